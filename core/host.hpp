@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstddef>
+
+#include "core/file.hpp"
+
+// What this process may really use, control groups and other programs considered.
+
+namespace lexatlas {
+
+std::size_t available_cores();
+std::size_t available_memory();
+std::size_t peak_memory();
+
+/// The folder of the running program.
+Path program_folder();
+
+}  // namespace lexatlas

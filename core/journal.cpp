@@ -1,0 +1,31 @@
+#include "core/journal.hpp"
+
+namespace lexatlas {
+
+void Journal::note(std::string_view message) {
+    const std::scoped_lock lock(mutex_);
+    if (listener_) listener_(message);
+}
+
+void Journal::warn(std::string_view message) {
+    const std::scoped_lock lock(mutex_);
+    warnings_.emplace_back(message);
+    if (listener_) listener_("warning: " + warnings_.back());
+}
+
+void Journal::record(std::string_view name, std::string_view device, double start) {
+    const double seconds = now() - start;
+    const std::scoped_lock lock(mutex_);
+    for (StageRecord& stage : stages_) {
+        if (stage.name == name && stage.device == device) {
+            stage.seconds += seconds;
+            return;
+        }
+    }
+    stages_.push_back({.name = std::string(name),
+                       .device = std::string(device),
+                       .start = start,
+                       .seconds = seconds});
+}
+
+}  // namespace lexatlas

@@ -1,0 +1,234 @@
+// The only file that sees RapidJSON.
+#include "core/json.hpp"
+
+#include <fmt/format.h>
+#include <rapidjson/error/en.h>
+#include <rapidjson/prettywriter.h>
+#include <rapidjson/reader.h>
+#include <rapidjson/writer.h>
+
+#include <cmath>
+
+#include "core/error.hpp"
+#include "core/strings.hpp"
+
+namespace lexatlas {
+namespace {
+
+// NOLINTBEGIN(readability-identifier-naming, bugprone-derived-method-shadowing-base-method):
+// RapidJSON's concepts fix these names.
+
+struct StringOutput {
+    using Ch = char;
+    std::string text;
+    void Put(char c) { text.push_back(c); }
+    void Flush() {}
+};
+
+class TreeBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, TreeBuilder> {
+public:
+    bool Null() { return add({}); }
+    bool Bool(bool flag) { return add(flag); }
+    bool RawNumber(const char* text, unsigned length, bool /*copy*/) {
+        const auto count = parse_count({text, length});
+        if (count && *count <= INT64_MAX) return add(*count);
+        return add(parse_number({text, length}));
+    }
+    bool String(const char* text, unsigned length, bool /*copy*/) {
+        return add(std::string(text, length));
+    }
+    bool StartObject() { return StartArray(); }
+    bool EndObject(unsigned /*members*/) {
+        Json::Array flat = close();
+        Json::Object members;
+        for (std::size_t i = 0; i < flat.size(); i += 2) {
+            members.emplace_back(flat[i].text(), std::move(flat[i + 1]));
+        }
+        return add(std::move(members));
+    }
+    bool StartArray() {
+        open_.emplace_back();
+        return open_.size() <= JsonRecordParser::max_depth;
+    }
+    bool EndArray(unsigned /*items*/) { return add(close()); }
+
+    Json result() { return std::move(open_.front().front()); }
+
+private:
+    bool add(Json value) {
+        open_.back().push_back(std::move(value));
+        return true;
+    }
+    Json::Array close() {
+        Json::Array items = std::move(open_.back());
+        open_.pop_back();
+        return items;
+    }
+
+    std::vector<Json::Array> open_ = std::vector<Json::Array>(1);
+};
+
+class FieldCollector : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, FieldCollector> {
+public:
+    explicit FieldCollector(std::vector<JsonField>& fields) : fields_(fields) {}
+
+    bool Null() { return add({}); }
+    bool Bool(bool flag) { return add(flag ? "true" : "false"); }
+    bool String(const char* text, unsigned length, bool /*copy*/) { return add({text, length}); }
+    bool Key(const char* text, unsigned length, bool /*copy*/) {
+        path_.resize(prefixes_.back());
+        if (!path_.empty()) path_ += '.';
+        path_.append(text, length);
+        return true;
+    }
+    bool StartObject() {
+        prefixes_ += static_cast<char32_t>(path_.size());
+        return prefixes_.size() <= JsonRecordParser::max_depth;
+    }
+    bool EndObject(unsigned /*members*/) {
+        path_.resize(prefixes_.back());
+        prefixes_.pop_back();
+        return true;
+    }
+    bool StartArray() { return StartObject(); }
+    bool EndArray(unsigned items) { return EndObject(items) && (items > 0 || Null()); }
+
+private:
+    bool add(std::string_view value) {
+        fields_.push_back({.path = path_, .value = value});
+        return true;
+    }
+
+    std::vector<JsonField>& fields_;
+    std::string path_;
+    std::u32string prefixes_;  // A stack of path lengths that needs no allocation when shallow.
+};
+
+// NOLINTEND(readability-identifier-naming, bugprone-derived-method-shadowing-base-method)
+
+/// Strings that `handler` is given point into `text`. Both handlers bound the recursion.
+template <class Handler>
+void parse_in_place(std::string& text, Handler& handler) {
+    constexpr unsigned flags = rapidjson::kParseInsituFlag | rapidjson::kParseNumbersAsStringsFlag;
+    rapidjson::InsituStringStream stream(text.data());
+    const rapidjson::ParseResult result = rapidjson::Reader().Parse<flags>(stream, handler);
+    if (result.Code() == rapidjson::kParseErrorTermination) {
+        throw Error(fmt::format("JSON nested more than {} deep", JsonRecordParser::max_depth));
+    }
+    if (result.IsError()) {
+        std::string reason = ascii_lower(rapidjson::GetParseError_En(result.Code()));
+        reason.pop_back();
+        throw Error(fmt::format("broken JSON at byte {} ({})", result.Offset() + 1, reason));
+    }
+    if (stream.Tell() != text.size()) {
+        throw Error(fmt::format("broken JSON at byte {} (a NUL)", stream.Tell() + 1));
+    }
+}
+
+}  // namespace
+
+Json Json::parse(std::string_view text) {
+    std::string scratch(text);
+    TreeBuilder builder;
+    parse_in_place(scratch, builder);
+    return builder.result();
+}
+
+template <class Writer>
+void Json::write(Writer& writer) const {
+    if (const auto* flag = std::get_if<bool>(&value_)) {
+        writer.Bool(*flag);
+    } else if (const auto* integer = std::get_if<std::int64_t>(&value_)) {
+        writer.Int64(*integer);
+    } else if (const auto* real = std::get_if<double>(&value_); real && std::isfinite(*real)) {
+        writer.Double(*real);
+    } else if (const auto* text = std::get_if<std::string>(&value_)) {
+        writer.String(text->data(), text->size());
+    } else if (const auto* items = std::get_if<Array>(&value_)) {
+        writer.StartArray();
+        for (const Json& item : *items) item.write(writer);
+        writer.EndArray();
+    } else if (const auto* members = std::get_if<Object>(&value_)) {
+        writer.StartObject();
+        for (const auto& [name, member] : *members) {
+            writer.Key(name.data(), name.size());
+            member.write(writer);
+        }
+        writer.EndObject();
+    } else {
+        writer.Null();
+    }
+}
+
+std::string Json::dump() const {
+    StringOutput output;
+    rapidjson::Writer<StringOutput> writer(output);
+    write(writer);
+    return std::move(output.text);
+}
+
+std::string Json::pretty() const {
+    StringOutput output;
+    rapidjson::PrettyWriter<StringOutput> writer(output);
+    writer.SetIndent(' ', 2);
+    write(writer);
+    return std::move(output.text) + '\n';
+}
+
+template <class T>
+const T& Json::as(const char* expected) const {
+    if (const T* value = std::get_if<T>(&value_)) return *value;
+    throw Error(fmt::format("expected {}, found {}", expected, printable(dump())));
+}
+
+bool Json::flag() const {
+    return as<bool>("true or false");
+}
+
+double Json::number() const {
+    const auto* integer = std::get_if<std::int64_t>(&value_);
+    return integer ? static_cast<double>(*integer) : as<double>("a number");
+}
+
+std::size_t Json::count() const {
+    return as<std::int64_t>("a count");
+}
+
+const std::string& Json::text() const {
+    return as<std::string>("a string");
+}
+
+const Json::Array& Json::items() const {
+    return as<Array>("a list");
+}
+
+const Json::Object& Json::members() const {
+    return as<Object>("an object");
+}
+
+const Json* Json::find(std::string_view name) const {
+    for (const auto& [key, member] : members()) {
+        if (key == name) return &member;
+    }
+    return nullptr;
+}
+
+const Json& Json::operator[](std::string_view name) const {
+    if (const Json* member = find(name)) return *member;
+    throw Error(fmt::format("\"{}\" is missing", name));
+}
+
+std::string json_string(std::string_view text) {
+    return Json(text).dump();
+}
+
+const std::vector<JsonField>& JsonRecordParser::parse(std::string_view record) {
+    if (!trim(record).starts_with('{')) throw Error("not a JSON object");
+    scratch_ = record;
+    fields_.clear();
+    FieldCollector collector(fields_);
+    parse_in_place(scratch_, collector);
+    return fields_;
+}
+
+}  // namespace lexatlas

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/file.hpp"
+#include "core/json.hpp"
+#include "core/output_file.hpp"
+#include "core/sparse_matrix.hpp"
+#include "core/strings.hpp"
+
+// The container of every model: the safetensors layout, as docs/formats.md describes it.
+
+namespace lexatlas {
+
+inline constexpr std::size_t model_format_version = 1;
+
+template <class T>
+constexpr std::string_view tensor_type() {
+    if (std::is_floating_point_v<T>) return sizeof(T) == 8 ? "F64" : "F32";
+    if (sizeof(T) == 1) return "U8";
+    if (std::is_signed_v<T>) return sizeof(T) == 8 ? "I64" : "I32";
+    return sizeof(T) == 8 ? "U64" : "U32";
+}
+
+/// Gathers a model's parts. Arrays are not copied, so they must outlive `write`.
+class ModelWriter {
+public:
+    explicit ModelWriter(std::string kind) : kind_(std::move(kind)) {}
+
+    void set(std::string name, Json value) {
+        settings_.emplace_back(std::move(name), std::move(value));
+    }
+    template <std::ranges::contiguous_range Array>
+    void add(std::string name, const Array& array) {
+        using T = std::ranges::range_value_t<Array>;
+        tensors_.push_back(
+            {.name = std::move(name),
+             .type = tensor_type<T>(),
+             .item_size = sizeof(T),
+             .bytes = {reinterpret_cast<const char*>(array.data()), array.size() * sizeof(T)}});
+    }
+    void add(const std::string& name, const StringList& strings);
+    void add(const std::string& name, const SparseMatrix& matrix);
+
+    void write(OutputFile& file) const;
+
+private:
+    struct Tensor {
+        std::string name;
+        std::string_view type;
+        std::size_t item_size;
+        std::string_view bytes;
+    };
+
+    std::string kind_;
+    Json::Object settings_;
+    std::vector<Tensor> tensors_;
+};
+
+/// A stored model whose checksum and version have been checked.
+class ModelReader {
+public:
+    explicit ModelReader(const Path& path);
+
+    [[nodiscard]] const Path& path() const { return path_; }
+    [[nodiscard]] const std::string& kind() const { return kind_; }
+    [[nodiscard]] const Json& settings() const { return settings_; }
+
+    template <class T, class Array = std::vector<T>>
+    [[nodiscard]] Array array(const std::string& name) const {
+        const std::string_view bytes = tensor(name, tensor_type<T>(), sizeof(T));
+        const auto* first = reinterpret_cast<const T*>(bytes.data());
+        return Array(first, first + bytes.size() / sizeof(T));
+    }
+    [[nodiscard]] StringList strings(const std::string& name) const;
+    [[nodiscard]] SparseMatrix matrix(const std::string& name) const;
+
+    /// Refuses the model unless its parts fit together.
+    void require(bool consistent, std::string_view part) const;
+
+private:
+    [[nodiscard]] std::string_view tensor(const std::string& name, std::string_view type,
+                                          std::size_t item_size) const;
+
+    Path path_;
+    FileBytes file_;
+    std::string_view data_;
+    Json header_;
+    std::string kind_;
+    Json settings_;
+};
+
+}  // namespace lexatlas

@@ -1,0 +1,121 @@
+#include "core/output_file.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <random>
+
+#include "core/buffer.hpp"
+#include "core/error.hpp"
+#include "core/parallel.hpp"
+
+namespace lexatlas {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The standard stream that `path` names or is redirected to, or -1.
+int standard_stream(const Path& path) {
+    if (path == "-") return STDOUT_FILENO;
+    struct stat named{};
+    if (stat(path.c_str(), &named) != 0) return -1;
+    for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
+        struct stat opened{};
+        if (fstat(stream, &opened) == 0 && opened.st_dev == named.st_dev &&
+            opened.st_ino == named.st_ino) {
+            return stream;
+        }
+    }
+    return -1;
+}
+
+Descriptor create_temporary(const Path& folder, Path& name) {
+    std::random_device entropy;
+    name = folder / fmt::format(".lexatlas-{:08x}{:08x}.tmp", entropy(), entropy());
+    return Descriptor(open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+}
+
+}  // namespace
+
+OutputFile::OutputFile(Path path, std::span<const Path> inputs) : path_(std::move(path)) {
+    if (path_.empty()) throw UsageError("the output's name is empty");
+    std::error_code ignored;
+    const fs::file_status status = fs::status(path_, ignored);
+    if (fs::is_directory(status) || !path_.has_filename()) {
+        throw Error(fmt::format("{}: is a folder; name a file to write", path_.string()));
+    }
+    for (const Path& input : inputs) {
+        if (fs::is_regular_file(status) &&
+            fs::equivalent(path_, input == "-" ? "/dev/stdin" : input, ignored)) {
+            throw UsageError(
+                fmt::format("{}: is also an input; write to another file", path_.string()));
+        }
+    }
+    if (standard_stream(path_) >= 0) return;
+    if (fs::exists(status) && access(path_.c_str(), W_OK) != 0) throw_system_error(path_, "write");
+    if (fs::exists(status) && !fs::is_regular_file(status)) return;
+
+    target_ = fs::weakly_canonical(fs::absolute(path_));
+    Path folder = target_.parent_path();
+    while (!fs::exists(folder, ignored)) folder = folder.parent_path();
+    Path probe;
+    if (!create_temporary(folder, probe).is_open()) throw_system_error(path_, "write");
+    fs::remove(probe);
+}
+
+OutputFile::~OutputFile() {
+    if (!temporary_.empty()) unlink(temporary_.c_str());
+}
+
+void OutputFile::open() {
+    if (file_.is_open()) return;
+    if (target_.empty()) {
+        const int stream = standard_stream(path_);
+        file_ = Descriptor(stream >= 0 ? dup(stream) : ::open(path_.c_str(), O_WRONLY | O_CLOEXEC));
+    } else {
+        fs::create_directories(target_.parent_path());
+        file_ = create_temporary(target_.parent_path(), temporary_);
+        // A private file stays private when it is replaced.
+        struct stat earlier{};
+        if (file_.is_open() && stat(target_.c_str(), &earlier) == 0) {
+            fchmod(file_.get(), earlier.st_mode & 0777);
+        }
+    }
+    if (!file_.is_open()) throw_system_error(path_, "write");
+}
+
+void OutputFile::write(std::string_view bytes) {
+    open();
+    while (!bytes.empty()) {
+        const ssize_t written = ::write(file_.get(), bytes.data(), bytes.size());
+        if (written < 0) throw_system_error(path_ == "-" ? "standard output" : path_, "write");
+        bytes.remove_prefix(written);
+    }
+}
+
+void OutputFile::write_items(std::size_t count,
+                             const std::function<void(std::size_t, std::string&)>& append_item) {
+    constexpr std::size_t piece_items = 256;
+    std::vector<std::string> pieces(8 * thread_count());
+    for (std::size_t done = 0; done < count; done += pieces.size() * piece_items) {
+        parallel_for(pieces.size(), [&](std::size_t piece) {
+            pieces[piece].clear();
+            const std::size_t first = done + piece * piece_items;
+            for (std::size_t i = first; i < std::min(first + piece_items, count); ++i) {
+                append_item(i, pieces[piece]);
+            }
+        });
+        for (const std::string& piece : pieces) write(piece);
+    }
+}
+
+void OutputFile::commit() {
+    open();
+    if (target_.empty()) return;
+    if (rename(temporary_.c_str(), target_.c_str()) != 0) throw_system_error(path_, "write");
+    temporary_.clear();
+}
+
+}  // namespace lexatlas

@@ -1,0 +1,42 @@
+#include "core/parallel.hpp"
+
+#include <tbb/global_control.h>
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+#include <atomic>
+
+namespace lexatlas {
+
+ThreadLimit::ThreadLimit(std::size_t threads)
+    : control_(std::make_shared<tbb::global_control>(tbb::global_control::max_allowed_parallelism,
+                                                     threads)) {}
+
+std::size_t thread_count() {
+    return std::min<std::size_t>(
+        tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism),
+        tbb::this_task_arena::max_concurrency());
+}
+
+void parallel_ranges(std::size_t count, const std::function<void(std::size_t, std::size_t)>& body) {
+    if (count == 1) {
+        body(0, 1);
+        return;
+    }
+    // Isolated: a thread that waits here must not pick up an outer task, which could reuse the
+    // thread's scratch space or hold up an ordered stage.
+    tbb::this_task_arena::isolate([&] {
+        tbb::parallel_for(tbb::blocked_range<std::size_t>(0, count),
+                          [&](const auto& range) { body(range.begin(), range.end()); });
+    });
+}
+
+void parallel_tasks(std::size_t count, const std::function<void(std::size_t)>& task) {
+    std::atomic<std::size_t> next{0};
+    parallel_for(std::min(count, thread_count()), [&](std::size_t /*worker*/) {
+        for (std::size_t i = next++; i < count; i = next++) task(i);
+    });
+}
+
+}  // namespace lexatlas

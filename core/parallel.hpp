@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+
+namespace lexatlas {
+
+/// Caps the threads that all parallel work uses, for as long as it lives.
+class ThreadLimit {
+public:
+    explicit ThreadLimit(std::size_t threads);
+
+private:
+    std::shared_ptr<void> control_;
+};
+
+std::size_t thread_count();
+
+/// Calls `body(first, last)` on ranges that together cover [0, count), on all threads. How the
+/// ranges fall depends on timing, so no result may depend on it.
+void parallel_ranges(std::size_t count, const std::function<void(std::size_t, std::size_t)>& body);
+
+template <class Body>
+void parallel_for(std::size_t count, const Body& body) {
+    parallel_ranges(count, [&](std::size_t first, std::size_t last) {
+        for (std::size_t i = first; i < last; ++i) body(i);
+    });
+}
+
+/// For few, long and unequal tasks: threads take them one at a time, in order.
+void parallel_tasks(std::size_t count, const std::function<void(std::size_t)>& task);
+
+}  // namespace lexatlas

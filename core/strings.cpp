@@ -1,0 +1,137 @@
+#include "core/strings.hpp"
+
+#include <fast_float/fast_float.h>
+#include <fmt/format.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <charconv>
+#include <cmath>
+#include <utility>
+
+namespace lexatlas {
+
+std::uint64_t hash_of(std::string_view bytes) {
+    return XXH3_64bits(bytes.data(), bytes.size());
+}
+
+StringSet::StringSet(StringList strings)
+    : strings_(std::move(strings)), slots_(std::bit_ceil(2 * strings_.size() + 16)) {
+    for (Index number = 0; number < strings_.size(); ++number) {
+        const std::uint32_t hash = hash_of(strings_[number]);
+        slots_[slot_of(strings_[number], hash)] = {.hash = hash, .number = number};
+    }
+}
+
+std::size_t StringSet::slot_of(std::string_view text, std::uint32_t hash) const {
+    const std::size_t mask = slots_.size() - 1;
+    for (std::size_t at = hash & mask;; at = (at + 1) & mask) {
+        const Slot& slot = slots_[at];
+        if (slot.number == no_index || (slot.hash == hash && strings_[slot.number] == text)) {
+            return at;
+        }
+    }
+}
+
+Index StringSet::insert(std::string_view text, std::uint64_t hash) {
+    if (2 * size() >= slots_.size()) grow();
+    Slot& slot = slots_[slot_of(text, hash)];
+    if (slot.number == no_index) {
+        slot = {.hash = static_cast<std::uint32_t>(hash), .number = static_cast<Index>(size())};
+        strings_.push_back(text);
+    }
+    return slot.number;
+}
+
+void StringSet::grow() {
+    for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(2 * slots_.size()))) {
+        if (slot.number != no_index) slots_[slot_of(strings_[slot.number], slot.hash)] = slot;
+    }
+}
+
+std::string_view trim(std::string_view text) {
+    constexpr std::string_view blanks = " \t\r\n";
+    const std::size_t first = text.find_first_not_of(blanks);
+    if (first == std::string_view::npos) return {};
+    return text.substr(first, text.find_last_not_of(blanks) + 1 - first);
+}
+
+std::string ascii_lower(std::string_view text) {
+    std::string lower(text);
+    for (char& c : lower) {
+        if (c >= 'A' && c <= 'Z') c += 'a' - 'A';
+    }
+    return lower;
+}
+
+bool is_ascii(std::string_view text) {
+    unsigned char bits = 0;
+    for (const char c : text) bits |= static_cast<unsigned char>(c);
+    return bits < 0x80;
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+    std::vector<std::string_view> pieces;
+    for (std::size_t end = text.find(separator); end != std::string_view::npos;
+         end = text.find(separator)) {
+        pieces.push_back(text.substr(0, end));
+        text.remove_prefix(end + 1);
+    }
+    pieces.push_back(text);
+    return pieces;
+}
+
+std::optional<double> parse_number(std::string_view text) {
+    if (text.starts_with('+')) text.remove_prefix(1);
+    double value = 0;
+    const char* const last = text.data() + text.size();
+    const auto [end, error] = fast_float::from_chars(std::to_address(text.begin()), last, value);
+    if (error != std::errc{} || end != last || !std::isfinite(value)) return std::nullopt;
+    return value;
+}
+
+std::optional<std::uint64_t> parse_count(std::string_view text) {
+    std::uint64_t value = 0;
+    const char* const last = text.data() + text.size();
+    const auto [end, error] = std::from_chars(std::to_address(text.begin()), last, value);
+    if (error != std::errc{} || end != last) return std::nullopt;
+    return value;
+}
+
+std::string counted(std::size_t count, std::string_view noun, std::string_view plural) {
+    const auto number = fmt::group_digits(count);
+    if (count == 1) return fmt::format("1 {}", noun);
+    return plural.empty() ? fmt::format("{} {}s", number, noun)
+                          : fmt::format("{} {}", number, plural);
+}
+
+std::string format_bytes(std::size_t bytes) {
+    constexpr std::array units{"bytes", "KiB", "MiB", "GiB", "TiB"};
+    auto amount = static_cast<double>(bytes);
+    std::size_t unit = 0;
+    for (; amount >= 1000 && unit + 1 < units.size(); ++unit) amount /= 1024;
+    return fmt::format("{:.3g} {}", amount, units[unit]);
+}
+
+std::string printable(std::string_view text, std::size_t most_bytes) {
+    std::size_t length = std::min(text.size(), most_bytes);
+    const auto inside_a_character = [&] { return (text[length] & 0xC0) == 0x80; };
+    while (length > 0 && length < text.size() && inside_a_character()) --length;
+    std::string result(text.substr(0, length));
+    std::ranges::replace_if(result, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
+    return length < text.size() ? result + "..." : result;
+}
+
+std::string quoted_list(std::span<const std::string> names) {
+    constexpr std::size_t most = 12;
+    std::string list;
+    for (const std::string& name : names.first(std::min(names.size(), most))) {
+        list += fmt::format("{}\"{}\"", list.empty() ? "" : ", ", printable(name, 40));
+    }
+    return names.size() > most ? fmt::format("{} and {} more", list, names.size() - most) : list;
+}
+
+}  // namespace lexatlas
