@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "compute/device.hpp"
+
+namespace lexatlas {
+
+/// All threads of this process, with the widest SIMD that the processor has.
+/// `memory` is its budget in bytes, or 0 for most of what is free.
+std::unique_ptr<Device> make_cpu_device(std::size_t memory = 0);
+
+}  // namespace lexatlas

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "compute/kernel_ops.hpp"
+
+namespace lexatlas::cpu {
+
+std::unique_ptr<KernelTable> make_table(const TableSpec& spec);
+
+}  // namespace lexatlas::cpu

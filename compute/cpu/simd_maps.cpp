@@ -1,0 +1,176 @@
+#include <array>
+
+#include "compute/cpu/simd.hpp"
+
+// Highway includes this file once for each instruction set.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "compute/cpu/simd_maps.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace lexatlas::simd::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr hn::CappedTag<float, padding> floats;
+constexpr hn::RebindToSigned<decltype(floats)> integers;
+constexpr hn::Rebind<std::uint16_t, decltype(floats)> halves;
+constexpr std::size_t lanes = hn::MaxLanes(floats);
+using Floats = hn::Vec<decltype(floats)>;
+
+HWY_INLINE Floats load_bfloat16(const Bfloat16* source) {
+    return hn::BitCast(floats,
+                       hn::ShiftLeft<16>(hn::PromoteTo(integers, hn::LoadU(halves, source))));
+}
+
+/// Good to 2e-5. It uses no fused multiply-add, which some processors lack.
+HWY_INLINE Floats portable_log2(Floats x) {
+    constexpr std::array series{0.04526829F, -0.19351652F, 0.41524556F, -0.70886522F, 1.44187990F};
+    const auto bits = hn::BitCast(integers, x);
+    const auto exponent = hn::Sub(hn::ShiftRight<23>(bits), hn::Set(integers, 127));
+    const auto mantissa = hn::Sub(bits, hn::ShiftLeft<23>(exponent));
+    const Floats t = hn::Sub(hn::BitCast(floats, mantissa), hn::Set(floats, 1));
+    Floats sum = hn::Zero(floats);
+    for (const float coefficient : series)
+        sum = hn::Mul(hn::Add(sum, hn::Set(floats, coefficient)), t);
+    return hn::Add(sum, hn::ConvertTo(floats, exponent));
+}
+
+const char* instruction_set() {
+    return hwy::TargetName(HWY_TARGET);
+}
+
+void tile_products(const SparseRow& document, const Bfloat16* tile, float* sums) {
+    std::array<Floats, tile_units / lanes> totals{};
+    for (std::size_t i = 0; i < document.size(); ++i) {
+        const Bfloat16* weights = tile + std::size_t{document.columns[i]} * tile_units;
+        const Floats value = hn::Set(floats, document.values[i]);
+        for (std::size_t k = 0; k < totals.size(); ++k) {
+            totals[k] = hn::MulAdd(value, load_bfloat16(weights + k * lanes), totals[k]);
+        }
+    }
+    for (std::size_t k = 0; k < totals.size(); ++k) hn::StoreU(totals[k], floats, sums + k * lanes);
+}
+
+void offer_units(const float* sums, const float* scales, const float* bonus, std::size_t count,
+                 Index first_unit, Leaders& leaders) {
+    for (std::size_t at = 0; at < count; at += lanes) {
+        const Floats cosines =
+            hn::Mul(hn::LoadU(floats, sums + at), hn::LoadU(floats, scales + at));
+        const Floats scores = hn::Add(cosines, hn::LoadU(floats, bonus + at));
+        if (hn::AllFalse(floats, hn::Gt(scores, hn::Set(floats, leaders.second_score)))) continue;
+        for (std::size_t i = at; i < at + lanes; ++i) {
+            const float cosine = sums[i] * scales[i];
+            const float score = cosine + bonus[i];
+            const auto unit = static_cast<Index>(first_unit + i);
+            if (score > leaders.best_score) {
+                leaders = {.best_score = score,
+                           .second_score = leaders.best_score,
+                           .best = unit,
+                           .second = leaders.best,
+                           .cosine = cosine};
+            } else if (score > leaders.second_score) {
+                leaders.second_score = score;
+                leaders.second = unit;
+            }
+        }
+    }
+}
+
+void add_scaled(float factor, const float* row, std::size_t count, float* sums) {
+    const Floats factors = hn::Set(floats, factor);
+    for (std::size_t at = 0; at < count; at += lanes) {
+        const Floats sum = hn::LoadU(floats, sums + at);
+        hn::StoreU(hn::MulAdd(factors, hn::LoadU(floats, row + at), sum), floats, sums + at);
+    }
+}
+
+void add_scaled_bfloat16(float factor, const Bfloat16* row, std::size_t count, float* sums) {
+    const Floats factors = hn::Set(floats, factor);
+    for (std::size_t at = 0; at < count; at += lanes) {
+        const Floats sum = hn::LoadU(floats, sums + at);
+        hn::StoreU(hn::MulAdd(factors, load_bfloat16(row + at), sum), floats, sums + at);
+    }
+}
+
+void store_weights(const float* weights, std::size_t count, Bfloat16* tiles,
+                   std::size_t tile_stride, float* squares) {
+    constexpr hn::RebindToUnsigned<decltype(floats)> words;
+    for (std::size_t at = 0; at < count; at += lanes) {
+        const Floats weight = hn::LoadU(floats, weights + at);
+        hn::StoreU(hn::MulAdd(weight, weight, hn::LoadU(floats, squares + at)), floats,
+                   squares + at);
+        const auto rounded = hn::Add(hn::BitCast(words, weight), hn::Set(words, 0x8000));
+        hn::StoreU(hn::DemoteTo(halves, hn::BitCast(integers, hn::ShiftRight<16>(rounded))), halves,
+                   tiles + at / tile_units * tile_stride + at % tile_units);
+    }
+}
+
+void cluster_gains(const SparseRow& shares, const float* scales, const std::int32_t* sums,
+                   std::size_t stride, Index own, float* gains) {
+    for (std::size_t at = 0; at < stride; at += lanes) {
+        const auto is_own = hn::Eq(hn::Iota(integers, static_cast<std::int32_t>(at)),
+                                   hn::Set(integers, static_cast<std::int32_t>(own)));
+        Floats gain = hn::Zero(floats);
+        for (std::size_t i = 0; i < shares.size(); ++i) {
+            const Index term = shares.columns[i];
+            const std::int32_t fixed = fixed_share(shares.values[i], scales[term]);
+            const auto others = hn::Sub(hn::LoadU(integers, sums + term * stride + at),
+                                        hn::IfThenElseZero(is_own, hn::Set(integers, fixed)));
+            const Floats mass = hn::Add(hn::ConvertTo(floats, others),
+                                        hn::Set(floats, static_cast<float>(fixed) * inverse_e));
+            gain = hn::Add(gain, hn::Mul(hn::Set(floats, shares.values[i]), portable_log2(mass)));
+        }
+        hn::StoreU(gain, floats, gains + at);
+    }
+}
+
+}  // namespace
+}  // namespace lexatlas::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace lexatlas::simd {
+
+HWY_EXPORT(instruction_set);
+const char* instruction_set() {
+    return HWY_DYNAMIC_DISPATCH(instruction_set)();
+}
+
+HWY_EXPORT(tile_products);
+void tile_products(const SparseRow& document, const Bfloat16* tile, float* sums) {
+    HWY_DYNAMIC_DISPATCH(tile_products)(document, tile, sums);
+}
+
+HWY_EXPORT(offer_units);
+void offer_units(const float* sums, const float* scales, const float* bonus, std::size_t count,
+                 Index first_unit, Leaders& leaders) {
+    HWY_DYNAMIC_DISPATCH(offer_units)(sums, scales, bonus, count, first_unit, leaders);
+}
+
+HWY_EXPORT(add_scaled);
+void add_scaled(float factor, const float* row, std::size_t count, float* sums) {
+    HWY_DYNAMIC_DISPATCH(add_scaled)(factor, row, count, sums);
+}
+
+HWY_EXPORT(add_scaled_bfloat16);
+void add_scaled_bfloat16(float factor, const Bfloat16* row, std::size_t count, float* sums) {
+    HWY_DYNAMIC_DISPATCH(add_scaled_bfloat16)(factor, row, count, sums);
+}
+
+HWY_EXPORT(store_weights);
+void store_weights(const float* weights, std::size_t count, Bfloat16* tiles,
+                   std::size_t tile_stride, float* squares) {
+    HWY_DYNAMIC_DISPATCH(store_weights)(weights, count, tiles, tile_stride, squares);
+}
+
+HWY_EXPORT(cluster_gains);
+void cluster_gains(const SparseRow& shares, const float* scales, const std::int32_t* sums,
+                   std::size_t stride, Index own, float* gains) {
+    HWY_DYNAMIC_DISPATCH(cluster_gains)(shares, scales, sums, stride, own, gains);
+}
+
+}  // namespace lexatlas::simd
+#endif

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "compute/cpu/simd.hpp"
+#include "compute/map_ops.hpp"
+
+namespace lexatlas::cpu {
+
+/// An attraction with its rows padded to `stride` by units that can never win.
+class PaddedBonus {
+public:
+    PaddedBonus(const Attraction& attraction, std::size_t units, std::size_t stride)
+        : groups_(attraction.groups), stride_(stride) {
+        const std::size_t groups = groups_.empty() ? 1 : attraction.bonus.size() / units;
+        bonus_.assign(groups * stride, -INFINITY);
+        for (std::size_t at = 0; at < groups * units; ++at) {
+            bonus_[at / units * stride + at % units] = groups_.empty() ? 0 : attraction.bonus[at];
+        }
+    }
+
+    [[nodiscard]] const float* of(std::size_t document) const {
+        return &bonus_[groups_.empty() ? 0 : groups_[document] * stride_];
+    }
+
+private:
+    std::span<const Index> groups_;
+    std::size_t stride_;
+    std::vector<float> bonus_;
+};
+
+inline void record(const simd::Leaders& leaders, std::size_t document, Matches& matches) {
+    matches.best[document] = leaders.best;
+    matches.second[document] = leaders.second;
+    matches.cosine[document] = leaders.cosine;
+}
+
+}  // namespace lexatlas::cpu

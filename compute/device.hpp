@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "compute/feature_ops.hpp"
+#include "compute/kernel_ops.hpp"
+#include "compute/map_ops.hpp"
+
+namespace lexatlas {
+
+/// The one seam between algorithms and hardware: a few coarse operations per role. A device serves
+/// one thread at a time, throws `DeviceError` when it fails, and outlives all that it makes.
+class Device {
+public:
+    virtual ~Device() = default;
+
+    /// "cpu" or "cuda".
+    [[nodiscard]] virtual std::string name() const = 0;
+    [[nodiscard]] virtual std::string description() const = 0;
+
+    /// The working memory that is not yet taken, in bytes.
+    [[nodiscard]] virtual std::size_t free_memory() const = 0;
+    [[nodiscard]] virtual std::size_t peak_memory() const = 0;
+
+    virtual FeatureOps& features() = 0;
+    virtual MapOps& maps() = 0;
+    virtual KernelOps& kernels() = 0;
+};
+
+/// What a loadable module exports as `lexatlas_open_device`. The caller owns the device.
+/// `memory` is its budget in bytes, or 0 for most of what is free.
+using OpenDevice = Device*(std::size_t memory);
+
+}  // namespace lexatlas

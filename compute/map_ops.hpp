@@ -1,0 +1,103 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "compute/rows.hpp"
+
+namespace lexatlas {
+
+/// A separable neighbourhood on a grid of units, where unit = y * columns + x:
+///
+///     h(u, v) = vertical[|y_u - y_v|] * horizontal[|s_u - s_v|],  zero past the last tap
+///
+/// s counts half steps, 2x + 1 in the odd rows of a staggered grid and 2x elsewhere, which makes a
+/// Gaussian on a hexagonal grid separable too.
+struct Neighbourhood {
+    std::size_t columns = 0;
+    std::size_t rows = 0;
+    bool staggered = false;
+    std::vector<float> vertical{};
+    std::vector<float> horizontal{};
+
+    [[nodiscard]] std::size_t units() const { return columns * rows; }
+};
+
+/// Draws documents towards some units: bonus[group of d][u] is added to the cosine of d and u.
+struct Attraction {
+    std::span<const Index> groups{};  ///< Per document. Empty: no bonus.
+    std::span<const float> bonus{};   ///< Groups x units.
+};
+
+/// Per document; `no_index` and 0 for an empty one. Ties go to the lowest unit.
+struct Matches {
+    Buffer<Index> best;
+    Buffer<Index> second;  ///< `no_index` on a map of one unit.
+    Buffer<float> cosine;  ///< To the best unit, without the bonus.
+
+    explicit Matches(std::size_t documents = 0)
+        : best(documents), second(documents), cosine(documents) {}
+};
+
+/// A sparse codebook: unit u is column u of `weights` (terms x units) times `scales[u]`.
+/// The weights are exact in bfloat16.
+struct SparseCodebook {
+    SparseMatrix weights{};
+    std::vector<float> scales{};
+};
+
+/// The dense codebook of a map in training, together with the documents that it learns from.
+class Codebook {
+public:
+    virtual ~Codebook() = default;
+
+    /// w_u = normalise(sum over d of h(u, winner_d) * x_d). The grid may differ from call to call.
+    virtual void rebuild(std::span<const Index> winners, const Neighbourhood& neighbourhood) = 0;
+    /// best_d = argmax over u of x_d . w_u + bonus
+    virtual Matches best_units(const Attraction& attraction) = 0;
+    /// The entries of the normalised units whose magnitude reaches `threshold`, not yet scaled.
+    virtual SparseMatrix weights_above(float threshold) = 0;
+};
+
+/// Several partitions of the same documents, refined side by side by the sequential information
+/// bottleneck (Slonim, Friedman and Tishby 2002). A document d with term shares p_dt goes to the
+/// cluster c with the largest
+///
+///     gain(d, c) = sum over t of p_dt * ln(s_tc + p_dt / e)  -  ln(n_c + 1/2)
+///
+/// where s_tc sums the shares and n_c counts the documents of c, both without d. This is the exact
+/// gain in mutual information, less a constant, when s_tc is 0 or large, at one logarithm a term.
+class Partitions {
+public:
+    /// Documents whose numbers agree modulo this are judged at once, against frozen sums.
+    static constexpr std::size_t slices = 16;
+
+    virtual ~Partitions() = default;
+
+    /// One pass over all documents, in the partitions named. Returns how many moved in each.
+    virtual std::vector<Index> sweep(std::span<const Index> partitions) = 0;
+    /// Each document's cluster, or `no_index` for an empty one.
+    virtual std::vector<Index> clusters(Index partition) = 0;
+    /// s_tc, terms x clusters.
+    virtual Buffer<float> sums(Index partition) = 0;
+};
+
+class MapOps {
+public:
+    virtual ~MapOps() = default;
+
+    /// `units` is the most that any grid will have.
+    virtual std::unique_ptr<Codebook> make_codebook(const Rows& documents, std::size_t units) = 0;
+
+    /// As `Codebook::best_units`, on a stored codebook, and the same to the bit on every device.
+    virtual Matches place(const Rows& documents,
+                          const std::shared_ptr<const SparseCodebook>& codebook,
+                          const Attraction& attraction) = 0;
+
+    /// Rows of `shares` are positive and sum to 1. `starts` holds each partition's first clusters.
+    virtual std::unique_ptr<Partitions> make_partitions(
+        const Rows& shares, std::size_t clusters, std::span<const std::vector<Index>> starts) = 0;
+};
+
+}  // namespace lexatlas
