@@ -1,0 +1,244 @@
+#include "gpu/cuda/codebook.hpp"
+
+#include <algorithm>
+
+#include "gpu/cuda/launch.cuh"
+#include "gpu/cuda/primitives.hpp"
+#include "gpu/cuda/transpose.hpp"
+#include "gpu/cuda/unit_search.hpp"
+
+namespace lexatlas::cuda {
+namespace {
+
+/// A `Neighbourhood` as a kernel's argument.
+struct Blur {
+    int columns;
+    int rows;
+    int phases;  ///< 2 on a staggered grid, else 1.
+    const float* vertical;
+    int vertical_reach;
+    const float* horizontal;
+    int horizontal_reach;
+};
+
+/// The weights are bfloat16, in tiles of terms x `tile_units`, and are not normalised: the lengths
+/// of the units are applied to the finished dot products.
+struct Tiles {
+    Bfloat16* weights;
+    std::size_t terms;
+
+    [[nodiscard]] __host__ __device__ Bfloat16* at(std::size_t term, std::size_t unit) const {
+        return weights + (unit / tile_units * terms + term) * tile_units + unit % tile_units;
+    }
+};
+
+/// One warp per term: the factor that takes the sum of its magnitudes to `fixed_one`.
+__global__ void find_fixed_scales(MatrixView postings, float* scales) {
+    const std::size_t term = warp_number();
+    if (term >= postings.rows) return;
+    float total = 0;
+    for (auto at = postings.offsets[term] + lane_number(); at < postings.offsets[term + 1];
+         at += warp_size) {
+        total += fabsf(postings.values[at]);
+    }
+    total = warp_sum(total);
+    if (lane_number() == 0) scales[term] = total > 0 ? fixed_one / total : 1;
+}
+
+/// For each row and half step: the sums of that half step's units, blurred down the column.
+__device__ void blur_down_columns(const Blur& blur, const int* sums, float* blurred) {
+    for (int unit = static_cast<int>(threadIdx.x); unit < blur.rows * blur.columns;
+         unit += block_threads) {
+        const int y = unit / blur.columns;
+        float same_phase = blur.vertical[0] * static_cast<float>(sums[unit]);
+        float other_phase = 0;
+        for (int k = 1; k <= blur.vertical_reach; ++k) {
+            const int above = y - k >= 0 ? sums[unit - k * blur.columns] : 0;
+            const int below = y + k < blur.rows ? sums[unit + k * blur.columns] : 0;
+            const float part = blur.vertical[k] * static_cast<float>(above + below);
+            if (k % blur.phases == 0) {
+                same_phase += part;
+            } else {
+                other_phase += part;
+            }
+        }
+        const int phase = y & (blur.phases - 1);
+        blurred[unit * blur.phases + phase] = same_phase;
+        if (blur.phases == 2) blurred[2 * unit + 1 - phase] = other_phase;
+    }
+}
+
+__device__ float blur_along_row(const Blur& blur, const float* blurred, int unit) {
+    const int y = unit / blur.columns;
+    const int length = blur.columns * blur.phases;
+    const float* row = blurred + static_cast<std::ptrdiff_t>(y) * length;
+    const int centre = (unit - y * blur.columns) * blur.phases + (y & (blur.phases - 1));
+    const int half_steps = 2 / blur.phases;
+    float sum = blur.horizontal[0] * row[centre];
+    for (int k = 1, tap = half_steps; tap <= blur.horizontal_reach; ++k, tap += half_steps) {
+        const float left = centre - k >= 0 ? row[centre - k] : 0;
+        const float right = centre + k < length ? row[centre + k] : 0;
+        sum += blur.horizontal[tap] * (left + right);
+    }
+    return sum;
+}
+
+/// One block per term, in turn: fixed-point sums per unit, then the separable blur. Each block also
+/// sums the squares of its weights per unit. Bound by shared memory; a map too large for that works
+/// in `spill`, in global memory.
+template <bool Spills>
+__global__ void __launch_bounds__(block_threads)
+    rebuild_terms(MatrixView postings, const float* fixed_scales, const Index* winners, Blur blur,
+                  Tiles tiles, float* spill, float* block_squares) {
+    extern __shared__ float shared[];
+    const int units = blur.rows * blur.columns;
+    float* const blurred =
+        Spills ? spill + std::size_t{blockIdx.x} * units * (blur.phases + 1) : shared;
+    int* const sums =
+        reinterpret_cast<int*>(blurred + static_cast<std::ptrdiff_t>(units) * blur.phases);
+    float* const squares = block_squares + std::size_t{blockIdx.x} * units;
+    const auto first_unit = static_cast<int>(threadIdx.x);
+
+    for (int unit = first_unit; unit < units; unit += block_threads) sums[unit] = 0;
+    for (std::size_t term = blockIdx.x; term < postings.rows; term += gridDim.x) {
+        const float scale = fixed_scales[term];
+        const std::uint64_t last = postings.offsets[term + 1];
+        __syncthreads();
+#pragma unroll 8
+        for (auto at = postings.offsets[term] + threadIdx.x; at < last; at += block_threads) {
+            atomicAdd(&sums[__ldg(winners + __ldg(postings.columns + at))],
+                      nearest_integer(__ldg(postings.values + at) * scale));
+        }
+        __syncthreads();
+        blur_down_columns(blur, sums, blurred);
+        __syncthreads();
+        const float unscale = 1 / scale;
+        for (int unit = first_unit; unit < units; unit += block_threads) {
+            const float weight = blur_along_row(blur, blurred, unit) * unscale;
+            *tiles.at(term, unit) = to_bfloat16(weight);
+            // Only this thread adds here, so the order is fixed; being atomic, it need not wait.
+            if (weight != 0) atomicAdd(&squares[unit], weight * weight);
+            sums[unit] = 0;
+        }
+    }
+}
+
+/// One warp per unit: the inverse of its length.
+__global__ void find_unit_scales(const float* block_squares, std::size_t blocks, std::size_t units,
+                                 float* scales) {
+    const std::size_t unit = warp_number();
+    if (unit >= units) return;
+    float total = 0;
+    for (std::size_t block = lane_number(); block < blocks; block += warp_size) {
+        total += block_squares[block * units + unit];
+    }
+    total = warp_sum(total);
+    if (lane_number() == 0) scales[unit] = total > 0 ? 1 / sqrtf(total) : 0;
+}
+
+/// One warp per term. With no `columns` it only counts, into `offsets`; else it writes from there.
+__global__ void keep_weights(Tiles tiles, const float* scales, Index units, float threshold,
+                             std::uint64_t* offsets, Index* columns, float* values) {
+    const std::size_t term = warp_number();
+    if (term >= tiles.terms) return;
+    std::uint64_t count = columns ? offsets[term] : 0;
+    for (Index first = 0; first < units; first += warp_size) {
+        const Index unit = first + lane_number();
+        const float weight = unit < units ? from_bfloat16(*tiles.at(term, unit)) : 0;
+        const bool kept = unit < units && fabsf(weight) * scales[unit] >= threshold;
+        const std::uint64_t place = warp_pack(kept, count);
+        if (!kept || !columns) continue;
+        columns[place] = unit;
+        values[place] = weight;
+    }
+    if (!columns && lane_number() == 0) offsets[term] = count;
+}
+
+class CudaCodebook final : public Codebook {
+public:
+    CudaCodebook(Gpu& gpu, const Rows& documents, std::size_t units)
+        : gpu_(gpu),
+          documents_(resident(gpu, documents)),
+          postings_(transpose(gpu, *documents_)),
+          terms_(postings_.shape().rows),
+          fixed_scales_(gpu, terms_),
+          weights_(zeros<Bfloat16>(gpu, round_up(units, tile_units) * terms_)),
+          scales_(gpu, units) {
+        launch(find_fixed_scales, warp_per(terms_), postings_.view(), fixed_scales_.data());
+    }
+
+    void rebuild(std::span<const Index> winners, const Neighbourhood& neighbourhood) override {
+        units_ = neighbourhood.units();
+        const Array<Index> device_winners(gpu_, winners);
+        const Array<float> vertical(gpu_, neighbourhood.vertical);
+        const Array<float> horizontal(gpu_, neighbourhood.horizontal);
+        const Blur blur{.columns = static_cast<int>(neighbourhood.columns),
+                        .rows = static_cast<int>(neighbourhood.rows),
+                        .phases = neighbourhood.staggered ? 2 : 1,
+                        .vertical = vertical.data(),
+                        .vertical_reach = static_cast<int>(vertical.size()) - 1,
+                        .horizontal = horizontal.data(),
+                        .horizontal_reach = static_cast<int>(horizontal.size()) - 1};
+
+        // The number of blocks fixes the order of the sums, so it depends on no hardware.
+        const std::size_t blocks =
+            std::min(terms_, std::clamp<std::size_t>((std::size_t{1} << 23) / units_, 256, 4096));
+        const std::size_t block_floats = units_ * (blur.phases + 1);
+        const bool spills = block_floats * sizeof(float) > gpu_.shared_memory();
+        const Array<float> spill(gpu_, spills ? blocks * block_floats : 0);
+        const Array<float> squares = zeros<float>(gpu_, blocks * units_);
+        const auto kernel = spills ? rebuild_terms<true> : rebuild_terms<false>;
+        const std::size_t shared_bytes = spills ? 0 : block_floats * sizeof(float);
+        check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                   static_cast<int>(shared_bytes)));
+        launch(kernel, {.blocks = dim3(blocks), .shared_bytes = shared_bytes}, postings_.view(),
+               fixed_scales_.data(), device_winners.data(), blur, tiles(), spill.data(),
+               squares.data());
+        launch(find_unit_scales, warp_per(units_), squares.data(), blocks, units_, scales_.data());
+    }
+
+    Matches best_units(const Attraction& attraction) override {
+        UnitSearch search(gpu_, *documents_, units_, attraction);
+        for (std::size_t first = 0; first < units_; first += tile_units) {
+            search.offer(tiles().at(0, first), first, scales_.data());
+        }
+        return search.matches();
+    }
+
+    SparseMatrix weights_above(float threshold) override {
+        Array<std::uint64_t> offsets = zeros<std::uint64_t>(gpu_, terms_ + 1);
+        const auto keep = [&](Index* columns, float* values) {
+            launch(keep_weights, warp_per(terms_), tiles(), scales_.data(),
+                   static_cast<Index>(units_), threshold, offsets.data(), columns, values);
+        };
+        keep(nullptr, nullptr);
+        exclusive_sum(gpu_, offsets);
+        const Array<Index> columns(gpu_, offsets.at(terms_));
+        const Array<float> values(gpu_, columns.size());
+        if (columns.size() > 0) keep(columns.data(), values.data());
+        return {.width = units_,
+                .offsets = offsets.download(),
+                .columns = columns.download(),
+                .values = values.download()};
+    }
+
+private:
+    [[nodiscard]] Tiles tiles() const { return {.weights = weights_.data(), .terms = terms_}; }
+
+    Gpu& gpu_;
+    SharedMatrix documents_;
+    Matrix postings_;
+    std::size_t terms_;
+    Array<float> fixed_scales_;
+    Array<Bfloat16> weights_;
+    Array<float> scales_;
+    std::size_t units_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Codebook> make_codebook(Gpu& gpu, const Rows& documents, std::size_t units) {
+    return std::make_unique<CudaCodebook>(gpu, documents, units);
+}
+
+}  // namespace lexatlas::cuda

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "compute/map_ops.hpp"
+#include "gpu/cuda/gpu.hpp"
+
+namespace lexatlas::cuda {
+
+std::unique_ptr<Codebook> make_codebook(Gpu& gpu, const Rows& documents, std::size_t units);
+
+}  // namespace lexatlas::cuda

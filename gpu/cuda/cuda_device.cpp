@@ -1,0 +1,63 @@
+// The module's entry point.
+#include <optional>
+
+#include "compute/device.hpp"
+#include "gpu/cuda/codebook.hpp"
+#include "gpu/cuda/features.hpp"
+#include "gpu/cuda/kernel_table.hpp"
+#include "gpu/cuda/partitions.hpp"
+#include "gpu/cuda/unit_search.hpp"
+
+namespace lexatlas::cuda {
+namespace {
+
+class CudaDevice final : public Device, FeatureOps, MapOps, KernelOps {
+public:
+    explicit CudaDevice(std::size_t memory) : gpu_(memory) {}
+
+    [[nodiscard]] std::string name() const override { return "cuda"; }
+    [[nodiscard]] std::string description() const override { return Gpu::description(); }
+    [[nodiscard]] std::size_t free_memory() const override { return gpu_.free_memory(); }
+    [[nodiscard]] std::size_t peak_memory() const override { return gpu_.peak_memory(); }
+
+    FeatureOps& features() override { return *this; }
+    MapOps& maps() override { return *this; }
+    KernelOps& kernels() override { return *this; }
+
+private:
+    std::unique_ptr<TermCounter> make_counter() override { return cuda::make_counter(gpu_); }
+    Rows weigh(const Rows& counts, const Weighting& weighting) override {
+        return cuda::weigh(gpu_, counts, weighting);
+    }
+
+    std::unique_ptr<Codebook> make_codebook(const Rows& documents, std::size_t units) override {
+        return cuda::make_codebook(gpu_, documents, units);
+    }
+    Matches place(const Rows& documents, const std::shared_ptr<const SparseCodebook>& codebook,
+                  const Attraction& attraction) override {
+        if (!stored_ || stored_->codebook() != codebook) stored_.emplace(gpu_, codebook);
+        return stored_->place(documents, attraction);
+    }
+    std::unique_ptr<Partitions> make_partitions(
+        const Rows& shares, std::size_t clusters,
+        std::span<const std::vector<Index>> starts) override {
+        return cuda::make_partitions(gpu_, shares, clusters, starts);
+    }
+
+    [[nodiscard]] KernelLimits limits() const override { return kernel_limits(); }
+    std::unique_ptr<KernelTable> make_table(const TableSpec& spec) override {
+        return cuda::make_table(gpu_, spec);
+    }
+
+    Gpu gpu_;
+    std::optional<StoredCodebook> stored_;  ///< Kept from batch to batch.
+};
+
+}  // namespace
+}  // namespace lexatlas::cuda
+
+extern "C" [[gnu::visibility("default")]] lexatlas::OpenDevice lexatlas_open_device;
+
+lexatlas::Device* lexatlas_open_device(std::size_t memory) {
+    return new lexatlas::cuda::CudaDevice(memory);
+}

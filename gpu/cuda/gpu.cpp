@@ -1,0 +1,82 @@
+#include "gpu/cuda/gpu.hpp"
+
+#include <algorithm>
+#include <cstdint>
+
+#include "core/error.hpp"
+
+namespace lexatlas::cuda {
+namespace {
+
+/// Smaller arrays come from the stream's pool, which reuses them without a wait. The pool is slow
+/// to grow, so larger ones do not.
+constexpr std::size_t pooled_bytes = std::size_t{32} << 20;
+
+std::string mebibytes(std::size_t bytes) {
+    return std::to_string(divide_up(bytes, std::size_t{1} << 20)) + " MiB";
+}
+
+}  // namespace
+
+void check(cudaError_t status) {
+    if (status == cudaSuccess) return;
+    cudaGetLastError();
+    throw DeviceError(std::string("CUDA failed: ") + cudaGetErrorString(status));
+}
+
+Gpu::Gpu(std::size_t budget) {
+    int count = 0;
+    const cudaError_t status = cudaGetDeviceCount(&count);
+    if (status == cudaErrorInsufficientDriver) {
+        throw DeviceError("no NVIDIA driver for CUDA " + std::to_string(CUDART_VERSION / 1000) +
+                          " is installed");
+    }
+    if (status == cudaErrorNoDevice) throw DeviceError("no NVIDIA GPU is visible");
+    check(status);
+
+    std::size_t free = 0;
+    std::size_t total = 0;
+    check(cudaMemGetInfo(&free, &total));
+    budget_ = std::min(budget > 0 ? budget : free, free / 10 * 9);
+
+    int shared = 0;
+    check(cudaDeviceGetAttribute(&shared, cudaDevAttrMaxSharedMemoryPerBlockOptin, 0));
+    shared_memory_ = shared;
+
+    cudaMemPool_t pool = nullptr;
+    check(cudaDeviceGetDefaultMemPool(&pool, 0));
+    std::uint64_t kept = free / 20;
+    check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept));
+}
+
+void* Gpu::allocate(std::size_t bytes) {
+    if (bytes == 0) return nullptr;
+    if (bytes > free_memory()) {
+        throw DeviceError("out of GPU memory: " + mebibytes(used_ + bytes) + " needed, " +
+                          mebibytes(budget_) + " allowed; raise --memory or use --device cpu");
+    }
+    void* memory = nullptr;
+    check(bytes < pooled_bytes ? cudaMallocAsync(&memory, bytes, nullptr)
+                               : cudaMalloc(&memory, bytes));
+    used_ += bytes;
+    peak_ = std::max(peak_, used_);
+    return memory;
+}
+
+void Gpu::release(void* memory, std::size_t bytes) noexcept {
+    if (bytes < pooled_bytes) {
+        cudaFreeAsync(memory, nullptr);
+    } else {
+        cudaFree(memory);
+    }
+    used_ -= bytes;
+}
+
+std::string Gpu::description() {
+    cudaDeviceProp properties{};
+    check(cudaGetDeviceProperties(&properties, 0));
+    return std::string(static_cast<const char*>(properties.name)) + ", compute capability " +
+           std::to_string(properties.major) + "." + std::to_string(properties.minor);
+}
+
+}  // namespace lexatlas::cuda

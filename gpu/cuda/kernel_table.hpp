@@ -1,0 +1,11 @@
+#pragma once
+
+#include "compute/kernel_ops.hpp"
+#include "gpu/cuda/gpu.hpp"
+
+namespace lexatlas::cuda {
+
+KernelLimits kernel_limits();
+std::unique_ptr<KernelTable> make_table(Gpu& gpu, const TableSpec& spec);
+
+}  // namespace lexatlas::cuda

@@ -1,0 +1,28 @@
+#include "gpu/cuda/matrix.hpp"
+
+namespace lexatlas::cuda {
+
+Matrix::Matrix(Gpu& gpu, const SparseMatrix& host)
+    : Matrix(
+          Pattern{
+              .width = host.width, .offsets = {gpu, host.offsets}, .columns = {gpu, host.columns}},
+          {gpu, host.values}) {}
+
+SparseMatrix Matrix::download() const {
+    return {.width = pattern_->width,
+            .offsets = pattern_->offsets.download(),
+            .columns = pattern_->columns.download(),
+            .values = values_.download()};
+}
+
+const SparseMatrix& Matrix::host() const {
+    if (!host_) host_ = download();
+    return *host_;
+}
+
+SharedMatrix resident(Gpu& gpu, const Rows& rows) {
+    if (auto matrix = std::dynamic_pointer_cast<const Matrix>(rows)) return matrix;
+    return std::make_shared<const Matrix>(gpu, rows->host());
+}
+
+}  // namespace lexatlas::cuda

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+
+#include "gpu/cuda/gpu.hpp"
+
+// CUB's device-wide algorithms, compiled once.
+
+namespace lexatlas::cuda {
+
+/// Stable, by the lowest `bits` bits of the keys. `values` may be empty.
+void sort_by_key(Gpu& gpu, Array<std::uint64_t>& keys, Array<Index>& values, unsigned bits);
+
+/// Leaves one of each run of equal keys, and returns the lengths of the runs.
+Array<Index> collapse_runs(Gpu& gpu, Array<std::uint64_t>& keys);
+
+/// Replaces each number by the sum of those before it.
+void exclusive_sum(Gpu& gpu, const Array<std::uint64_t>& numbers);
+
+}  // namespace lexatlas::cuda
