@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "core/sparse_matrix.hpp"
+#include "core/strings.hpp"
+
+namespace lexatlas {
+
+/// Joins the labels of a document that has several.
+inline constexpr char label_separator = '\x1F';
+
+/// What identifies documents and travels with them to the results.
+struct Records {
+    StringList ids{};
+    StringList labels{};  ///< Empty where there is none.
+    StringList kept{};    ///< Documents x kept fields.
+
+    [[nodiscard]] std::size_t size() const { return ids.size(); }
+    void append(const Records& other) {
+        ids.append(other.ids);
+        labels.append(other.labels);
+        kept.append(other.kept);
+    }
+};
+
+/// Consecutive documents: either texts, in valid UTF-8, or vectors.
+struct DocumentBatch {
+    Records records{};
+    StringList texts{};
+    SparseMatrix vectors{};
+    /// The input has paused here, so whoever is waiting should get the results so far.
+    bool paused = false;
+};
+
+/// One spelling for each class: without the blanks around it, and "1" for "1.0" and "+1".
+std::string_view canonical_label(std::string_view label);
+
+}  // namespace lexatlas

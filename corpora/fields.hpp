@@ -1,0 +1,23 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "corpora/source.hpp"
+
+namespace lexatlas {
+
+/// The fields of a record that play a part, named as its file spells them.
+struct FieldChoice {
+    std::vector<std::string> text{};
+    std::string label{};  ///< Empty: none.
+    std::string id{};
+    std::vector<std::string> kept{};
+};
+
+/// Finds the fields that `input` asks for, or the obvious ones, among `names`, and says which.
+FieldChoice choose_fields(std::span<const std::string> names, const Input& input, LabelUse labels,
+                          const std::string& file, Journal& journal);
+
+}  // namespace lexatlas

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "compute/feature_ops.hpp"
+#include "tokenize/options.hpp"
+
+namespace lexatlas {
+
+/// A number of documents, or a share of the collection.
+struct DocumentCount {
+    double value = 0;
+    bool is_share = false;
+
+    [[nodiscard]] double among(std::size_t documents) const {
+        return is_share ? value * static_cast<double>(documents) : value;
+    }
+};
+
+/// What vectors are made for, which decides the options that are left unset.
+enum class Purpose : std::uint8_t { export_vectors, classify, map };
+
+/// TF-IDF, with scikit-learn's meanings.
+struct FeatureOptions {
+    TermOptions terms{};
+    /// A term must be in at least and at most this many documents.
+    std::optional<DocumentCount> min_df{};
+    std::optional<DocumentCount> max_df{};
+    /// Keep only this many terms, those in the most documents. 0: all.
+    std::size_t max_features = 0;
+    /// "none", "auto" (the lists of the languages present) or a file of words.
+    std::optional<std::string> stop_words{};
+    /// The languages for "auto". Empty: found from the text.
+    std::vector<std::string> languages{};
+    bool sublinear = true;
+    bool smooth_idf = true;
+    Norm norm = Norm::l2;
+};
+
+}  // namespace lexatlas

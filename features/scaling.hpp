@@ -1,0 +1,42 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+#include <vector>
+
+#include "core/model_file.hpp"
+
+namespace lexatlas {
+
+enum class ScaleKind : std::uint8_t { none, range, standard };
+
+constexpr auto names_of(ScaleKind /*kind*/) {
+    return std::to_array<std::string_view>({"none", "range", "standard"});
+}
+
+/// x' = (x - centre) / spread for each feature: to [-1, 1], or to mean 0 and variance 1. A feature
+/// that was constant in training is dropped.
+class Scaling {
+public:
+    /// No change.
+    Scaling() = default;
+    Scaling(const SparseMatrix& rows, ScaleKind kind);
+
+    static Scaling load(const ModelReader& model);
+    void save(ModelWriter& model) const;
+
+    [[nodiscard]] ScaleKind kind() const { return kind_; }
+    [[nodiscard]] SparseMatrix apply(SparseMatrix rows) const;
+
+private:
+    ScaleKind kind_ = ScaleKind::none;
+    std::vector<Index> features_;
+    std::vector<double> centres_;
+    std::vector<double> spreads_;
+};
+
+/// 1 / (features * the variance of all entries), scikit-learn's gamma="scale". Feature 0 counts
+/// only if it is used, since LIBSVM's files start from 1.
+double scale_gamma(const SparseMatrix& rows);
+
+}  // namespace lexatlas

@@ -1,0 +1,59 @@
+#include "features/vectorizer.hpp"
+
+#include "compute/cpu/features.hpp"
+#include "core/names.hpp"
+#include "tokenize/tokenizer.hpp"
+
+namespace lexatlas {
+
+Vectorizer::Vectorizer(const FeatureOptions& options, StringList terms, std::vector<float> idf)
+    : term_options_(options.terms),
+      sublinear_(options.sublinear),
+      norm_(options.norm),
+      terms_(std::move(terms)),
+      idf_(std::move(idf)) {}
+
+Vectorizer Vectorizer::load(const ModelReader& model) {
+    const Json& settings = model.settings()["features"];
+    Vectorizer vectorizer({.terms = {.min_ngram = settings["min_ngram"].count(),
+                                     .max_ngram = settings["max_ngram"].count()},
+                           .sublinear = settings["sublinear"].flag(),
+                           .norm = parse_name<Norm>(settings["norm"].text(), "norm")},
+                          model.strings("vocabulary"), model.array<float>("idf"));
+    model.require(vectorizer.terms_.size() == vectorizer.idf_.size(), "vocabulary");
+    return vectorizer;
+}
+
+Json Vectorizer::settings() const {
+    return Json::Object{{"terms", terms_.size()},
+                        {"min_ngram", term_options_.min_ngram},
+                        {"max_ngram", term_options_.max_ngram},
+                        {"sublinear", sublinear_},
+                        {"norm", name_of(norm_)}};
+}
+
+void Vectorizer::save(ModelWriter& model) const {
+    model.set("features", settings());
+    model.add("vocabulary", terms_.strings());
+    model.add("idf", idf_);
+}
+
+SparseMatrix Vectorizer::count(const StringList& texts) const {
+    Tokenizer tokenizer(term_options_);
+    TermBatch batch;
+    for (std::size_t d = 0; d < texts.size(); ++d) {
+        const StringList& terms = tokenizer.terms(texts[d]);
+        for (std::size_t i = 0; i < terms.size(); ++i) {
+            if (const Index term = terms_.find(terms[i]); term != no_index)
+                batch.terms.push_back(term);
+        }
+        batch.ends.push_back(batch.terms.size());
+    }
+    return cpu::count_terms(batch, terms_.size());
+}
+
+SparseMatrix Vectorizer::transform(const StringList& texts) const {
+    return cpu::weigh(count(texts), weighting());
+}
+
+}  // namespace lexatlas

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <vector>
+
+#include "core/json.hpp"
+#include "core/model_file.hpp"
+#include "features/options.hpp"
+
+namespace lexatlas {
+
+/// Turns texts into the vectors that a model was trained on. Any number of threads may use it.
+class Vectorizer {
+public:
+    Vectorizer(const FeatureOptions& options, StringList terms, std::vector<float> idf);
+
+    static Vectorizer load(const ModelReader& model);
+    void save(ModelWriter& model) const;
+
+    [[nodiscard]] const StringList& terms() const { return terms_.strings(); }
+    [[nodiscard]] Weighting weighting() const {
+        return {.sublinear = sublinear_, .idf = idf_, .norm = norm_};
+    }
+    [[nodiscard]] Json settings() const;
+
+    /// How often each text holds each term of the vocabulary.
+    [[nodiscard]] SparseMatrix count(const StringList& texts) const;
+    [[nodiscard]] SparseMatrix transform(const StringList& texts) const;
+
+private:
+    TermOptions term_options_;
+    bool sublinear_;
+    Norm norm_;
+    StringSet terms_;
+    std::vector<float> idf_;
+};
+
+}  // namespace lexatlas

@@ -1,0 +1,112 @@
+#include "features/vocabulary.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <tbb/parallel_sort.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/error.hpp"
+#include "core/random.hpp"
+#include "corpora/text_stream.hpp"
+#include "tokenize/stop_words.hpp"
+
+namespace lexatlas {
+namespace {
+
+/// A rare term says nothing about which documents belong together, but a small collection has few
+/// others. A classifier can still use one that it has seen twice.
+double default_min_df(Purpose purpose, std::size_t documents) {
+    if (purpose == Purpose::export_vectors) return 1;
+    if (purpose == Purpose::classify) return documents < 2000 ? 1 : 2;
+    if (documents < 2000) return documents < 100 ? 1 : 2;
+    return documents < 200'000 ? 3 : 5;
+}
+
+/// A map drops what most documents share, such as the headers of mail.
+double default_max_df(Purpose purpose, std::size_t documents) {
+    return static_cast<double>(documents) * (purpose == Purpose::map && documents >= 100 ? 0.6 : 1);
+}
+
+/// An n-gram is a stop phrase if all of its words are stop words: "not working" and "top up" stay.
+bool is_stopped(std::string_view term, const StringSet& stop_words) {
+    if (term.find(' ') == std::string_view::npos) return stop_words.find(term) != no_index;
+    return std::ranges::all_of(split(term, ' '),
+                               [&](auto word) { return stop_words.find(word) != no_index; });
+}
+
+}  // namespace
+
+TermFilter::TermFilter(FeatureOptions options, Purpose purpose)
+    : options_(std::move(options)), purpose_(purpose) {
+    const std::string choice =
+        options_.stop_words.value_or(purpose == Purpose::map ? "auto" : "none");
+    for (const std::string& language : options_.languages) {
+        const StringList words = stop_words_of(language);
+        if (choice == "auto") stop_words_.append(words);
+    }
+    detect_languages_ = choice == "auto" && options_.languages.empty();
+    if (choice != "auto" && choice != "none") {
+        stop_words_ = folded_words(TextStream(choice, {}).read_all());
+    }
+}
+
+Vocabulary TermFilter::select(const TermDictionary& dictionary, std::span<const Index> frequencies,
+                              std::size_t documents, const std::string& source,
+                              Journal& journal) const {
+    StringList stop_list = stop_words_;
+    if (detect_languages_) {
+        const auto languages = languages_present([&](std::string_view word) {
+            const Index number = dictionary.find(word);
+            return number == no_index ? 0 : frequencies[number] / static_cast<double>(documents);
+        });
+        for (const std::string& language : languages) stop_list.append(stop_words_of(language));
+        journal.note(fmt::format("stop words: {}", fmt::join(languages, ", ")));
+    }
+    StringSet stop_words;
+    for (std::size_t i = 0; i < stop_list.size(); ++i) stop_words.insert(stop_list[i]);
+
+    const std::vector<std::string_view> terms = dictionary.terms();
+    if (terms.empty()) {
+        throw Error(fmt::format("{}: no document has a word in it; check --text-field", source));
+    }
+    std::vector<Index> kept = sequence(terms.size());
+    const auto drop = [&](const std::string& filter, const auto& dropped) {
+        std::erase_if(kept, dropped);
+        if (kept.empty()) throw Error(fmt::format("{}: no term is left after {}", source, filter));
+    };
+    const double least =
+        options_.min_df ? options_.min_df->among(documents) : default_min_df(purpose_, documents);
+    const double most =
+        options_.max_df ? options_.max_df->among(documents) : default_max_df(purpose_, documents);
+    drop(fmt::format("dropping those in fewer than {:g} documents; lower --min-df", least),
+         [&](Index term) { return frequencies[term] < least; });
+    drop(fmt::format("dropping those in more than {:g} documents; raise --max-df to 1.0", most),
+         [&](Index term) { return frequencies[term] > most; });
+    if (stop_words.size() > 0) {
+        drop("dropping stop words; try --stop-words none",
+             [&](Index term) { return is_stopped(terms[term], stop_words); });
+    }
+
+    if (options_.max_features > 0 && options_.max_features < kept.size()) {
+        tbb::parallel_sort(kept, [&](Index a, Index b) {
+            return std::tie(frequencies[b], terms[a]) < std::tie(frequencies[a], terms[b]);
+        });
+        kept.resize(options_.max_features);
+    }
+    tbb::parallel_sort(kept, [&](Index a, Index b) { return terms[a] < terms[b]; });
+
+    Vocabulary vocabulary{.columns = std::vector<Index>(terms.size(), no_index)};
+    const double smoothing = options_.smooth_idf ? 1 : 0;
+    for (const Index term : kept) {
+        vocabulary.columns[term] = vocabulary.terms.size();
+        vocabulary.terms.push_back(terms[term]);
+        const double rarity =
+            (static_cast<double>(documents) + smoothing) / (frequencies[term] + smoothing);
+        vocabulary.idf.push_back(static_cast<float>(1 + std::log(rarity)));
+    }
+    return vocabulary;
+}
+
+}  // namespace lexatlas

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "core/strings.hpp"
+
+namespace lexatlas {
+
+/// Finds words by Unicode's rules (UAX #29, with dictionaries for Chinese, Japanese and Thai), and
+/// then folds each one (NFKC with case folding). One serves one thread.
+///
+/// "@", ":" and U+202F always separate words, because ICU's versions disagree about them.
+class Segmenter {
+public:
+    /// Longer words are dropped.
+    static constexpr std::size_t max_word_bytes = 128;
+
+    Segmenter();
+    Segmenter(const Segmenter&) = delete;
+    Segmenter(Segmenter&&) = delete;
+    Segmenter& operator=(const Segmenter&) = delete;
+    Segmenter& operator=(Segmenter&&) = delete;
+    ~Segmenter();
+
+    /// Appends the words of a UTF-8 text. Only the stretches that are not ASCII go through ICU.
+    void append_words(std::string_view text, StringList& words);
+    /// The same through ICU alone: the definition that the fast path is tested against.
+    void append_words_by_icu(std::string_view text, StringList& words);
+
+private:
+    struct Icu;
+    std::unique_ptr<Icu> icu_;  ///< Made when first needed.
+};
+
+}  // namespace lexatlas

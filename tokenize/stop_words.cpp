@@ -1,0 +1,66 @@
+#include "tokenize/stop_words.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "tokenize/segmenter.hpp"
+
+namespace lexatlas {
+
+StringList folded_words(std::string_view text) {
+    StringList words;
+    Segmenter().append_words(text, words);
+    return words;
+}
+
+StringList stop_words_of(std::string_view language) {
+    std::string known;
+    for (const StopList& list : stop_lists()) {
+        if (list.code == language) {
+            // The lists are written in folded form.
+            StringList words;
+            for (const std::string_view word : split(list.words, ' ')) words.push_back(word);
+            return words;
+        }
+        known += fmt::format("{}{}", known.empty() ? "" : ", ", list.code);
+    }
+    throw UsageError(fmt::format("--language: \"{}\" is not one of {}", language, known));
+}
+
+// Languages are taken in order of evidence, and a word speaks only for the first that claims it.
+// The evidence is the frequency of a list's eighth commonest word, so that the few words which are
+// also content in another language ("die", "war", "son") count for nothing.
+std::vector<std::string> languages_present(
+    const std::function<double(std::string_view)>& frequency) {
+    constexpr std::size_t witnesses = 8;
+    constexpr double least_share_of_first = 0.04;
+    std::vector<std::string> present;
+    StringSet claimed;
+    for (double needed = 0;;) {
+        const StopList* best = nullptr;
+        double best_evidence = needed;
+        for (const StopList& list : stop_lists()) {
+            std::vector<double> frequencies(witnesses);
+            for (const std::string_view word : split(list.words, ' ')) {
+                // Single letters are initials and variables in any language.
+                if (word.size() > 1 && claimed.find(word) == no_index)
+                    frequencies.push_back(frequency(word));
+            }
+            std::ranges::sort(frequencies, std::greater{});
+            if (frequencies[witnesses - 1] <= best_evidence) continue;
+            best = &list;
+            best_evidence = frequencies[witnesses - 1];
+        }
+        if (!best) break;
+        if (present.empty()) needed = least_share_of_first * best_evidence;
+        present.emplace_back(best->code);
+        for (const std::string_view word : split(best->words, ' ')) claimed.insert(word);
+    }
+    // Too little text to tell.
+    if (present.empty()) present.emplace_back("en");
+    return present;
+}
+
+}  // namespace lexatlas
