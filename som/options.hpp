@@ -1,0 +1,27 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace lexatlas {
+
+enum class GridShape : std::uint8_t { hex, rect };
+
+constexpr auto names_of(GridShape /*shape*/) {
+    return std::to_array<std::string_view>({"hex", "rect"});
+}
+
+struct MapOptions {
+    static constexpr std::size_t max_side = 256;
+
+    /// 0: a number that suits the size of the collection. So too for the map's size.
+    std::size_t clusters = 0;
+    std::size_t columns = 0;
+    std::size_t rows = 0;
+    GridShape shape = GridShape::hex;
+    std::size_t epochs = 20;
+};
+
+}  // namespace lexatlas
