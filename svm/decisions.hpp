@@ -1,0 +1,22 @@
+#pragma once
+
+#include <functional>
+
+#include "compute/context.hpp"
+#include "svm/one_against_one.hpp"
+
+namespace lexatlas {
+
+/// Gets one row's decision values from one decider, on any thread.
+using DecisionSink =
+    std::function<void(std::size_t decider, std::size_t row, std::span<const double> decisions)>;
+
+/// Evaluates deciders whose expansions are all over `columns`, at each of `rows`. The dot products
+/// are computed once for all of them, a few lines at a time.
+void decide(std::span<const Decider> deciders, const Rows& columns, const Rows& rows,
+            const DecisionSink& sink, Context& context);
+
+/// Of evaluating one decider at so many rows.
+Work deciding_work(const Decider& decider, const SparseMatrix& columns, std::size_t rows);
+
+}  // namespace lexatlas

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "compute/context.hpp"
+#include "core/json.hpp"
+#include "svm/options.hpp"
+#include "svm/training_set.hpp"
+
+namespace lexatlas {
+
+struct SearchOptions {
+    /// The values to try. Empty: a coarse grid, and then a finer one around its best cell.
+    std::vector<double> costs{};
+    std::vector<double> gammas{};
+    std::size_t folds = 5;
+};
+
+struct SearchCell {
+    double cost;
+    double gamma;
+    double score;
+};
+
+struct SearchResult {
+    /// Scores are mean squared errors, and not accuracies.
+    bool regression = false;
+    std::size_t folds = 0;
+    std::vector<SearchCell> cells{};
+
+    /// Ties go to the smoother model: the smaller C, then the smaller gamma.
+    [[nodiscard]] const SearchCell& best() const;
+    /// The values of C or of gamma that were tried, ascending.
+    [[nodiscard]] std::vector<double> axis(double SearchCell::* value) const;
+    /// Null where that pair was not tried.
+    [[nodiscard]] const SearchCell* find(double cost, double gamma) const;
+    [[nodiscard]] Json to_json() const;
+};
+
+/// Cross-validates a grid of C and gamma. The coarse grid is centred on `base`'s gamma.
+SearchResult search(const TrainingSet& data, const SvmParameters& base,
+                    const SearchOptions& options, Context& context);
+
+}  // namespace lexatlas

@@ -1,0 +1,172 @@
+#include "svm/subproblems.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <unordered_map>
+
+#include "core/strings.hpp"
+#include "svm/qp_solver.hpp"
+
+namespace lexatlas {
+namespace {
+
+/// Subproblems, by number, that share a table.
+using Group = std::vector<Index>;
+
+Work solving_work(const TrainingSet& data, std::span<const Subproblem> subproblems) {
+    // SMO takes a step or two for each variable, and each step looks at all of them.
+    constexpr double seconds_per_square = 2e-9;
+    double squares = 0;
+    for (const Subproblem& subproblem : subproblems)
+        squares += std::pow(subproblem.examples->rows.size(), 2);
+    return {table_work(data.vectors->host(), std::pow(data.size(), 2)).core_seconds +
+            seconds_per_square * squares};
+}
+
+/// Cuts the classes into blocks, any two of which have a table that fits in `bytes`.
+std::vector<Group> group_by_blocks(const TrainingSet& data, std::span<const Subproblem> subproblems,
+                                   std::size_t bytes) {
+    const auto table_rows =
+        static_cast<std::size_t>(std::sqrt(static_cast<double>(bytes) / sizeof(float)));
+    const std::size_t block_rows = data.size() <= table_rows ? table_rows : table_rows / 2;
+    std::vector<Index> block_of(data.classes());
+    for (std::size_t c = 1, first = 0; c < data.classes(); ++c) {
+        const bool fits = data.class_starts[c + 1] - first <= block_rows;
+        if (!fits) first = data.class_starts[c];
+        block_of[c] = block_of[c - 1] + (fits ? 0 : 1);
+    }
+    std::map<std::pair<Index, Index>, Group> groups;
+    for (Index i = 0; i < subproblems.size(); ++i) {
+        const Index a = block_of[subproblems[i].classes[0]];
+        const Index b = block_of[subproblems[i].classes[1]];
+        // Pairs within a block ride along in a table that holds the block anyway.
+        const Index neighbour = a > 0 ? a - 1 : std::min<Index>(1, block_of.back());
+        groups[std::minmax(a, a == b ? neighbour : b)].push_back(i);
+    }
+    std::vector<Group> list;
+    list.reserve(groups.size());
+    for (auto& [blocks, group] : groups) list.push_back(std::move(group));
+    return list;
+}
+
+/// The rows that a group needs, and its subproblems' variables in terms of them.
+class GroupRows {
+public:
+    GroupRows(std::size_t data_size, std::span<const Subproblem> subproblems, const Group& group)
+        : places_(data_size, no_index) {
+        for (const Index i : group) {
+            for (const Index row : subproblems[i].probes) places_[row] = 0;
+            if (!variables_.emplace(subproblems[i].examples.get(), nullptr).second) continue;
+            for (const Index row : subproblems[i].examples->rows) places_[row] = 0;
+        }
+        for (Index row = 0; row < data_size; ++row) {
+            if (places_[row] == no_index) continue;
+            places_[row] = rows_.size();
+            rows_.push_back(row);
+        }
+    }
+
+    [[nodiscard]] const std::vector<Index>& rows() const { return rows_; }
+
+    [[nodiscard]] std::vector<Index> places_of(std::vector<Index> rows) const {
+        for (Index& row : rows) row = places_[row];
+        return rows;
+    }
+
+    std::shared_ptr<const QpVariables> variables(const Subproblem& subproblem) {
+        auto& variables = variables_[subproblem.examples.get()];
+        if (!variables) {
+            variables = variables_of(
+                {.rows = places_of(subproblem.examples->rows), .signs = subproblem.examples->signs},
+                subproblem.parameters->type);
+        }
+        return variables;
+    }
+
+private:
+    std::vector<Index> places_;
+    std::vector<Index> rows_;
+    std::unordered_map<const QpVariables*, std::shared_ptr<const QpVariables>> variables_;
+};
+
+/// With examples on one side only, which a fold can leave, the answer is always that side.
+std::optional<Solution> trivial_solution(const Subproblem& subproblem) {
+    const std::vector<std::int8_t>& signs = subproblem.examples->signs;
+    const bool two_sided = std::ranges::adjacent_find(signs, std::not_equal_to{}) != signs.end();
+    if (!signs.empty() && (two_sided || !classifies(subproblem.parameters->type)))
+        return std::nullopt;
+    const double value = signs.empty() ? 0 : signs.front();
+    return Solution{.coefficients = std::vector<double>(signs.size()),
+                    .rho = -value,
+                    .probe_values = std::vector<double>(subproblem.probes.size(), value)};
+}
+
+void solve_group(const TrainingSet& data, std::span<const Subproblem> subproblems,
+                 const Group& group, Device& device, std::vector<Solution>& solutions) {
+    GroupRows local(data.size(), subproblems, group);
+    std::vector<QpTask> tasks;
+    Kernel widest = subproblems[group.front()].parameters->kernel;
+    std::size_t largest = 0;
+    for (const Index i : group) {
+        tasks.push_back(formulate(subproblems[i], local.variables(subproblems[i]), data.targets));
+        widest.gamma = std::max(widest.gamma, tasks.back().kernel.gamma);
+        largest = std::max(largest, tasks.back().size());
+    }
+    const Rows rows = data.select(local.rows());
+    QpSolver solver(plan_table(widest, rows, rows, device.free_memory()), largest, device);
+    solver.solve(tasks, [&](std::size_t t, auto alpha, auto gradient, const QpProgress& progress) {
+        Solution& solution = solutions[group[t]] =
+            interpret(subproblems[group[t]], tasks[t], data.targets, alpha, gradient);
+        if (!std::isfinite(progress.last_gap) ||
+            !std::isfinite(solution.objective + solution.rho)) {
+            throw Error(
+                "the kernel's values overflow, or leave no margin; scale the data, or "
+                "change gamma, the degree or nu");
+        }
+        solution.iterations = progress.iterations;
+        solution.converged = progress.last_gap <= tasks[t].tolerance * (1 + 1e-6);
+    });
+
+    for (const Index i : group) {
+        const Subproblem& subproblem = subproblems[i];
+        if (subproblem.probes.empty()) continue;
+        Solution& solution = solutions[i];
+        solution.probe_values = solver.evaluate(
+            subproblem.parameters->kernel, local.places_of(subproblem.examples->rows),
+            solution.coefficients, local.places_of(subproblem.probes));
+        for (double& value : solution.probe_values) value -= solution.rho;
+    }
+}
+
+}  // namespace
+
+std::vector<Solution> solve_subproblems(const TrainingSet& data,
+                                        std::span<const Subproblem> subproblems, Context& context) {
+    std::vector<Solution> solutions =
+        context.coordinator.run("train", solving_work(data, subproblems), [&](Device& device) {
+            std::vector<Solution> found(subproblems.size());
+            const std::size_t bytes =
+                std::min(device.free_memory() / 4 * 3, device.kernels().limits().shared_table);
+            for (Group& group : group_by_blocks(data, subproblems, bytes)) {
+                std::erase_if(group, [&](Index i) {
+                    std::optional<Solution> trivial = trivial_solution(subproblems[i]);
+                    if (trivial) found[i] = std::move(*trivial);
+                    return trivial.has_value();
+                });
+                if (!group.empty()) solve_group(data, subproblems, group, device, found);
+            }
+            return found;
+        });
+    if (const std::size_t stopped = std::ranges::count(solutions, false, &Solution::converged)) {
+        context.journal.warn(
+            fmt::format("{} of {} reached the limit on iterations before converging; scale "
+                        "the data, lower C, or raise the tolerance",
+                        stopped, counted(solutions.size(), "sub-problem")));
+    }
+    return solutions;
+}
+
+}  // namespace lexatlas
