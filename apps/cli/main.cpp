@@ -1,0 +1,97 @@
+#include <fmt/format.h>
+
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+
+#include "apps/cli/verbs.hpp"
+#include "core/file.hpp"
+#include "core/strings.hpp"
+
+namespace lexatlas::cli {
+namespace {
+
+struct Verb {
+    std::string_view name;
+    void (*run)(Arguments);
+    std::string_view summary;
+};
+
+// NOLINTBEGIN(modernize-use-designated-initializers): a table.
+constexpr auto verbs = std::to_array<Verb>({
+    {"cluster", run_cluster, "turn documents into a labelled map of their topics"},
+    {"place", run_place, "put new documents on a stored map"},
+    {"train", run_train, "train a classifier on labelled documents or vectors"},
+    {"predict", run_predict, "label new documents"},
+    {"evaluate", run_evaluate, "score a model on labelled documents"},
+    {"vectorize", run_vectorize, "write TF-IDF vectors"},
+    {"tokenize", run_tokenize, "print each document's words"},
+    {"inspect", run_inspect, "describe a stored model"},
+    {"devices", run_devices, "list the CPU and GPU, or say why one is missing"},
+    {"svm-train", run_svm_train, "LIBSVM's svm-train"},
+    {"svm-predict", run_svm_predict, "LIBSVM's svm-predict"},
+    {"svm-scale", run_svm_scale, "LIBSVM's svm-scale"},
+    {"svm-grid", run_svm_grid, "LIBSVM's grid.py, as one batch"},
+});
+// NOLINTEND(modernize-use-designated-initializers)
+
+const Verb* find_verb(std::string_view name) {
+    const auto* found = std::ranges::find(verbs, name, &Verb::name);
+    return found == verbs.end() ? nullptr : found;
+}
+
+std::string overview() {
+    std::string text =
+        "lexatlas maps and classifies documents.\n\n"
+        "  lexatlas cluster posts.jsonl -o map\n"
+        "  lexatlas train labelled.jsonl -o topics.model\n\n";
+    for (const Verb& verb : verbs) text += fmt::format("  {:<13}{}\n", verb.name, verb.summary);
+    return text + "\nEach verb has its own --help.\n";
+}
+
+void dispatch(Arguments arguments) {
+    // Through a link called svm-train or the like, the program is that verb.
+    const std::string program = Path(arguments.front()).filename();
+    const bool linked = program.starts_with("svm-") && find_verb(program) != nullptr;
+    if (!linked && arguments.size() < 2)
+        throw UsageError("no verb\n\n" + std::string(trim(overview())));
+    const std::string& name = linked ? program : arguments[1];
+    if (const Verb* verb = find_verb(name)) {
+        verb->run(arguments.subspan(linked ? 1 : 2));
+    } else if (name == "--help" || name == "-h" || name == "help") {
+        print(overview());
+    } else if (name == "--version") {
+        print("lexatlas " LEXATLAS_VERSION "\n");
+    } else {
+        throw UsageError(fmt::format("\"{}\" is not a verb; see lexatlas --help", printable(name)));
+    }
+}
+
+int fail(int status, const char* message) {
+    std::fprintf(stderr, "lexatlas: %s\n", message);  // NOLINT(*-use-std-print): it must not throw.
+    return status;
+}
+
+int run(std::span<char*> arguments) {
+    try {
+        dispatch(std::vector<std::string>(arguments.begin(), arguments.end()));
+        return 0;
+    } catch (const HelpShown&) {
+        return 0;
+    } catch (const UsageError& error) {
+        return fail(2, error.what());
+    } catch (const std::bad_alloc&) {
+        return fail(1,
+                    "out of host memory; lower --memory, raise --min-df, or use fewer documents");
+    } catch (const std::exception& error) {
+        return fail(1, error.what());
+    }
+}
+
+}  // namespace
+}  // namespace lexatlas::cli
+
+int main(int count, char** arguments) {
+    // All output is written by now, and taking CUDA down in order would only cost time.
+    std::_Exit(lexatlas::cli::run({arguments, static_cast<std::size_t>(count)}));
+}

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "apps/cli/command_line.hpp"
+#include "core/file.hpp"
+#include "corpora/options.hpp"
+#include "features/options.hpp"
+
+// Options and arguments that several verbs take.
+
+namespace lexatlas::cli {
+
+void add_output_option(CommandLine& command_line, std::string value_name, std::string help,
+                       Path& output);
+void add_input_options(CommandLine& command_line, Input& input);
+void add_feature_options(CommandLine& command_line, FeatureOptions& features);
+
+/// All arguments are inputs, and there is an output.
+void take_inputs(const std::vector<std::string>& arguments, const Path& output, Input& input);
+/// The first argument is a model, which is returned, and the others are inputs.
+Path take_model_and_inputs(const std::vector<std::string>& arguments, const Path& output,
+                           Input& input);
+
+/// The folder that `cluster` wrote stands for the model in it.
+Path model_path(const Path& given);
+
+/// `paths` and one more.
+std::vector<Path> with(std::vector<Path> paths, const Path& another);
+
+}  // namespace lexatlas::cli

@@ -1,0 +1,112 @@
+#include <fmt/format.h>
+
+#include "apps/cli/job.hpp"
+#include "apps/cli/shared_options.hpp"
+#include "apps/cli/verbs.hpp"
+#include "pipeline/predictor.hpp"
+#include "pipeline/report.hpp"
+#include "pipeline/topic_map.hpp"
+#include "pipeline/vectors.hpp"
+#include "views/text_table.hpp"
+
+namespace lexatlas::cli {
+namespace {
+
+/// One row for each value, indented by its depth.
+void outline(const std::string& name, const Json& value, std::size_t depth,
+             std::vector<TextRow>& rows) {
+    const std::string text = value.dump();
+    if (value.is_null() || text == "[]") return;
+    const bool nested = text.starts_with('{') || text.starts_with("[\"");
+    rows.push_back({std::string(2 * depth, ' ') + name, nested ? "" : text});
+    if (text.starts_with('"')) rows.back().back() = value.text();
+    if (text.starts_with('{')) {
+        for (const auto& [key, member] : value.members()) outline(key, member, depth + 1, rows);
+    } else if (nested) {
+        for (std::size_t i = 0; const Json& item : value.items())
+            outline(std::to_string(i++), item, depth + 1, rows);
+    }
+}
+
+}  // namespace
+
+void run_vectorize(Arguments arguments) {
+    CommandLine command_line(
+        "lexatlas vectorize posts.jsonl -o posts.npz\n\n"
+        "Usage: lexatlas vectorize INPUT... -o FILE\n"
+        "Writes TF-IDF vectors, with FILE.vocab, FILE.ids and FILE.classes beside them.");
+    Path output;
+    Input input;
+    FeatureOptions features;
+    add_output_option(command_line, "FILE", "for SciPy if it ends in .npz, else LIBSVM data",
+                      output);
+    add_input_options(command_line, input);
+    add_feature_options(command_line, features);
+    command_line.option("norm", "NAME", "l2 (the default), l1 or none",
+                        [&](const Value& value) { features.norm = value.choice<Norm>(); });
+    Job job(command_line);
+    take_inputs(command_line.parse(arguments), output, input);
+
+    write_vectors(input, features, output, job.start(with(input.paths, output)));
+    job.finish();
+}
+
+void run_tokenize(Arguments arguments) {
+    CommandLine command_line(
+        "lexatlas tokenize posts.jsonl\n\n"
+        "Usage: lexatlas tokenize INPUT...\n"
+        "Prints each document's words as segmented and folded, before stop words and n-grams.");
+    Path output = "-";
+    Input input;
+    add_output_option(command_line, "FILE", "default: standard output", output);
+    add_input_options(command_line, input);
+    Job job(command_line);
+    take_inputs(command_line.parse(arguments), output, input);
+
+    OutputFile file(output, input.paths);
+    write_tokens(input, file, job.start(input.paths));
+    file.commit();
+    job.finish();
+}
+
+void run_inspect(Arguments arguments) {
+    CommandLine command_line(
+        "lexatlas inspect topics.model\n\nUsage: lexatlas inspect MODEL\nDescribes a stored model "
+        "or map.");
+    bool json = false;
+    command_line.flag("json", "as JSON", json);
+    const std::vector<std::string> names = command_line.parse(arguments);
+    if (names.size() != 1) throw UsageError("name one model");
+
+    const ModelReader file(model_path(names.front()));
+    const Json description = file.kind() == TopicMap::kind ? TopicMap::load(file).describe()
+                                                           : Predictor::load(file).describe();
+    std::vector<TextRow> rows;
+    for (const auto& [name, value] : description.members()) outline(name, value, 0, rows);
+    print(json ? description.pretty() : text_table(rows, "<"));
+}
+
+void run_devices(Arguments arguments) {
+    CommandLine command_line(
+        "lexatlas devices\n\nLists the devices that can be used, and says why the others cannot.");
+    bool json = false;
+    command_line.flag("json", "as JSON", json);
+    Job job(command_line);
+    if (!command_line.parse(arguments).empty()) throw UsageError("devices takes no arguments");
+
+    const ThreadLimit threads(job.options().threads > 0 ? job.options().threads
+                                                        : available_cores());
+    const Json devices = list_devices(job.options());
+    std::string text;
+    for (const Json& device : devices.items()) {
+        text +=
+            device["available"].flag()
+                ? fmt::format("{:<6}{}, {} to work in\n", device["name"].text(),
+                              device["description"].text(), format_bytes(device["memory"].count()))
+                : fmt::format("{:<6}not available: {}\n", device["name"].text(),
+                              device["reason"].text());
+    }
+    print(json ? devices.pretty() : text);
+}
+
+}  // namespace lexatlas::cli

@@ -1,0 +1,128 @@
+#include "apps/cli/job.hpp"
+#include "apps/cli/shared_options.hpp"
+#include "apps/cli/verbs.hpp"
+#include "pipeline/training.hpp"
+#include "views/search_views.hpp"
+
+namespace lexatlas::cli {
+namespace {
+
+void take_class_weights(const Value& value, TrainOptions& options) {
+    for (const Value& item : value.list()) {
+        const std::size_t equals = item.text.rfind('=');
+        if (item.text == "balanced") {
+            options.balanced = true;
+        } else if (equals == std::string::npos) {
+            item.refuse("balanced or LABEL=WEIGHT");
+        } else {
+            options.class_weights[item.text.substr(0, equals)] =
+                Value{.option = item.option, .text = item.text.substr(equals + 1)}.positive();
+        }
+    }
+}
+
+void add_model_options(CommandLine& command_line, TrainOptions& options) {
+    SvmParameters& svm = options.svm;
+    command_line.option("solver", "NAME", "smo",
+                        [&](const Value& value) { options.solver = value.choice<Solver>(); });
+    command_line.option("task", "NAME", "classification (the default) or regression",
+                        [&](const Value& value) {
+                            if (value.text != "classification" && value.text != "regression")
+                                value.refuse("classification or regression");
+                            const bool regression = value.text == "regression";
+                            if (regression != regresses(svm.type))
+                                svm.type = regression ? SvmType::epsilon_svr : SvmType::c_svc;
+                        });
+    command_line.option("svm-type", "NAME", "c_svc, nu_svc, one_class, epsilon_svr or nu_svr",
+                        [&](const Value& value) { svm.type = value.choice<SvmType>(); });
+    command_line.option("kernel", "NAME",
+                        "rbf (the default), linear, polynomial, sigmoid or precomputed",
+                        [&](const Value& value) {
+                            svm.kernel.type = value.text == "poly" ? KernelType::polynomial
+                                                                   : value.choice<KernelType>();
+                        });
+    command_line.option("cost,C", "C", "the cost of an error; default: 1",
+                        [&](const Value& value) { options.cost = value.positive(); });
+    command_line.option("gamma", "G", "default: scale, which is 1 / (features x variance)",
+                        [&](const Value& value) {
+                            options.gamma = value.text == "scale" ? std::nullopt
+                                                                  : std::optional(value.positive());
+                        });
+    command_line.option("degree", "N", "default: 3", [&](const Value& value) {
+        svm.kernel.degree = static_cast<int>(value.count());
+    });
+    command_line.option("coef0", "X", "default: 0",
+                        [&](const Value& value) { svm.kernel.coef0 = value.number(); });
+    command_line.option("nu", "X", "default: 0.5",
+                        [&](const Value& value) { svm.nu = value.fraction(); });
+    command_line.option("epsilon", "X", "the error that regression ignores; default: 0.1",
+                        [&](const Value& value) { svm.epsilon = value.not_negative(); });
+    command_line.option("tolerance", "X", "default: 0.001",
+                        [&](const Value& value) { svm.tolerance = value.positive(); });
+    command_line.option("class-weight", "LIST", "balanced, or factors on C such as spam=3,ham=1",
+                        [&](const Value& value) { take_class_weights(value, options); });
+    command_line.flag("probability", "make scores probabilities", options.probability);
+    command_line.option("scale", "KIND", "for vectors: none (the default), range or standard",
+                        [&](const Value& value) { options.scale = value.choice<ScaleKind>(); });
+}
+
+void add_search_options(CommandLine& command_line, std::optional<SearchOptions>& search) {
+    const auto searching = [&]() -> SearchOptions& { return search ? *search : search.emplace(); };
+    const auto numbers = [](const Value& value) {
+        std::vector<double> list;
+        for (const Value& item : value.list()) list.push_back(item.positive());
+        return list;
+    };
+    command_line.section("Search (each of these turns it on)");
+    command_line.option("search", "",
+                        "choose C and gamma by cross-validation; writes MODEL.search.json and .svg",
+                        [=](const Value&) { searching(); });
+    command_line.option("grid-C", "LIST", "such as 1,10,100",
+                        [=](const Value& value) { searching().costs = numbers(value); });
+    command_line.option("grid-gamma", "LIST", "such as 0.1,0.5,2",
+                        [=](const Value& value) { searching().gammas = numbers(value); });
+    command_line.option("folds", "N", "default: 5",
+                        [=](const Value& value) { searching().folds = value.count(2); });
+}
+
+}  // namespace
+
+void run_train(Arguments arguments) {
+    CommandLine command_line(
+        "lexatlas train labelled.jsonl -o topics.model --search\n\n"
+        "Usage: lexatlas train INPUT... -o MODEL\n"
+        "Trains a support vector machine on labelled documents or LIBSVM vectors.");
+    Path output;
+    Input input;
+    TrainOptions options;
+    add_output_option(command_line, "MODEL", "the file to write", output);
+    add_model_options(command_line, options);
+    add_search_options(command_line, options.search);
+    add_input_options(command_line, input);
+    add_feature_options(command_line, options.features);
+    Job job(command_line);
+    take_inputs(command_line.parse(arguments), output, input);
+
+    OutputFile model(output, input.paths);
+    std::optional<OutputFile> grid;
+    std::optional<OutputFile> heat_map;
+    if (options.search && !model.is_in_place()) {
+        grid.emplace(output.string() + ".search.json", input.paths);
+        heat_map.emplace(output.string() + ".search.svg", input.paths);
+    }
+    const Training training = train(input, options, job.start(with(input.paths, output)));
+    job.write([&] {
+        training.predictor.save(model);
+        if (training.search && grid && heat_map) {
+            grid->write(training.search->to_json().pretty());
+            heat_map->write(search_heat_map(*training.search));
+            grid->commit();
+            heat_map->commit();
+            print(search_table(*training.search));
+        }
+        model.commit();
+    });
+    job.finish({{"model", training.predictor.describe()}});
+}
+
+}  // namespace lexatlas::cli

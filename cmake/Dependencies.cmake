@@ -1,0 +1,16 @@
+# scripts/packages.txt lists the Debian packages that hold these.
+find_package(PkgConfig REQUIRED)
+find_package(fmt 9 REQUIRED)
+find_package(TBB REQUIRED)
+find_package(ICU REQUIRED COMPONENTS uc)
+find_package(LibArchive REQUIRED)
+find_package(LibXml2 REQUIRED)
+pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy>=1.0)
+set(Boost_USE_STATIC_LIBS ON)
+find_package(Boost REQUIRED CONFIG COMPONENTS program_options)
+
+foreach(header rapidjson/reader.h fast_float/fast_float.h xxhash.h)
+    string(MAKE_C_IDENTIFIER ${header} name)
+    find_path(${name}_folder ${header} REQUIRED)
+    include_directories(SYSTEM ${${name}_folder})
+endforeach()

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <functional>
+
+#include "corpora/reader.hpp"
+
+namespace lexatlas {
+
+/// Throws if the input holds vectors.
+void require_texts(const Reader& reader);
+
+/// Streams an input through `to_rows`, on all threads, and hands `consume` the rows in order, in
+/// batches large enough to keep a GPU busy. A batch ends early where a pipe pauses.
+void for_each_large_batch(Reader& reader,
+                          const std::function<SparseMatrix(DocumentBatch&)>& to_rows,
+                          const std::function<void(const Records&, SparseMatrix)>& consume);
+
+}  // namespace lexatlas

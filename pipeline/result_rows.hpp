@@ -1,0 +1,54 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "core/csv_row.hpp"
+#include "core/output_file.hpp"
+#include "pipeline/predictor.hpp"
+#include "pipeline/topic_map.hpp"
+
+// One result per document, as JSON Lines or, for a file named .csv, as CSV.
+
+namespace lexatlas {
+
+/// `{"id", "unit", "cluster", "fit"`, left open for more members.
+void append_placement_json(std::string_view id, const Placements& placements, std::size_t d,
+                           std::string& text);
+
+class PlacementWriter {
+public:
+    /// `with_labels` adds the documents' own labels to a CSV file.
+    PlacementWriter(OutputFile& file, const TopicMap& map, std::span<const std::string> kept_fields,
+                    bool with_labels = false);
+    void operator()(const Records& records, const Placements& placements) const;
+
+private:
+    void append_csv(const Records& records, const Placements& placements, std::size_t d,
+                    std::string& text) const;
+
+    OutputFile& file_;
+    const TopicMap& map_;
+    std::span<const std::string> kept_fields_;
+    bool with_labels_;
+};
+
+class PredictionWriter {
+public:
+    /// `top` is how many ranked classes each prediction will have.
+    PredictionWriter(OutputFile& file, const Predictor& predictor,
+                     std::span<const std::string> kept_fields, std::size_t top);
+    void operator()(const Records& records, std::span<const Prediction> predictions) const;
+
+private:
+    void append_csv(const Records& records, const Prediction& prediction, std::size_t d,
+                    std::string& text) const;
+    void append_json(const Records& records, const Prediction& prediction, std::size_t d,
+                     std::string& text) const;
+
+    OutputFile& file_;
+    const StringList& classes_;
+    std::span<const std::string> kept_fields_;
+};
+
+}  // namespace lexatlas

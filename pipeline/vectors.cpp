@@ -1,0 +1,100 @@
+#include "pipeline/vectors.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <deque>
+#include <set>
+
+#include "corpora/npz_file.hpp"
+#include "features/collection.hpp"
+#include "pipeline/batches.hpp"
+#include "tokenize/tokenizer.hpp"
+
+namespace lexatlas {
+namespace {
+
+void write_lines(const StringList& lines, OutputFile& file) {
+    file.write_items(lines.size(), [&](std::size_t i, std::string& text) {
+        (text += printable(lines[i], SIZE_MAX)) += '\n';
+    });
+}
+
+/// Labels that are all numbers stay as they are. Others are numbered from 0 in sorted order, and
+/// then named in the result.
+StringSet classes_to_number(const StringList& labels) {
+    std::set<std::string_view> distinct;
+    for (std::size_t d = 0; d < labels.size(); ++d) distinct.insert(labels[d]);
+    StringSet classes;
+    if (std::ranges::all_of(distinct, [](auto label) { return parse_number(label).has_value(); }))
+        return classes;
+    for (const std::string_view label : distinct) classes.insert(label);
+    return classes;
+}
+
+void write_libsvm(const SparseMatrix& vectors, const StringList& labels, const StringSet& classes,
+                  OutputFile& file) {
+    file.write_items(vectors.rows(), [&](std::size_t d, std::string& text) {
+        text +=
+            classes.size() > 0 ? std::to_string(classes.find(labels[d])) : std::string(labels[d]);
+        const SparseRow row = vectors.row(d);
+        for (std::size_t i = 0; i < row.size(); ++i)
+            fmt::format_to(std::back_inserter(text), " {}:{}", row.columns[i] + 1, row.values[i]);
+        text += '\n';
+    });
+}
+
+}  // namespace
+
+void write_tokens(const Input& input, OutputFile& file, Context& context) {
+    Reader reader(input, LabelUse::ignored, context.journal);
+    require_texts(reader);
+    reader.stream([&](const DocumentBatch& batch) {
+        Tokenizer tokenizer;
+        std::string text;
+        for (std::size_t d = 0; d < batch.texts.size(); ++d) {
+            const StringList& words = tokenizer.words(batch.texts[d]);
+            Json::Array tokens;
+            for (std::size_t i = 0; i < words.size(); ++i) tokens.emplace_back(words[i]);
+            text += Json(Json::Object{{"id", batch.records.ids[d]}, {"tokens", std::move(tokens)}})
+                        .dump() +
+                    '\n';
+        }
+        return [&file, text = std::move(text)] { file.write(text); };
+    });
+}
+
+void write_vectors(const Input& input, const FeatureOptions& options, const Path& path,
+                   Context& context) {
+    std::deque<OutputFile> files;
+    files.emplace_back(path, input.paths);
+    if (!files.front().is_in_place()) {
+        for (const char* suffix : {".vocab", ".ids", ".classes"})
+            files.emplace_back(path.string() + suffix, input.paths);
+    }
+    Reader reader(input, LabelUse::optional, context.journal);
+    require_texts(reader);
+    const Collection collection = read_collection(
+        reader, options, Purpose::export_vectors, [](const InputSize&) { return Work{}; }, context);
+
+    const double start = context.journal.now();
+    const SparseMatrix& vectors = collection.vectors->host();
+    const StringSet classes = classes_to_number(collection.records.labels);
+    if (ascii_lower(path.extension().string()) == ".npz") {
+        write_npz(vectors, files.front());
+    } else {
+        write_libsvm(vectors, collection.records.labels, classes, files.front());
+    }
+    if (files.size() > 1) {
+        write_lines(collection.vectorizer.value().terms(), files[1]);
+        write_lines(collection.records.ids, files[2]);
+        write_lines(classes.strings(), files[3]);
+    }
+    for (OutputFile& file : files) file.commit();
+    context.journal.record("write", "cpu", start);
+    context.journal.note(fmt::format("wrote {}: {} x {}", path.string(),
+                                     counted(vectors.rows(), "document"),
+                                     counted(vectors.width, "term")));
+}
+
+}  // namespace lexatlas
