@@ -1,0 +1,10 @@
+find_package(GTest REQUIRED)
+find_library(libsvm_library svm REQUIRED)
+
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS tests/*.cpp)
+add_executable(lexatlas_tests ${test_sources})
+target_link_libraries(lexatlas_tests PRIVATE
+    lexatlas_pipeline GTest::gmock GTest::gtest_main ${libsvm_library})
+# The time goes into the product, and the tests compile twice as fast like this.
+target_compile_options(lexatlas_tests PRIVATE -O1)
+add_dependencies(lexatlas_tests lexatlas)

@@ -1,0 +1,85 @@
+#include <cmath>
+
+#include "compute/cpu/features.hpp"
+#include "tests/support/devices.hpp"
+#include "tests/support/samples.hpp"
+
+namespace lexatlas::test {
+namespace {
+
+using FeatureContract = OnEachDevice;
+
+TEST_P(FeatureContract, CountsTermsAcrossBatchesAndMovesThemToTheirColumns) {
+    constexpr std::size_t terms = 301;
+    Random random(1);
+    std::vector<Index> columns = sequence(terms);
+    random.shuffle(columns);
+    std::ranges::replace_if(columns, [](Index column) { return column >= 200; }, no_index);
+
+    Dense expected;
+    std::vector<Index> frequencies(terms);
+    const auto counter = device().features().make_counter();
+    for (const std::size_t documents : {1, 0, 257, 33}) {
+        std::vector<TermBatch> batches(3);
+        for (TermBatch& batch : batches) {
+            for (std::size_t d = 0; d < documents; ++d) {
+                std::vector<Index> counts(terms);
+                for (std::size_t i = d == 7 ? 5000 : random.below(5) * 11; i > 0; --i) {
+                    ++counts[batch.terms.emplace_back(random.below(terms - 1))];
+                }
+                batch.ends.push_back(batch.terms.size());
+                expected.emplace_back(200);
+                for (std::size_t t = 0; t < terms; ++t) {
+                    frequencies[t] += counts[t] > 0 ? 1 : 0;
+                    if (columns[t] != no_index) expected.back()[columns[t]] = counts[t];
+                }
+            }
+        }
+        counter->add(batches, terms);
+    }
+    EXPECT_EQ(counter->document_frequencies(), frequencies);
+    EXPECT_EQ(counter->finish(columns, 200)->host(), sparse_of(expected));
+}
+
+TEST_P(FeatureContract, KeepsRowsForDocumentsWithNoTerms) {
+    const auto counter = device().features().make_counter();
+    counter->add(std::vector{TermBatch{.ends = {0, 0}}}, 0);
+    EXPECT_TRUE(counter->document_frequencies().empty());
+    const Rows counts = counter->finish({}, 0);
+    EXPECT_EQ(device().features().weigh(counts, {})->host(), (SparseMatrix{.offsets = {0, 0, 0}}));
+}
+
+std::vector<double> weighed(std::vector<double> row, const Weighting& weighting) {
+    double length = 0;
+    for (std::size_t t = 0; t < row.size(); ++t) {
+        if (row[t] == 0) continue;
+        row[t] = (weighting.sublinear ? 1 + std::log(row[t]) : row[t]) * (weighting.idf.empty() ? 1 : weighting.idf[t]);
+        length += weighting.norm == Norm::l2 ? row[t] * row[t] : row[t];
+    }
+    if (weighting.norm == Norm::none || length == 0) return row;
+    for (double& value : row) value /= weighting.norm == Norm::l2 ? std::sqrt(length) : length;
+    return row;
+}
+
+TEST_P(FeatureContract, WeighsAsTheFormulaSaysAndToTheBitAsTheCpu) {
+    Random random(2);
+    SparseMatrix counts = random_rows(131, 1009, 20, random);
+    for (float& count : counts.values) count = std::ceil(std::pow(count, 8.0F) * 300);
+    std::vector<float> idf(counts.width);
+    for (float& value : idf) value = static_cast<float>(1 + 9 * random.uniform());
+
+    for (const Weighting& weighting : {Weighting{.idf = idf}, Weighting{.sublinear = false, .norm = Norm::l1},
+                                       Weighting{.idf = idf, .norm = Norm::none}}) {
+        const Rows result = device().features().weigh(host_rows(counts), weighting);
+        EXPECT_EQ(result->host(), cpu::weigh(counts, weighting));
+        const Dense found = dense_of(result->host());
+        for (std::size_t r = 0; const std::vector<double>& row : dense_of(counts)) {
+            ASSERT_THAT(found[r++], testing::Pointwise(testing::DoubleNear(weighting.norm == Norm::none ? 2e-5 : 2e-7), weighed(row, weighting)));
+        }
+    }
+}
+
+LEXATLAS_ON_EACH_DEVICE(FeatureContract);
+
+}  // namespace
+}  // namespace lexatlas::test

@@ -1,0 +1,20 @@
+#include "tests/support/devices.hpp"
+
+#include <cstdlib>
+
+#include "compute/cpu/cpu_device.hpp"
+#include "compute/modules.hpp"
+
+namespace lexatlas::test {
+
+void OnEachDevice::SetUp() {
+    try {
+        device_ = GetParam() == DeviceKind::cpu ? make_cpu_device() : open_module(GetParam(), 0);
+    } catch (const DeviceError& error) {
+        const char* required = secure_getenv("LEXATLAS_REQUIRE_GPU");
+        if (required && std::string_view(required) == "1") FAIL() << error.what();
+        GTEST_SKIP() << error.what();
+    }
+}
+
+}  // namespace lexatlas::test

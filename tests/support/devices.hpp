@@ -1,0 +1,40 @@
+#pragma once
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "compute/context.hpp"
+#include "core/names.hpp"
+
+namespace lexatlas::test {
+
+/// A test that runs once for each back end. It skips where there is no GPU, unless
+/// LEXATLAS_REQUIRE_GPU=1.
+class OnEachDevice : public testing::TestWithParam<DeviceKind> {
+protected:
+    void SetUp() override;
+
+    Device& device() { return *device_; }
+    static ComputeOptions options(std::size_t memory = 0) { return {.devices = {GetParam()}, .memory = memory}; }
+    static std::string device_name() { return std::string(name_of(GetParam())); }
+
+private:
+    std::unique_ptr<Device> device_;
+};
+
+#define LEXATLAS_ON_EACH_DEVICE(suite)                                                     \
+    INSTANTIATE_TEST_SUITE_P(On, suite, testing::Values(DeviceKind::cpu, DeviceKind::cuda), \
+                             [](const auto& test) { return std::string(name_of(test.param)); })
+
+/// The message of the `Failure` that `action` throws, or "" if it throws none.
+template <class Failure = Error, class Action>
+std::string error_of(const Action& action) {
+    try {
+        action();
+    } catch (const Failure& failure) {
+        return failure.what();
+    }
+    return "";
+}
+
+}  // namespace lexatlas::test

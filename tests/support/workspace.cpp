@@ -1,0 +1,81 @@
+#include "tests/support/workspace.hpp"
+
+#include <fmt/format.h>
+#include <gtest/gtest.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <fstream>
+
+#include "core/error.hpp"
+#include "core/host.hpp"
+#include "core/strings.hpp"
+
+namespace lexatlas::test {
+
+namespace fs = std::filesystem;
+
+std::vector<Json> Outcome::records() const {
+    std::vector<Json> records;
+    for (const std::string_view line : split(out, '\n')) {
+        if (!line.empty()) records.push_back(Json::parse(line));
+    }
+    return records;
+}
+
+Workspace::Workspace() {
+    std::string name = fs::temp_directory_path() / "lexatlas-test-XXXXXX";
+    if (!mkdtemp(name.data())) throw_system_error(name, "make it");
+    root_ = Path(name) / "work";
+    fs::create_directory(root_);
+}
+
+Workspace::~Workspace() {
+    std::error_code ignored;
+    fs::remove_all(root_.parent_path(), ignored);
+}
+
+Path Workspace::write(const Path& name, std::string_view content) {
+    fs::create_directories((root_ / name).parent_path());
+    std::ofstream(root_ / name, std::ios::binary) << content;
+    return root_ / name;
+}
+
+std::string Workspace::read(const Path& name) const {
+    return std::string(FileBytes(root_ / name).view());
+}
+
+std::vector<std::string> Workspace::files() const {
+    std::vector<std::string> names;
+    for (const auto& entry : fs::recursive_directory_iterator(root_)) names.push_back(entry.path().lexically_relative(root_));
+    std::ranges::sort(names);
+    return names;
+}
+
+Outcome Workspace::run(const std::string& command) {
+    write("../script", fmt::format("BIN='{}'\nlexatlas() {{ \"$BIN/lexatlas\" \"$@\"; }}\nset -o pipefail\n{}\n", program_folder().string(), command));
+    const std::string line = fmt::format("cd '{}' && bash ../script </dev/null >../out 2>../err", root_.string());
+    const int status = std::system(line.c_str());  // NOLINT(*-command-processor, concurrency-mt-unsafe)
+    return {.status = WEXITSTATUS(status), .out = read("../out"), .err = read("../err")};
+}
+
+Outcome Workspace::ok(const std::string& command) {
+    Outcome outcome = run(command);
+    EXPECT_EQ(outcome.status, 0) << command << '\n' << outcome.err;
+    return outcome;
+}
+
+std::optional<Path> corpora_folder() {
+    const char* given = secure_getenv("LEXATLAS_CORPORA");
+    const Path folder = fs::absolute(given ? given : "../shared/corpora");
+    return fs::is_directory(folder) ? std::optional(folder) : std::nullopt;
+}
+
+double number_after(std::string_view text, std::string_view prefix) {
+    const std::size_t at = text.find(prefix);
+    if (at == std::string_view::npos) throw Error(fmt::format("no \"{}\" in: {}", prefix, text));
+    return std::stod(std::string(text.substr(at + prefix.size(), 40)));
+}
+
+}  // namespace lexatlas::test
