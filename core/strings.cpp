@@ -85,7 +85,7 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 }
 
 std::optional<double> parse_number(std::string_view text) {
-    if (text.starts_with('+')) text.remove_prefix(1);
+    if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
     double value = 0;
     const char* const last = text.data() + text.size();
     const auto [end, error] = fast_float::from_chars(std::to_address(text.begin()), last, value);

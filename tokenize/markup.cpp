@@ -74,7 +74,11 @@ Match entity_before(std::string_view text, std::size_t semicolon) {
                 .ptr != end) {
             return {};
         }
-        if (!take('&') && (code < '"' || code > 0xFFFF || !(take(' ') || first > 0))) return {};
+        const bool punctuation = (code >= '"' && code <= '\'') || (code >= 0x80 && code <= 0xA0) || code >> 8 == 0x20;
+        if (!take('&')) {
+            if (!punctuation) return {};
+            take(' ');
+        }
     } else if (take('&') || name == "quot" || name == "nbsp") {
         const htmlEntityDesc* entity = htmlEntityLookup(as_xml(name));
         code = entity ? entity->value : 0;

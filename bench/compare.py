@@ -1,0 +1,91 @@
+#!/usr/bin/env python3
+"""Times lexatlas beside whichever peers are on PATH, and prints tables for docs/performance.md.
+
+The corpora come from LEXATLAS_CORPORA (default ../shared/corpora), and the scripts that derive the
+larger inputs from the folder tools/ beside it. It fails if an answer disagrees with a peer's.
+"""
+
+import argparse
+import json
+import lzma
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from cases import CASES, Bench, Case, Result
+from runs import run
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+def prepare(corpora: Path, folder: Path, large: bool) -> None:
+    """Makes the inputs that are missing, uncompressed."""
+    folder.mkdir(parents=True, exist_ok=True)
+    packed = {f"20news_{part}.jsonl": f"20news/{part}.jsonl.xz" for part in ("train", "test")}
+    for name, source in {**packed, "a9a": "libsvm/a9a.xz"}.items():
+        if not (folder / name).exists():
+            (folder / name).write_bytes(lzma.decompress((corpora / source).read_bytes()))
+    tools = corpora.parent / "tools"
+    if not (folder / "reddit2.svm").exists():
+        subprocess.run([sys.executable, tools / "make_vectors.py", folder], check=True)
+    if large and not (folder / "1m.jsonl").exists():
+        grow = [sys.executable, str(tools / "grow_corpus.py"), f"{corpora}/reddit/train.jsonl.xz"]
+        (folder / "1m.jsonl").write_bytes(subprocess.check_output([*grow, "1000000"]))
+
+
+def table_row(*cells: str) -> str:
+    return "| " + " | ".join(cells) + " |"
+
+
+def comparison_row(case: Case, device: str, result: Result) -> str:
+    ours, peer = result.ours, result.peer
+    theirs = ["", "", ""]
+    if peer:
+        theirs = [case.peer, f"{peer.seconds:.3g}", f"{peer.seconds / ours.seconds:,.1f}x"]
+    answers = result.answers + ("" if result.agree else " **disagree**")
+    return table_row(case.work, device, f"{ours.seconds:.3g}", *theirs, answers)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--program", default=str(ROOT / "build/bin/lexatlas"))
+    parser.add_argument("--data", type=Path, default=ROOT / "build/bench", help="for the inputs")
+    parser.add_argument("--only", default="", help="a regular expression for the rows to run")
+    parser.add_argument("--repeats", type=int, default=3, help="of lexatlas; the median counts")
+    arguments = parser.parse_args()
+    corpora = Path(os.environ.get("LEXATLAS_CORPORA", ROOT / "../shared/corpora")).resolve()
+    if not corpora.is_dir():
+        print(f"Skipped: no corpora in {corpora}; set LEXATLAS_CORPORA")
+        return 0
+
+    bench = Bench(arguments.data.resolve(), os.path.abspath(arguments.program), arguments.repeats)
+    listed = json.loads(run([bench.program, "devices", "--json"], ROOT).output)
+    devices = {device["name"]: device["description"] for device in listed if device["available"]}
+    rows = [
+        (case, device)
+        for case in CASES
+        for device in case.devices
+        if device in devices and re.search(arguments.only, case.work)
+    ]
+    prepare(corpora, bench.folder, large=any("1M" in case.work for case, _ in rows))
+
+    print("; ".join(devices.values()), end="\n\n")
+    print(table_row("Work", "Device", "Seconds", "Peer", "Its seconds", "Ratio", "Ours, theirs"))
+    print(table_row("---", "---", "---:", "---", "---:", "---:", "---"))
+    results = []
+    for case, device in rows:
+        results.append(case.measure(bench, device))
+        print(comparison_row(case, device, results[-1]), flush=True)
+
+    print("\n" + table_row("Work", "Device", "Milliseconds in each stage"))
+    print(table_row("---", "---", "---"))
+    for (case, device), result in zip(rows, results, strict=True):
+        stages = [f"{name} {1000 * seconds:.0f}" for name, seconds in result.ours.stages.items()]
+        print(table_row(case.work, device, ", ".join(stages).replace(f" ({device})", "")))
+    return 0 if all(result.agree for result in results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

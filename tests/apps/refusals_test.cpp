@@ -1,0 +1,84 @@
+#include <algorithm>
+
+#include "tests/support/devices.hpp"
+#include "tests/support/samples.hpp"
+#include "tests/support/workspace.hpp"
+
+namespace lexatlas::test {
+namespace {
+
+struct Refusal {
+    const char* command;
+    int status;
+    const char* message;
+};
+
+// NOLINTBEGIN(modernize-use-designated-initializers): a table.
+constexpr auto refusals = std::to_array<Refusal>({
+    {"lexatlas clutser", 2, "\"clutser\" is not a verb"},
+    {"lexatlas cluster good.jsonl", 2, "no output"},
+    {"lexatlas cluster good.jsonl -o map --clust 3", 2, "unrecognised option '--clust'"},
+    {"lexatlas cluster good.jsonl -o map --clusters -1", 2, "--clusters: \"-1\" is not a whole number"},
+    {"lexatlas cluster good.jsonl -o map --map 300x2", 2, "from 1 to 256"},
+    {"lexatlas cluster good.jsonl -o map --memory 8X", 2, "a size such as"},
+    {"lexatlas train good.jsonl -o model -C nan", 2, "-C: \"nan\" is not a number"},
+    {"lexatlas train good.jsonl -o good.jsonl", 2, "good.jsonl: is also an input"},
+    {"lexatlas train good.jsonl -o model --class-weight Z=2", 2, "no class is called \"Z\""},
+    {"lexatlas cluster good.jsonl absent.jsonl -o map", 1, "absent.jsonl: cannot open it"},
+    {"lexatlas cluster good.jsonl -o good.jsonl/map", 1, "cannot write"},
+    {"lexatlas cluster broken.jsonl -o map", 1, "broken.jsonl, line 21: broken JSON at byte"},
+    {"lexatlas cluster empty -o new", 1, "empty: holds no documents"},
+    {"lexatlas cluster good.jsonl -o map --min-df 999", 1, "lower --min-df"},
+    {"lexatlas cluster good.jsonl -o map --text-field body", 1, R"(no field "body" among "id", "text", "label")"},
+    {"echo the and | lexatlas cluster - --format lines -o map", 1, "--stop-words none"},
+    {"CUDA_VISIBLE_DEVICES= lexatlas cluster good.jsonl -o map --device cuda", 1, "--device cuda: "},
+    {"head -1 good.jsonl | lexatlas train - -o model", 1, "all examples are of one class"},
+    {"lexatlas train good.jsonl -o model --task regression", 1, R"(document "d0" has the label "A")"},
+    {"lexatlas train good.jsonl -o model --memory 1K", 1, "raise --memory"},
+    {"lexatlas predict model broken.jsonl -o earlier.csv", 1, "--skip-bad"},
+    {"lexatlas predict good.jsonl model", 1, "good.jsonl: not a lexatlas model"},
+    {"lexatlas predict map good.jsonl", 1, "use `place`"},
+    {"lexatlas place model good.jsonl", 1, "use `predict`"},
+    {"lexatlas predict model good.svm", 1, "holds vectors"},
+    {"lexatlas predict model good.jsonl > /dev/full", 1, "No space left"},
+    {"lexatlas svm-train empty model", 1, "holds no documents"},
+    {"lexatlas svm-train -t 1 -d 90 -g 1000 good.svm model", 1, "overflow"},
+    {"lexatlas svm-train -s 1 -n 0.9 good.svm model", 1, "nu = 0.9 is infeasible"},
+    {"lexatlas svm-train -t 4 good.svm model", 1, "record 1 must start with 0:N"},
+    {"echo '1 1:nan' | lexatlas svm-train - model", 1, "line 1: \"1:nan\" has no finite"},
+    {"echo '1 1:1e99' | lexatlas train - -o model", 1, "line 1: \"1:1e99\" has no finite"},
+    {"echo '1 2147483648:1' | lexatlas svm-train - model", 1, "has an index past"},
+    {"echo '1 2:1 1:1' | lexatlas svm-train - model", 1, "indices must ascend"},
+    {"printf '1.5 1:1\\n1.7 1:2\\n' | lexatlas svm-train - model", 1, "has the label 1.5"},
+    {"lexatlas svm-predict good.svm model earlier.csv", 1, "not a sound LIBSVM model"},
+    {"lexatlas svm-predict good.svm <(head -c -2 good.svm.model) earlier.csv", 1, "cut short"},
+    {"lexatlas svm-predict -b 1 good.svm good.svm.model earlier.csv", 1, "train it with -b 1"},
+});
+// NOLINTEND(modernize-use-designated-initializers)
+
+TEST(Refusals, AreOneLineAndLeaveEveryFileAsItWas) {
+    Workspace work;
+    work.write("good.jsonl", topic_documents(20, 2, 1));
+    work.write("broken.jsonl", topic_documents(20, 2, 1) + "{\"text\": \"open\n");
+    work.write("good.svm", "1 1:1\n1 1:2\n1 1:3\n2 1:-1\n");
+    work.write("empty", "");
+    work.write("earlier.csv", "earlier");
+    work.ok("lexatlas cluster good.jsonl -o map && lexatlas train good.jsonl -o model && lexatlas svm-train good.svm");
+    const std::string fingerprint = "find . | sort; find . -type f | sort | xargs cksum";
+    const std::string before = work.ok(fingerprint).out;
+    for (const auto& [command, status, message] : refusals) {
+        SCOPED_TRACE(command);
+        const Outcome outcome = work.run(std::string(command) + " --quiet");
+        EXPECT_EQ(outcome.status, status);
+        EXPECT_THAT(outcome.err, testing::HasSubstr(message));
+        EXPECT_EQ(std::ranges::count(outcome.err, '\n'), 1) << outcome.err;
+        ASSERT_EQ(work.ok(fingerprint).out, before);
+    }
+}
+
+TEST(Devices, SaysWhyThereIsNoGpu) {
+    EXPECT_THAT(Workspace().ok("CUDA_VISIBLE_DEVICES= lexatlas devices").out, testing::ContainsRegex("^cpu .*\ncuda  not available: .+"));
+}
+
+}  // namespace
+}  // namespace lexatlas::test

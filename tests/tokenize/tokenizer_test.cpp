@@ -1,0 +1,107 @@
+#include "tokenize/tokenizer.hpp"
+
+#include <fmt/format.h>
+
+#include "core/random.hpp"
+#include "tests/support/devices.hpp"
+#include "tokenize/stop_words.hpp"
+
+namespace lexatlas::test {
+namespace {
+
+using namespace std::string_literals;
+using testing::ElementsAre;
+
+std::string joined(const StringList& list) {
+    std::string text;
+    for (std::size_t i = 0; i < list.size(); ++i) text += fmt::format("{}{}", i > 0 ? "|" : "", list[i]);
+    return text;
+}
+
+std::string words(std::string_view text) {
+    return joined(Tokenizer().words(text));
+}
+
+TEST(Tokenizer, FindsWordsInEveryScript) {
+    EXPECT_EQ(words("भारत की राजधानी"), "भारत|की|राजधानी");
+    EXPECT_EQ(words("我们喜欢音乐"), "我们|喜欢|音乐");
+    EXPECT_EQ(words("東京に行きます"), "東京|に|行き|ます");
+    EXPECT_EQ(words("ฉันรักภาษาไทย"), "ฉัน|รัก|ภาษา|ไทย");
+    EXPECT_EQ(words("plan B, vitamin c; 3.14 and 1,000 abc123"), "plan|b|vitamin|c|3.14|and|1,000|abc123");
+}
+
+TEST(Tokenizer, FoldsEachSpellingToOneTerm) {
+    EXPECT_EQ(words("año an\u0303o STRASSE Straße ＧＰＵ gpu"), "año|año|strasse|strasse|gpu|gpu");
+    EXPECT_EQ(words("Brand™ don't don’t"), "brand|don't|don't");
+}
+
+TEST(Tokenizer, OddSpacesSeparate) {
+    EXPECT_EQ(words("a\u00A0b\u200Bc\td\u2028e\0f\u202Fg é@x:y"s), "a|b|c|d|e|f|g|é|x|y");
+}
+
+TEST(Tokenizer, DropsOnlyWordsPastTheLimit) {
+    const std::string longest(Segmenter::max_word_bytes, 'a');
+    EXPECT_EQ(words(longest + " " + longest + "a " + std::string(1'000'000, 'b') + " end"), longest + "|end");
+}
+
+TEST(Tokenizer, DecodesOrDropsMarkup) {
+    EXPECT_EQ(words("<p class=\"x\">caf&eacute;<br/>caf&#xE9;</p> &lt;b&gt;bold&lt;/b&gt; &amp;lt;i&amp;gt;"), "café|café|bold");
+    EXPECT_EQ(words("don #39;t  quot;go quot; AT&amp;T"), "don't|go|at|t");
+    EXPECT_EQ(words("see https://example.org/a?b=c, (www.example.org/x) now"), "see|now");
+    EXPECT_EQ(words("key iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJk9Pz8x== end"), "key|end");
+}
+
+TEST(Tokenizer, KeepsWhatOnlyLooksLikeMarkup) {
+    EXPECT_EQ(words("vector<int> a < b and c > d <me@host>"), "vector|int|a|b|and|c|d|me|host");
+    EXPECT_EQ(words("see issue #12; and #123; too"), "see|issue|12|and|123|too");
+    EXPECT_EQ(words("drivers/network/ethernet/intel/common/module"), "drivers|network|ethernet|intel|common|module");
+}
+
+TEST(Tokenizer, MakesNgrams) {
+    EXPECT_EQ(joined(Tokenizer({.min_ngram = 1, .max_ngram = 2}).terms("Card not working")), "card|card not|not|not working|working");
+    EXPECT_EQ(joined(Tokenizer({.min_ngram = 3, .max_ngram = 3}).terms("a b")), "");
+}
+
+TEST(Segmenter, FastPathEqualsIcuOnRandomText) {
+    const std::vector<std::string> pieces{"a", "Z", "7", "0", "_", ".", "'", ",", ";", "\"", " ", "é", "\u0301", "’", "中",
+                                          "א", "\u00AD", "\u200D", "カ", "😀", "ก"};
+    Random random(1);
+    Segmenter segmenter;
+    for (int trial = 0; trial < 100'000; ++trial) {
+        std::string text;
+        const std::size_t kinds = trial % 4 == 0 ? pieces.size() : 11;
+        for (std::size_t left = random.below(12); left > 0; --left) {
+            text += random.below(8) == 0 ? std::string(1, static_cast<char>(random.below(128))) : pieces[random.below(kinds)];
+        }
+        StringList fast;
+        StringList slow;
+        segmenter.append_words(text, fast);
+        segmenter.append_words_by_icu(text, slow);
+        ASSERT_EQ(joined(fast), joined(slow)) << text;
+    }
+}
+
+TEST(StopWords, ListsAreWrittenAsTheyFold) {
+    for (const StopList& list : stop_lists()) {
+        // The dictionaries cut a word by its context, so theirs cannot be checked alone.
+        if (list.code == "zh" || list.code == "ja" || list.code == "th") continue;
+        EXPECT_EQ(joined(folded_words(list.words)), joined(stop_words_of(list.code)));
+    }
+    EXPECT_EQ(StringSet(stop_words_of("en")).find("system"), no_index);
+}
+
+TEST(StopWords, OnlyTheLanguagesPresentCount) {
+    const auto present = [](const std::string& text) {
+        const StringList found = folded_words(text);
+        StringSet set;
+        for (std::size_t i = 0; i < found.size(); ++i) set.insert(found[i]);
+        return languages_present([&](std::string_view word) { return set.find(word) == no_index ? 0 : 0.5; });
+    };
+    const std::string english = "They die in the war, and it is a man with his son who was at the den of that hat. ";
+    EXPECT_THAT(present(english), ElementsAre("en"));
+    EXPECT_THAT(present(english + "Der Hund ist nicht mit dem Ball, aber er wird auch noch zu uns kommen."),
+                testing::UnorderedElementsAre("en", "de"));
+}
+
+}  // namespace
+}  // namespace lexatlas::test
