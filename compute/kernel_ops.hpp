@@ -95,7 +95,7 @@ struct QpResults {
 class Decomposition {
 public:
     /// A round stops when it has cut the gap by this factor, or after this many steps a slot.
-    static constexpr double round_gain = 0.1;
+    static constexpr double round_gain = 0.25;
     static constexpr std::size_t round_steps = 4;
 
     virtual ~Decomposition() = default;

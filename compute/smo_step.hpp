@@ -29,14 +29,13 @@ LEXATLAS_SHARED SmoVariable smo_variable(double value, int sign, double positive
                     : SmoVariable{.value = value, .lower = -negative_bound, .upper = 0};
 }
 
-/// Moves both variables, landing exactly on a bound that stops them, and returns the step t.
-/// `curvature` is K_ii + K_jj - 2 K_ij.
-LEXATLAS_SHARED double smo_step(SmoVariable& rising, SmoVariable& falling, double slope_difference,
-                                double curvature) {
+/// Moves both variables by `ideal`, the slope difference over the curvature K_ii + K_jj - 2 K_ij,
+/// or lands exactly on the bound that stops them. Returns the step t.
+LEXATLAS_SHARED double smo_step(SmoVariable& rising, SmoVariable& falling, double ideal) {
     const double headroom = rising.upper - rising.value;
     const double footroom = falling.value - falling.lower;
-    const double ideal = slope_difference / (curvature > 0 ? curvature : double{least_curvature});
-    const double step = fmin(ideal, fmin(headroom, footroom));
+    const double room = headroom < footroom ? headroom : footroom;
+    const double step = ideal < room ? ideal : room;
     rising.value = step == headroom ? rising.upper : rising.value + step;
     falling.value = step == footroom ? falling.lower : falling.value - step;
     return step;

@@ -34,10 +34,10 @@ public:
         settings_.emplace_back(std::move(name), std::move(value));
     }
     template <std::ranges::contiguous_range Array>
-    void add(std::string name, const Array& array) {
+    void add(const std::string& name, const Array& array) {
         using T = std::ranges::range_value_t<Array>;
         tensors_.push_back(
-            {.name = std::move(name),
+            {.name = name,
              .type = tensor_type<T>(),
              .item_size = sizeof(T),
              .bytes = {reinterpret_cast<const char*>(array.data()), array.size() * sizeof(T)}});
@@ -72,8 +72,8 @@ public:
     template <class T, class Array = std::vector<T>>
     [[nodiscard]] Array array(const std::string& name) const {
         const std::string_view bytes = tensor(name, tensor_type<T>(), sizeof(T));
-        const auto* first = reinterpret_cast<const T*>(bytes.data());
-        return Array(first, first + bytes.size() / sizeof(T));
+        const std::span items(reinterpret_cast<const T*>(bytes.data()), bytes.size() / sizeof(T));
+        return Array(items.begin(), items.end());
     }
     [[nodiscard]] StringList strings(const std::string& name) const;
     [[nodiscard]] SparseMatrix matrix(const std::string& name) const;

@@ -14,6 +14,7 @@ namespace {
 /// The `top` classes by score, with `best` first whatever its own.
 std::vector<ScoredClass> ranked(std::span<const double> scores, Index best, std::size_t top) {
     std::vector<ScoredClass> classes;
+    classes.reserve(scores.size());
     for (Index c = 0; c < scores.size(); ++c)
         classes.push_back({.class_number = c, .score = scores[c]});
     std::ranges::stable_sort(classes, std::greater{}, [&](const ScoredClass& scored) {

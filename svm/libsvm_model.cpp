@@ -152,6 +152,7 @@ std::string header_of(const LibsvmModel& model) {
     }
     if (machine.laplace_scale) slopes = {*machine.laplace_scale};
     std::vector<Index> counts;
+    counts.reserve(model.labels.size());
     for (std::size_t c = 0; c < model.labels.size(); ++c)
         counts.push_back(expansion.class_starts[c + 1] - expansion.class_starts[c]);
     add_list("rho", machine.decider.rho);

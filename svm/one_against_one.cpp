@@ -1,6 +1,7 @@
 #include "svm/one_against_one.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <utility>
 
 #include "compute/arithmetic.hpp"
@@ -43,10 +44,15 @@ Decider assemble(const TrainingSet& data, std::span<const Subproblem> subproblem
     };
     std::vector<Index> places(data.size(), no_index);
     Decider decider;
-    for (std::size_t pair = 0; pair < subproblems.size(); ++pair) {
-        for_each_support_vector(pair, [&](Index row, int, double) { places[row] = 0; });
-        decider.rho.push_back(solutions[pair].rho);
-    }
+    decider.rho.resize(subproblems.size());
+    parallel_for(subproblems.size(), [&](std::size_t pair) {
+        decider.rho[pair] = solutions[pair].rho;
+        for_each_support_vector(pair, [&](Index row, int, double) {
+            const std::atomic_ref place(places[row]);
+            if (place.load(std::memory_order_relaxed) != 0)
+                place.store(0, std::memory_order_relaxed);
+        });
+    });
 
     const auto expansion = std::make_shared<Expansion>();
     expansion->class_starts = {0};

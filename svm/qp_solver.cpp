@@ -12,7 +12,8 @@
 namespace lexatlas {
 namespace {
 
-constexpr std::size_t variable_bytes = 48;
+constexpr std::size_t variable_bytes = 24;
+constexpr std::size_t bookkeeping_bytes = 256;  // Per task.
 constexpr std::size_t smallest_working_set = 8;
 /// Enough tasks at a time to fill any device, and little enough to copy.
 constexpr std::size_t most_task_memory = std::size_t{1} << 30;
@@ -26,7 +27,8 @@ std::size_t working_set_bytes(std::size_t size) {
 QpSolver::QpSolver(TableSpec spec, std::size_t largest_task, Device& device)
     : limits_(device.kernels().limits()), rows_(spec.width()), working_set_(limits_.working_set) {
     const std::size_t memory = device.free_memory();
-    const std::size_t fixed = table_overhead(spec) + variable_bytes * largest_task;
+    const std::size_t fixed =
+        table_overhead(spec) + bookkeeping_bytes + 2 * variable_bytes * largest_task;
     const auto least = [&] {
         return fixed + working_set_bytes(working_set_) +
                std::min(rows_, working_set_) * line_bytes(spec);
@@ -41,8 +43,8 @@ QpSolver::QpSolver(TableSpec spec, std::size_t largest_task, Device& device)
     const std::size_t spare = memory - least();
     spec.lines = std::min(
         rows_, working_set_ + (spare - std::min(spare / 10, most_task_memory)) / line_bytes(spec));
-    task_memory_ =
-        std::min(memory - table_overhead(spec) - spec.lines * line_bytes(spec), most_task_memory);
+    task_memory_ = std::min((memory - table_overhead(spec) - spec.lines * line_bytes(spec)) / 2,
+                            most_task_memory);
     table_ = device.kernels().make_table(spec);
     cache_ = std::make_unique<LineCache>(*table_, rows_, spec.lines);
 }
@@ -79,7 +81,8 @@ void QpSolver::add_quadratic_gradient(QpTask& task) {
 }
 
 std::size_t QpSolver::task_bytes(const QpTask& task, bool whole) const {
-    return variable_bytes * task.size() + (whole ? 0 : working_set_bytes(working_set_));
+    return bookkeeping_bytes + variable_bytes * task.size() +
+           (whole ? 0 : working_set_bytes(working_set_));
 }
 
 void QpSolver::solve(std::vector<QpTask> tasks, const Sink& sink) {

@@ -57,9 +57,11 @@ class GroupRows {
 public:
     GroupRows(std::size_t data_size, std::span<const Subproblem> subproblems, const Group& group)
         : places_(data_size, no_index) {
+        std::vector<const QpVariables*> distinct;
         for (const Index i : group) {
             for (const Index row : subproblems[i].probes) places_[row] = 0;
             if (!variables_.emplace(subproblems[i].examples.get(), nullptr).second) continue;
+            distinct.push_back(subproblems[i].examples.get());
             for (const Index row : subproblems[i].examples->rows) places_[row] = 0;
         }
         for (Index row = 0; row < data_size; ++row) {
@@ -67,6 +69,11 @@ public:
             places_[row] = rows_.size();
             rows_.push_back(row);
         }
+        const SvmType type = subproblems[group.front()].parameters->type;
+        parallel_for(distinct.size(), [&](std::size_t i) {
+            variables_.at(distinct[i]) = variables_of(
+                {.rows = places_of(distinct[i]->rows), .signs = distinct[i]->signs}, type);
+        });
     }
 
     [[nodiscard]] const std::vector<Index>& rows() const { return rows_; }
@@ -76,14 +83,9 @@ public:
         return rows;
     }
 
-    std::shared_ptr<const QpVariables> variables(const Subproblem& subproblem) {
-        auto& variables = variables_[subproblem.examples.get()];
-        if (!variables) {
-            variables = variables_of(
-                {.rows = places_of(subproblem.examples->rows), .signs = subproblem.examples->signs},
-                subproblem.parameters->type);
-        }
-        return variables;
+    [[nodiscard]] const std::shared_ptr<const QpVariables>& variables(
+        const Subproblem& subproblem) const {
+        return variables_.at(subproblem.examples.get());
     }
 
 private:
@@ -106,7 +108,7 @@ std::optional<Solution> trivial_solution(const Subproblem& subproblem) {
 
 void solve_group(const TrainingSet& data, std::span<const Subproblem> subproblems,
                  const Group& group, Device& device, std::vector<Solution>& solutions) {
-    GroupRows local(data.size(), subproblems, group);
+    const GroupRows local(data.size(), subproblems, group);
     std::vector<QpTask> tasks;
     Kernel widest = subproblems[group.front()].parameters->kernel;
     std::size_t largest = 0;

@@ -6,8 +6,8 @@
 
 namespace lexatlas {
 
-/// Solves any mix of pairs, folds and grid cells with one type of kernel. They share one table of
-/// dot products where it fits, and otherwise one for each pair of blocks of classes.
+/// Solves any mix of pairs, folds and grid cells with one type of SVM and of kernel. They share one
+/// table of dot products where it fits, and otherwise one for each pair of blocks of classes.
 std::vector<Solution> solve_subproblems(const TrainingSet& data,
                                         std::span<const Subproblem> subproblems, Context& context);
 

@@ -65,7 +65,11 @@ std::string_view replace_all(std::string_view text, std::string& scratch, const 
 Match entity_before(std::string_view text, std::size_t semicolon) {
     std::size_t first = start_of_name(text, semicolon);
     const std::string name(text.substr(first, std::min<std::size_t>(semicolon - first, 10)));
-    const auto take = [&](char c) { return first > 0 && text[first - 1] == c && (--first, true); };
+    const auto take = [&](char c) {
+        const bool found = text.substr(0, first).ends_with(c);
+        first -= found ? 1 : 0;
+        return found;
+    };
     std::uint32_t code = 0;
     if (take('#')) {
         const bool hexadecimal = name.starts_with('x') || name.starts_with('X');
@@ -74,7 +78,8 @@ Match entity_before(std::string_view text, std::size_t semicolon) {
                 .ptr != end) {
             return {};
         }
-        const bool punctuation = (code >= '"' && code <= '\'') || (code >= 0x80 && code <= 0xA0) || code >> 8 == 0x20;
+        const bool punctuation =
+            (code >= '"' && code <= '\'') || (code >= 0x80 && code <= 0xA0) || code >> 8 == 0x20;
         if (!take('&')) {
             if (!punctuation) return {};
             take(' ');

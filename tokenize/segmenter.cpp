@@ -43,7 +43,7 @@ void append_ascii_word(std::string_view word, StringList& words) {
     if (word.size() > Segmenter::max_word_bytes) return;
     words.push_back(word);
     for (char& c : std::span(words.bytes).last(word.size()))
-        c = c >= 'A' && c <= 'Z' ? c | 0x20 : c;
+        c = c >= 'A' && c <= 'Z' ? static_cast<char>(c | 0x20) : c;
 }
 
 /// Whether the punctuation at `at` stands inside a word: "don't", "3.14", "1,000".

@@ -91,7 +91,7 @@ void run_devices(Arguments arguments) {
         "lexatlas devices\n\nLists the devices that can be used, and says why the others cannot.");
     bool json = false;
     command_line.flag("json", "as JSON", json);
-    Job job(command_line);
+    Job job(command_line);  // NOLINT(misc-const-correctness): parsing changes it.
     if (!command_line.parse(arguments).empty()) throw UsageError("devices takes no arguments");
 
     const ThreadLimit threads(job.options().threads > 0 ? job.options().threads

@@ -16,9 +16,9 @@ void run_tokenize(Arguments arguments);
 void run_inspect(Arguments arguments);
 void run_devices(Arguments arguments);
 
-void run_svm_train(Arguments arguments);
-void run_svm_predict(Arguments arguments);
-void run_svm_scale(Arguments arguments);
-void run_svm_grid(Arguments arguments);
+void run_svm_train(Arguments all);
+void run_svm_predict(Arguments all);
+void run_svm_scale(Arguments all);
+void run_svm_grid(Arguments all);
 
 }  // namespace lexatlas::cli

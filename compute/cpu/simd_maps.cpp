@@ -27,6 +27,7 @@ HWY_INLINE Floats load_bfloat16(const Bfloat16* source) {
 
 /// Good to 2e-5. It uses no fused multiply-add, which some processors lack.
 HWY_INLINE Floats portable_log2(Floats x) {
+    // NOLINTNEXTLINE(modernize-use-std-numbers): a fitted coefficient, only near log2(e).
     constexpr std::array series{0.04526829F, -0.19351652F, 0.41524556F, -0.70886522F, 1.44187990F};
     const auto bits = hn::BitCast(integers, x);
     const auto exponent = hn::Sub(hn::ShiftRight<23>(bits), hn::Set(integers, 127));

@@ -99,8 +99,9 @@ QpProgress SmoSolver::solve(const TableView& table, const QpTask& task, double g
         const Index i = pair.rising;
         const Index j = pair.falling.variable;
         const double curvature = double{diagonal_[i]} + diagonal_[j] - 2.0 * kernel_row(i)[j];
-        const double step = smo_step(problem.variables[i], problem.variables[j],
-                                     problem.slopes[i] - problem.slopes[j], curvature);
+        const double step = smo_step(
+            problem.variables[i], problem.variables[j],
+            (problem.slopes[i] - problem.slopes[j]) / std::max<double>(curvature, least_curvature));
         update_barriers(i);
         update_barriers(j);
         pair = step_and_select(pair, step);

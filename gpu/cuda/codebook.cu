@@ -189,8 +189,6 @@ public:
         const Array<float> squares = zeros<float>(gpu_, blocks * units_);
         const auto kernel = spills ? rebuild_terms<true> : rebuild_terms<false>;
         const std::size_t shared_bytes = spills ? 0 : block_floats * sizeof(float);
-        check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                   static_cast<int>(shared_bytes)));
         launch(kernel, {.blocks = dim3(blocks), .shared_bytes = shared_bytes}, postings_.view(),
                fixed_scales_.data(), device_winners.data(), blur, tiles(), spill.data(),
                squares.data());

@@ -44,7 +44,7 @@ private:
         return cuda::make_partitions(gpu_, shares, clusters, starts);
     }
 
-    [[nodiscard]] KernelLimits limits() const override { return kernel_limits(); }
+    [[nodiscard]] KernelLimits limits() const override { return kernel_limits(gpu_); }
     std::unique_ptr<KernelTable> make_table(const TableSpec& spec) override {
         return cuda::make_table(gpu_, spec);
     }

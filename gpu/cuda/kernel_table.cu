@@ -160,8 +160,8 @@ private:
 
 }  // namespace
 
-KernelLimits kernel_limits() {
-    return {.whole_task = largest_block_problem,
+KernelLimits kernel_limits(const Gpu& gpu) {
+    return {.whole_task = largest_block_problem(gpu),
             .working_set = 1024,
             .shared_table = std::size_t{8} << 30,
             .scratch_lines = std::size_t{1} << 30};

@@ -5,7 +5,7 @@
 
 namespace lexatlas::cuda {
 
-KernelLimits kernel_limits();
+KernelLimits kernel_limits(const Gpu& gpu);
 std::unique_ptr<KernelTable> make_table(Gpu& gpu, const TableSpec& spec);
 
 }  // namespace lexatlas::cuda

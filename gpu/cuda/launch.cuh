@@ -12,6 +12,9 @@ inline constexpr unsigned all_lanes = 0xFFFFFFFF;
 inline constexpr unsigned block_threads = 256;
 inline constexpr unsigned block_warps = block_threads / warp_size;
 
+/// A kernel that needs more than 48 KiB in all must ask; this leaves room for its static part.
+inline constexpr std::size_t freely_shared_bytes = std::size_t{40} << 10;
+
 struct Launch {
     dim3 blocks;
     dim3 threads{block_threads};
@@ -30,6 +33,10 @@ inline Launch warp_per(std::size_t items, std::size_t batches = 1) {
 template <class... Parameters, class... Arguments>
 void launch(void (*kernel)(Parameters...), const Launch& shape, Arguments... arguments) {
     if (shape.blocks.x == 0 || shape.blocks.y == 0 || shape.blocks.z == 0) return;
+    if (shape.shared_bytes > freely_shared_bytes) {
+        check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                   static_cast<int>(shape.shared_bytes)));
+    }
     cudaLaunchConfig_t config{};
     config.gridDim = shape.blocks;
     config.blockDim = shape.threads;

@@ -1,7 +1,9 @@
-// SMO in one thread block, with the variables in registers. A step is two elections across the
-// block and two rows of the table, so it is bound by latency: the chip is filled by running many
-// problems at once.
+// SMO in one thread block. A step is two elections across the block and two rows of the table, one
+// after another, so it is bound by latency and by the number of instructions on that path. The
+// chip is filled by running many problems at once.
 #include "gpu/cuda/smo.cuh"
+
+#include <algorithm>
 
 #include "gpu/cuda/launch.cuh"
 
@@ -9,107 +11,151 @@ namespace lexatlas::cuda {
 namespace {
 
 constexpr int held = 4;  ///< Variables per thread.
-constexpr unsigned most_threads = largest_block_problem / held;
+constexpr unsigned most_threads = 1024;
 
-/// What the whole block needs to know of an elected variable.
-struct Elected {
-    double value;
-    double slope;
-    Index number;
-    Index row;
-    float diagonal;
-    float kernel_value;  ///< With the rising variable.
-    int sign;
+/// A vote is a key whose low bits are replaced by its variable's number, inverted so that ties go
+/// to the lowest. One maximum then finds both.
+constexpr unsigned number_mask = held * most_threads - 1;
+
+__device__ unsigned vote_for(Index number, unsigned key) {
+    return (key | number_mask) ^ number;
+}
+
+__device__ Index number_in(unsigned vote) {
+    return ~vote & number_mask;
+}
+
+/// What all threads need to know of any variable, in shared memory. Each array is written between
+/// other barriers than it is read, so a step needs only the two barriers of its elections.
+struct Board {
+    static constexpr std::size_t variable_bytes = sizeof(double) + 4 * sizeof(float) + 1;
+
+    double* values;
+    Index* rows;
+    float* diagonal;
+    float* heights;  ///< The slope, less the last top slope.
+    float* steps;    ///< The unbounded step with the rising variable.
+    std::int8_t* signs;
+
+    __device__ Board(double* memory, std::size_t size)
+        : values(memory),
+          rows(reinterpret_cast<Index*>(values + size)),
+          diagonal(reinterpret_cast<float*>(rows + size)),
+          heights(diagonal + size),
+          steps(heights + size),
+          signs(reinterpret_cast<std::int8_t*>(steps + size)) {}
 };
 
-/// Where each warp posts its candidate. Elections use two of these in turn, so that one barrier
-/// each is enough.
-struct Ballot {
-    unsigned keys[warp_size];
-    unsigned gaps[warp_size];
-    Elected candidates[warp_size];
+/// Where each warp posts its best.
+struct Ballots {
+    unsigned rising[warp_size];
+    uint2 falling[warp_size];  ///< The vote, and the bits of the largest gap.
 };
 
 struct Pair {
-    Elected rising;
-    Elected falling;
-    float row[held];  ///< The rising variable's kernel values.
-    unsigned gain;    ///< The bits of a float that is not negative; 0 if there is no pair.
+    Index rising;
+    Index falling;
+    unsigned gain;  ///< Ordered as the gain is; 0 if there is no pair.
     float gap;
+    float step;
+    float row[held];  ///< The rising variable's kernel values.
 };
 
+/// The slopes stay in registers, in double precision.
 class BlockSolver {
 public:
-    __device__ BlockSolver(const SmoProblem& problem, Ballot* ballots)
-        : problem_(problem), ballots_(ballots) {
+    __device__ BlockSolver(const SmoProblem& problem, double* shared, Ballots& ballots)
+        : problem_(problem), board_(shared, std::size_t{held} * blockDim.x), ballots_(ballots) {
 #pragma unroll
         for (int k = 0; k < held; ++k) {
             const Index i = min(number(k), problem.size - 1);
-            rows_[k] = problem.rows ? problem.rows[i] : i;
-            values_[k] = problem.values[i];
+            board_.rows[number(k)] = rows_[k] = problem.rows ? problem.rows[i] : i;
+            board_.values[number(k)] = problem.values[i];
+            board_.signs[number(k)] = problem.signs[i];
             slopes_[k] = problem.slopes[i];
             diagonal_[k] = problem.table.line(rows_[k])[rows_[k]];
             const int sign = number(k) < problem.size ? int{problem.signs[i]} : 0;
             positive_ |= (sign > 0 ? 1U : 0U) << k;
-            if (sign != 0) note_freedom(k, problem.variable(values_[k], sign));
+            if (sign != 0) note_freedom(number(k), problem.variable(problem.values[i], sign));
         }
         problem.kernel.apply(diagonal_);
+#pragma unroll
+        for (int k = 0; k < held; ++k) board_.diagonal[number(k)] = diagonal_[k];
     }
 
-    /// The best pair among the variables whose bits are set in `group`. Slopes are compared in
-    /// single precision, less `top_slope`, which follows the largest of them.
+    /// The best pair among the variables whose bits are set in `group`. Slopes are compared in a
+    /// vote's 20 bits, less `top_slope`, which follows the largest of them. So the gap is exact
+    /// only if that has not moved far: on a second call with no step between.
     __device__ Pair select(unsigned group, double& top_slope) {
-        Pair pair{};
-        unsigned keys[held];
+        float heights[held];
+        unsigned vote = 0;
 #pragma unroll
         for (int k = 0; k < held; ++k) {
-            const bool rises = (can_rise_ & group & 1U << k) != 0;
-            keys[k] = rises ? ordered(static_cast<float>(slopes_[k] - top_slope)) : 0;
+            board_.heights[number(k)] = heights[k] = static_cast<float>(slopes_[k] - top_slope);
+            if ((can_rise_ & group & 1U << k) != 0)
+                vote = max(vote, vote_for(number(k), ordered(heights[k])));
         }
-        unsigned gap = 0;
-        if (elect(keys, diagonal_, gap, pair.rising) == 0) return pair;
-        top_slope = pair.rising.slope;
+        vote = warp_max(vote);
+        if (lane_number() == 0) ballots_.rising[threadIdx.x / warp_size] = vote;
+        __syncthreads();
+        vote = warp_max(has_ballot() ? ballots_.rising[lane_number()] : 0);
 
-        load_row(pair.rising.row, pair.row);
+        Pair pair{};
+        pair.rising = vote == 0 ? 0 : number_in(vote);
+        load_row(pair.rising, pair.row);
+        publish_last_step();
+        const float top = board_.heights[pair.rising];
+        const float diagonal = board_.diagonal[pair.rising];
+        const unsigned falls = vote == 0 ? 0 : can_fall_ & group;
+        if (vote != 0) top_slope += top;
+        problem_.kernel.apply(pair.row);
+
+        uint2 best = make_uint2(0, 0);
 #pragma unroll
         for (int k = 0; k < held; ++k) {
-            const bool falls = (can_fall_ & group & 1U << k) != 0;
-            const float difference =
-                falls ? fmaxf(static_cast<float>(top_slope - slopes_[k]), 0) : 0;
-            const float curvature = pair.rising.diagonal + diagonal_[k] - 2 * pair.row[k];
-            keys[k] =
-                bits_of(__fdividef(difference * difference, fmaxf(curvature, least_curvature)));
-            gap = max(gap, bits_of(difference));
+            const float difference = (falls & 1U << k) != 0 ? fmaxf(top - heights[k], 0) : 0;
+            const float curvature = fmaf(-2, pair.row[k], diagonal + diagonal_[k]);
+            const float step = __fdividef(difference, fmaxf(curvature, least_curvature));
+            board_.steps[number(k)] = step;
+            best = make_uint2(max(best.x, vote_for(number(k), bits_of(step * difference))),
+                              max(best.y, bits_of(difference)));
         }
-        pair.gain = elect(keys, pair.row, gap, pair.falling);
-        pair.gap = float_of(gap);
+        best = make_uint2(warp_max(best.x), warp_max(best.y));
+        if (lane_number() == 0) ballots_.falling[threadIdx.x / warp_size] = best;
+        __syncthreads();
+        best = has_ballot() ? ballots_.falling[lane_number()] : make_uint2(0, 0);
+        vote = warp_max(best.x);
+        pair.falling = number_in(vote);
+        pair.gain = vote & ~number_mask;
+        pair.gap = float_of(warp_max(best.y));
+        pair.step = board_.steps[pair.falling];
         return pair;
     }
 
     __device__ void step(const Pair& pair) {
-        const Elected& i = pair.rising;
-        const Elected& j = pair.falling;
         float falling_row[held];
-        load_row(j.row, falling_row);
-        SmoVariable rising = problem_.variable(i.value, i.sign);
-        SmoVariable falling = problem_.variable(j.value, j.sign);
-        const double step = smo_step(rising, falling, i.slope - j.slope,
-                                     double{i.diagonal} + j.diagonal - 2.0 * j.kernel_value);
+        load_row(pair.falling, falling_row);
+        SmoVariable rising =
+            problem_.variable(board_.values[pair.rising], board_.signs[pair.rising]);
+        SmoVariable falling =
+            problem_.variable(board_.values[pair.falling], board_.signs[pair.falling]);
+        const double step = smo_step(rising, falling, pair.step);
+        note_freedom(pair.rising, rising);
+        note_freedom(pair.falling, falling);
+        moved_ = threadIdx.x == 0 ? pair.rising : pair.falling;
+        moved_value_ = threadIdx.x == 0 ? rising.value : falling.value;
+        problem_.kernel.apply(falling_row);
 #pragma unroll
-        for (int k = 0; k < held; ++k) {
-            slopes_[k] -= step * (double{pair.row[k]} - falling_row[k]);
-            if (number(k) == i.number) note_freedom(k, rising);
-            if (number(k) == j.number) note_freedom(k, falling);
-        }
+        for (int k = 0; k < held; ++k) slopes_[k] -= step * (double{pair.row[k]} - falling_row[k]);
     }
 
-    /// Writes the point back. False if a number in the block has overflowed.
-    __device__ bool store() const {
+    /// Writes the point back, after a `select`. False if a number in the block has overflowed.
+    [[nodiscard]] __device__ bool store() const {
         bool sound = true;
 #pragma unroll
         for (int k = 0; k < held; ++k) {
             if (number(k) >= problem_.size) continue;
-            problem_.values[number(k)] = values_[k];
+            problem_.values[number(k)] = board_.values[number(k)];
             problem_.slopes[number(k)] = slopes_[k];
             sound = sound && isfinite(slopes_[k]) && isfinite(diagonal_[k]);
         }
@@ -119,83 +165,66 @@ public:
     [[nodiscard]] __device__ unsigned positive() const { return positive_; }
 
 private:
-    /// A warp holds consecutive variables, so that ties fall alike in a block of any size.
+    /// A warp holds consecutive variables.
     [[nodiscard]] __device__ static Index number(int k) {
         return (threadIdx.x / warp_size * held + k) * warp_size + lane_number();
     }
 
-    __device__ void note_freedom(int k, const SmoVariable& variable) {
-        values_[k] = variable.value;
-        can_rise_ = (can_rise_ & ~(1U << k)) | (variable.can_rise() ? 1U : 0U) << k;
-        can_fall_ = (can_fall_ & ~(1U << k)) | (variable.can_fall() ? 1U : 0U) << k;
+    [[nodiscard]] __device__ static bool has_ballot() {
+        return lane_number() * warp_size < blockDim.x;
     }
 
-    __device__ void load_row(Index row, float (&values)[held]) const {
-        const float* line = problem_.table.line(row);
-#pragma unroll
-        for (int k = 0; k < held; ++k) values[k] = __ldg(line + rows_[k]);
-        problem_.kernel.apply(values);
+    /// Does nothing unless this thread holds the variable.
+    __device__ void note_freedom(Index variable, const SmoVariable& state) {
+        const bool is_held = (variable & ~((held - 1) * warp_size)) == number(0);
+        const unsigned bit = is_held ? 1U << (variable / warp_size % held) : 0;
+        can_rise_ = state.can_rise() ? can_rise_ | bit : can_rise_ & ~bit;
+        can_fall_ = state.can_fall() ? can_fall_ | bit : can_fall_ & ~bit;
     }
 
-    /// Tells every thread the block's largest key, the variable that has it, and the largest `gap`.
-    __device__ unsigned elect(const unsigned (&keys)[held], const float (&kernel_values)[held],
-                              unsigned& gap, Elected& winner) {
-        Ballot& ballot = ballots_[turn_ ^= 1];
-        const unsigned warp = threadIdx.x / warp_size;
-        const unsigned own = max(max(keys[0], keys[1]), max(keys[2], keys[3]));
-        const unsigned warp_key = warp_max(own);
-        const unsigned warp_gap = warp_max(gap);
-        if (lane_number() == first_lane(own == warp_key)) {
-            ballot.keys[warp] = own;
-            ballot.gaps[warp] = warp_gap;
+    /// Put off until a barrier has passed, when no thread can still want the old values.
+    __device__ void publish_last_step() const {
+        if (threadIdx.x < 2 && moved_ != no_index) board_.values[moved_] = moved_value_;
+    }
+
+    __device__ void load_row(Index variable, float (&entries)[held]) const {
+        const float* line = problem_.table.line(board_.rows[variable]);
 #pragma unroll
-            for (int k = held - 1; k >= 0; --k) {
-                if (keys[k] != own) continue;
-                ballot.candidates[warp] = {.value = values_[k],
-                                           .slope = slopes_[k],
-                                           .number = number(k),
-                                           .row = rows_[k],
-                                           .diagonal = diagonal_[k],
-                                           .kernel_value = kernel_values[k],
-                                           .sign = (positive_ >> k & 1) != 0 ? 1 : -1};
-            }
-        }
-        __syncthreads();
-        const bool posted = lane_number() * warp_size < blockDim.x;
-        const unsigned key = posted ? ballot.keys[lane_number()] : 0;
-        const unsigned best = warp_max(key);
-        gap = warp_max(posted ? ballot.gaps[lane_number()] : 0);
-        winner = ballot.candidates[first_lane(key == best)];
-        return best;
+        for (int k = 0; k < held; ++k) entries[k] = __ldg(line + rows_[k]);
     }
 
     const SmoProblem& problem_;
-    Ballot* ballots_;
-    unsigned turn_ = 0;
+    Board board_;
+    Ballots& ballots_;
     Index rows_[held] = {};
-    double values_[held] = {};
     double slopes_[held] = {};
     float diagonal_[held] = {};
     // One bit per variable held.
     unsigned positive_ = 0;
     unsigned can_rise_ = 0;
     unsigned can_fall_ = 0;
+    Index moved_ = no_index;
+    double moved_value_ = 0;
 };
 
 /// One block per problem. A nu problem pairs variables of one sign only, so it selects twice.
-template <bool MayBeNu, unsigned Threads>
-__global__ void __launch_bounds__(Threads)
+template <bool MayBeNu>
+__global__ void __launch_bounds__(most_threads)
     solve_problems(const SmoProblem* problems, const Index* chosen, QpProgress* progress) {
-    __shared__ Ballot ballots[2];
+    extern __shared__ double board[];
+    __shared__ Ballots ballots;
     __shared__ SmoProblem problem;
     if (threadIdx.x == 0) problem = problems[chosen[blockIdx.x]];
     __syncthreads();
-    BlockSolver solver(problem, &ballots[0]);
+    BlockSolver solver(problem, &board[0], ballots);
 
-    double top_slope = problem.slopes[0];
-    double top_negative_slope = top_slope;
+    double top_slope = 0;
+    double top_negative_slope = 0;
     float first_gap = 0;
-    for (std::uint64_t iterations = 0;; ++iterations) {
+    float goal = INFINITY;
+    // The first gap and the last are taken from a second look, which is exact.
+    bool second_look = false;
+    for (std::uint32_t iterations = 0;;) {
         const bool nu = MayBeNu && problem.nu;
         Pair pair = solver.select(nu ? solver.positive() : ~0U, top_slope);
         if (nu) {
@@ -204,35 +233,44 @@ __global__ void __launch_bounds__(Threads)
             if (other.gain > pair.gain) pair = other;
             pair.gap = gap;
         }
-        if (iterations == 0) first_gap = pair.gap;
-        if (pair.gain != 0 && pair.gap >= fmaxf(problem.tolerance, problem.gain * first_gap) &&
-            iterations < problem.max_iterations) {
-            solver.step(pair);
-            continue;
+        if (iterations == 0 && second_look) {
+            first_gap = pair.gap;
+            goal = fmaxf(problem.tolerance, problem.gain * first_gap);
         }
-        const bool sound = solver.store();
-        if (threadIdx.x == 0) {
+        const bool done =
+            pair.gain == 0 || !(pair.gap >= goal) || iterations >= problem.max_iterations;
+        if (!done) {
+            solver.step(pair);
+            ++iterations;
+        } else if (second_look) {
+            const bool sound = solver.store();
+            if (threadIdx.x != 0) return;
             progress[chosen[blockIdx.x]] = {.iterations = iterations,
                                             .first_gap = first_gap,
                                             .last_gap = sound ? pair.gap : INFINITY};
+            return;
         }
-        return;
+        second_look = done;
     }
 }
 
 }  // namespace
 
+std::size_t largest_block_problem(const Gpu& gpu) {
+    constexpr std::size_t warp_variables = std::size_t{held} * warp_size;
+    const std::size_t room = gpu.shared_memory() - sizeof(Ballots) - sizeof(SmoProblem);
+    return std::min<std::size_t>(held * most_threads,
+                                 room / Board::variable_bytes / warp_variables * warp_variables);
+}
+
 void solve_in_blocks(const SmoProblem* problems, const Array<Index>& chosen, std::size_t largest,
                      bool nu, QpProgress* progress) {
     const std::size_t threads = round_up(divide_up(largest, held), warp_size);
-    // A full block leaves 64 registers a thread, which is too few to be fast; half of one has room.
-    constexpr unsigned half = most_threads / 2;
-    const auto small = nu ? solve_problems<true, half> : solve_problems<false, half>;
-    const auto large =
-        nu ? solve_problems<true, most_threads> : solve_problems<false, most_threads>;
-    launch(threads <= half ? small : large,
-           {.blocks = dim3(chosen.size()), .threads = dim3(threads)}, problems, chosen.data(),
-           progress);
+    launch(nu ? solve_problems<true> : solve_problems<false>,
+           {.blocks = dim3(chosen.size()),
+            .threads = dim3(threads),
+            .shared_bytes = threads * held * Board::variable_bytes},
+           problems, chosen.data(), progress);
 }
 
 }  // namespace lexatlas::cuda

@@ -6,8 +6,8 @@
 
 namespace lexatlas::cuda {
 
-/// The most variables that one block holds in its registers.
-inline constexpr std::size_t largest_block_problem = 4096;
+/// The most variables that one block can hold.
+std::size_t largest_block_problem(const Gpu& gpu);
 
 /// A task, or a working set of one, in device memory and in the terms of compute/smo_step.hpp.
 struct SmoProblem {
@@ -24,7 +24,7 @@ struct SmoProblem {
     /// The solver stops at a gap below `tolerance` or `gain` times the first.
     float tolerance;
     float gain;
-    std::uint64_t max_iterations;
+    std::uint32_t max_iterations;
 
     [[nodiscard]] __device__ SmoVariable variable(double value, int sign) const {
         return smo_variable(value, sign, positive_bound, negative_bound);

@@ -59,7 +59,8 @@ TaskBatch::TaskBatch(Gpu& gpu, const TableView& table, std::span<const QpTask> t
                              .nu = task.nu,
                              .tolerance = static_cast<float>(task.tolerance),
                              .gain = 0,
-                             .max_iterations = task.max_iterations});
+                             .max_iterations = static_cast<std::uint32_t>(
+                                 std::min<std::size_t>(task.max_iterations, UINT32_MAX))});
         first += task.size();
     }
     device_problems_ = {gpu, problems_};

@@ -11,8 +11,12 @@ using testing::HasSubstr;
 
 class ClassifierVerbs : public OnEachDevice {
 protected:
-    Outcome run(const std::string& arguments) { return work.ok(fmt::format("lexatlas {} --device {}", arguments, device_name())); }
-    Json evaluate(const std::string& arguments) { return Json::parse(run("evaluate --json " + arguments).out); }
+    Outcome run(const std::string& arguments) {
+        return work.ok(fmt::format("lexatlas {} --device {}", arguments, device_name()));
+    }
+    Json evaluate(const std::string& arguments) {
+        return Json::parse(run("evaluate --json " + arguments).out);
+    }
 
     Workspace work;
 };
@@ -28,13 +32,15 @@ TEST_P(ClassifierVerbs, TrainRepeatablyAndPredictEveryDocumentInOrder) {
     const std::vector<Json> results = run("predict a.model test.jsonl --top 2").records();
     ASSERT_EQ(results.size(), 61);
     for (std::size_t d = 0; d < 60; ++d) {
-        EXPECT_EQ(results[d]["id"].text() + results[d]["label"].text(), fmt::format("d{}{}", d, "ABC"[d % 3]));
+        EXPECT_EQ(results[d]["id"].text() + results[d]["label"].text(),
+                  fmt::format("d{}{}", d, "ABC"[d % 3]));
         EXPECT_EQ(results[d]["top"].items().at(0)["score"].number(), results[d]["score"].number());
     }
     EXPECT_EQ(results.back()["id"].text() + results.back()["label"].text(), "007A");
     EXPECT_NEAR(results.back()["score"].number(), 101.0 / 301, 1e-6);
     run("predict a.model test.jsonl -o out.csv --keep-fields label");
-    EXPECT_THAT(work.read("out.csv"), testing::StartsWith("\xEF\xBB\xBFid,label,score,label\nd0,A,"));
+    EXPECT_THAT(work.read("out.csv"),
+                testing::StartsWith("\xEF\xBB\xBFid,label,score,label\nd0,A,"));
 }
 
 TEST_P(ClassifierVerbs, ProbabilitiesAreNamedSumToOneAndAgreeWithTheLabel) {
@@ -59,11 +65,14 @@ TEST_P(ClassifierVerbs, SearchRegressionWithScalingKeptInTheModel) {
         for (std::size_t at = 0; at < data.rows.nonzeros(); at += 2) data.rows.values[at] *= 1e4;
         work.write(name, data.libsvm(true));
     }
-    EXPECT_THAT(run("train train.svm -o model --task regression --scale standard -C 8 --grid-gamma 0.0001,0.3 --folds 3").out,
+    EXPECT_THAT(run("train train.svm -o model --task regression --scale standard -C 8 --grid-gamma "
+                    "0.0001,0.3 --folds 3")
+                    .out,
                 HasSubstr("Mean squared error in 3-fold"));
     const Json grid = work.json("model.search.json");
     EXPECT_EQ(grid["cells"].items().size(), 2);
-    EXPECT_EQ(std::pair(grid["best"]["C"].number(), grid["best"]["gamma"].number()), std::pair(8.0, 0.3));
+    EXPECT_EQ(std::pair(grid["best"]["C"].number(), grid["best"]["gamma"].number()),
+              std::pair(8.0, 0.3));
     EXPECT_THAT(work.read("model.search.svg"), HasSubstr("at C = 8, γ = 0.3"));
     EXPECT_LT(evaluate("model test.svm")["mse"].number(), 0.03);
 }
@@ -71,8 +80,13 @@ TEST_P(ClassifierVerbs, SearchRegressionWithScalingKeptInTheModel) {
 TEST_P(ClassifierVerbs, ClassifyTwentyNewsgroups) {
     const auto corpora = corpora_folder();
     if (!corpora) GTEST_SKIP() << "no corpora";
-    run(fmt::format("train '{}/20news/train.jsonl.xz' -o model --solver smo --kernel rbf -C 4 --gamma 0.5", corpora->string()));
-    EXPECT_GE(evaluate(fmt::format("model '{}/20news/test.jsonl.xz'", corpora->string()))["accuracy"].number(), 0.84);
+    run(fmt::format(
+        "train '{}/20news/train.jsonl.xz' -o model --solver smo --kernel rbf -C 4 --gamma 0.5",
+        corpora->string()));
+    EXPECT_GE(
+        evaluate(fmt::format("model '{}/20news/test.jsonl.xz'", corpora->string()))["accuracy"]
+            .number(),
+        0.84);
 }
 
 LEXATLAS_ON_EACH_DEVICE(ClassifierVerbs);
@@ -81,9 +95,11 @@ TEST(Evaluate, CountsEachKindOfError) {
     Workspace work;
     work.write("train.svm", "1.5 1:1\n1.7 1:-1\n");
     work.write("test.svm", "1.5 1:1\n1.5 1:1\n1.5 1:-1\n1.7 1:-1\n3 1:1\n");
-    const Outcome outcome = work.ok("lexatlas train train.svm -o model && lexatlas evaluate model test.svm --json");
+    const Outcome outcome =
+        work.ok("lexatlas train train.svm -o model && lexatlas evaluate model test.svm --json");
     const Json result = Json::parse(outcome.out);
-    EXPECT_EQ(result["confusion"].dump(), R"({"labels":["1.5","1.7","3"],"matrix":[[2,1,0],[0,1,0],[1,0,0]]})");
+    EXPECT_EQ(result["confusion"].dump(),
+              R"({"labels":["1.5","1.7","3"],"matrix":[[2,1,0],[0,1,0],[1,0,0]]})");
     EXPECT_EQ(result["accuracy"].number(), 0.6);
     EXPECT_NEAR(result["macro_f1"].number(), 4.0 / 9, 1e-12);
     EXPECT_THAT(outcome.err, HasSubstr("does not know \"3\""));
@@ -92,13 +108,16 @@ TEST(Evaluate, CountsEachKindOfError) {
 TEST(Train, GroupsSpellingsOfALabelAndWarnsOfTheRest) {
     Workspace work;
     std::string lines;
-    for (const char* label : {"1", "1.0", "\"1\"", "\" sport \"", "\"sport\"", "\"Sport\"", "null", "\"\""}) {
+    for (const char* label :
+         {"1", "1.0", "\"1\"", "\" sport \"", "\"sport\"", "\"Sport\"", "null", "\"\""}) {
         lines += fmt::format("{{\"text\":\"some words\",\"label\":{}}}\n", label);
     }
     work.write("in.jsonl", lines);
-    const Outcome outcome = work.ok("lexatlas train in.jsonl -o model && lexatlas inspect model --json");
+    const Outcome outcome =
+        work.ok("lexatlas train in.jsonl -o model && lexatlas inspect model --json");
     EXPECT_EQ(Json::parse(outcome.out)["classes"].dump(), R"(["1","Sport","sport"])");
-    EXPECT_THAT(outcome.err, testing::AllOf(HasSubstr("left out 2 documents with no label"), HasSubstr("differ only in case")));
+    EXPECT_THAT(outcome.err, testing::AllOf(HasSubstr("left out 2 documents with no label"),
+                                            HasSubstr("differ only in case")));
 }
 
 TEST(Train, SaysWhenItDoesNotConverge) {
@@ -107,7 +126,8 @@ TEST(Train, SaysWhenItDoesNotConverge) {
     LabelledRows data = random_clouds(24, 2, 2, random);
     random.shuffle(data.classes);
     work.write("in.svm", data.libsvm());
-    EXPECT_THAT(work.ok("lexatlas train in.svm -o model --kernel linear -C 1e12 --device cpu").err, HasSubstr("limit on iterations"));
+    EXPECT_THAT(work.ok("lexatlas train in.svm -o model --kernel linear -C 1e12 --device cpu").err,
+                HasSubstr("limit on iterations"));
 }
 
 }  // namespace

@@ -18,7 +18,8 @@ constexpr auto refusals = std::to_array<Refusal>({
     {"lexatlas clutser", 2, "\"clutser\" is not a verb"},
     {"lexatlas cluster good.jsonl", 2, "no output"},
     {"lexatlas cluster good.jsonl -o map --clust 3", 2, "unrecognised option '--clust'"},
-    {"lexatlas cluster good.jsonl -o map --clusters -1", 2, "--clusters: \"-1\" is not a whole number"},
+    {"lexatlas cluster good.jsonl -o map --clusters -1", 2,
+     "--clusters: \"-1\" is not a whole number"},
     {"lexatlas cluster good.jsonl -o map --map 300x2", 2, "from 1 to 256"},
     {"lexatlas cluster good.jsonl -o map --memory 8X", 2, "a size such as"},
     {"lexatlas train good.jsonl -o model -C nan", 2, "-C: \"nan\" is not a number"},
@@ -29,11 +30,14 @@ constexpr auto refusals = std::to_array<Refusal>({
     {"lexatlas cluster broken.jsonl -o map", 1, "broken.jsonl, line 21: broken JSON at byte"},
     {"lexatlas cluster empty -o new", 1, "empty: holds no documents"},
     {"lexatlas cluster good.jsonl -o map --min-df 999", 1, "lower --min-df"},
-    {"lexatlas cluster good.jsonl -o map --text-field body", 1, R"(no field "body" among "id", "text", "label")"},
+    {"lexatlas cluster good.jsonl -o map --text-field body", 1,
+     R"(no field "body" among "id", "text", "label")"},
     {"echo the and | lexatlas cluster - --format lines -o map", 1, "--stop-words none"},
-    {"CUDA_VISIBLE_DEVICES= lexatlas cluster good.jsonl -o map --device cuda", 1, "--device cuda: "},
+    {"CUDA_VISIBLE_DEVICES= lexatlas cluster good.jsonl -o map --device cuda", 1,
+     "--device cuda: "},
     {"head -1 good.jsonl | lexatlas train - -o model", 1, "all examples are of one class"},
-    {"lexatlas train good.jsonl -o model --task regression", 1, R"(document "d0" has the label "A")"},
+    {"lexatlas train good.jsonl -o model --task regression", 1,
+     R"(document "d0" has the label "A")"},
     {"lexatlas train good.jsonl -o model --memory 1K", 1, "raise --memory"},
     {"lexatlas predict model broken.jsonl -o earlier.csv", 1, "--skip-bad"},
     {"lexatlas predict good.jsonl model", 1, "good.jsonl: not a lexatlas model"},
@@ -63,7 +67,9 @@ TEST(Refusals, AreOneLineAndLeaveEveryFileAsItWas) {
     work.write("good.svm", "1 1:1\n1 1:2\n1 1:3\n2 1:-1\n");
     work.write("empty", "");
     work.write("earlier.csv", "earlier");
-    work.ok("lexatlas cluster good.jsonl -o map && lexatlas train good.jsonl -o model && lexatlas svm-train good.svm");
+    work.ok(
+        "lexatlas cluster good.jsonl -o map && lexatlas train good.jsonl -o model && lexatlas "
+        "svm-train good.svm");
     const std::string fingerprint = "find . | sort; find . -type f | sort | xargs cksum";
     const std::string before = work.ok(fingerprint).out;
     for (const auto& [command, status, message] : refusals) {
@@ -77,7 +83,8 @@ TEST(Refusals, AreOneLineAndLeaveEveryFileAsItWas) {
 }
 
 TEST(Devices, SaysWhyThereIsNoGpu) {
-    EXPECT_THAT(Workspace().ok("CUDA_VISIBLE_DEVICES= lexatlas devices").out, testing::ContainsRegex("^cpu .*\ncuda  not available: .+"));
+    EXPECT_THAT(Workspace().ok("CUDA_VISIBLE_DEVICES= lexatlas devices").out,
+                testing::ContainsRegex("^cpu .*\ncuda  not available: .+"));
 }
 
 }  // namespace

@@ -36,8 +36,12 @@ TEST(Coordinator, StartsTheGpuOnlyForWorkThatRepaysIt) {
 }
 
 TEST(Coordinator, UsesOnlyTheDevicesNamed) {
-    EXPECT_EQ(Context({.devices = {DeviceKind::cpu}}, {}, open_fake).coordinator.choose(huge).name(), "cpu");
-    EXPECT_EQ(Context({.devices = {DeviceKind::cuda}}, {}, open_fake).coordinator.choose(tiny).name(), "fake");
+    EXPECT_EQ(
+        Context({.devices = {DeviceKind::cpu}}, {}, open_fake).coordinator.choose(huge).name(),
+        "cpu");
+    EXPECT_EQ(
+        Context({.devices = {DeviceKind::cuda}}, {}, open_fake).coordinator.choose(tiny).name(),
+        "fake");
 }
 
 TEST(Coordinator, FallsBackAndSaysWhyOnce) {
@@ -50,10 +54,13 @@ TEST(Coordinator, FallsBackAndSaysWhyOnce) {
 
 TEST(Coordinator, ANamedDeviceThatIsMissingOrFailsIsAnError) {
     Context missing({.devices = {DeviceKind::cuda}}, {}, open_nothing);
-    EXPECT_THAT(error_of([&] { missing.coordinator.choose(tiny); }), HasSubstr("--device cuda: no driver"));
-    Context failing({.devices = {DeviceKind::cuda}}, {}, [] { return std::make_unique<FakeDevice>(1); });
+    EXPECT_THAT(error_of([&] { missing.coordinator.choose(tiny); }),
+                HasSubstr("--device cuda: no driver"));
+    Context failing({.devices = {DeviceKind::cuda}}, {},
+                    [] { return std::make_unique<FakeDevice>(1); });
     const auto step = [](Device& device) { return &device.maps(); };
-    EXPECT_THAT(error_of([&] { failing.coordinator.run("map", tiny, step); }), HasSubstr("has failed"));
+    EXPECT_THAT(error_of([&] { failing.coordinator.run("map", tiny, step); }),
+                HasSubstr("has failed"));
 }
 
 TEST(Coordinator, ReadingGoesOnWhileTheGpuStartsAndThenStreamsToIt) {
@@ -68,8 +75,11 @@ TEST(Coordinator, ReadingGoesOnWhileTheGpuStartsAndThenStreamsToIt) {
     go.set_value();
     context.coordinator.choose(huge);
     stream.add(batch, 2, huge);
-    EXPECT_THAT(context.journal.stages(), testing::Contains(testing::Field(&StageRecord::name, "tfidf")));
-    EXPECT_THAT(stream.finish([](TermCounter& counter, Device&) { return counter.document_frequencies(); }), ElementsAre(0, 2));
+    EXPECT_THAT(context.journal.stages(),
+                testing::Contains(testing::Field(&StageRecord::name, "tfidf")));
+    EXPECT_THAT(
+        stream.finish([](TermCounter& counter, Device&) { return counter.document_frequencies(); }),
+        ElementsAre(0, 2));
 }
 
 TEST(Coordinator, AMapSurvivesTheGpuFailingAtAnyCall) {
@@ -79,13 +89,17 @@ TEST(Coordinator, AMapSurvivesTheGpuFailingAtAnyCall) {
     Context plain({.devices = {DeviceKind::cpu}});
     const Atlas expected = cluster(input, options, plain);
     for (std::size_t call = 1;; ++call) {
-        Context context({.devices = {DeviceKind::cpu, DeviceKind::cuda}, .threads = 1}, {}, [&] { return std::make_unique<FakeDevice>(call); });
-        ASSERT_EQ(cluster(input, options, context).placements.matches.best, expected.placements.matches.best) << call;
+        Context context({.devices = {DeviceKind::cpu, DeviceKind::cuda}, .threads = 1}, {},
+                        [&] { return std::make_unique<FakeDevice>(call); });
+        ASSERT_EQ(cluster(input, options, context).placements.matches.best,
+                  expected.placements.matches.best)
+            << call;
         if (context.journal.warnings().empty()) {
             EXPECT_GT(call, 4);
             break;
         }
-        EXPECT_THAT(context.journal.warnings(), ElementsAre("going on with the CPU: the fake has failed"));
+        EXPECT_THAT(context.journal.warnings(),
+                    ElementsAre("going on with the CPU: the fake has failed"));
     }
 }
 

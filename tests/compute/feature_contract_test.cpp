@@ -53,7 +53,8 @@ std::vector<double> weighed(std::vector<double> row, const Weighting& weighting)
     double length = 0;
     for (std::size_t t = 0; t < row.size(); ++t) {
         if (row[t] == 0) continue;
-        row[t] = (weighting.sublinear ? 1 + std::log(row[t]) : row[t]) * (weighting.idf.empty() ? 1 : weighting.idf[t]);
+        row[t] = (weighting.sublinear ? 1 + std::log(row[t]) : row[t]) *
+                 (weighting.idf.empty() ? 1 : weighting.idf[t]);
         length += weighting.norm == Norm::l2 ? row[t] * row[t] : row[t];
     }
     if (weighting.norm == Norm::none || length == 0) return row;
@@ -68,13 +69,17 @@ TEST_P(FeatureContract, WeighsAsTheFormulaSaysAndToTheBitAsTheCpu) {
     std::vector<float> idf(counts.width);
     for (float& value : idf) value = static_cast<float>(1 + 9 * random.uniform());
 
-    for (const Weighting& weighting : {Weighting{.idf = idf}, Weighting{.sublinear = false, .norm = Norm::l1},
-                                       Weighting{.idf = idf, .norm = Norm::none}}) {
+    for (const Weighting& weighting :
+         {Weighting{.idf = idf}, Weighting{.sublinear = false, .norm = Norm::l1},
+          Weighting{.idf = idf, .norm = Norm::none}}) {
         const Rows result = device().features().weigh(host_rows(counts), weighting);
         EXPECT_EQ(result->host(), cpu::weigh(counts, weighting));
         const Dense found = dense_of(result->host());
         for (std::size_t r = 0; const std::vector<double>& row : dense_of(counts)) {
-            ASSERT_THAT(found[r++], testing::Pointwise(testing::DoubleNear(weighting.norm == Norm::none ? 2e-5 : 2e-7), weighed(row, weighting)));
+            ASSERT_THAT(
+                found[r++],
+                testing::Pointwise(testing::DoubleNear(weighting.norm == Norm::none ? 2e-5 : 2e-7),
+                                   weighed(row, weighting)));
         }
     }
 }

@@ -16,22 +16,25 @@ Measure measure_of(const Kernel& kernel) {
 
 double naive_kernel(const Kernel& kernel, const SparseRow& a, const SparseRow& b) {
     const double m = naive_measure(measure_of(kernel), a, b);
-    if (kernel.type == KernelType::polynomial) return std::pow(kernel.gamma * m + kernel.coef0, kernel.degree);
+    if (kernel.type == KernelType::polynomial)
+        return std::pow(kernel.gamma * m + kernel.coef0, kernel.degree);
     if (kernel.type == KernelType::sigmoid) return std::tanh(kernel.gamma * m + kernel.coef0);
     return kernel.type == KernelType::rbf ? std::exp(-kernel.gamma * m) : m;
 }
 
-constexpr std::array kernels{Kernel{.type = KernelType::rbf, .gamma = 0.4}, Kernel{.type = KernelType::linear},
-                             Kernel{.type = KernelType::polynomial, .degree = 3, .gamma = 0.2, .coef0 = 1},
-                             Kernel{.type = KernelType::sigmoid, .gamma = 0.1, .coef0 = -0.3}};
+constexpr std::array kernels{
+    Kernel{.type = KernelType::rbf, .gamma = 0.4}, Kernel{.type = KernelType::linear},
+    Kernel{.type = KernelType::polynomial, .degree = 3, .gamma = 0.2, .coef0 = 1},
+    Kernel{.type = KernelType::sigmoid, .gamma = 0.1, .coef0 = -0.3}};
 
 /// Reads a column of a table, through an expansion of one support vector.
 Buffer<double> column_of(KernelTable& table, Index column, std::span<const Index> lines) {
-    return table.expand(std::make_shared<Expansion>(Expansion{.kernel = {.type = KernelType::linear},
-                                                              .columns = {column},
-                                                              .class_starts = {0, 1, 1},
-                                                              .coefficients = {1}}),
-                        lines);
+    return table.expand(
+        std::make_shared<Expansion>(Expansion{.kernel = {.type = KernelType::linear},
+                                              .columns = {column},
+                                              .class_starts = {0, 1, 1},
+                                              .coefficients = {1}}),
+        lines);
 }
 
 /// Takes every second row, or all, with a feasible start.
@@ -41,13 +44,18 @@ QpTask task_on(const LabelledRows& data, const Kernel& kernel, std::size_t size,
         variables->rows.push_back(2 * size <= data.rows.rows() ? 2 * i : i);
         variables->signs.push_back(data.classes[variables->rows.back()] == 0 ? 1 : -1);
     }
-    QpTask task{.variables = variables, .kernel = kernel, .positive_bound = 2, .negative_bound = 0.7, .nu = nu};
+    QpTask task{.variables = variables,
+                .kernel = kernel,
+                .positive_bound = 2,
+                .negative_bound = 0.7,
+                .nu = nu};
     if (!nu) return task;
     task.alpha.assign(size, 0.25);
     for (std::size_t i = 0; i < size; ++i) {
         double sum = 0;
         for (std::size_t j = 0; j < size; ++j) {
-            sum += variables->signs[j] * naive_kernel(kernel, data.rows.row(variables->rows[i]), data.rows.row(variables->rows[j]));
+            sum += variables->signs[j] * naive_kernel(kernel, data.rows.row(variables->rows[i]),
+                                                      data.rows.row(variables->rows[j]));
         }
         task.gradient.push_back(0.25 * variables->signs[i] * sum);
     }
@@ -55,7 +63,8 @@ QpTask task_on(const LabelledRows& data, const Kernel& kernel, std::size_t size,
 }
 
 /// Checks feasibility and optimality from the gradient that double precision gives.
-void expect_optimal(const QpTask& task, const SparseMatrix& rows, const double* alpha, const double* gradient) {
+void expect_optimal(const QpTask& task, const SparseMatrix& rows, const double* alpha,
+                    const double* gradient) {
     const auto& [places, signs] = *task.variables;
     std::array<double, 2> sums{};
     std::array<double, 2> highest{-INFINITY, -INFINITY};
@@ -63,24 +72,30 @@ void expect_optimal(const QpTask& task, const SparseMatrix& rows, const double* 
     for (std::size_t i = 0; i < task.size(); ++i) {
         double exact = task.nu ? 0 : -1;
         for (std::size_t j = 0; j < task.size(); ++j) {
-            if (alpha[j] != 0) exact += signs[i] * signs[j] * alpha[j] * naive_kernel(task.kernel, rows.row(places[i]), rows.row(places[j]));
+            if (alpha[j] != 0)
+                exact += signs[i] * signs[j] * alpha[j] *
+                         naive_kernel(task.kernel, rows.row(places[i]), rows.row(places[j]));
         }
         ASSERT_NEAR(gradient[i], exact, 2e-4);
         const double bound = task.bound(signs[i]);
         ASSERT_TRUE(alpha[i] >= 0 && alpha[i] <= bound) << alpha[i];
         const std::size_t group = task.nu && signs[i] < 0 ? 1 : 0;
         sums.at(group) += signs[i] * (alpha[i] - (task.nu ? task.alpha[i] : 0));
-        if (signs[i] > 0 ? alpha[i] < bound : alpha[i] > 0) highest.at(group) = std::max(highest.at(group), -signs[i] * exact);
-        if (signs[i] > 0 ? alpha[i] > 0 : alpha[i] < bound) lowest.at(group) = std::min(lowest.at(group), -signs[i] * exact);
+        if (signs[i] > 0 ? alpha[i] < bound : alpha[i] > 0)
+            highest.at(group) = std::max(highest.at(group), -signs[i] * exact);
+        if (signs[i] > 0 ? alpha[i] > 0 : alpha[i] < bound)
+            lowest.at(group) = std::min(lowest.at(group), -signs[i] * exact);
     }
     EXPECT_THAT(sums, testing::Each(testing::DoubleNear(0, 1e-9)));
     EXPECT_LT(std::max(highest[0] - lowest[0], highest[1] - lowest[1]), task.tolerance + 4e-4);
 }
 
-void expect_all_optimal(std::span<const QpTask> tasks, const SparseMatrix& rows, const QpState& state) {
+void expect_all_optimal(std::span<const QpTask> tasks, const SparseMatrix& rows,
+                        const QpState& state) {
     std::size_t first = 0;
     for (const QpTask& task : tasks) {
-        SCOPED_TRACE(testing::Message() << name_of(task.kernel.type) << ", " << task.size() << ", nu " << task.nu);
+        SCOPED_TRACE(testing::Message()
+                     << name_of(task.kernel.type) << ", " << task.size() << ", nu " << task.nu);
         expect_optimal(task, rows, &state.alpha[first], &state.gradient[first]);
         first += task.size();
     }
@@ -91,8 +106,11 @@ class KernelContract : public OnEachDevice {
 protected:
     std::unique_ptr<KernelTable> full_table(const SparseMatrix& matrix, const Kernel& kernel) {
         const Rows rows = host_rows(matrix);
-        auto table = device().kernels().make_table({.rows = rows, .columns = rows, .measure = measure_of(kernel),
-                                                    .layout = TableLayout::dense, .lines = matrix.rows()});
+        auto table = device().kernels().make_table({.rows = rows,
+                                                    .columns = rows,
+                                                    .measure = measure_of(kernel),
+                                                    .layout = TableLayout::dense,
+                                                    .lines = matrix.rows()});
         table->fill(sequence(matrix.rows()), sequence(matrix.rows()));
         return table;
     }
@@ -103,19 +121,26 @@ TEST_P(KernelContract, MeasuresRowsIntoTheLinesAskedFor) {
     const SparseMatrix rows = random_rows(59, 411, 30, random);
     // More columns than a GPU sums at a time.
     const SparseMatrix columns = random_rows(8192 + 45, 411, 4, random);
-    const std::vector<Index> chosen{57, 0, 16, 28, 3, 58, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 33};
+    const std::vector<Index> chosen{57, 0, 16, 28, 3,  58, 4,  5,  6, 7,
+                                    8,  9, 10, 11, 12, 13, 14, 15, 33};
     std::vector<Index> lines = sequence(chosen.size(), 2);
     random.shuffle(lines);
     for (const TableLayout layout : {TableLayout::postings, TableLayout::dense}) {
         for (const Measure measure : {Measure::dot, Measure::squared_distance}) {
-            const auto table = device().kernels().make_table(
-                {.rows = host_rows(rows), .columns = host_rows(columns), .measure = measure, .layout = layout, .lines = 21});
+            const auto table = device().kernels().make_table({.rows = host_rows(rows),
+                                                              .columns = host_rows(columns),
+                                                              .measure = measure,
+                                                              .layout = layout,
+                                                              .lines = 21});
             table->fill(chosen, lines);
             for (const Index c : {0, 16, 28, 127, 128, 255, 256, 8191, 8192, 8206, 8236}) {
                 const Buffer<double> found = column_of(*table, c, lines);
                 for (std::size_t i = 0; i < chosen.size(); ++i) {
-                    const double scale = 1 + squared_norm(rows.row(chosen[i])) + squared_norm(columns.row(c));
-                    ASSERT_NEAR(found[i], naive_measure(measure, rows.row(chosen[i]), columns.row(c)), 1e-6 * scale);
+                    const double scale =
+                        1 + squared_norm(rows.row(chosen[i])) + squared_norm(columns.row(c));
+                    ASSERT_NEAR(found[i],
+                                naive_measure(measure, rows.row(chosen[i]), columns.row(c)),
+                                1e-6 * scale);
                 }
             }
         }
@@ -123,7 +148,8 @@ TEST_P(KernelContract, MeasuresRowsIntoTheLinesAskedFor) {
 }
 
 TEST_P(KernelContract, TakesAPrecomputedTableAsItIs) {
-    const auto table = device().kernels().make_table({.rows = host_rows(sparse_of({{1, 0, 3}, {4, 5, 0}})), .lines = 1});
+    const auto table = device().kernels().make_table(
+        {.rows = host_rows(sparse_of({{1, 0, 3}, {4, 5, 0}})), .lines = 1});
     const std::vector<Index> line{0};
     table->fill(std::vector<Index>{0}, line);
     EXPECT_EQ(column_of(*table, 2, line).front(), 3);
@@ -137,22 +163,29 @@ TEST_P(KernelContract, ExpandsEveryPairOfClasses) {
     const SparseMatrix rows = random_clouds(300, 5, 2, random).rows;
     const std::vector<Index> lines{299, 0, 7, 8, 9, 10, 11, 12, 13, 150, 151};
     for (std::size_t i = 0; const std::size_t classes : {2, 3, 20, 131}) {
-        const auto expansion = std::make_shared<Expansion>(Expansion{.kernel = kernels.at(i++), .columns = sequence(rows.rows())});
+        const auto expansion = std::make_shared<Expansion>(
+            Expansion{.kernel = kernels.at(i++), .columns = sequence(rows.rows())});
         random.shuffle(expansion->columns);
-        for (std::size_t c = 0; c <= classes; ++c) expansion->class_starts.push_back(c * c * rows.rows() / (classes * classes));
-        while (expansion->coefficients.size() < rows.rows() * (classes - 1)) expansion->coefficients.push_back(random.uniform() - 0.5);
+        for (std::size_t c = 0; c <= classes; ++c)
+            expansion->class_starts.push_back(c * c * rows.rows() / (classes * classes));
+        while (expansion->coefficients.size() < rows.rows() * (classes - 1))
+            expansion->coefficients.push_back(random.uniform() - 0.5);
 
         const Buffer<double> found = full_table(rows, expansion->kernel)->expand(expansion, lines);
         const auto part = [&](Index line, std::size_t own, std::size_t k) {
             double sum = 0;
-            for (Index s = expansion->class_starts[own]; s < expansion->class_starts[own + 1]; ++s) {
-                sum += expansion->coefficients[s * (classes - 1) + k] * naive_kernel(expansion->kernel, rows.row(line), rows.row(expansion->columns[s]));
+            for (Index s = expansion->class_starts[own]; s < expansion->class_starts[own + 1];
+                 ++s) {
+                sum += expansion->coefficients[s * (classes - 1) + k] *
+                       naive_kernel(expansion->kernel, rows.row(line),
+                                    rows.row(expansion->columns[s]));
             }
             return sum;
         };
         for (std::size_t at = 0; const Index line : lines) {
             for (std::size_t a = 0; a < classes; ++a) {
-                for (std::size_t b = a + 1; b < classes; ++b) ASSERT_NEAR(found[at++], part(line, a, b - 1) + part(line, b, a), 1e-4);
+                for (std::size_t b = a + 1; b < classes; ++b)
+                    ASSERT_NEAR(found[at++], part(line, a, b - 1) + part(line, b, a), 1e-4);
             }
         }
     }
@@ -168,7 +201,8 @@ TEST_P(KernelContract, SolvesTasksOfMixedSizesTogether) {
         }
         const QpResults results = full_table(data.rows, kernel)->solve(tasks);
         expect_all_optimal(tasks, data.rows, results.state);
-        EXPECT_THAT(results.progress, testing::Each(testing::Field(&QpProgress::last_gap, testing::Lt(1e-3))));
+        EXPECT_THAT(results.progress,
+                    testing::Each(testing::Field(&QpProgress::last_gap, testing::Lt(1e-3))));
     }
 }
 
@@ -184,8 +218,9 @@ TEST_P(KernelContract, SolvesTheLargestWholeTask) {
 TEST_P(KernelContract, ReportsTheLimitOnIterationsAndOverflow) {
     Random random(10);
     const LabelledRows data = random_clouds(100, 6, 2, random);
-    std::vector tasks{task_on(data, kernels[1], 100, false),
-                      task_on(data, {.type = KernelType::polynomial, .degree = 90, .gamma = 50}, 100, false)};
+    std::vector tasks{
+        task_on(data, kernels[1], 100, false),
+        task_on(data, {.type = KernelType::polynomial, .degree = 90, .gamma = 50}, 100, false)};
     tasks[0].max_iterations = 5;
     const QpResults results = full_table(data.rows, kernels[1])->solve(tasks);
     EXPECT_EQ(results.progress[0].iterations, 5);
@@ -197,15 +232,18 @@ TEST_P(KernelContract, ReportsTheLimitOnIterationsAndOverflow) {
 TEST_P(KernelContract, DecomposesToTheOptimum) {
     Random random(11);
     const LabelledRows data = random_clouds(171, 6, 2, random);
-    const std::vector tasks{task_on(data, kernels[0], 171, false), task_on(data, kernels[0], 80, true),
+    const std::vector tasks{task_on(data, kernels[0], 171, false),
+                            task_on(data, kernels[0], 80, true),
                             task_on(data, kernels[0], 5, false)};
     const auto table = full_table(data.rows, kernels[0]);
     for (const std::size_t size : {std::size_t{24}, device().kernels().limits().working_set}) {
         const auto decomposition = table->decompose(tasks, size);
         std::vector<Index> open{2, 0, 1};
         for (int round = 0; round < 1000 && !open.empty(); ++round) {
-            const std::vector<QpProgress> progress = decomposition->improve(open, decomposition->select(open));
-            for (std::size_t i = 0; i < open.size(); ++i) open[i] = progress[i].iterations == 0 ? no_index : open[i];
+            const std::vector<QpProgress> progress =
+                decomposition->improve(open, decomposition->select(open));
+            for (std::size_t i = 0; i < open.size(); ++i)
+                open[i] = progress[i].iterations == 0 ? no_index : open[i];
             std::erase(open, no_index);
         }
         expect_all_optimal(tasks, data.rows, decomposition->state());

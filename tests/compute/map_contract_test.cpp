@@ -27,19 +27,24 @@ std::vector<Index> random_numbers(std::size_t count, std::size_t limit, Random& 
 }
 
 /// Units x terms, straight from the definition in `Neighbourhood`.
-Dense naive_codebook(const SparseMatrix& documents, std::span<const Index> winners, const Neighbourhood& near) {
+Dense naive_codebook(const SparseMatrix& documents, std::span<const Index> winners,
+                     const Neighbourhood& near) {
     const auto half_steps = [&](long unit) {
         const auto columns = static_cast<long>(near.columns);
         return 2 * (unit % columns) + (near.staggered ? unit / columns % 2 : 0);
     };
-    const auto tap = [](const std::vector<float>& taps, long at) { return std::abs(at) < std::ssize(taps) ? taps[std::abs(at)] : 0; };
+    const auto tap = [](const std::vector<float>& taps, long at) {
+        return std::abs(at) < std::ssize(taps) ? taps[std::abs(at)] : 0;
+    };
     Dense units(near.units(), std::vector<double>(documents.width));
     for (Index u = 0; u < units.size(); ++u) {
         for (std::size_t d = 0; d < documents.rows(); ++d) {
-            const double h = tap(near.vertical, static_cast<long>(u / near.columns - winners[d] / near.columns)) *
+            const double h = tap(near.vertical,
+                                 static_cast<long>(u / near.columns - winners[d] / near.columns)) *
                              tap(near.horizontal, half_steps(u) - half_steps(winners[d]));
             const SparseRow row = documents.row(d);
-            for (std::size_t i = 0; i < row.size() && h > 0; ++i) units[u][row.columns[i]] += h * row.values[i];
+            for (std::size_t i = 0; i < row.size() && h > 0; ++i)
+                units[u][row.columns[i]] += h * row.values[i];
         }
         const double length = std::sqrt(inner(units[u], units[u]));
         for (double& weight : units[u]) weight = length > 0 ? weight / length : 0;
@@ -47,7 +52,8 @@ Dense naive_codebook(const SparseMatrix& documents, std::span<const Index> winne
     return units;
 }
 
-void expect_best_two(const Matches& matches, std::size_t d, std::vector<double> scores, double cosine) {
+void expect_best_two(const Matches& matches, std::size_t d, std::vector<double> scores,
+                     double cosine) {
     EXPECT_NEAR(matches.cosine[d], cosine, codebook_precision);
     EXPECT_NEAR(scores.at(matches.best[d]), std::ranges::max(scores), codebook_precision);
     if (scores.size() == 1) {
@@ -58,14 +64,19 @@ void expect_best_two(const Matches& matches, std::size_t d, std::vector<double> 
     EXPECT_NEAR(scores.at(matches.second[d]), std::ranges::max(scores), codebook_precision);
 }
 
-void expect_matches(const Matches& matches, const SparseMatrix& documents, const Dense& units, const Attraction& attraction) {
+void expect_matches(const Matches& matches, const SparseMatrix& documents, const Dense& units,
+                    const Attraction& attraction) {
     for (std::size_t d = 0; const std::vector<double>& document : dense_of(documents)) {
         if (documents.row(d).empty()) {
-            EXPECT_EQ(std::tuple(matches.best[d], matches.second[d], matches.cosine[d]), std::tuple(no_index, no_index, 0));
+            EXPECT_EQ(std::tuple(matches.best[d], matches.second[d], matches.cosine[d]),
+                      std::tuple(no_index, no_index, 0));
         } else {
             std::vector<double> scores;
             for (const std::vector<double>& unit : units) {
-                const double bonus = attraction.groups.empty() ? 0 : attraction.bonus[attraction.groups[d] * units.size() + scores.size()];
+                const double bonus =
+                    attraction.groups.empty()
+                        ? 0
+                        : attraction.bonus[attraction.groups[d] * units.size() + scores.size()];
                 scores.push_back(inner(document, unit) + bonus);
             }
             expect_best_two(matches, d, scores, inner(document, units.at(matches.best[d])));
@@ -78,13 +89,15 @@ TEST_P(MapContract, RebuildsAndSearchesTheCodebookOnEveryKindOfGrid) {
     Random random(3);
     const SparseMatrix documents = cpu::weigh(random_rows(75, 37, 4, random), {.sublinear = false});
     // The last is too large for any GPU's shared memory.
-    const std::vector<std::pair<Grid, double>> cases{{{.columns = 11, .rows = 7}, 0.7},
-                                                     {{.columns = 1, .rows = 1}, 1},
-                                                     {{.columns = 1, .rows = 5}, 2},
-                                                     {{.columns = 19, .rows = 15, .shape = GridShape::rect}, 1.3},
-                                                     {{.columns = 33, .rows = 17}, 6},
-                                                     {{.columns = 160, .rows = 129}, 0.7}};
-    const auto codebook = device().maps().make_codebook(host_rows(documents), cases.back().first.units());
+    const std::vector<std::pair<Grid, double>> cases{
+        {{.columns = 11, .rows = 7}, 0.7},
+        {{.columns = 1, .rows = 1}, 1},
+        {{.columns = 1, .rows = 5}, 2},
+        {{.columns = 19, .rows = 15, .shape = GridShape::rect}, 1.3},
+        {{.columns = 33, .rows = 17}, 6},
+        {{.columns = 160, .rows = 129}, 0.7}};
+    const auto codebook =
+        device().maps().make_codebook(host_rows(documents), cases.back().first.units());
     for (const auto& [grid, radius] : cases) {
         SCOPED_TRACE(grid.units());
         const std::vector<Index> winners = random_numbers(documents.rows(), grid.units(), random);
@@ -98,7 +111,8 @@ TEST_P(MapContract, RebuildsAndSearchesTheCodebookOnEveryKindOfGrid) {
             const double length = std::max(std::sqrt(inner(weights[u], weights[u])), 1e-30);
             for (std::size_t t = 0; t < documents.width; ++t) {
                 ASSERT_NEAR(weights[u][t] / length, units[u][t], codebook_precision) << u;
-                ASSERT_TRUE(heavy[u][t] == (units[u][t] > 0.2 ? weights[u][t] : 0) || std::abs(units[u][t] - 0.2) < codebook_precision);
+                ASSERT_TRUE(heavy[u][t] == (units[u][t] > 0.2 ? weights[u][t] : 0) ||
+                            std::abs(units[u][t] - 0.2) < codebook_precision);
             }
         }
     }
@@ -107,7 +121,8 @@ TEST_P(MapContract, RebuildsAndSearchesTheCodebookOnEveryKindOfGrid) {
 TEST_P(MapContract, PlacesWithABonusAndToTheBitAsTheCpu) {
     Random random(4);
     const Grid grid{.columns = 27, .rows = 21};
-    const SparseMatrix documents = cpu::weigh(random_rows(203, 311, 9, random), {.sublinear = false});
+    const SparseMatrix documents =
+        cpu::weigh(random_rows(203, 311, 9, random), {.sublinear = false});
     const std::vector<Index> winners = random_numbers(documents.rows(), grid.units(), random);
     const std::vector<Index> groups = random_numbers(documents.rows(), 3, random);
     std::vector<float> bonus(3 * grid.units());
@@ -119,9 +134,11 @@ TEST_P(MapContract, PlacesWithABonusAndToTheBitAsTheCpu) {
     const Dense units = naive_codebook(documents, winners, grid.neighbourhood(1));
     expect_matches(codebook->best_units(attraction), documents, units, attraction);
 
-    const auto stored = std::make_shared<SparseCodebook>(SparseCodebook{.weights = codebook->weights_above(1e-5F)});
+    const auto stored =
+        std::make_shared<SparseCodebook>(SparseCodebook{.weights = codebook->weights_above(1e-5F)});
     for (const auto& unit : dense_of(transpose(stored->weights))) {
-        stored->scales.push_back(static_cast<float>(1 / std::max(std::sqrt(inner(unit, unit)), 1e-9)));
+        stored->scales.push_back(
+            static_cast<float>(1 / std::max(std::sqrt(inner(unit, unit)), 1e-9)));
     }
     const Matches placed = device().maps().place(host_rows(documents), stored, attraction);
     expect_matches(placed, documents, units, attraction);
@@ -141,7 +158,8 @@ TEST_P(MapContract, TiesGoToTheLowestUnit) {
 }
 
 /// Terms x clusters, and a last row of sizes. Document `skipped` is left out.
-Dense naive_sums(const Dense& shares, std::span<const Index> members, std::size_t clusters, std::size_t skipped) {
+Dense naive_sums(const Dense& shares, std::span<const Index> members, std::size_t clusters,
+                 std::size_t skipped) {
     Dense sums(shares[0].size() + 1, std::vector<double>(clusters));
     for (std::size_t d = 0; d < shares.size(); ++d) {
         if (d == skipped || members[d] == no_index) continue;
@@ -156,45 +174,54 @@ std::vector<double> naive_gains(const std::vector<double>& document, const Dense
     for (std::size_t c = 0; c < sums[0].size(); ++c) {
         gains.push_back(-std::log(sums.back()[c] + 0.5));
         for (std::size_t t = 0; t < document.size(); ++t) {
-            if (document[t] > 0) gains[c] += document[t] * std::log(sums[t][c] + document[t] / std::numbers::e);
+            if (document[t] > 0)
+                gains[c] += document[t] * std::log(sums[t][c] + document[t] / std::numbers::e);
         }
     }
     return gains;
 }
 
 /// Each document must have gone to its best cluster, given the slices before its own.
-void expect_sweep(const Dense& shares, std::vector<Index> before, std::span<const Index> after, std::size_t clusters) {
+void expect_sweep(const Dense& shares, std::vector<Index> before, std::span<const Index> after,
+                  std::size_t clusters) {
     for (std::size_t slice = 0; slice < Partitions::slices; ++slice) {
         for (std::size_t d = slice; d < shares.size(); d += Partitions::slices) {
             if (before[d] == no_index) continue;
-            const std::vector<double> gains = naive_gains(shares[d], naive_sums(shares, before, clusters, d));
+            const std::vector<double> gains =
+                naive_gains(shares[d], naive_sums(shares, before, clusters, d));
             ASSERT_NEAR(gains.at(after[d]), std::ranges::max(gains), 1e-4) << d;
         }
-        for (std::size_t d = slice; d < shares.size(); d += Partitions::slices) before[d] = after[d];
+        for (std::size_t d = slice; d < shares.size(); d += Partitions::slices)
+            before[d] = after[d];
     }
 }
 
 TEST_P(MapContract, SweepsMoveEachDocumentToItsBestCluster) {
     Random random(5);
-    const SparseMatrix shares = cpu::weigh(random_rows(211, 97, 6, random), {.sublinear = false, .norm = Norm::l1});
+    const SparseMatrix shares =
+        cpu::weigh(random_rows(211, 97, 6, random), {.sublinear = false, .norm = Norm::l1});
     const Dense dense = dense_of(shares);
     for (const std::size_t clusters : {1, 5, 37}) {
         std::vector<std::vector<Index>> starts(3);
         for (auto& start : starts) start = random_numbers(shares.rows(), clusters, random);
-        const auto partitions = device().maps().make_partitions(host_rows(shares), clusters, starts);
+        const auto partitions =
+            device().maps().make_partitions(host_rows(shares), clusters, starts);
         const std::vector<Index> resting = partitions->clusters(1);
         const std::vector<Index> before = partitions->clusters(2);
-        for (std::size_t d = 0; d < shares.rows(); ++d) ASSERT_EQ(before[d], shares.row(d).empty() ? no_index : starts[2][d]);
+        for (std::size_t d = 0; d < shares.rows(); ++d)
+            ASSERT_EQ(before[d], shares.row(d).empty() ? no_index : starts[2][d]);
 
         const std::vector<Index> moved = partitions->sweep(std::vector<Index>{2, 0});
         const std::vector<Index> after = partitions->clusters(2);
         EXPECT_EQ(partitions->clusters(1), resting);
-        EXPECT_EQ(moved[0], std::inner_product(before.begin(), before.end(), after.begin(), 0U, std::plus{}, std::not_equal_to{}));
+        EXPECT_EQ(moved[0], std::inner_product(before.begin(), before.end(), after.begin(), 0U,
+                                               std::plus{}, std::not_equal_to{}));
         expect_sweep(dense, before, after, clusters);
 
         const Buffer<float> sums = partitions->sums(2);
         const Dense expected = naive_sums(dense, after, clusters, SIZE_MAX);
-        for (std::size_t at = 0; at < sums.size(); ++at) ASSERT_NEAR(sums[at], expected[at / clusters][at % clusters], 1e-4);
+        for (std::size_t at = 0; at < sums.size(); ++at)
+            ASSERT_NEAR(sums[at], expected[at / clusters][at % clusters], 1e-4);
     }
 }
 

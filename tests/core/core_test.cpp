@@ -15,8 +15,10 @@ using testing::HasSubstr;
 TEST(SparseMatrix, TransposesSelectsAndStacks) {
     const SparseMatrix matrix = sparse_of({{1, 0, 2}, {0, 0, 0}, {0, 3, 4}});
     EXPECT_EQ(transpose(matrix), sparse_of({{1, 0, 0}, {0, 0, 3}, {2, 0, 4}}));
-    EXPECT_EQ(select_rows(matrix, std::vector<Index>{2, 2, 1}), sparse_of({{0, 3, 4}, {0, 3, 4}, {0, 0, 0}}));
-    EXPECT_EQ(stack(std::vector{sparse_of({{5}}), SparseMatrix{}, matrix}), sparse_of({{5, 0, 0}, {1, 0, 2}, {0, 0, 0}, {0, 3, 4}}));
+    EXPECT_EQ(select_rows(matrix, std::vector<Index>{2, 2, 1}),
+              sparse_of({{0, 3, 4}, {0, 3, 4}, {0, 0, 0}}));
+    EXPECT_EQ(stack(std::vector{sparse_of({{5}}), SparseMatrix{}, matrix}),
+              sparse_of({{5, 0, 0}, {1, 0, 2}, {0, 0, 0}, {0, 3, 4}}));
     EXPECT_EQ(dot(matrix.row(0), matrix.row(2)), 8);
 }
 
@@ -36,7 +38,8 @@ TEST(StringSet, NumbersStringsInOrderOfArrivalAsItGrows) {
 
 TEST(Strings, ParseOnlyWholeFiniteNumbers) {
     EXPECT_EQ(parse_number("+1.5e2"), 150);
-    for (const char* text : {"", "nan", "inf", "1e999", "1x", " 1", "+-1"}) EXPECT_EQ(parse_number(text), std::nullopt) << text;
+    for (const char* text : {"", "nan", "inf", "1e999", "1x", " 1", "+-1"})
+        EXPECT_EQ(parse_number(text), std::nullopt) << text;
     EXPECT_EQ(parse_count("-1"), std::nullopt);
 }
 
@@ -49,14 +52,17 @@ TEST(Json, RoundTripsAndRefusesTheWrongType) {
     const std::string text = R"({"a":[1,-2.5,true,null],"b":{"c":"é\n\""},"d":0.1})";
     EXPECT_EQ(Json::parse(text).dump(), text);
     EXPECT_EQ(Json(NAN).dump(), "null");
-    EXPECT_THAT(error_of([&] { std::ignore = Json::parse(text)["a"].text(); }), HasSubstr("expected a string"));
-    EXPECT_THAT(error_of([] { Json::parse(std::string(1'000'000, '[')); }), HasSubstr("nested more than 128"));
+    EXPECT_THAT(error_of([&] { std::ignore = Json::parse(text)["a"].text(); }),
+                HasSubstr("expected a string"));
+    EXPECT_THAT(error_of([] { Json::parse(std::string(1'000'000, '[')); }),
+                HasSubstr("nested more than 128"));
 }
 
 TEST(Json, RecordsAreFlattenedWithNumbersAsWritten) {
     JsonRecordParser parser;
     std::vector<std::string> fields;
-    for (const auto& [path, value] : parser.parse(R"({"n":1.50,"a":{"b":["x",{"c":true},"y"]},"e":[],"z":null})")) {
+    for (const auto& [path, value] :
+         parser.parse(R"({"n":1.50,"a":{"b":["x",{"c":true},"y"]},"e":[],"z":null})")) {
         fields.push_back(fmt::format("{}={}", path, value));
     }
     EXPECT_THAT(fields, ElementsAre("n=1.50", "a.b=x", "a.b.c=true", "a.b=y", "e=", "z="));
@@ -64,7 +70,15 @@ TEST(Json, RecordsAreFlattenedWithNumbersAsWritten) {
 
 TEST(CsvRow, TextStaysText) {
     std::string text;
-    CsvRow(text).text("=1+1").text(" @x").text("-1").text("a,\"b\"").text("-cmd|x").number(0.25).number(12345678).end();
+    CsvRow(text)
+        .text("=1+1")
+        .text(" @x")
+        .text("-1")
+        .text("a,\"b\"")
+        .text("-cmd|x")
+        .number(0.25)
+        .number(12345678)
+        .end();
     EXPECT_EQ(text, "'=1+1,' @x,-1,\"a,\"\"b\"\"\",'-cmd|x,0.25,12345678\n");
 }
 
@@ -77,7 +91,9 @@ TEST(OutputFile, AppearsWholeOrNotAtAll) {
 
     std::filesystem::create_symlink("out", work / "link");
     OutputFile file(work / "link");
-    file.write_items(70'000, [](std::size_t i, std::string& text) { text += i % 10'000 == 0 ? std::to_string(i / 10'000) : ""; });
+    file.write_items(70'000, [](std::size_t i, std::string& text) {
+        text += i % 10'000 == 0 ? std::to_string(i / 10'000) : "";
+    });
     EXPECT_EQ(work.read("out"), "earlier");
     file.commit();
     EXPECT_EQ(work.read("out"), "0123456");
@@ -86,8 +102,10 @@ TEST(OutputFile, AppearsWholeOrNotAtAll) {
 TEST(OutputFile, IsCheckedBeforeTheWork) {
     Workspace work;
     const std::vector inputs{work.write("in", "x")};
-    EXPECT_THAT(error_of([&] { const OutputFile file(work / "." / "in", inputs); }), HasSubstr("is also an input"));
-    EXPECT_THAT(error_of([&] { const OutputFile file(work / "in" / "below"); }), HasSubstr("Not a directory"));
+    EXPECT_THAT(error_of([&] { const OutputFile file(work / "." / "in", inputs); }),
+                HasSubstr("is also an input"));
+    EXPECT_THAT(error_of([&] { const OutputFile file(work / "in" / "below"); }),
+                HasSubstr("Not a directory"));
     EXPECT_THAT(error_of([&] { const OutputFile file(work / "."); }), HasSubstr("is a folder"));
     EXPECT_THAT(error_of([] { OutputFile("/dev/full").write("x"); }), HasSubstr("No space left"));
 }
@@ -108,10 +126,13 @@ TEST(ModelFile, RoundTripsAndRefusesAnyChangeOrCut) {
     EXPECT_EQ(reader.matrix("matrix"), matrix);
     EXPECT_EQ(reader.strings("names"), names);
     EXPECT_EQ(reader.settings()["answer"].count(), 42);
-    EXPECT_THAT(error_of([&] { std::ignore = reader.array<double>("matrix.values"); }), HasSubstr("damaged"));
+    EXPECT_THAT(error_of([&] { std::ignore = reader.array<double>("matrix.values"); }),
+                HasSubstr("damaged"));
 
     const std::string bytes = work.read("model");
-    const auto refusal = [&](std::string_view content) { return error_of([&] { const ModelReader bad(work.write("bad", content)); }); };
+    const auto refusal = [&](std::string_view content) {
+        return error_of([&] { const ModelReader bad(work.write("bad", content)); });
+    };
     for (std::size_t at = 0; at < bytes.size(); ++at) {
         std::string altered = bytes;
         altered[at] ^= 1;
@@ -122,7 +143,8 @@ TEST(ModelFile, RoundTripsAndRefusesAnyChangeOrCut) {
     std::string later = bytes.substr(0, bytes.size() - 8);
     later.replace(later.find(R"("version":"1")"), 13, R"("version":"9")");
     const std::uint64_t checksum = hash_of(later);
-    EXPECT_THAT(refusal(later.append(reinterpret_cast<const char*>(&checksum), 8)), HasSubstr("upgrade lexatlas"));
+    EXPECT_THAT(refusal(later.append(reinterpret_cast<const char*>(&checksum), 8)),
+                HasSubstr("upgrade lexatlas"));
 }
 
 }  // namespace

@@ -21,7 +21,8 @@ TEST(Grid, AHexagonalUnitHasSixEquidistantNeighbours) {
     const Grid grid{.columns = 11, .rows = 7};
     for (const Index unit : {12, 27, 64}) {
         ASSERT_EQ(grid.neighbours(unit).size(), 6);
-        for (const Index other : grid.neighbours(unit)) EXPECT_NEAR(grid.distance(unit, other), 1, 1e-12);
+        for (const Index other : grid.neighbours(unit))
+            EXPECT_NEAR(grid.distance(unit, other), 1, 1e-12);
     }
     EXPECT_THAT(grid.neighbours(0), ElementsAre(1, 11));
     EXPECT_EQ((Grid{.columns = 11, .rows = 7, .shape = GridShape::rect}.neighbours(27).size()), 8);
@@ -35,7 +36,8 @@ TEST(Grid, TheSeparableNeighbourhoodIsAGaussianOfDistance) {
             impulse[centre] = 1;
             const std::vector<float> spread = blur(grid.neighbourhood(1.5), impulse);
             for (Index u = 0; u < grid.units(); ++u) {
-                ASSERT_NEAR(spread[u], std::exp(-std::pow(grid.distance(centre, u) / 1.5, 2) / 2), 0.005);
+                ASSERT_NEAR(spread[u], std::exp(-std::pow(grid.distance(centre, u) / 1.5, 2) / 2),
+                            0.005);
             }
         }
     }
@@ -43,14 +45,18 @@ TEST(Grid, TheSeparableNeighbourhoodIsAGaussianOfDistance) {
 
 TEST(Quality, AgreementIsScikitLearnsNmi) {
     // The last document has no label, and does not count.
-    const Agreement found = agreement(std::vector<Index>{0, 0, 1, 1, 2, 2, 0}, list_of({"a", "a", "a", "b", "b", "b", ""})).value();
+    const Agreement found = agreement(std::vector<Index>{0, 0, 1, 1, 2, 2, 0},
+                                      list_of({"a", "a", "a", "b", "b", "b", ""}))
+                                .value();
     EXPECT_NEAR(found.nmi, 0.5158037430, 1e-9);
     EXPECT_NEAR(found.purity, 5.0 / 6, 1e-12);
 }
 
 TEST(Labels, SkipNumbersAndRepeatedStems) {
-    const StringList vocabulary = list_of({"39", "fight", "fighting", "x", "fighter", "boxing", "host.example.org", "ring"});
-    EXPECT_THAT(telling_terms(sparse_of({{9, 8, 7, 6, 5, 4, 3, 2}}).row(0), vocabulary, 3), ElementsAre("fight", "boxing", "ring"));
+    const StringList vocabulary =
+        list_of({"39", "fight", "fighting", "x", "fighter", "boxing", "host.example.org", "ring"});
+    EXPECT_THAT(telling_terms(sparse_of({{9, 8, 7, 6, 5, 4, 3, 2}}).row(0), vocabulary, 3),
+                ElementsAre("fight", "boxing", "ring"));
 }
 
 using Maps = OnEachDevice;
@@ -65,11 +71,16 @@ TEST_P(Maps, FindPlantedTopicsAndGiveEachItsRegion) {
     EXPECT_LT(atlas.quality.topographic_error, 0.2);
     ASSERT_EQ(atlas.clusters.size(), 7);
     for (const ClusterSummary& summary : atlas.clusters) {
-        EXPECT_THAT(summary.label, testing::StartsWith("topic" + ascii_lower(atlas.documents.labels[summary.examples.at(0)])));
+        EXPECT_THAT(summary.label,
+                    testing::StartsWith(
+                        "topic" + ascii_lower(atlas.documents.labels[summary.examples.at(0)])));
     }
     std::size_t at_home = 0;
     for (std::size_t d = 0; d < atlas.documents.size(); ++d) {
-        at_home += atlas.units.at(atlas.placements.matches.best[d]).cluster == atlas.placements.clusters[d] ? 1 : 0;
+        at_home +=
+            atlas.units.at(atlas.placements.matches.best[d]).cluster == atlas.placements.clusters[d]
+                ? 1
+                : 0;
     }
     EXPECT_GT(at_home, 1350);
 }
@@ -79,7 +90,8 @@ TEST_P(Maps, HaveTheClustersAskedForOnAnySize) {
     const Input input{.paths = {work.write("in.jsonl", topic_documents(60, 3, 2))}};
     for (const std::size_t side : {1, 2, 30}) {
         Context context(options());
-        const Atlas atlas = cluster(input, {.map = {.clusters = 7, .columns = side, .rows = side}}, context);
+        const Atlas atlas =
+            cluster(input, {.map = {.clusters = 7, .columns = side, .rows = side}}, context);
         EXPECT_EQ(atlas.clusters.size(), 7);
         EXPECT_TRUE(std::ranges::is_sorted(atlas.clusters, std::greater{}, &ClusterSummary::size));
         EXPECT_TRUE(std::isfinite(atlas.quality.quantization_error));

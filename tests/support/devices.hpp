@@ -15,14 +15,16 @@ protected:
     void SetUp() override;
 
     Device& device() { return *device_; }
-    static ComputeOptions options(std::size_t memory = 0) { return {.devices = {GetParam()}, .memory = memory}; }
+    static ComputeOptions options(std::size_t memory = 0) {
+        return {.devices = {GetParam()}, .memory = memory};
+    }
     static std::string device_name() { return std::string(name_of(GetParam())); }
 
 private:
     std::unique_ptr<Device> device_;
 };
 
-#define LEXATLAS_ON_EACH_DEVICE(suite)                                                     \
+#define LEXATLAS_ON_EACH_DEVICE(suite)                                                      \
     INSTANTIATE_TEST_SUITE_P(On, suite, testing::Values(DeviceKind::cpu, DeviceKind::cuda), \
                              [](const auto& test) { return std::string(name_of(test.param)); })
 

@@ -39,8 +39,10 @@ SparseMatrix random_rows(std::size_t rows, std::size_t width, std::size_t entrie
     for (std::size_t r = 1; r <= rows; ++r) {
         std::set<Index> columns;
         const std::size_t draws = r % 29 == 0 ? 40 * entries : 1 + random.below(2 * entries);
-        for (std::size_t i = 0; i < draws && r % 17 != 0; ++i) columns.insert(skewed(width, random));
-        for (const Index column : columns) matrix.push(column, static_cast<float>(0.05 + random.uniform()));
+        for (std::size_t i = 0; i < draws && r % 17 != 0; ++i)
+            columns.insert(skewed(width, random));
+        for (const Index column : columns)
+            matrix.push(column, static_cast<float>(0.05 + random.uniform()));
         matrix.end_row();
     }
     return matrix;
@@ -51,19 +53,22 @@ std::string LabelledRows::libsvm(bool regression) const {
     for (std::size_t r = 0; r < rows.rows(); ++r) {
         text += fmt::format("{}", regression ? values[r] : classes[r] + 1);
         const SparseRow row = rows.row(r);
-        for (std::size_t i = 0; i < row.size(); ++i) text += fmt::format(" {}:{}", row.columns[i], row.values[i]);
+        for (std::size_t i = 0; i < row.size(); ++i)
+            text += fmt::format(" {}:{}", row.columns[i], row.values[i]);
         text += '\n';
     }
     return text;
 }
 
-LabelledRows random_clouds(std::size_t rows, std::size_t features, std::size_t classes, Random& random) {
+LabelledRows random_clouds(std::size_t rows, std::size_t features, std::size_t classes,
+                           Random& random) {
     LabelledRows data{.rows = {.width = features + 1}, .classes = {}, .values = {}};
     for (std::size_t r = 0; r < rows; ++r) {
         const Index c = r < classes ? r : random.below(classes);
         double sum = 0;
         for (Index f = 1; f <= features; ++f) {
-            const double value = 0.5 * std::sin(2.3 * f * (c + 1)) + 1.2 * (random.uniform() - random.uniform());
+            const double value =
+                0.5 * std::sin(2.3 * f * (c + 1)) + 1.2 * (random.uniform() - random.uniform());
             data.rows.push(f, static_cast<float>(value));
             sum += value / f;
         }
@@ -78,16 +83,19 @@ std::string topic_documents(std::size_t documents, std::size_t topics, std::uint
     Random random(seed);
     const auto letters = [&](std::size_t limit) {
         const Index number = skewed(limit, random);
-        return std::string{static_cast<char>('a' + number % 26), static_cast<char>('a' + number / 26)};
+        return std::string{static_cast<char>('a' + number % 26),
+                           static_cast<char>('a' + number / 26)};
     };
     std::string lines;
     for (std::size_t d = 0; d < documents; ++d) {
         const char topic = static_cast<char>('A' + d % topics);
         std::string text = "The";
         for (int word = 0; word < 30; ++word) {
-            text += word % 3 == 0 ? fmt::format(" topic{}{}", topic, letters(60)) : fmt::format(" {}filler", letters(400));
+            text += word % 3 == 0 ? fmt::format(" topic{}{}", topic, letters(60))
+                                  : fmt::format(" {}filler", letters(400));
         }
-        lines += fmt::format("{{\"id\": \"d{}\", \"text\": \"{}.\", \"label\": \"{}\"}}\n", d, text, topic);
+        lines += fmt::format("{{\"id\": \"d{}\", \"text\": \"{}.\", \"label\": \"{}\"}}\n", d, text,
+                             topic);
     }
     return lines;
 }

@@ -29,7 +29,8 @@ struct LabelledRows {
 };
 
 /// Overlapping clouds in columns 1 to `features`, with the classes in random order.
-LabelledRows random_clouds(std::size_t rows, std::size_t features, std::size_t classes, Random& random);
+LabelledRows random_clouds(std::size_t rows, std::size_t features, std::size_t classes,
+                           Random& random);
 
 /// JSON Lines. Document d is about topic d % topics, whose words start with "topicA", "topicB", ...
 std::string topic_documents(std::size_t documents, std::size_t topics, std::uint64_t seed);

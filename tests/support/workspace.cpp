@@ -48,15 +48,20 @@ std::string Workspace::read(const Path& name) const {
 
 std::vector<std::string> Workspace::files() const {
     std::vector<std::string> names;
-    for (const auto& entry : fs::recursive_directory_iterator(root_)) names.push_back(entry.path().lexically_relative(root_));
+    for (const auto& entry : fs::recursive_directory_iterator(root_))
+        names.push_back(entry.path().lexically_relative(root_));
     std::ranges::sort(names);
     return names;
 }
 
 Outcome Workspace::run(const std::string& command) {
-    write("../script", fmt::format("BIN='{}'\nlexatlas() {{ \"$BIN/lexatlas\" \"$@\"; }}\nset -o pipefail\n{}\n", program_folder().string(), command));
-    const std::string line = fmt::format("cd '{}' && bash ../script </dev/null >../out 2>../err", root_.string());
-    const int status = std::system(line.c_str());  // NOLINT(*-command-processor, concurrency-mt-unsafe)
+    write("../script",
+          fmt::format("BIN='{}'\nlexatlas() {{ \"$BIN/lexatlas\" \"$@\"; }}\nset -o pipefail\n{}\n",
+                      program_folder().string(), command));
+    const std::string line =
+        fmt::format("cd '{}' && bash ../script </dev/null >../out 2>../err", root_.string());
+    const int status =
+        std::system(line.c_str());  // NOLINT(*-command-processor, concurrency-mt-unsafe)
     return {.status = WEXITSTATUS(status), .out = read("../out"), .err = read("../err")};
 }
 

@@ -23,7 +23,9 @@ using Search = OnEachDevice;
 TEST_P(Search, ABatchOfCellsEqualsSeparateFitsWithTheirWeights) {
     Random random(1);
     const TrainingSet data = training_set(random_clouds(150, 3, 3, random), 3);
-    const std::vector<SvmParameters> cells{{.kernel = {.gamma = 0.1}, .cost = 8, .class_weights = {1, 5, 1}}, {.kernel = {.gamma = 2}}};
+    const std::vector<SvmParameters> cells{
+        {.kernel = {.gamma = 0.1}, .cost = 8, .class_weights = {1, 5, 1}},
+        {.kernel = {.gamma = 2}}};
     Context context(options());
     FoldDealer dealer(3);
     const Folds folds = deal_folds(data, SvmType::c_svc, 3, dealer);
@@ -31,10 +33,15 @@ TEST_P(Search, ABatchOfCellsEqualsSeparateFitsWithTheirWeights) {
     for (std::size_t cell = 0; cell < cells.size(); ++cell) {
         for (const std::vector<Index>& held_out : folds) {
             std::vector<Index> classes(data.size(), no_index);
-            for (const Index row : all_but(held_out, data.size())) classes[row] = data.class_of(row);
-            const Fit fit = fit_machine(TrainingSet::sorted(data.vectors, classes, 3), cells[cell], nullptr, context);
-            const auto compare = [&](std::size_t i, const Verdict& verdict) { EXPECT_EQ(verdict.class_number, predictions[cell][held_out[i]]); };
-            fit.machine.predict(host_rows(select_rows(data.vectors->host(), held_out)), false, compare, context);
+            for (const Index row : all_but(held_out, data.size()))
+                classes[row] = data.class_of(row);
+            const Fit fit = fit_machine(TrainingSet::sorted(data.vectors, classes, 3), cells[cell],
+                                        nullptr, context);
+            const auto compare = [&](std::size_t i, const Verdict& verdict) {
+                EXPECT_EQ(verdict.class_number, predictions[cell][held_out[i]]);
+            };
+            fit.machine.predict(host_rows(select_rows(data.vectors->host(), held_out)), false,
+                                compare, context);
         }
     }
 }
@@ -42,7 +49,8 @@ TEST_P(Search, ABatchOfCellsEqualsSeparateFitsWithTheirWeights) {
 TEST_P(Search, RefinesAroundTheBestCoarseCell) {
     Random random(2);
     LabelledRows rings = random_clouds(200, 2, 1, random);
-    for (std::size_t r = 0; r < 200; ++r) rings.classes[r] = squared_norm(rings.rows.row(r)) > 0.7 ? 1 : 0;
+    for (std::size_t r = 0; r < 200; ++r)
+        rings.classes[r] = squared_norm(rings.rows.row(r)) > 0.7 ? 1 : 0;
     Context context(options());
     const SearchResult result = search(training_set(rings, 2), {}, {}, context);
     EXPECT_EQ(result.cells.size(), 6 * 6 + 8);
@@ -55,7 +63,9 @@ TEST_P(Search, AClassOfOneExampleWorksWithAWarning) {
     LabelledRows data = random_clouds(40, 3, 2, random);
     data.classes.back() = 2;
     Context context(options());
-    EXPECT_GT(search(training_set(data, 3), {}, {.costs = {1}, .gammas = {0.5}}, context).best().score, 0.6);
+    EXPECT_GT(
+        search(training_set(data, 3), {}, {.costs = {1}, .gammas = {0.5}}, context).best().score,
+        0.6);
     EXPECT_THAT(context.journal.warnings(), ElementsAre(testing::HasSubstr("in 1 class")));
 }
 
@@ -69,8 +79,14 @@ TEST_P(Search, ManyClassesFitInBoundedMemory) {
     }
     Context context(options(std::size_t{4} << 20));
     const Rows vectors = host_rows(sparse_of(rows));
-    const Fit fit = fit_machine(TrainingSet::sorted(vectors, labels, classes), {}, nullptr, context);
-    fit.machine.predict(vectors, false, [&](std::size_t row, const Verdict& verdict) { EXPECT_EQ(verdict.class_number, labels[row]); }, context);
+    const Fit fit =
+        fit_machine(TrainingSet::sorted(vectors, labels, classes), {}, nullptr, context);
+    fit.machine.predict(
+        vectors, false,
+        [&](std::size_t row, const Verdict& verdict) {
+            EXPECT_EQ(verdict.class_number, labels[row]);
+        },
+        context);
 }
 
 TEST_P(Search, TheSolverStopsAtItsLimitWholeOrByParts) {
@@ -85,7 +101,9 @@ TEST_P(Search, TheSolverStopsAtItsLimitWholeOrByParts) {
         Device& limited = context.coordinator.choose({});
         double gap = 0;
         QpSolver(plan_table({}, rows, rows, limited.free_memory()), 600, limited)
-            .solve({task}, [&](std::size_t, auto, auto, const QpProgress& progress) { gap = progress.last_gap; });
+            .solve({task}, [&](std::size_t, auto, auto, const QpProgress& progress) {
+                gap = progress.last_gap;
+            });
         EXPECT_GT(gap, task.tolerance);
     }
 }
@@ -105,7 +123,8 @@ TEST(Folds, AreStratified) {
 TEST(Probability, CouplingRecoversConsistentProbabilities) {
     const std::vector<double> truth{0.5, 0.3, 0.2};
     const std::vector<double> decisions{std::log(5.0 / 3), std::log(5.0 / 2), std::log(3.0 / 2)};
-    const std::vector<double> found = couple_pairs(decisions, std::vector<Sigmoid>(3, {.slope = -1}), 3);
+    const std::vector<double> found =
+        couple_pairs(decisions, std::vector<Sigmoid>(3, {.slope = -1}), 3);
     EXPECT_THAT(found, testing::Pointwise(testing::DoubleNear(0.005), truth));
     EXPECT_NEAR(std::accumulate(found.begin(), found.end(), 0.0), 1, 1e-12);
 }
@@ -113,7 +132,8 @@ TEST(Probability, CouplingRecoversConsistentProbabilities) {
 TEST(Probability, OneClassMarksFollowTheDensity) {
     const std::vector<double> marks = density_marks({-5, -4, -3, -2, -1, 1, 2, 3, 4, 5});
     EXPECT_THAT(marks, ElementsAre(-4.5, -3.5, -2.5, -1.5, -0.5, 0.5, 1.5, 2.5, 3.5, 4.5));
-    EXPECT_THAT((std::array{probability_of_normal(marks, -9), probability_of_normal(marks, 0), probability_of_normal(marks, 9)}),
+    EXPECT_THAT((std::array{probability_of_normal(marks, -9), probability_of_normal(marks, 0),
+                            probability_of_normal(marks, 9)}),
                 ElementsAre(0.001, 0.5, 0.999));
     EXPECT_TRUE(density_marks({-1, 1, 2, 3, 4, 5}).empty());
 }

@@ -14,7 +14,8 @@ using testing::ElementsAre;
 
 std::string joined(const StringList& list) {
     std::string text;
-    for (std::size_t i = 0; i < list.size(); ++i) text += fmt::format("{}{}", i > 0 ? "|" : "", list[i]);
+    for (std::size_t i = 0; i < list.size(); ++i)
+        text += fmt::format("{}{}", i > 0 ? "|" : "", list[i]);
     return text;
 }
 
@@ -27,7 +28,8 @@ TEST(Tokenizer, FindsWordsInEveryScript) {
     EXPECT_EQ(words("我们喜欢音乐"), "我们|喜欢|音乐");
     EXPECT_EQ(words("東京に行きます"), "東京|に|行き|ます");
     EXPECT_EQ(words("ฉันรักภาษาไทย"), "ฉัน|รัก|ภาษา|ไทย");
-    EXPECT_EQ(words("plan B, vitamin c; 3.14 and 1,000 abc123"), "plan|b|vitamin|c|3.14|and|1,000|abc123");
+    EXPECT_EQ(words("plan B, vitamin c; 3.14 and 1,000 abc123"),
+              "plan|b|vitamin|c|3.14|and|1,000|abc123");
 }
 
 TEST(Tokenizer, FoldsEachSpellingToOneTerm) {
@@ -41,11 +43,14 @@ TEST(Tokenizer, OddSpacesSeparate) {
 
 TEST(Tokenizer, DropsOnlyWordsPastTheLimit) {
     const std::string longest(Segmenter::max_word_bytes, 'a');
-    EXPECT_EQ(words(longest + " " + longest + "a " + std::string(1'000'000, 'b') + " end"), longest + "|end");
+    EXPECT_EQ(words(longest + " " + longest + "a " + std::string(1'000'000, 'b') + " end"),
+              longest + "|end");
 }
 
 TEST(Tokenizer, DecodesOrDropsMarkup) {
-    EXPECT_EQ(words("<p class=\"x\">caf&eacute;<br/>caf&#xE9;</p> &lt;b&gt;bold&lt;/b&gt; &amp;lt;i&amp;gt;"), "café|café|bold");
+    EXPECT_EQ(words("<p class=\"x\">caf&eacute;<br/>caf&#xE9;</p> &lt;b&gt;bold&lt;/b&gt; "
+                    "&amp;lt;i&amp;gt;"),
+              "café|café|bold");
     EXPECT_EQ(words("don #39;t  quot;go quot; AT&amp;T"), "don't|go|at|t");
     EXPECT_EQ(words("see https://example.org/a?b=c, (www.example.org/x) now"), "see|now");
     EXPECT_EQ(words("key iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJk9Pz8x== end"), "key|end");
@@ -54,24 +59,28 @@ TEST(Tokenizer, DecodesOrDropsMarkup) {
 TEST(Tokenizer, KeepsWhatOnlyLooksLikeMarkup) {
     EXPECT_EQ(words("vector<int> a < b and c > d <me@host>"), "vector|int|a|b|and|c|d|me|host");
     EXPECT_EQ(words("see issue #12; and #123; too"), "see|issue|12|and|123|too");
-    EXPECT_EQ(words("drivers/network/ethernet/intel/common/module"), "drivers|network|ethernet|intel|common|module");
+    EXPECT_EQ(words("drivers/network/ethernet/intel/common/module"),
+              "drivers|network|ethernet|intel|common|module");
 }
 
 TEST(Tokenizer, MakesNgrams) {
-    EXPECT_EQ(joined(Tokenizer({.min_ngram = 1, .max_ngram = 2}).terms("Card not working")), "card|card not|not|not working|working");
+    EXPECT_EQ(joined(Tokenizer({.min_ngram = 1, .max_ngram = 2}).terms("Card not working")),
+              "card|card not|not|not working|working");
     EXPECT_EQ(joined(Tokenizer({.min_ngram = 3, .max_ngram = 3}).terms("a b")), "");
 }
 
 TEST(Segmenter, FastPathEqualsIcuOnRandomText) {
-    const std::vector<std::string> pieces{"a", "Z", "7", "0", "_", ".", "'", ",", ";", "\"", " ", "é", "\u0301", "’", "中",
-                                          "א", "\u00AD", "\u200D", "カ", "😀", "ก"};
+    const std::vector<std::string> pieces{"a",  "Z", "7",      "0",      "_",  ".",      "'",
+                                          ",",  ";", "\"",     " ",      "é",  "\u0301", "’",
+                                          "中", "א", "\u00AD", "\u200D", "カ", "😀",     "ก"};
     Random random(1);
     Segmenter segmenter;
     for (int trial = 0; trial < 100'000; ++trial) {
         std::string text;
         const std::size_t kinds = trial % 4 == 0 ? pieces.size() : 11;
         for (std::size_t left = random.below(12); left > 0; --left) {
-            text += random.below(8) == 0 ? std::string(1, static_cast<char>(random.below(128))) : pieces[random.below(kinds)];
+            text += random.below(8) == 0 ? std::string(1, static_cast<char>(random.below(128)))
+                                         : pieces[random.below(kinds)];
         }
         StringList fast;
         StringList slow;
@@ -95,12 +104,15 @@ TEST(StopWords, OnlyTheLanguagesPresentCount) {
         const StringList found = folded_words(text);
         StringSet set;
         for (std::size_t i = 0; i < found.size(); ++i) set.insert(found[i]);
-        return languages_present([&](std::string_view word) { return set.find(word) == no_index ? 0 : 0.5; });
+        return languages_present(
+            [&](std::string_view word) { return set.find(word) == no_index ? 0 : 0.5; });
     };
-    const std::string english = "They die in the war, and it is a man with his son who was at the den of that hat. ";
+    const std::string english =
+        "They die in the war, and it is a man with his son who was at the den of that hat. ";
     EXPECT_THAT(present(english), ElementsAre("en"));
-    EXPECT_THAT(present(english + "Der Hund ist nicht mit dem Ball, aber er wird auch noch zu uns kommen."),
-                testing::UnorderedElementsAre("en", "de"));
+    EXPECT_THAT(
+        present(english + "Der Hund ist nicht mit dem Ball, aber er wird auch noch zu uns kommen."),
+        testing::UnorderedElementsAre("en", "de"));
 }
 
 }  // namespace
