@@ -6,6 +6,8 @@ find_package(ICU REQUIRED COMPONENTS uc)
 find_package(LibArchive REQUIRED)
 find_package(LibXml2 REQUIRED)
 pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy>=1.0)
+find_library(csv_library csv REQUIRED)
+find_library(stemmer_library stemmer REQUIRED)
 set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost REQUIRED CONFIG COMPONENTS program_options)
 

@@ -24,6 +24,12 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
         "$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict;-Wno-array-bounds;-Wno-stringop-overflow>")
 endif()
 
+if(LEXATLAS_FUZZ)
+    add_compile_options(-O1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
+        -Wno-deprecated-declarations -D_GLIBCXX_ASSERTIONS -DHWY_COMPILE_ONLY_STATIC -mavx2)
+    add_link_options(-fsanitize=address,undefined)
+endif()
+
 # The static library lexatlas_<name>, from all sources in the folder <name>.
 function(lexatlas_folder name)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)

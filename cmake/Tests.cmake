@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED)
 find_library(libsvm_library svm REQUIRED)
 
-file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS tests/*.cpp)
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS tests/*_test.cpp tests/support/*.cpp)
 add_executable(lexatlas_tests ${test_sources})
 target_link_libraries(lexatlas_tests PRIVATE
     lexatlas_pipeline GTest::gmock GTest::gtest_main ${libsvm_library})

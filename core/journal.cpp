@@ -13,6 +13,11 @@ void Journal::warn(std::string_view message) {
     if (listener_) listener_("warning: " + warnings_.back());
 }
 
+void Journal::progress(const Progress& progress) {
+    const std::scoped_lock lock(mutex_);
+    if (watcher_) watcher_(progress);
+}
+
 void Journal::record(std::string_view name, std::string_view device, double start) {
     const double seconds = now() - start;
     const std::scoped_lock lock(mutex_);

@@ -16,6 +16,14 @@ struct StageRecord {
     double seconds;
 };
 
+/// How far a long task has come.
+struct Progress {
+    std::string_view task;
+    double done;
+    std::string_view unit;
+    double share;  ///< Of the whole task; 0 where that is unknown.
+};
+
 /// What a job has to say besides its result: messages as they arise, and the facts for its report.
 class Journal {
 public:
@@ -25,6 +33,10 @@ public:
 
     void note(std::string_view message);
     void warn(std::string_view message);
+
+    /// The watcher is called often, and never at the same time as the listener.
+    void watch(std::function<void(const Progress&)> watcher) { watcher_ = std::move(watcher); }
+    void progress(const Progress& progress);
 
     [[nodiscard]] double now() const {
         return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
@@ -41,6 +53,7 @@ public:
 private:
     std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
     Listener listener_;
+    std::function<void(const Progress&)> watcher_;
     std::mutex mutex_;
     std::vector<StageRecord> stages_;
     std::vector<double> objectives_;

@@ -53,10 +53,15 @@ void StringSet::grow() {
 }
 
 std::string_view trim(std::string_view text) {
-    constexpr std::string_view blanks = " \t\r\n";
-    const std::size_t first = text.find_first_not_of(blanks);
-    if (first == std::string_view::npos) return {};
-    return text.substr(first, text.find_last_not_of(blanks) + 1 - first);
+    constexpr std::string_view no_break_space = "\u00A0";
+    const auto is_blank = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
+    while (!text.empty() && (is_blank(text.front()) || text.starts_with(no_break_space))) {
+        text.remove_prefix(is_blank(text.front()) ? 1 : no_break_space.size());
+    }
+    while (!text.empty() && (is_blank(text.back()) || text.ends_with(no_break_space))) {
+        text.remove_suffix(is_blank(text.back()) ? 1 : no_break_space.size());
+    }
+    return text;
 }
 
 std::string ascii_lower(std::string_view text) {

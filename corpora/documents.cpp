@@ -2,6 +2,33 @@
 
 namespace lexatlas {
 
+void DocumentBatch::append(const DocumentBatch& other, std::size_t d, std::size_t kept_fields) {
+    records.ids.push_back(other.records.ids[d]);
+    records.labels.push_back(other.records.labels[d]);
+    const std::size_t first = other.records.kept.size() / other.records.size() * d;
+    for (std::size_t k = 0; k < kept_fields; ++k)
+        records.kept.push_back(other.records.kept[first + k]);
+    if (!other.texts.empty()) {
+        texts.push_back(other.texts[d]);
+        return;
+    }
+    const SparseRow row = other.vectors.row(d);
+    for (std::size_t i = 0; i < row.size(); ++i) vectors.push(row.columns[i], row.values[i]);
+    vectors.end_row();
+    vectors.width = std::max(vectors.width, other.vectors.width);
+}
+
+void append_labels(std::string_view field, std::optional<char> separator, std::string& labels) {
+    while (!field.empty()) {
+        const std::size_t end =
+            std::min(separator ? field.find(*separator) : field.size(), field.size());
+        const std::string_view label = canonical_label(field.substr(0, end));
+        if (!labels.empty() && !label.empty()) labels += label_separator;
+        labels += label;
+        field.remove_prefix(std::min(end + 1, field.size()));
+    }
+}
+
 std::string_view canonical_label(std::string_view label) {
     label = trim(label);
     const std::size_t sign = label.find_first_of("+-") == 0 ? 1 : 0;

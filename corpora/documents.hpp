@@ -32,9 +32,15 @@ struct DocumentBatch {
     SparseMatrix vectors{};
     /// The input has paused here, so whoever is waiting should get the results so far.
     bool paused = false;
+
+    /// Appends document `d` of another batch, with the first `kept_fields` of its kept fields.
+    void append(const DocumentBatch& other, std::size_t d, std::size_t kept_fields);
 };
 
 /// One spelling for each class: without the blanks around it, and "1" for "1.0" and "+1".
 std::string_view canonical_label(std::string_view label);
+
+/// Adds the labels in a field to those in `labels`.
+void append_labels(std::string_view field, std::optional<char> separator, std::string& labels);
 
 }  // namespace lexatlas

@@ -32,23 +32,35 @@ std::string find_given(Names names, const std::string& given, std::string_view o
                             quoted_list(names), option));
 }
 
-/// A field with a usual name, or the only one that has no other part to play.
+std::string usual_text(Names names) {
+    return find_any(names, {"text", "content", "contents", "document", "message", "review",
+                            "sentence", "abstract"});
+}
+
+/// A field with a usual name, or the only one that has no other part to play. A nested one is
+/// never obvious: it may be in a list that holds all the documents.
 std::string obvious_text(Names names, const FieldChoice& choice, const std::string& file) {
-    std::string text = find_any(names, {"text", "content", "contents", "document", "message",
-                                        "review", "sentence", "abstract"});
-    if (!text.empty()) return text;
+    if (std::string text = usual_text(names); !text.empty()) return text;
     std::vector<std::string> spare(names.begin(), names.end());
     std::erase_if(spare,
                   [&](const auto& name) { return name == choice.label || name == choice.id; });
-    if (spare.size() == 1) return spare.front();
-    throw Error(fmt::format("{}: no text field among {}; choose with --text-field", file,
-                            quoted_list(names)));
+    if (spare.size() == 1 && spare.front().find('.') == std::string::npos) return spare.front();
+    throw Error(fmt::format(
+        "{}: no text field among {}; choose with --text-field (and --no-header, if those are data)",
+        file, quoted_list(names)));
 }
 
 }  // namespace
 
-FieldChoice choose_fields(Names names, const Input& input, LabelUse labels, const std::string& file,
-                          Journal& journal) {
+bool names_a_text(Names names, const Input& input) {
+    return !(input.text_fields.empty() ? usual_text(names)
+                                       : find_any(names, {input.text_fields.front()}))
+                .empty();
+}
+
+FieldChoice choose_fields(Names names, const std::string& file, Reading& reading) {
+    const Input& input = reading.input;
+    const LabelUse labels = reading.labels;
     FieldChoice choice;
     choice.id = input.id_field.empty() ? find_any(names, {"id", "_id", "doc_id", "document_id"})
                                        : find_given(names, input.id_field, "--id-field", file);
@@ -61,7 +73,7 @@ FieldChoice choose_fields(Names names, const Input& input, LabelUse labels, cons
     }
     if (choice.text.empty()) choice.text.push_back(obvious_text(names, choice, file));
     for (const std::string& field : input.keep_fields) {
-        choice.kept.push_back(find_given(names, field, "--keep-fields", file));
+        choice.kept.push_back(find_given(names, field, "--keep-fields and --where", file));
     }
     if (labels == LabelUse::ignored) choice.label.clear();
     if (labels == LabelUse::required && choice.label.empty()) {
@@ -72,7 +84,7 @@ FieldChoice choose_fields(Names names, const Input& input, LabelUse labels, cons
     std::string summary = fmt::format("{}: text from {}", file, quoted_list(choice.text));
     if (!choice.label.empty()) summary += ", labels from " + quoted_list({&choice.label, 1});
     if (!choice.id.empty()) summary += ", ids from " + quoted_list({&choice.id, 1});
-    journal.note(summary);
+    reading.journal.note(summary);
     return choice;
 }
 

@@ -17,7 +17,10 @@ struct FieldChoice {
 };
 
 /// Finds the fields that `input` asks for, or the obvious ones, among `names`, and says which.
-FieldChoice choose_fields(std::span<const std::string> names, const Input& input, LabelUse labels,
-                          const std::string& file, Journal& journal);
+FieldChoice choose_fields(std::span<const std::string> names, const std::string& file,
+                          Reading& reading);
+
+/// Whether `names` has a field that would be taken for the text.
+bool names_a_text(std::span<const std::string> names, const Input& input);
 
 }  // namespace lexatlas

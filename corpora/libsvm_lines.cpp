@@ -8,7 +8,7 @@
 #include <limits>
 
 #include "core/error.hpp"
-#include "corpora/line_formats.hpp"
+#include "corpora/record_formats.hpp"
 
 namespace lexatlas {
 namespace {
@@ -98,14 +98,14 @@ bool looks_like_libsvm(std::string_view line) {
            (colon != std::string_view::npos && parse_count(word.substr(0, colon)));
 }
 
-LineParser libsvm_line_parser() {
-    return
-        [entries = std::vector<LibsvmEntry>()](std::string_view line, ParsedChunk& chunk) mutable {
-            if (trim(line).starts_with('#')) return;
-            const double label = parse_libsvm_record(line, entries);
-            append_row(entries, chunk.documents.vectors);
-            chunk.end_document({}, fmt::format("{}", label + 0.0));
-        };
+RecordFormat libsvm_format() {
+    return {.parse = [entries = std::vector<LibsvmEntry>()](std::string_view line,
+                                                            ParsedChunk& chunk) mutable {
+        if (trim(line).starts_with('#')) return;
+        const double label = parse_libsvm_record(line, entries);
+        append_row(entries, chunk.documents.vectors);
+        chunk.end_document({}, fmt::format("{}", label + 0.0));
+    }};
 }
 
 }  // namespace lexatlas

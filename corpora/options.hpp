@@ -3,22 +3,44 @@
 #include <array>
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace lexatlas {
 
-enum class InputFormat : std::uint8_t { automatic, jsonl, lines, libsvm };
+/// From `text` on, a file is one document.
+enum class InputFormat : std::uint8_t {
+    automatic,
+    jsonl,
+    json,
+    csv,
+    tsv,
+    lines,
+    fasttext,
+    mbox,
+    libsvm,
+    npy,
+    npz,
+    text,
+    html,
+    pdf,
+    docx,
+    mail
+};
 
 constexpr auto names_of(InputFormat /*format*/) {
-    return std::to_array<std::string_view>({"auto", "jsonl", "lines", "libsvm"});
+    return std::to_array<std::string_view>({"auto", "jsonl", "json", "csv", "tsv", "lines",
+                                            "fasttext", "mbox", "libsvm", "npy", "npz", "text",
+                                            "html", "pdf", "docx", "mail"});
 }
 
 /// Where documents come from. Fields are given by name or by number from 1; those left empty are
 /// found by their usual names.
 struct Input {
-    /// Files, plain or compressed, and folders. "-" is standard input.
+    /// Files (plain or compressed), tar and zip archives, and folders. "-" is standard input.
     std::vector<std::filesystem::path> paths{};
     InputFormat format = InputFormat::automatic;
     /// Several are joined.
@@ -27,6 +49,23 @@ struct Input {
     std::string id_field{};
     /// Copied to the results.
     std::vector<std::string> keep_fields{};
+    /// Splits a label field that holds several labels. A JSON list needs none.
+    std::optional<char> label_separator{};
+    /// One label a line, for .npy and .npz files.
+    std::filesystem::path labels_file{};
+
+    // For CSV and TSV.
+    bool header = true;
+    /// Unset: the one that fits the file.
+    std::optional<char> delimiter{};
+    /// Unset: fields are never quoted.
+    std::optional<char> quote = '"';
+
+    /// (field, value): a document must have one of the values given for each field.
+    std::vector<std::pair<std::string, std::string>> where{};
+    /// Keep this many documents, drawn at random and left in order. 0: all.
+    std::size_t sample = 0;
+
     /// Any name that ICU knows. Empty: the byte-order mark's, else UTF-8.
     std::string encoding{};
     /// Go on past records that cannot be read.

@@ -2,13 +2,16 @@
 
 #include <fmt/format.h>
 #include <tbb/parallel_pipeline.h>
+#include <unistd.h>
 
 #include "core/error.hpp"
 #include "core/parallel.hpp"
-#include "corpora/byte_stream.hpp"
 
 namespace lexatlas {
 namespace {
+
+/// Repeats are looked for among this many ids, so that memory stays bounded.
+constexpr std::size_t remembered_ids = 200'000;
 
 std::string place_of(const Incidents& incidents) {
     return incidents.line > 0 ? fmt::format("{}, line {}", incidents.file, incidents.line)
@@ -32,54 +35,69 @@ void fill_ids(ParsedChunk& chunk, std::size_t records_before) {
 struct Reader::Ticket {
     std::size_t source_number = 0;
     std::string source_name;
+    bool has_fields = false;
+    double share_read = 0;
     Chunk chunk;
     ParsedChunk parsed;
     std::size_t records_before = 0;
+    InputSize size;
+    StringList ids;
     Finish finish;
 };
 
-Reader::Reader(Input input, LabelUse labels, Journal& journal)
-    : input_(std::move(input)),
-      labels_(labels),
-      journal_(journal),
-      source_(open(0)),
-      name_(source_->name()),
-      holds_vectors_(source_->holds_vectors()),
-      expected_bytes_(source_->expected_bytes()) {
-    for (const Path& path : std::span(input_.paths).subspan(1)) {
-        if (path != "-" && !std::filesystem::exists(path)) throw_system_error(path, "open it");
-        expected_bytes_ += content_size(path);
+Reader::Reader(Input input, LabelUse labels, Journal& journal, std::uint64_t seed)
+    : reading_{.input = std::move(input), .labels = labels, .journal = journal},
+      filter_(reading_.input),
+      seed_(seed) {
+    const std::vector<Path>& paths = reading_.input.paths;
+    if (paths.empty()) throw UsageError("no input; name a file or a folder, or - for a pipe");
+    for (const Path& path : paths) {
+        if (path != "-" && access(path.c_str(), R_OK) != 0) throw_system_error(path, "open it");
+        std::error_code error;
+        const std::size_t size =
+            std::filesystem::file_size(path == "-" ? "/dev/stdin" : path, error);
+        reading_.stored_bytes_found += error ? 0 : size;
     }
-    if (input_.paths.size() > 1) name_ += fmt::format(" and {} more", input_.paths.size() - 1);
+    name_ = paths.front() == "-" ? "standard input" : paths.front().string();
+    if (paths.size() > 1) name_ += fmt::format(" and {} more", paths.size() - 1);
+    holds_vectors_ = open_next_source() && source_->holds_vectors();
 }
 
-std::unique_ptr<Source> Reader::open(std::size_t number) {
-    if (input_.paths.empty())
-        throw UsageError("no input; name a file or a folder, or - for a pipe");
-    const Path& path = input_.paths[number];
-    std::error_code ignored;
-    return std::filesystem::is_directory(path, ignored)
-               ? open_folder(path, input_)
-               : open_file(path, input_, labels_, journal_);
+bool Reader::open_next_source() {
+    source_ = sources_ ? sources_() : nullptr;
+    while (!source_ && next_path_ < reading_.input.paths.size()) {
+        sources_ = open_input(reading_.input.paths[next_path_++], reading_);
+        source_ = sources_();
+    }
+    if (!source_) return false;
+    if (!source_->has_fields()) filter_.require_plain_fields(source_->name());
+    ++source_number_;
+    return true;
 }
 
 InputSize Reader::expected_size() const {
-    const double bytes = std::max(static_cast<double>(expected_bytes_), finished_.bytes);
-    return {.bytes = bytes,
-            .documents = finished_.documents * bytes / std::max(finished_.bytes, 1.0)};
+    const double share = finished_share_ > 0 && reading_.input.sample == 0 ? finished_share_ : 1;
+    return {.bytes = finished_.bytes / share, .documents = finished_.documents / share};
 }
 
 bool Reader::cut_chunk(Ticket& ticket) {
-    for (ticket.chunk = source_->next(); !ticket.chunk.parse; ticket.chunk = source_->next()) {
-        if (source_number_ + 1 == input_.paths.size()) return false;
-        source_ = open(++source_number_);
-        if (source_->holds_vectors() != holds_vectors_ && source_->expected_bytes() > 0) {
-            throw Error(fmt::format("{}: texts and vectors cannot be mixed; give one kind only",
-                                    source_->name()));
-        }
+    while (source_) {
+        ticket.chunk = source_->next();
+        if (ticket.chunk) break;
+        open_next_source();
+    }
+    if (!source_) return false;
+    if (source_->holds_vectors() != holds_vectors_) {
+        throw FileError(source_->name(), "texts and vectors cannot be mixed", "give one kind only");
     }
     ticket.source_number = source_number_;
     ticket.source_name = source_->name();
+    ticket.has_fields = source_->has_fields();
+    if (reading_.stored_bytes_found > 0) {
+        ticket.share_read = std::min(static_cast<double>(reading_.stored_bytes_read) /
+                                         static_cast<double>(reading_.stored_bytes_found),
+                                     1.0);
+    }
     return true;
 }
 
@@ -87,24 +105,37 @@ void Reader::locate(Ticket& ticket) {
     if (std::exchange(located_source_, ticket.source_number) != ticket.source_number) {
         lines_before_ = records_before_ = 0;
     }
-    const auto add = [&](Incidents& total, Incidents incidents) {
+    for (const auto kind : {&Trouble::bad_records, &Trouble::bad_bytes, &Trouble::skipped_files,
+                            &Trouble::spilled_rows}) {
+        Incidents& incidents = ticket.parsed.trouble.*kind;
         if (incidents.file.empty()) incidents.file = ticket.source_name;
         if (incidents.line > 0) incidents.line += lines_before_;
-        total.add(incidents);
-    };
-    add(bad_records_, ticket.parsed.bad_records);
-    add(bad_bytes_, ticket.parsed.bad_bytes);
-    add(skipped_files_, ticket.parsed.skipped_files);
-    if (bad_records_.count > 0 && !input_.skip_bad) {
-        throw Error(fmt::format("{}: {}; mend it, or go on with --skip-bad", place_of(bad_records_),
-                                bad_records_.reason));
+        (trouble_.*kind).add(incidents);
+    }
+    if (const Incidents& bad = trouble_.bad_records; bad.count > 0 && !reading_.input.skip_bad) {
+        throw FileError(place_of(bad), bad.reason, "mend it, or go on with --skip-bad");
     }
     ticket.records_before = records_before_;
     lines_before_ += ticket.parsed.lines;
     records_before_ += ticket.parsed.records;
 }
 
-void Reader::stream(const std::function<Finish(DocumentBatch)>& work) {
+void Reader::note_finished(const Ticket& ticket) {
+    for (std::size_t d = 0; d < ticket.ids.size() && first_ids_.size() < remembered_ids; ++d) {
+        const std::size_t known = first_ids_.size();
+        if (first_ids_.insert(ticket.ids[d]) < known)
+            repeated_ids_.add({.count = 1, .reason = printable(ticket.ids[d])});
+    }
+    finished_ = {.bytes = finished_.bytes + ticket.size.bytes,
+                 .documents = finished_.documents + ticket.size.documents};
+    finished_share_ = ticket.share_read;
+    reading_.journal.progress({.task = "reading",
+                               .done = finished_.documents,
+                               .unit = "documents",
+                               .share = finished_share_});
+}
+
+void Reader::stream_all(const Step& work) {
     using Shared = std::shared_ptr<Ticket>;
     constexpr auto in_order = tbb::filter_mode::serial_in_order;
     constexpr auto any_order = tbb::filter_mode::parallel;
@@ -119,44 +150,79 @@ void Reader::stream(const std::function<Finish(DocumentBatch)>& work) {
         if (!cut_chunk(*ticket)) flow.stop();
         return ticket;
     };
-    const auto parse = [](Ticket& ticket) {
-        ticket.parsed = std::exchange(ticket.chunk.parse, {})();
-    };
+    const auto parse = [](Ticket& ticket) { ticket.parsed = std::exchange(ticket.chunk, {})(); };
     const auto start_work = [&](Ticket& ticket) {
         fill_ids(ticket.parsed, ticket.records_before);
-        ticket.finish = work(std::move(ticket.parsed.documents));
+        DocumentBatch batch = filter_.apply(std::move(ticket.parsed.documents), ticket.has_fields);
+        ticket.ids = batch.records.ids;
+        ticket.size = {
+            .bytes = static_cast<double>(batch.texts.bytes.size() + 8 * batch.vectors.nonzeros()),
+            .documents = static_cast<double>(batch.records.size())};
+        ticket.finish = work(std::move(batch));
     };
     const auto finish = [&](const Shared& ticket) {
-        finished_.bytes += static_cast<double>(ticket->chunk.bytes);
-        finished_.documents += static_cast<double>(ticket->parsed.records);
+        note_finished(*ticket);
         ticket->finish();
     };
-
-    const double start = journal_.now();
     tbb::parallel_pipeline(thread_count() == 1 ? 1 : 3 * thread_count(),
                            tbb::make_filter<void, Shared>(in_order, cut) & stage(any_order, parse) &
                                stage(in_order, [&](Ticket& ticket) { locate(ticket); }) &
                                stage(any_order, start_work) &
                                tbb::make_filter<Shared, void>(in_order, finish));
-    journal_.record("read", "cpu", start);
+}
+
+void Reader::stream(const Step& work) {
+    const double start = reading_.journal.now();
+    if (reading_.input.sample == 0) {
+        stream_all(work);
+    } else {
+        Reservoir reservoir(reading_.input.sample, seed_);
+        stream_all([&](DocumentBatch batch) {
+            return [&, batch = std::move(batch)] { reservoir.offer(batch); };
+        });
+        const double share = std::min(
+            static_cast<double>(reading_.input.sample) / std::max(finished_.documents, 1.0), 1.0);
+        finished_ = {.bytes = finished_.bytes * share, .documents = finished_.documents * share};
+        std::vector<DocumentBatch> batches = reservoir.batches();
+        std::vector<Finish> finishes(batches.size());
+        parallel_for(batches.size(),
+                     [&](std::size_t i) { finishes[i] = work(std::move(batches[i])); });
+        for (const Finish& finish : finishes) finish();
+    }
+    reading_.journal.progress({.task = "reading", .done = 0, .unit = "", .share = 1});
+    reading_.journal.record("read", "cpu", start);
     report();
 }
 
 void Reader::report() const {
-    if (bad_records_.count > 0) {
-        journal_.warn(fmt::format("skipped {}; the first is {}: {}",
-                                  counted(bad_records_.count, "bad record"), place_of(bad_records_),
-                                  bad_records_.reason));
+    Journal& journal = reading_.journal;
+    const auto& [bad_records, bad_bytes, skipped_files, spilled_rows] = trouble_;
+    if (bad_records.count > 0) {
+        journal.warn(fmt::format("skipped {}; the first is {}: {}",
+                                 counted(bad_records.count, "bad record"), place_of(bad_records),
+                                 bad_records.reason));
     }
-    if (bad_bytes_.count > 0) {
-        journal_.warn(
-            fmt::format("replaced {} that UTF-8 does not allow, first in {}; if the text "
-                        "has another encoding, name it with --encoding",
-                        counted(bad_bytes_.count, "byte sequence"), place_of(bad_bytes_)));
+    if (bad_bytes.count > 0) {
+        journal.warn(
+            fmt::format("replaced {} that UTF-8 does not allow, first in {}; if the text has "
+                        "another encoding, name it with --encoding",
+                        counted(bad_bytes.count, "byte sequence"), place_of(bad_bytes)));
     }
-    if (skipped_files_.count > 0) {
-        journal_.note(fmt::format("skipped {} that cannot be taken for documents, such as {}",
-                                  counted(skipped_files_.count, "file"), place_of(skipped_files_)));
+    if (spilled_rows.count > 0) {
+        journal.warn(
+            fmt::format("text spills into unnamed columns in {}, first in {}; it is joined to the "
+                        "text where that is the last named column",
+                        counted(spilled_rows.count, "row"), place_of(spilled_rows)));
+    }
+    if (repeated_ids_.count > 0) {
+        journal.warn(
+            fmt::format("ids are repeated, such as \"{}\"; join the results by their order, or "
+                        "choose --id-field",
+                        repeated_ids_.reason));
+    }
+    if (skipped_files.count > 0) {
+        journal.note(fmt::format("skipped {} that cannot be taken for documents, such as {}",
+                                 counted(skipped_files.count, "file"), place_of(skipped_files)));
     }
 }
 

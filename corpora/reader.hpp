@@ -3,12 +3,13 @@
 #include <functional>
 #include <memory>
 
+#include "corpora/selection.hpp"
 #include "corpora/source.hpp"
 
 namespace lexatlas {
 
 struct InputSize {
-    double bytes = 0;
+    double bytes = 0;  ///< Of text, or of vectors' entries.
     double documents = 0;
 };
 
@@ -17,10 +18,11 @@ class Reader {
 public:
     /// What is left to do with a batch once its turn has come.
     using Finish = std::function<void()>;
+    using Step = std::function<Finish(DocumentBatch)>;
 
-    Reader(Input input, LabelUse labels, Journal& journal);
+    /// `seed` draws `Input::sample`.
+    Reader(Input input, LabelUse labels, Journal& journal, std::uint64_t seed);
 
-    [[nodiscard]] const Input& input() const { return input_; }
     /// "a.jsonl", or "a.jsonl and 2 more", for messages.
     [[nodiscard]] const std::string& name() const { return name_; }
     [[nodiscard]] bool holds_vectors() const { return holds_vectors_; }
@@ -29,33 +31,39 @@ public:
 
     /// Calls `work` on each batch, on any thread, and then what it returns: one at a time, in the
     /// order of the input. Ends with warnings about what was skipped or repaired.
-    void stream(const std::function<Finish(DocumentBatch)>& work);
+    void stream(const Step& work);
 
 private:
     struct Ticket;
 
-    std::unique_ptr<Source> open(std::size_t number);
+    void stream_all(const Step& work);
+    bool open_next_source();
     bool cut_chunk(Ticket& ticket);
     void locate(Ticket& ticket);
+    void note_finished(const Ticket& ticket);
     void report() const;
 
-    Input input_;
-    LabelUse labels_;
-    Journal& journal_;
+    Reading reading_;
+    RowFilter filter_;
+    std::uint64_t seed_;
+    std::size_t next_path_ = 0;
+    Sources sources_;
     std::unique_ptr<Source> source_;
     std::size_t source_number_ = 0;
     std::string name_;
-    bool holds_vectors_;
-    std::size_t expected_bytes_;
-    InputSize finished_;
+    bool holds_vectors_ = false;
 
     // How far `locate` has come.
     std::size_t located_source_ = 0;
     std::size_t lines_before_ = 0;
     std::size_t records_before_ = 0;
-    Incidents bad_records_;
-    Incidents bad_bytes_;
-    Incidents skipped_files_;
+    Trouble trouble_;
+
+    // How far the finishing has come.
+    InputSize finished_;
+    double finished_share_ = 0;  ///< 0 where the size of the input is unknown.
+    StringSet first_ids_;
+    Incidents repeated_ids_;
 };
 
 }  // namespace lexatlas

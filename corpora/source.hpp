@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/journal.hpp"
+#include "corpora/byte_stream.hpp"
 #include "corpora/documents.hpp"
 #include "corpora/options.hpp"
 
@@ -27,16 +28,21 @@ struct Incidents {
     }
 };
 
+struct Trouble {
+    Incidents bad_records{};
+    Incidents bad_bytes{};
+    Incidents skipped_files{};
+    Incidents spilled_rows{};
+};
+
 /// A chunk does not know where in its file it starts, so lines and records count from its start.
 struct ParsedChunk {
     /// A document with no id of its own has an empty one here.
     DocumentBatch documents{};
     std::vector<Index> record_numbers{};
     std::size_t records = 0;  ///< Bad ones included.
-    std::size_t lines = 0;
-    Incidents bad_records{};
-    Incidents bad_bytes{};
-    Incidents skipped_files{};
+    std::size_t lines = 0;    ///< Before the record in hand.
+    Trouble trouble{};
 
     /// Completes a document whose text or vector, and kept fields, have been added.
     void end_document(std::string_view id, std::string_view label) {
@@ -47,31 +53,42 @@ struct ParsedChunk {
 };
 
 /// A piece of the input that any thread can parse. It does not depend on its source.
-struct Chunk {
-    std::size_t bytes = 0;
-    std::function<ParsedChunk()> parse{};
-};
+using Chunk = std::function<ParsedChunk()>;
 
-/// One input, cut into chunks by one thread.
+/// Documents of one kind from one place, cut into chunks by one thread.
 class Source {
 public:
     virtual ~Source() = default;
 
     [[nodiscard]] virtual std::string name() const = 0;
     [[nodiscard]] virtual bool holds_vectors() const { return false; }
-    [[nodiscard]] virtual std::size_t expected_bytes() const = 0;
-    /// A chunk with no `parse` marks the end.
+    /// Whether its records have fields of their own, besides an id and a label.
+    [[nodiscard]] virtual bool has_fields() const { return false; }
+    /// Null at the end.
     virtual Chunk next() = 0;
 };
 
 /// What a job does with labels.
 enum class LabelUse : std::uint8_t { ignored, optional, required };
 
+/// What all sources of a job share. It outlives them and their chunks.
+struct Reading {
+    Input input;
+    LabelUse labels;
+    Journal& journal;
+    /// Of the files as they are stored, which measures progress.
+    std::size_t stored_bytes_found = 0;
+    std::size_t stored_bytes_read = 0;
+};
+
 /// Large enough to make handing it to a thread cheap, and small enough to stay in its cache.
 inline constexpr std::size_t chunk_bytes = std::size_t{1} << 19;
 
-std::unique_ptr<Source> open_file(const std::filesystem::path& path, const Input& input,
-                                  LabelUse labels, Journal& journal);
-std::unique_ptr<Source> open_folder(const std::filesystem::path& path, const Input& input);
+/// Opens the sources in one input, one after another; null at the end. Each must be read to its
+/// end before the next is asked for.
+using Sources = std::function<std::unique_ptr<Source>()>;
+
+/// A file, an archive or a folder.
+Sources open_input(const Path& path, Reading& reading);
 
 }  // namespace lexatlas

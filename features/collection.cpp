@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <tbb/enumerable_thread_specific.h>
 
+#include "features/shards.hpp"
 #include "features/term_dictionary.hpp"
 #include "features/term_stream.hpp"
 #include "features/vocabulary.hpp"
@@ -39,10 +40,12 @@ void require_documents(const Records& records, const Reader& reader) {
     if (records.size() == 0) throw Error(fmt::format("{}: holds no documents", reader.name()));
 }
 
-Collection read_vectors(Reader& reader, const std::function<void()>& look_ahead) {
+Collection read_rows(Reader& reader, const Vectorizer* vectorizer,
+                     const std::function<void()>& look_ahead) {
     Collection collection;
     std::vector<SparseMatrix> parts;
     reader.stream([&](DocumentBatch batch) {
+        if (vectorizer) batch.vectors = vectorizer->transform(std::exchange(batch.texts, {}));
         return [&, batch = std::move(batch)]() mutable {
             look_ahead();
             collection.records.append(batch.records);
@@ -71,16 +74,19 @@ Collection read_texts(Reader& reader, const FeatureOptions& options, const TermF
     });
     require_documents(collection.records, reader);
 
-    std::tie(collection.counts, collection.vectors) =
-        stream.finish([&](TermCounter& counter, Device& device) {
-            Vocabulary vocabulary =
-                filter.select(*dictionary, counter.document_frequencies(),
-                              collection.records.size(), reader.name(), context.journal);
-            const Rows counts = counter.finish(vocabulary.columns, vocabulary.terms.size());
-            const Vectorizer& vectorizer = collection.vectorizer.emplace(
-                options, std::move(vocabulary.terms), std::move(vocabulary.idf));
-            return std::pair(counts, device.features().weigh(counts, vectorizer.weighting()));
-        });
+    std::tie(collection.counts,
+             collection.vectors) = stream.finish([&](TermCounter& counter, Device& device) {
+        Vocabulary vocabulary =
+            filter.select(*dictionary, counter.document_frequencies(), collection.records.size(),
+                          reader.name(), context.journal);
+        Rows counts = counter.finish(vocabulary.columns, vocabulary.terms.size());
+        if (options.max_features > 0 && options.max_features < vocabulary.terms.size()) {
+            counts = host_rows(keep_commonest(options.max_features, counts->host(), vocabulary));
+        }
+        const Vectorizer& vectorizer = collection.vectorizer.emplace(
+            options, std::move(vocabulary.terms), std::move(vocabulary.idf));
+        return std::pair(counts, weigh_in_shards(device, counts, vectorizer.weighting()));
+    });
     return collection;
 }
 
@@ -93,9 +99,14 @@ Collection read_collection(Reader& reader, const FeatureOptions& options, Purpos
         const double tfidf = reader.holds_vectors() ? 0 : tfidf_seconds_per_byte * size.bytes;
         context.coordinator.expect({forecast(size).core_seconds + tfidf});
     };
-    look_ahead();
-    if (reader.holds_vectors()) return read_vectors(reader, look_ahead);
+    if (reader.holds_vectors()) return read_rows(reader, nullptr, look_ahead);
     return read_texts(reader, options, TermFilter(options, purpose), look_ahead, context);
+}
+
+Collection read_collection(Reader& reader, const Vectorizer& vectorizer) {
+    Collection collection = read_rows(reader, &vectorizer, [] {});
+    collection.vectorizer = vectorizer;
+    return collection;
 }
 
 }  // namespace lexatlas

@@ -26,4 +26,7 @@ using WorkForecast = std::function<Work(const InputSize&)>;
 Collection read_collection(Reader& reader, const FeatureOptions& options, Purpose purpose,
                            const WorkForecast& forecast, Context& context);
 
+/// Reads all texts as a stored model sees them. The result has no counts.
+Collection read_collection(Reader& reader, const Vectorizer& vectorizer);
+
 }  // namespace lexatlas

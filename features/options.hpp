@@ -29,10 +29,10 @@ struct FeatureOptions {
     /// A term must be in at least and at most this many documents.
     std::optional<DocumentCount> min_df{};
     std::optional<DocumentCount> max_df{};
-    /// Keep only this many terms, those in the most documents. 0: all.
+    /// Keep only this many terms, the commonest. 0: all.
     std::size_t max_features = 0;
-    /// "none", "auto" (the lists of the languages present) or a file of words.
-    std::optional<std::string> stop_words{};
+    /// Any of "none", "auto" (the lists of the languages present) and files of words.
+    std::vector<std::string> stop_words{};
     /// The languages for "auto". Empty: found from the text.
     std::vector<std::string> languages{};
     bool sublinear = true;

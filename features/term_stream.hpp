@@ -9,7 +9,7 @@ namespace lexatlas {
 
 /// Carries batches of terms from the tokenizers to the device that counts them, while the reading
 /// goes on. Batches wait while the GPU is starting. Those that a GPU has taken are kept too, so
-/// that the CPU can count them again if it fails.
+/// that they can be counted again: by the CPU if it fails, or in shards if they outgrow it.
 class TermStream {
 public:
     explicit TermStream(Context& context) : context_(context) {}
@@ -35,15 +35,20 @@ public:
 
 private:
     void count_waiting();
+    /// Returns how many batches it took.
+    std::size_t count_shard();
     void start_again(const DeviceError& error);
 
     Context& context_;
     Device* device_ = nullptr;
-    std::unique_ptr<TermCounter> counter_;
     std::vector<TermBatch> batches_;
+    std::unique_ptr<TermCounter> counter_;
     std::size_t counted_batches_ = 0;
     std::size_t waiting_terms_ = 0;
+    std::size_t all_terms_ = 0;
     std::size_t terms_ = 0;
+    std::size_t memory_ = 0;  ///< What the device had free when it began.
+    bool sharded_ = false;
     Work work_;
 };
 

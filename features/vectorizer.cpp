@@ -14,9 +14,16 @@ Vectorizer::Vectorizer(const FeatureOptions& options, StringList terms, std::vec
       idf_(std::move(idf)) {}
 
 Vectorizer Vectorizer::load(const ModelReader& model) {
+    if (!model.settings().find("features")) {
+        throw Error(model.path().string() +
+                    ": was trained on vectors, and has no vocabulary; name a model of text");
+    }
     const Json& settings = model.settings()["features"];
     Vectorizer vectorizer({.terms = {.min_ngram = settings["min_ngram"].count(),
-                                     .max_ngram = settings["max_ngram"].count()},
+                                     .max_ngram = settings["max_ngram"].count(),
+                                     .min_characters = settings["min_characters"].count(),
+                                     .max_characters = settings["max_characters"].count(),
+                                     .stemmer = settings["stemmer"].text()},
                            .sublinear = settings["sublinear"].flag(),
                            .norm = parse_name<Norm>(settings["norm"].text(), "norm")},
                           model.strings("vocabulary"), model.array<float>("idf"));
@@ -28,6 +35,9 @@ Json Vectorizer::settings() const {
     return Json::Object{{"terms", terms_.size()},
                         {"min_ngram", term_options_.min_ngram},
                         {"max_ngram", term_options_.max_ngram},
+                        {"min_characters", term_options_.min_characters},
+                        {"max_characters", term_options_.max_characters},
+                        {"stemmer", term_options_.stemmer},
                         {"sublinear", sublinear_},
                         {"norm", name_of(norm_)}};
 }

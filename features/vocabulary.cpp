@@ -9,8 +9,9 @@
 
 #include "core/error.hpp"
 #include "core/random.hpp"
-#include "corpora/text_stream.hpp"
+#include "corpora/text.hpp"
 #include "tokenize/stop_words.hpp"
+#include "tokenize/tokenizer.hpp"
 
 namespace lexatlas {
 namespace {
@@ -40,32 +41,34 @@ bool is_stopped(std::string_view term, const StringSet& stop_words) {
 
 TermFilter::TermFilter(FeatureOptions options, Purpose purpose)
     : options_(std::move(options)), purpose_(purpose) {
-    const std::string choice =
-        options_.stop_words.value_or(purpose == Purpose::map ? "auto" : "none");
+    std::vector<std::string> choices = options_.stop_words;
+    if (choices.empty() && purpose == Purpose::map) choices = {"auto"};
+    const bool ours = std::erase(choices, "auto") > 0;
+    std::erase(choices, "none");
+    for (const std::string& file : choices) stop_words_.append(folded_words(read_text(file)));
     for (const std::string& language : options_.languages) {
-        const StringList words = stop_words_of(language);
-        if (choice == "auto") stop_words_.append(words);
+        if (ours) stop_words_.append(stop_words_of(language));
     }
-    detect_languages_ = choice == "auto" && options_.languages.empty();
-    if (choice != "auto" && choice != "none") {
-        stop_words_ = folded_words(TextStream(choice, {}).read_all());
-    }
+    detect_languages_ = ours && options_.languages.empty();
+    const Tokenizer checks_the_stemmer(options_.terms);
 }
 
 Vocabulary TermFilter::select(const TermDictionary& dictionary, std::span<const Index> frequencies,
                               std::size_t documents, const std::string& source,
                               Journal& journal) const {
+    Tokenizer tokenizer(options_.terms);
     StringList stop_list = stop_words_;
     if (detect_languages_) {
         const auto languages = languages_present([&](std::string_view word) {
-            const Index number = dictionary.find(word);
+            const Index number = dictionary.find(tokenizer.stem(word));
             return number == no_index ? 0 : frequencies[number] / static_cast<double>(documents);
         });
         for (const std::string& language : languages) stop_list.append(stop_words_of(language));
         journal.note(fmt::format("stop words: {}", fmt::join(languages, ", ")));
     }
     StringSet stop_words;
-    for (std::size_t i = 0; i < stop_list.size(); ++i) stop_words.insert(stop_list[i]);
+    for (std::size_t i = 0; i < stop_list.size(); ++i)
+        stop_words.insert(tokenizer.stem(stop_list[i]));
 
     const std::vector<std::string_view> terms = dictionary.terms();
     if (terms.empty()) {
@@ -89,12 +92,6 @@ Vocabulary TermFilter::select(const TermDictionary& dictionary, std::span<const 
              [&](Index term) { return is_stopped(terms[term], stop_words); });
     }
 
-    if (options_.max_features > 0 && options_.max_features < kept.size()) {
-        tbb::parallel_sort(kept, [&](Index a, Index b) {
-            return std::tie(frequencies[b], terms[a]) < std::tie(frequencies[a], terms[b]);
-        });
-        kept.resize(options_.max_features);
-    }
     tbb::parallel_sort(kept, [&](Index a, Index b) { return terms[a] < terms[b]; });
 
     Vocabulary vocabulary{.columns = std::vector<Index>(terms.size(), no_index)};
@@ -107,6 +104,22 @@ Vocabulary TermFilter::select(const TermDictionary& dictionary, std::span<const 
         vocabulary.idf.push_back(static_cast<float>(1 + std::log(rarity)));
     }
     return vocabulary;
+}
+
+SparseMatrix keep_commonest(std::size_t count, const SparseMatrix& counts, Vocabulary& vocabulary) {
+    std::vector<double> totals(counts.width);
+    for (std::size_t at = 0; at < counts.nonzeros(); ++at)
+        totals[counts.columns[at]] += counts.values[at];
+    std::vector<Index> kept = sequence(counts.width);
+    std::ranges::stable_sort(kept, std::greater{}, [&](Index term) { return totals[term]; });
+    kept.resize(count);
+    std::ranges::sort(kept);
+    const Vocabulary all = std::exchange(vocabulary, {});
+    for (const Index term : kept) {
+        vocabulary.terms.push_back(all.terms[term]);
+        vocabulary.idf.push_back(all.idf[term]);
+    }
+    return transpose(select_rows(transpose(counts), kept));
 }
 
 }  // namespace lexatlas

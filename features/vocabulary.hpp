@@ -36,4 +36,7 @@ private:
     bool detect_languages_ = false;
 };
 
+/// Narrows a vocabulary to the `count` terms that occur most often, and returns their counts.
+SparseMatrix keep_commonest(std::size_t count, const SparseMatrix& counts, Vocabulary& vocabulary);
+
 }  // namespace lexatlas

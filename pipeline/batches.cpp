@@ -8,8 +8,12 @@
 
 namespace lexatlas {
 
-void require_texts(const Reader& reader) {
-    if (!reader.holds_vectors()) return;
+void require_kind(const Reader& reader, bool texts) {
+    if (reader.holds_vectors() != texts) return;
+    if (!texts)
+        throw Error(
+            reader.name() +
+            ": holds no vectors, which the model was made from; give it LIBSVM data, .npy or .npz");
     throw Error(fmt::format(
         "{}: holds vectors, but text is needed here; if it is text, give --format lines",
         reader.name()));

@@ -6,8 +6,8 @@
 
 namespace lexatlas {
 
-/// Throws if the input holds vectors.
-void require_texts(const Reader& reader);
+/// Throws unless the input holds `texts`, or else vectors.
+void require_kind(const Reader& reader, bool texts);
 
 /// Streams an input through `to_rows`, on all threads, and hands `consume` the rows in order, in
 /// batches large enough to keep a GPU busy. A batch ends early where a pipe pauses.

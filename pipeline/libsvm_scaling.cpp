@@ -8,7 +8,8 @@
 #include "core/error.hpp"
 #include "core/parallel.hpp"
 #include "core/strings.hpp"
-#include "corpora/text_stream.hpp"
+#include "corpora/byte_stream.hpp"
+#include "corpora/text.hpp"
 
 namespace lexatlas {
 namespace {
@@ -30,30 +31,24 @@ std::string interval_line(const Interval& interval) {
 }  // namespace
 
 LibsvmRecords::LibsvmRecords(const Path& path) {
-    constexpr std::size_t piece_bytes = std::size_t{1} << 25;
-    TextStream stream(path, {});
-    std::size_t line_count = 0;
-    for (std::string text = stream.read_lines(piece_bytes); !text.empty();
-         text = stream.read_lines(piece_bytes)) {
-        std::vector<std::pair<std::size_t, std::string_view>> lines;
-        for_each_line(text, [&](std::string_view line) {
-            ++line_count;
-            if (!trim(line).empty() && !trim(line).starts_with('#'))
-                lines.emplace_back(line_count, line);
-        });
-        const std::size_t first = records_.size();
-        records_.resize(first + lines.size());
-        parallel_for(lines.size(), [&](std::size_t i) {
-            try {
-                records_[first + i].label =
-                    parse_libsvm_record(lines[i].second, records_[first + i].entries);
-            } catch (const Error& error) {
-                throw Error(fmt::format("{}, line {}: {}; mend it", stream.name(), lines[i].first,
-                                        error.what()));
-            }
-        });
-    }
-    if (records_.empty()) throw Error(fmt::format("{}: holds no data", stream.name()));
+    ByteStream stream(RawBytes::of_file(path));
+    const std::string text = decode(stream.read_all(SIZE_MAX), {});
+    std::vector<std::pair<std::size_t, std::string_view>> lines;
+    std::size_t number = 0;
+    for_each_line(text, [&](std::string_view line) {
+        ++number;
+        if (!trim(line).empty() && !trim(line).starts_with('#')) lines.emplace_back(number, line);
+    });
+    if (lines.empty()) throw Error(fmt::format("{}: holds no data", stream.name()));
+    records_.resize(lines.size());
+    parallel_for(lines.size(), [&](std::size_t i) {
+        try {
+            records_[i].label = parse_libsvm_record(lines[i].second, records_[i].entries);
+        } catch (const Error& error) {
+            throw FileError(fmt::format("{}, line {}", stream.name(), lines[i].first), error.what(),
+                            "mend it");
+        }
+    });
 }
 
 void RangeScaling::measure(const LibsvmRecords& records) {
@@ -78,7 +73,7 @@ void RangeScaling::measure(const LibsvmRecords& records) {
 }
 
 void RangeScaling::restore(const Path& path, Journal& journal) {
-    std::string text = TextStream(path, {}).read_all();
+    std::string text = read_text(path);
     std::ranges::replace_if(text, [](char c) { return c == '\r' || c == '\n'; }, ' ');
     std::string_view rest = text;
     const auto require = [&](bool sound) {

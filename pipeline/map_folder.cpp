@@ -113,7 +113,7 @@ std::string cluster_table(const Atlas& atlas) {
             std::span(cluster.terms).first(std::min(shown_terms, cluster.terms.size()));
         rows.push_back({std::to_string(c), fmt::format("{}", fmt::group_digits(cluster.size)),
                         fmt::format("{:.1f}%", 100 * share_of(atlas, cluster)),
-                        fmt::format("{}", fmt::join(terms, ", "))});
+                        terms.empty() ? cluster.label : fmt::format("{}", fmt::join(terms, ", "))});
     }
     std::string text = text_table(rows, ">>><");
     if (const auto& agreement = atlas.quality.agreement) {

@@ -102,16 +102,11 @@ std::vector<Prediction> Predictor::predict_rows(SparseMatrix rows, std::size_t t
 
 void Predictor::predict(const Input& input, LabelUse labels, std::size_t top, const Sink& sink,
                         Context& context) const {
-    Reader reader(input, labels, context.journal);
-    if (parts_.vectorizer) require_texts(reader);
+    Reader reader(input, labels, context.journal, context.seed);
+    require_kind(reader, parts_.vectorizer.has_value());
     const auto to_rows = [&](DocumentBatch& batch) {
-        if (parts_.vectorizer) return parts_.vectorizer->transform(batch.texts);
-        if (!batch.texts.empty()) {
-            throw Error(fmt::format(
-                "{}: holds text, but the model was trained on vectors; give it LIBSVM data",
-                reader.name()));
-        }
-        return std::move(batch.vectors);
+        return parts_.vectorizer ? parts_.vectorizer->transform(batch.texts)
+                                 : std::move(batch.vectors);
     };
     for_each_large_batch(reader, to_rows, [&](const Records& records, SparseMatrix rows) {
         sink(records, predict_rows(std::move(rows), top, context));

@@ -13,24 +13,22 @@ namespace {
 /// The map and the clusters together, per byte of text.
 constexpr double mapping_seconds_per_byte = 1e-7;
 
-void warn_of_repeated_ids(const StringList& ids, Journal& journal) {
-    StringSet seen;
-    std::optional<std::string_view> first;
-    for (std::size_t d = 0; d < ids.size(); ++d) {
-        const std::size_t known = seen.size();
-        if (seen.insert(ids[d]) < known && !first) first = ids[d];
-    }
-    if (!first) return;
-    journal.warn(
-        fmt::format("{} an earlier one's id, such as \"{}\"; join the results by their order, or "
-                    "choose --id-field",
-                    counted(ids.size() - seen.size(), "document repeats", "documents repeat"),
-                    printable(*first)));
+constexpr Weighting unit_length{.sublinear = false};
+
+Rows directions_of(const Rows& vectors, const std::string& source) {
+    constexpr std::size_t most_features = std::size_t{1} << 26;
+    const DeviceRows::Shape shape = vectors->shape();
+    if (shape.nonzeros == 0) throw Error(source + ": all vectors are zero; a map needs directions");
+    if (shape.width > most_features)
+        throw Error(
+            fmt::format("{}: feature numbers reach {}, past a map's limit of {}; renumber them",
+                        source, shape.width - 1, most_features));
+    return host_rows(cpu::weigh(vectors->host(), unit_length));
 }
 
 }  // namespace
 
-TopicMap::TopicMap(Vectorizer vectorizer, MapModel model, StringList cluster_labels)
+TopicMap::TopicMap(std::optional<Vectorizer> vectorizer, MapModel model, StringList cluster_labels)
     : vectorizer_(std::move(vectorizer)),
       model_(std::move(model)),
       cluster_labels_(std::move(cluster_labels)) {}
@@ -41,16 +39,19 @@ TopicMap TopicMap::load(const ModelReader& file) {
             fmt::format("{}: is not a map; use `predict` with it, or make a map with `cluster`",
                         file.path().string()));
     }
-    TopicMap map(Vectorizer::load(file), MapModel::load(file), file.strings("clusters.labels"));
+    TopicMap map(
+        file.settings().find("features") ? std::optional(Vectorizer::load(file)) : std::nullopt,
+        MapModel::load(file), file.strings("clusters.labels"));
     file.require(map.cluster_labels_.size() == map.model_.clusters() &&
-                     map.vectorizer_.terms().size() == map.model_.codebook().weights.rows(),
+                     (!map.vectorizer_ ||
+                      map.vectorizer_->terms().size() == map.model_.codebook().weights.rows()),
                  "map");
     return map;
 }
 
 void TopicMap::save(OutputFile& file) const {
     ModelWriter writer{std::string(kind)};
-    vectorizer_.save(writer);
+    if (vectorizer_) vectorizer_->save(writer);
     model_.save(writer);
     writer.add("clusters.labels", cluster_labels_);
     writer.write(file);
@@ -64,17 +65,30 @@ Json TopicMap::describe() const {
                         {"grid", Json::Object{{"rows", grid().rows},
                                               {"columns", grid().columns},
                                               {"shape", name_of(grid().shape)}}},
-                        {"features", vectorizer_.settings()},
+                        {"features", vectorizer_ ? vectorizer_->settings() : Json()},
                         {"clusters", std::move(labels)}};
 }
 
 void TopicMap::place(const Input& input, const Sink& sink, Context& context) const {
-    Reader reader(input, LabelUse::ignored, context.journal);
-    require_texts(reader);
-    const auto count = [&](DocumentBatch& batch) { return vectorizer_.count(batch.texts); };
-    for_each_large_batch(reader, count, [&](const Records& records, SparseMatrix counts) {
-        const Rows vectors = host_rows(cpu::weigh(counts, vectorizer_.weighting()));
-        const SparseMatrix shares = cpu::weigh(std::move(counts), share_weighting);
+    Reader reader(input, LabelUse::ignored, context.journal, context.seed);
+    require_kind(reader, vectorizer_.has_value());
+    const auto to_rows = [&](DocumentBatch& batch) {
+        if (vectorizer_) return vectorizer_->count(batch.texts);
+        const std::size_t width = model_.codebook().weights.rows();
+        if (batch.vectors.width > width) {
+            throw Error(
+                fmt::format("{}: has feature {}, but the map's end at {}; give it vectors like "
+                            "those that it was made from",
+                            reader.name(), batch.vectors.width - 1, width - 1));
+        }
+        batch.vectors.width = width;
+        return std::move(batch.vectors);
+    };
+    for_each_large_batch(reader, to_rows, [&](const Records& records, SparseMatrix rows) {
+        const Rows vectors =
+            host_rows(cpu::weigh(rows, vectorizer_ ? vectorizer_->weighting() : unit_length));
+        const SparseMatrix shares =
+            cpu::weigh(std::move(rows), vectorizer_ ? share_weighting : unit_length);
         sink(records, context.coordinator.run(
                           "place", model_.placing_work(shares.nonzeros()),
                           [&](Device& device) { return model_.place(shares, vectors, device); }));
@@ -82,28 +96,30 @@ void TopicMap::place(const Input& input, const Sink& sink, Context& context) con
 }
 
 Atlas cluster(const Input& input, const ClusterOptions& options, Context& context) {
-    Reader reader(input, LabelUse::optional, context.journal);
-    require_texts(reader);
+    Reader reader(input, LabelUse::optional, context.journal, context.seed);
     const auto forecast = [](const InputSize& size) {
         return Work{mapping_seconds_per_byte * size.bytes};
     };
     Collection collection =
         read_collection(reader, options.features, Purpose::map, forecast, context);
+    if (!collection.vectorizer)
+        collection.vectors = directions_of(collection.vectors, reader.name());
     Mapping mapping = make_map(collection.counts, collection.vectors, options.map, context);
 
     const double start = context.journal.now();
-    const StringList& vocabulary = collection.vectorizer.value().terms();
+    const StringList no_terms;
+    const StringList& vocabulary =
+        collection.vectorizer ? collection.vectorizer->terms() : no_terms;
     std::vector<ClusterSummary> clusters;
     std::vector<UnitSummary> units;
     MapQuality quality;
-    const std::array<std::function<void()>, 4> summaries{
+    const std::array<std::function<void()>, 3> summaries{
         [&] { units = summarise_units(mapping, vocabulary); },
         [&] { clusters = summarise_clusters(mapping, vocabulary); },
         [&] {
             quality = measure_quality(mapping.model.grid(), mapping.placements,
                                       collection.records.labels);
-        },
-        [&] { warn_of_repeated_ids(collection.records.ids, context.journal); }};
+        }};
     parallel_for(summaries.size(), [&](std::size_t i) { summaries.at(i)(); });
     context.journal.record("label", "cpu", start);
 
@@ -114,8 +130,7 @@ Atlas cluster(const Input& input, const ClusterOptions& options, Context& contex
         context.journal.warn(fmt::format("the documents differ enough for only {}",
                                          counted(clusters.size(), "cluster")));
     }
-    return {.map = {std::move(collection.vectorizer.value()), std::move(mapping.model),
-                    std::move(labels)},
+    return {.map = {std::move(collection.vectorizer), std::move(mapping.model), std::move(labels)},
             .documents = std::move(collection.records),
             .kept_fields = input.keep_fields,
             .placements = std::move(mapping.placements),

@@ -17,7 +17,8 @@ public:
     static constexpr std::string_view kind = "map";
     using Sink = std::function<void(const Records&, const Placements&)>;
 
-    TopicMap(Vectorizer vectorizer, MapModel model, StringList cluster_labels);
+    /// A map of given vectors has no vectorizer.
+    TopicMap(std::optional<Vectorizer> vectorizer, MapModel model, StringList cluster_labels);
 
     static TopicMap load(const ModelReader& file);
     void save(OutputFile& file) const;
@@ -30,7 +31,7 @@ public:
     [[nodiscard]] Json describe() const;
 
 private:
-    Vectorizer vectorizer_;
+    std::optional<Vectorizer> vectorizer_;
     MapModel model_;
     StringList cluster_labels_;
 };

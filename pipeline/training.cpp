@@ -71,7 +71,7 @@ Json training_json(const TrainOptions& options, const SvmParameters& parameters,
 Training train(const Input& input, const TrainOptions& options, Context& context) {
     const SvmType type = options.svm.type;
     Reader reader(input, type == SvmType::one_class ? LabelUse::ignored : LabelUse::required,
-                  context.journal);
+                  context.journal, context.seed);
     check_options(options, reader.holds_vectors());
     const auto forecast = [&](const InputSize& size) {
         return training_forecast(size.documents, expected_fits(options));

@@ -47,8 +47,8 @@ void write_libsvm(const SparseMatrix& vectors, const StringList& labels, const S
 }  // namespace
 
 void write_tokens(const Input& input, OutputFile& file, Context& context) {
-    Reader reader(input, LabelUse::ignored, context.journal);
-    require_texts(reader);
+    Reader reader(input, LabelUse::ignored, context.journal, context.seed);
+    require_kind(reader, true);
     reader.stream([&](const DocumentBatch& batch) {
         Tokenizer tokenizer;
         std::string text;
@@ -64,18 +64,23 @@ void write_tokens(const Input& input, OutputFile& file, Context& context) {
     });
 }
 
-void write_vectors(const Input& input, const FeatureOptions& options, const Path& path,
-                   Context& context) {
+void write_vectors(const Input& input, const FeatureOptions& options, const Path& model,
+                   const Path& path, Context& context) {
     std::deque<OutputFile> files;
-    files.emplace_back(path, input.paths);
+    std::vector<Path> inputs = input.paths;
+    inputs.push_back(model);
+    files.emplace_back(path, inputs);
     if (!files.front().is_in_place()) {
         for (const char* suffix : {".vocab", ".ids", ".classes"})
             files.emplace_back(path.string() + suffix, input.paths);
     }
-    Reader reader(input, LabelUse::optional, context.journal);
-    require_texts(reader);
-    const Collection collection = read_collection(
-        reader, options, Purpose::export_vectors, [](const InputSize&) { return Work{}; }, context);
+    Reader reader(input, LabelUse::optional, context.journal, context.seed);
+    require_kind(reader, true);
+    const Collection collection =
+        !model.empty() ? read_collection(reader, Vectorizer::load(ModelReader(model)))
+                       : read_collection(
+                             reader, options, Purpose::export_vectors,
+                             [](const InputSize&) { return Work{}; }, context);
 
     const double start = context.journal.now();
     const SparseMatrix& vectors = collection.vectors->host();

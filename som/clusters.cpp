@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/parallel.hpp"
 #include "core/random.hpp"
@@ -117,9 +118,38 @@ Clustering refine_clusters(const Rows& shares, std::size_t clusters,
 
     const Buffer<float> sums = partitions->sums(running.front());
     Clustering best{.clusters = partitions->clusters(running.front()),
-                    .sums = without_zeros(sums, clusters),
-                    .information = mutual_information(sums, clusters)};
+                    .sums = without_zeros(sums, clusters)};
     best.sizes = cluster_sizes(best.clusters, clusters);
+    return best;
+}
+
+Clustering refine_centroids(const Rows& vectors, std::size_t clusters,
+                            std::span<const std::vector<Index>> starts, Device& device) {
+    // k-means is a map whose units have no neighbours.
+    const Neighbourhood alone{.columns = clusters, .rows = 1, .vertical = {1}, .horizontal = {1}};
+    const auto codebook = device.maps().make_codebook(vectors, clusters);
+    const double few = settled_share * static_cast<double>(vectors->shape().rows);
+    Clustering best;
+    double best_sum = -INFINITY;
+    for (std::vector<Index> members : starts) {
+        double sum = 0;
+        for (std::size_t sweep = 0; sweep < most_sweeps; ++sweep) {
+            codebook->rebuild(members, alone);
+            const Matches matches = codebook->best_units({});
+            sum = std::accumulate(matches.cosine.begin(), matches.cosine.end(), 0.0);
+            const double moved =
+                std::inner_product(members.begin(), members.end(), matches.best.begin(), 0.0,
+                                   std::plus{}, std::not_equal_to{});
+            members.assign(matches.best.begin(), matches.best.end());
+            if (moved <= few) break;
+        }
+        if (sum <= best_sum) continue;
+        best_sum = sum;
+        best = {.clusters = members,
+                .sums = {.width = clusters},
+                .sizes = cluster_sizes(members, clusters),
+                .centroids = prune(*codebook, clusters)};
+    }
     return best;
 }
 

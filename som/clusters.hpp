@@ -13,8 +13,8 @@ struct Clustering {
     /// Terms x clusters: the sums of the members' shares.
     SparseMatrix sums{};
     std::vector<Index> sizes{};
-    /// The mutual information between clusters and terms, in nats.
-    double information = 0;
+    /// For vectors that are not counts of terms, in place of the sums: one unit for each cluster.
+    std::shared_ptr<const SparseCodebook> centroids{};
 };
 
 /// Groups a small map's units by spherical k-means, weighted by their hits, from several random
@@ -29,6 +29,10 @@ std::size_t affordable_starts(const DeviceRows::Shape& shares, std::size_t clust
 /// the most about the terms. Rows of `shares` sum to 1.
 Clustering refine_clusters(const Rows& shares, std::size_t clusters,
                            std::span<const std::vector<Index>> starts, Device& device);
+
+/// The same for unit vectors of any sign, by spherical k-means, keeping the best mean cosine.
+Clustering refine_centroids(const Rows& vectors, std::size_t clusters,
+                            std::span<const std::vector<Index>> starts, Device& device);
 
 Work refine_work(const DeviceRows::Shape& shares, std::size_t clusters, std::size_t starts);
 

@@ -10,6 +10,7 @@
 
 #include "core/parallel.hpp"
 #include "core/random.hpp"
+#include "tokenize/tokenizer.hpp"
 
 namespace lexatlas {
 namespace {
@@ -18,11 +19,11 @@ constexpr std::size_t label_terms = 3;
 constexpr std::size_t listed_terms = 10;
 constexpr std::size_t listed_examples = 5;
 
-/// Not a number, a single letter or a host name.
+/// Not a number, a single letter, a host name or a run of characters.
 bool can_label(std::string_view term) {
     const auto letters = std::ranges::count_if(term, [](unsigned char c) { return c >= 'a'; });
     const std::size_t dot = term.find('.');
-    return letters >= 2 && 2 * letters >= std::ssize(term) &&
+    return !term.starts_with(character_mark) && letters >= 2 && 2 * letters >= std::ssize(term) &&
            (dot == std::string_view::npos || dot == 1);
 }
 
@@ -54,18 +55,20 @@ SparseMatrix term_scores(SparseMatrix sums) {
     return sums;
 }
 
-/// The members nearest to the cluster's scores, with both under a square root so that a document
-/// needs many of the telling terms and not just the first.
+/// The members nearest to the cluster's scores, for text with both under a square root, so that a
+/// document needs many of the telling terms and not just the first.
 std::vector<Index> typical_members(std::span<const Index> members, const SparseRow& scores,
-                                   const SparseMatrix& shares) {
+                                   const SparseMatrix& shares, bool of_text) {
     std::vector<float> profile(shares.width);
     for (std::size_t i = 0; i < scores.size(); ++i) profile[scores.columns[i]] = scores.values[i];
     std::vector<std::pair<float, Index>> ranked;
     for (const Index d : members) {
         const SparseRow row = shares.row(d);
         float nearness = 0;
-        for (std::size_t i = 0; i < row.size(); ++i)
-            nearness += std::sqrt(row.values[i] * profile[row.columns[i]]);
+        for (std::size_t i = 0; i < row.size(); ++i) {
+            const float product = row.values[i] * profile[row.columns[i]];
+            nearness += of_text ? std::sqrt(product) : product;
+        }
         ranked.emplace_back(-nearness, d);
     }
     std::ranges::make_heap(ranked, std::greater{});
@@ -87,7 +90,7 @@ std::vector<Index> typical_members(std::span<const Index> members, const SparseR
 
 std::vector<std::string> telling_terms(const SparseRow& scores, const StringList& vocabulary,
                                        std::size_t count) {
-    std::vector<Index> order = sequence(scores.size());
+    std::vector<Index> order = sequence(vocabulary.empty() ? 0 : scores.size());
     const auto worse = [&](Index a, Index b) {
         return std::pair(scores.values[a], b) < std::pair(scores.values[b], a);
     };
@@ -109,13 +112,15 @@ std::vector<ClusterSummary> summarise_clusters(const Mapping& mapping,
         if (const Index cluster = mapping.placements.clusters[d]; cluster != no_index)
             members[cluster].push_back(d);
     }
-    const SparseMatrix scores = term_scores(mapping.model.cluster_sums());
+    const bool of_text = !vocabulary.empty();
+    const SparseMatrix scores =
+        of_text ? term_scores(mapping.model.cluster_sums()) : mapping.model.cluster_sums();
     const SparseMatrix& shares = mapping.shares->host();
     std::vector<ClusterSummary> summaries(members.size());
     parallel_tasks(members.size(), [&](std::size_t c) {
         summaries[c] = {.size = members[c].size(),
                         .terms = telling_terms(scores.row(c), vocabulary, listed_terms),
-                        .examples = typical_members(members[c], scores.row(c), shares)};
+                        .examples = typical_members(members[c], scores.row(c), shares, of_text)};
     });
 
     std::set<std::string> taken;

@@ -16,7 +16,8 @@ struct ClusterSummary {
     std::vector<Index> examples{};
 };
 
-/// For each cluster, the terms that most set it apart. Labels are distinct.
+/// For each cluster, the terms that most set it apart. Labels are distinct. A map of
+/// given vectors has no vocabulary, and its clusters are labelled by number.
 std::vector<ClusterSummary> summarise_clusters(const Mapping& mapping,
                                                const StringList& vocabulary);
 

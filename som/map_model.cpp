@@ -7,6 +7,22 @@
 #include "core/random.hpp"
 
 namespace lexatlas {
+namespace {
+
+std::shared_ptr<const SparseCodebook> load_codebook(const ModelReader& model,
+                                                    const std::string& name, std::size_t units) {
+    auto codebook = std::make_shared<SparseCodebook>(SparseCodebook{
+        .weights = model.matrix(name), .scales = model.array<float>(name + ".scales")});
+    model.require(codebook->weights.width == units && codebook->scales.size() == units, name);
+    return codebook;
+}
+
+void save_codebook(ModelWriter& model, const std::string& name, const SparseCodebook& codebook) {
+    model.add(name, codebook.weights);
+    model.add(name + ".scales", codebook.scales);
+}
+
+}  // namespace
 
 MapModel::MapModel(const Grid& grid, TrainedMap map, Clustering clustering)
     : grid_(grid),
@@ -15,28 +31,30 @@ MapModel::MapModel(const Grid& grid, TrainedMap map, Clustering clustering)
       sums_(std::move(clustering.sums)),
       sizes_(std::move(clustering.sizes)),
       numbers_(sequence(sizes_.size())),
-      judge_(sums_, sizes_) {}
+      centroids_(std::move(clustering.centroids)),
+      judge_(sums_, sizes_) {
+    if (centroids_) centroid_judge_.emplace(centroids_);
+}
 
 MapModel MapModel::load(const ModelReader& model) {
     const Json& settings = model.settings()["grid"];
     const Grid grid{.columns = settings["columns"].count(),
                     .rows = settings["rows"].count(),
                     .shape = parse_name<GridShape>(settings["shape"].text(), "grid")};
-    TrainedMap map{
-        .codebook = std::make_shared<SparseCodebook>(SparseCodebook{
-            .weights = model.matrix("codebook"), .scales = model.array<float>("codebook.scales")}),
-        .bonus = model.array<float>("clusters.bonus")};
-    Clustering clustering{.sums = model.matrix("clusters.sums"),
-                          .sizes = model.array<Index>("clusters.sizes")};
     std::vector<Index> numbers = model.array<Index>("clusters.numbers");
     const std::size_t clusters = numbers.size();
-    model.require(map.codebook->weights.width == grid.units() &&
-                      map.codebook->scales.size() == grid.units() &&
-                      map.bonus.size() == clusters * grid.units(),
-                  "codebook");
+    TrainedMap map{.codebook = load_codebook(model, "codebook", grid.units()),
+                   .bonus = model.array<float>("clusters.bonus")};
+    Clustering clustering{.sums = model.matrix("clusters.sums"),
+                          .sizes = model.array<Index>("clusters.sizes")};
+    if (clustering.sums.rows() == 0)
+        clustering.centroids = load_codebook(model, "centroids", clusters);
+    const SparseMatrix& judged_by =
+        clustering.centroids ? clustering.centroids->weights : clustering.sums;
     model.require(clusters > 0 && clustering.sums.width == clusters &&
                       clustering.sizes.size() == clusters &&
-                      clustering.sums.rows() == map.codebook->weights.rows() &&
+                      judged_by.rows() == map.codebook->weights.rows() &&
+                      map.bonus.size() == clusters * grid.units() &&
                       std::ranges::is_permutation(numbers, sequence(clusters)),
                   "clusters");
     MapModel loaded(grid, std::move(map), std::move(clustering));
@@ -48,8 +66,8 @@ void MapModel::save(ModelWriter& model) const {
     model.set("grid", Json::Object{{"rows", grid_.rows},
                                    {"columns", grid_.columns},
                                    {"shape", name_of(grid_.shape)}});
-    model.add("codebook", codebook_->weights);
-    model.add("codebook.scales", codebook_->scales);
+    save_codebook(model, "codebook", *codebook_);
+    if (centroids_) save_codebook(model, "centroids", *centroids_);
     model.add("clusters.bonus", bonus_);
     model.add("clusters.sums", sums_);
     model.add("clusters.sizes", sizes_);
@@ -58,7 +76,9 @@ void MapModel::save(ModelWriter& model) const {
 
 Placements MapModel::place(const SparseMatrix& shares, const Rows& vectors, Device& device) const {
     Placements placements{.clusters = std::vector<Index>(shares.rows())};
-    parallel_ranges(shares.rows(), [&](std::size_t first, std::size_t last) {
+    if (centroid_judge_)
+        std::ranges::copy(centroid_judge_->place(shares, {}).best, placements.clusters.begin());
+    parallel_ranges(centroid_judge_ ? 0 : shares.rows(), [&](std::size_t first, std::size_t last) {
         std::vector<float> scratch;
         for (std::size_t d = first; d < last; ++d) {
             placements.clusters[d] = judge_.best_cluster(shares.row(d), no_index, scratch);
@@ -95,7 +115,7 @@ void MapModel::number_by_size(Placements& placements) {
 SparseMatrix MapModel::cluster_sums() const {
     std::vector<Index> order(clusters());
     for (Index found = 0; found < clusters(); ++found) order[numbers_[found]] = found;
-    return select_rows(transpose(sums_), order);
+    return select_rows(transpose(centroids_ ? centroids_->weights : sums_), order);
 }
 
 }  // namespace lexatlas

@@ -1,10 +1,11 @@
 #pragma once
 
 #include <memory>
-#include <string>
+#include <optional>
 #include <vector>
 
 #include "compute/cpu/partitions.hpp"
+#include "compute/cpu/placement.hpp"
 #include "compute/device.hpp"
 #include "core/model_file.hpp"
 #include "som/clusters.hpp"
@@ -20,7 +21,8 @@ struct Placements {
     Matches matches{};
 };
 
-/// All that is needed to place a document. Its cluster is judged first, by the clusters' term sums;
+/// All that is needed to place a document. Its cluster is judged first, by the clusters' term sums
+/// or, on a map of given vectors, by their centroids;
 /// its unit is then the nearest one, with a bonus for those of its own cluster.
 class MapModel {
 public:
@@ -40,7 +42,7 @@ public:
     [[nodiscard]] const Grid& grid() const { return grid_; }
     [[nodiscard]] const SparseCodebook& codebook() const { return *codebook_; }
     [[nodiscard]] std::size_t clusters() const { return sizes_.size(); }
-    /// Clusters x terms: the sums of the members' shares.
+    /// Clusters x terms: the sums of the members' shares, or of their vectors.
     [[nodiscard]] SparseMatrix cluster_sums() const;
 
 private:
@@ -51,7 +53,9 @@ private:
     SparseMatrix sums_;
     std::vector<Index> sizes_;
     std::vector<Index> numbers_;  ///< Per cluster in that order: the number that users see.
+    std::shared_ptr<const SparseCodebook> centroids_;
     cpu::ClusterSums judge_;
+    std::optional<cpu::UnitIndex> centroid_judge_;
 };
 
 }  // namespace lexatlas

@@ -34,7 +34,7 @@ Grid choose_grid(const MapOptions& options, std::size_t documents, std::size_t c
 
 TrainedMap run_map(const Rows& vectors, const MapPlan& plan, Context& context) {
     return context.coordinator.run("map", map_work(vectors->shape(), plan), [&](Device& device) {
-        return train_map(vectors, plan, device);
+        return train_map(vectors, plan, device, context.journal);
     });
 }
 
@@ -69,9 +69,10 @@ Mapping make_map(const Rows& counts, const Rows& vectors, const MapOptions& opti
     const Grid grid = choose_grid(options, shape.rows, clusters);
 
     const auto starts = starting_clusters(vectors, clusters, context);
-    Rows shares;
+    Rows shares = vectors;
     Clustering clustering = context.coordinator.run(
         "refine", refine_work(shape, clusters, starts.size()), [&](Device& device) {
+            if (!counts) return refine_centroids(vectors, clusters, starts, device);
             shares = device.features().weigh(counts, share_weighting);
             return refine_clusters(shares, clusters, starts, device);
         });

@@ -43,6 +43,13 @@ std::vector<Epoch> schedule(const MapPlan& plan) {
     return epochs;
 }
 
+/// An epoch takes a time that follows its number of units.
+double units_of(std::span<const Epoch> epochs) {
+    double units = 0;
+    for (const Epoch& epoch : epochs) units += static_cast<double>(epoch.grid.units());
+    return units;
+}
+
 /// Moves each winner to a random unit of `to` within the area that it had on `from`.
 void move_to_grid(Buffer<Index>& winners, const Grid& from, const Grid& to, std::uint64_t seed) {
     parallel_for(winners.size(), [&](std::size_t d) {
@@ -65,22 +72,6 @@ double mean_cosine(const Matches& matches) {
         count += matches.best[d] != no_index ? 1 : 0;
     }
     return sum / std::max(count, 1.0);
-}
-
-/// Keeps the entries that matter and gives the units length 1 again. A larger map must drop more.
-std::shared_ptr<const SparseCodebook> prune(Codebook& codebook, std::size_t units) {
-    const double threshold = 0.005 * std::sqrt(std::max(1.0, static_cast<double>(units) / 2048));
-    auto pruned = std::make_shared<SparseCodebook>();
-    pruned->weights = codebook.weights_above(static_cast<float>(threshold));
-    std::vector<double> squares(units);
-    for (std::size_t at = 0; at < pruned->weights.nonzeros(); ++at) {
-        const double weight = pruned->weights.values[at];
-        squares[pruned->weights.columns[at]] += weight * weight;
-    }
-    for (const double square : squares) {
-        pruned->scales.push_back(square > 0 ? static_cast<float>(1 / std::sqrt(square)) : 0);
-    }
-    return pruned;
 }
 
 void require_room(const DeviceRows::Shape& documents, const Grid& grid, const Device& device) {
@@ -118,7 +109,22 @@ std::vector<float> cluster_shares(std::span<const Index> clusters, std::size_t c
     return shares;
 }
 
-TrainedMap train_map(const Rows& documents, const MapPlan& plan, Device& device) {
+std::shared_ptr<const SparseCodebook> prune(Codebook& codebook, std::size_t units) {
+    const double threshold = 0.005 * std::sqrt(std::max(1.0, static_cast<double>(units) / 2048));
+    auto pruned = std::make_shared<SparseCodebook>();
+    pruned->weights = codebook.weights_above(static_cast<float>(threshold));
+    std::vector<double> squares(units);
+    for (std::size_t at = 0; at < pruned->weights.nonzeros(); ++at) {
+        const double weight = pruned->weights.values[at];
+        squares[pruned->weights.columns[at]] += weight * weight;
+    }
+    for (const double square : squares) {
+        pruned->scales.push_back(square > 0 ? static_cast<float>(1 / std::sqrt(square)) : 0);
+    }
+    return pruned;
+}
+
+TrainedMap train_map(const Rows& documents, const MapPlan& plan, Device& device, Journal& journal) {
     require_room(documents->shape(), plan.grid, device);
     const auto codebook = device.maps().make_codebook(documents, plan.grid.units());
     TrainedMap map;
@@ -126,7 +132,9 @@ TrainedMap train_map(const Rows& documents, const MapPlan& plan, Device& device)
     map.matches.best.assign(documents->shape().rows, 0);
     map.matches.cosine.assign(documents->shape().rows, 0);
     Grid grid;
-    for (const Epoch& epoch : schedule(plan)) {
+    const double all_units = units_of(schedule(plan));
+    for (Progress progress{.task = "mapping", .done = 0, .unit = "epochs", .share = 0};
+         const Epoch& epoch : schedule(plan)) {
         Buffer<Index>& winners = map.matches.best;
         if (epoch.grid != grid)
             move_to_grid(winners, std::exchange(grid, epoch.grid), epoch.grid, plan.seed);
@@ -143,6 +151,12 @@ TrainedMap train_map(const Rows& documents, const MapPlan& plan, Device& device)
         }
         // winner_d = argmax over u of x_d . w_u + bonus
         map.matches = codebook->best_units({.groups = plan.clusters, .bonus = map.bonus});
+
+        ++progress.done;
+        progress.share = progress.done == static_cast<double>(plan.epochs)
+                             ? 1
+                             : progress.share + static_cast<double>(grid.units()) / all_units;
+        journal.progress(progress);
     }
     map.codebook = prune(*codebook, plan.grid.units());
     return map;
@@ -151,10 +165,9 @@ TrainedMap train_map(const Rows& documents, const MapPlan& plan, Device& device)
 Work map_work(const DeviceRows::Shape& documents, const MapPlan& plan) {
     constexpr double seconds_per_product = 7e-11;
     constexpr double seconds_per_weight = 5e-10;
-    double units = 0;
-    for (const Epoch& epoch : schedule(plan)) units += static_cast<double>(epoch.grid.units());
-    return {units * (seconds_per_product * static_cast<double>(documents.nonzeros) +
-                     seconds_per_weight * static_cast<double>(documents.width))};
+    return {units_of(schedule(plan)) *
+            (seconds_per_product * static_cast<double>(documents.nonzeros) +
+             seconds_per_weight * static_cast<double>(documents.width))};
 }
 
 }  // namespace lexatlas

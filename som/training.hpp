@@ -27,7 +27,10 @@ struct TrainedMap {
 };
 
 /// Batch self-organizing map (Kohonen 2013) under cosine similarity.
-TrainedMap train_map(const Rows& documents, const MapPlan& plan, Device& device);
+TrainedMap train_map(const Rows& documents, const MapPlan& plan, Device& device, Journal& journal);
+
+/// Keeps the entries that matter and gives the units length 1 again. A larger map must drop more.
+std::shared_ptr<const SparseCodebook> prune(Codebook& codebook, std::size_t units);
 
 Work map_work(const DeviceRows::Shape& documents, const MapPlan& plan);
 

@@ -11,7 +11,7 @@
 #include "core/names.hpp"
 #include "core/random.hpp"
 #include "corpora/libsvm_lines.hpp"
-#include "corpora/text_stream.hpp"
+#include "corpora/text.hpp"
 
 namespace lexatlas {
 namespace {

@@ -1,8 +1,35 @@
 #include "tokenize/tokenizer.hpp"
 
+#include <libstemmer.h>
+#include <unicode/uchar.h>
+#include <unicode/unistr.h>
+
+#include "core/error.hpp"
 #include "tokenize/markup.hpp"
 
 namespace lexatlas {
+namespace {
+
+/// Whether a word is in a script that puts no spaces between words.
+bool is_unspaced(std::string_view word) {
+    if (is_ascii(word)) return false;
+    const int kind =
+        u_getIntPropertyValue(icu::UnicodeString::fromUTF8(word).char32At(0), UCHAR_LINE_BREAK);
+    return kind == U_LB_IDEOGRAPHIC || kind == U_LB_COMPLEX_CONTEXT ||
+           kind == U_LB_CONDITIONAL_JAPANESE_STARTER;
+}
+
+}  // namespace
+
+Tokenizer::Tokenizer(TermOptions options)
+    : options_(std::move(options)),
+      stemmer_(
+          options_.stemmer.empty() ? nullptr : sb_stemmer_new(options_.stemmer.c_str(), "UTF_8"),
+          sb_stemmer_delete) {
+    if (options_.stemmer.empty() || stemmer_) return;
+    throw UsageError("--stem: there is no stemmer for \"" + printable(options_.stemmer) +
+                     "\"; check --language");
+}
 
 const StringList& Tokenizer::words(std::string_view text) {
     words_.clear();
@@ -10,20 +37,64 @@ const StringList& Tokenizer::words(std::string_view text) {
     return words_;
 }
 
+std::string_view Tokenizer::stem(std::string_view word) {
+    if (!stemmer_) return word;
+    const sb_symbol* stem = sb_stemmer_stem(
+        stemmer_.get(), reinterpret_cast<const sb_symbol*>(std::to_address(word.begin())),
+        static_cast<int>(word.size()));
+    if (!stem) throw std::bad_alloc();
+    const std::size_t length = sb_stemmer_length(stemmer_.get());
+    return length > 0 ? std::string_view(reinterpret_cast<const char*>(stem), length) : word;
+}
+
 const StringList& Tokenizer::terms(std::string_view text) {
     words(text);
-    if (options_.max_ngram == 1) return words_;
+    stems_.clear();
+    for (std::size_t i = 0; stemmer_ && i < words_.size(); ++i) stems_.push_back(stem(words_[i]));
+    const StringList& units = stemmer_ ? stems_ : words_;
+    if (options_.max_ngram == 1 && options_.max_characters == 0) return units;
     terms_.clear();
-    for (std::size_t first = 0; first < words_.size(); ++first) {
+    add_word_ngrams(units);
+    if (options_.max_characters > 0) add_character_ngrams();
+    return terms_;
+}
+
+void Tokenizer::add_word_ngrams(const StringList& words) {
+    for (std::size_t first = 0; first < words.size(); ++first) {
         scratch_.clear();
-        const std::size_t longest = std::min(options_.max_ngram, words_.size() - first);
+        const std::size_t longest = std::min(options_.max_ngram, words.size() - first);
         for (std::size_t length = 1; length <= longest; ++length) {
             if (length > 1) scratch_ += ' ';
-            scratch_ += words_[first + length - 1];
+            scratch_ += words[first + length - 1];
             if (length >= options_.min_ngram) terms_.push_back(scratch_);
         }
     }
-    return terms_;
+}
+
+/// A run stays within a word, except where the script has no spaces: there a dictionary's guess
+/// at the words should not limit it.
+void Tokenizer::add_character_ngrams() {
+    std::string stretch;
+    std::vector<std::size_t> starts;
+    for (std::size_t w = 0; w < words_.size();) {
+        stretch = "_";
+        const bool unspaced = is_unspaced(words_[w]);
+        stretch += words_[w++];
+        while (unspaced && w < words_.size() && is_unspaced(words_[w])) stretch += words_[w++];
+        stretch += '_';
+        starts.clear();
+        for (std::size_t at = 0; at <= stretch.size(); ++at) {
+            if ((stretch[at] & 0xC0) != 0x80) starts.push_back(at);
+        }
+        for (std::size_t length = options_.min_characters; length <= options_.max_characters;
+             ++length) {
+            for (std::size_t first = 0; first + length < starts.size(); ++first) {
+                scratch_.assign(1, character_mark)
+                    .append(stretch, starts[first], starts[first + length] - starts[first]);
+                if (scratch_ != "#_") terms_.push_back(scratch_);
+            }
+        }
+    }
 }
 
 }  // namespace lexatlas

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -7,23 +8,38 @@
 #include "tokenize/options.hpp"
 #include "tokenize/segmenter.hpp"
 
+struct sb_stemmer;
+
 namespace lexatlas {
+
+/// Starts a term that is a run of characters. No word holds it.
+inline constexpr char character_mark = '#';
 
 /// Text to terms, for one thread. Each result is valid until the next call.
 class Tokenizer {
 public:
-    explicit Tokenizer(const TermOptions& options = {}) : options_(options) {}
+    /// Throws for a stemmer that does not exist.
+    explicit Tokenizer(TermOptions options = {});
 
     /// The folded words, once markup is out of the way.
     const StringList& words(std::string_view text);
-    /// The words and their n-grams, whose words are joined by spaces.
+    /// The stems of the words and their n-grams, which are joined by spaces; then the runs of
+    /// characters, in which "_" stands for the edge of a word.
     const StringList& terms(std::string_view text);
 
+    /// The word itself where there is no stemmer.
+    std::string_view stem(std::string_view word);
+
 private:
+    void add_word_ngrams(const StringList& words);
+    void add_character_ngrams();
+
     TermOptions options_;
     Segmenter segmenter_;
+    std::unique_ptr<sb_stemmer, void (*)(sb_stemmer*)> stemmer_;
     std::string scratch_;
     StringList words_;
+    StringList stems_;
     StringList terms_;
 };
 

@@ -7,7 +7,7 @@
 #include "apps/cli/libsvm_flags.hpp"
 #include "apps/cli/verbs.hpp"
 #include "corpora/libsvm_lines.hpp"
-#include "corpora/text_stream.hpp"
+#include "corpora/text.hpp"
 #include "views/search_views.hpp"
 
 namespace lexatlas::cli {
@@ -198,9 +198,8 @@ void run_svm_grid(Arguments all) {
     std::optional<OutputFile> picture;
     if (flags.out != "null") out.emplace(flags.out, std::span(&flags.dataset, 1));
     if (!flags.picture.empty()) picture.emplace(flags.picture, std::span(&flags.dataset, 1));
-    std::vector<Score> scores = flags.resume.empty()
-                                    ? std::vector<Score>()
-                                    : read_scores(TextStream(flags.resume, {}).read_all());
+    std::vector<Score> scores =
+        flags.resume.empty() ? std::vector<Score>() : read_scores(read_text(flags.resume));
 
     std::vector<Cell> cells = cells_in_order(flags.costs, flags.gammas);
     std::erase_if(cells, [&](const Cell& cell) {

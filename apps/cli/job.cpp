@@ -1,7 +1,6 @@
 #include "apps/cli/job.hpp"
 
-#include <fmt/format.h>
-
+#include "apps/cli/terminal.hpp"
 #include "pipeline/report.hpp"
 
 namespace lexatlas::cli {
@@ -34,10 +33,10 @@ Job::Job(CommandLine& command_line) : command_line_(command_line) {
 
 Context& Job::start(std::span<const Path> files) {
     if (!report_path_.empty()) report_.emplace(report_path_, files);
+    const auto terminal = std::make_shared<Terminal>(quiet_);
     // Never freed: the process ends next, and need not wait for a GPU that it did not use.
-    context_ = new Context(options_, [quiet = quiet_](std::string_view line) {
-        if (!quiet || line.starts_with("warning: ")) fmt::print(stderr, "{}\n", line);
-    });
+    context_ = new Context(options_, [terminal](std::string_view line) { terminal->say(line); });
+    context_->journal.watch([terminal](const Progress& progress) { terminal->show(progress); });
     return *context_;
 }
 

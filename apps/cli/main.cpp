@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <array>
 #include <cstdio>
@@ -68,6 +69,7 @@ void dispatch(Arguments arguments) {
 }
 
 int fail(int status, const char* message) {
+    if (isatty(STDERR_FILENO) != 0) std::fputs("\x1B[K", stderr);  // Erases a progress bar.
     std::fprintf(stderr, "lexatlas: %s\n", message);  // NOLINT(*-use-std-print): it must not throw.
     return status;
 }

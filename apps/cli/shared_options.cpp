@@ -7,6 +7,20 @@ void append_names(const Value& value, std::vector<std::string>& names) {
     for (const Value& item : value.list()) names.push_back(item.text);
 }
 
+char character(const Value& value) {
+    if (value.text == "tab" || value.text == "\\t") return '\t';
+    if (value.text.size() != 1 || value.text == "\n" || value.text == "\r")
+        value.refuse("one ASCII character");
+    return value.text.front();
+}
+
+std::pair<std::size_t, std::size_t> range_of(const Value& value, std::size_t most) {
+    const std::vector<Value> ends = value.list('-');
+    if (ends.size() > 2) value.refuse("a range such as 1-2");
+    const std::size_t first = ends.front().count(1, most);
+    return {first, ends.back().count(first, most)};
+}
+
 /// As in scikit-learn: a whole number counts documents, and one with a point is a share.
 DocumentCount document_count(const Value& value) {
     if (value.text.find_first_of(".eE") == std::string::npos)
@@ -26,7 +40,9 @@ void add_output_option(CommandLine& command_line, std::string value_name, std::s
 
 void add_input_options(CommandLine& command_line, Input& input) {
     command_line.section("Input");
-    command_line.option("format", "NAME", "jsonl, lines or libsvm; default: from the file",
+    command_line.option("format", "NAME",
+                        "jsonl, json, csv, tsv, lines, fasttext, mbox, libsvm, npy, npz, or for "
+                        "one document a file: text, html, pdf, docx, mail; default: from the file",
                         [&](const Value& value) { input.format = value.choice<InputFormat>(); });
     command_line.option("text-field", "LIST", "the fields to read, by name or by number from 1",
                         [&](const Value& value) { append_names(value, input.text_fields); });
@@ -36,6 +52,24 @@ void add_input_options(CommandLine& command_line, Input& input) {
                         [&](const Value& value) { input.id_field = value.text; });
     command_line.option("keep-fields", "LIST", "fields to copy to the results",
                         [&](const Value& value) { append_names(value, input.keep_fields); });
+    command_line.option("label-separator", "CHAR", "splits a field that holds several labels",
+                        [&](const Value& value) { input.label_separator = character(value); });
+    command_line.option("labels", "FILE", "one label a line, for .npy and .npz",
+                        [&](const Value& value) { input.labels_file = value.text; });
+    command_line.option(
+        "where", "FIELD=VALUE", "only these rows; may be repeated", [&](const Value& value) {
+            const std::size_t equals = value.text.find('=');
+            if (equals == std::string::npos) value.refuse("FIELD=VALUE");
+            input.where.emplace_back(value.text.substr(0, equals), value.text.substr(equals + 1));
+        });
+    command_line.option("sample", "N", "only N rows, drawn at random",
+                        [&](const Value& value) { input.sample = value.count(1); });
+    command_line.flag("no-header", "a table's first row is data", input.header, false);
+    command_line.option("delimiter", "CHAR", "or tab; default: whichever of , ; | and tab fits",
+                        [&](const Value& value) { input.delimiter = character(value); });
+    command_line.option("quote", "CHAR", "or none; default: \"", [&](const Value& value) {
+        input.quote = value.text == "none" ? std::nullopt : std::optional(character(value));
+    });
     command_line.option("encoding", "NAME", "default: the byte-order mark's, else UTF-8",
                         [&](const Value& value) { input.encoding = value.text; });
     command_line.flag("skip-bad", "go on past records that cannot be read", input.skip_bad);
@@ -43,28 +77,39 @@ void add_input_options(CommandLine& command_line, Input& input) {
 
 void add_feature_options(CommandLine& command_line, FeatureOptions& features) {
     command_line.section("Terms");
+    TermOptions& terms = features.terms;
+    command_line.option("ngrams", "A-B", "terms are runs of A to B words; default: 1-1",
+                        [&](const Value& value) {
+                            std::tie(terms.min_ngram, terms.max_ngram) = range_of(value, 5);
+                        });
     command_line.option(
-        "ngrams", "A-B", "terms are runs of A to B words; default: 1-1", [&](const Value& value) {
-            constexpr std::size_t longest = 5;
-            const std::vector<Value> ends = value.list('-');
-            if (ends.size() > 2) value.refuse("a range such as 1-2");
-            features.terms.min_ngram = ends.front().count(1, longest);
-            features.terms.max_ngram = ends.back().count(features.terms.min_ngram, longest);
+        "char-ngrams", "A-B", "and runs of A to B characters", [&](const Value& value) {
+            std::tie(terms.min_characters, terms.max_characters) = range_of(value, 8);
         });
+    const auto choose_stemmer = [&] {
+        terms.stemmer = features.languages.empty() ? "en" : features.languages.front();
+    };
+    command_line.option("stem", "",
+                        "reduce words to their stems, in the first --language or English",
+                        [=](const Value&) { choose_stemmer(); });
     command_line.option("min-df", "N",
                         "drop terms in fewer documents (5) or a smaller share (0.01)",
                         [&](const Value& value) { features.min_df = document_count(value); });
     command_line.option("max-df", "N", "drop terms in more documents or a larger share",
                         [&](const Value& value) { features.max_df = document_count(value); });
-    command_line.option("max-features", "N", "keep only the terms that are in the most documents",
+    command_line.option("max-features", "N", "keep only the commonest terms",
                         [&](const Value& value) { features.max_features = value.count(1); });
-    command_line.option("stop-words", "WHICH",
-                        "none, auto or a file; default: auto for maps, else none",
-                        [&](const Value& value) { features.stop_words = value.text; });
+    command_line.option("stop-words", "LIST",
+                        "none, auto, a file, or auto,FILE; default: auto for maps, else none",
+                        [&](const Value& value) { append_names(value, features.stop_words); });
     command_line.option("language", "LIST", "whose stop words auto uses, such as en,de",
-                        [&](const Value& value) { append_names(value, features.languages); });
-    command_line.flag("no-sublinear", "weigh by the count, not 1 + ln(count)", features.sublinear,
-                      false);
+                        [&, choose_stemmer](const Value& value) {
+                            append_names(value, features.languages);
+                            if (!terms.stemmer.empty()) choose_stemmer();
+                        });
+    command_line.flag("sublinear", "weigh by 1 + ln(count), which is the default",
+                      features.sublinear);
+    command_line.flag("no-sublinear", "weigh by the count", features.sublinear, false);
     command_line.flag("no-smooth-idf", "do not add 1 to document frequencies", features.smooth_idf,
                       false);
 }

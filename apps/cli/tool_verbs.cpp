@@ -38,8 +38,13 @@ void run_vectorize(Arguments arguments) {
     Path output;
     Input input;
     FeatureOptions features;
+    Path model;
     add_output_option(command_line, "FILE", "for SciPy if it ends in .npz, else LIBSVM data",
                       output);
+    command_line.option(
+        "model", "MODEL",
+        "use this model's vocabulary and weights, and none of the options for terms",
+        [&](const Value& value) { model = model_path(value.text); });
     add_input_options(command_line, input);
     add_feature_options(command_line, features);
     command_line.option("norm", "NAME", "l2 (the default), l1 or none",
@@ -47,7 +52,7 @@ void run_vectorize(Arguments arguments) {
     Job job(command_line);
     take_inputs(command_line.parse(arguments), output, input);
 
-    write_vectors(input, features, output, job.start(with(input.paths, output)));
+    write_vectors(input, features, model, output, job.start(with(input.paths, output)));
     job.finish();
 }
 

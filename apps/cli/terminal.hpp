@@ -1,0 +1,31 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+
+#include "core/journal.hpp"
+
+namespace lexatlas::cli {
+
+/// Standard error: messages, and below them a progress bar if it is a terminal.
+class Terminal {
+public:
+    explicit Terminal(bool quiet);
+
+    void say(std::string_view line);
+    void show(const Progress& progress);
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    void erase_bar();
+
+    bool quiet_;
+    bool draws_;
+    bool bar_shown_ = false;
+    std::string task_;
+    Clock::time_point task_start_;
+    Clock::time_point last_drawn_;
+};
+
+}  // namespace lexatlas::cli

@@ -1,0 +1,213 @@
+// CSV and TSV, as people save them.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "corpora/dialect.hpp"
+#include "corpora/fields.hpp"
+#include "corpora/record_formats.hpp"
+
+namespace lexatlas {
+namespace {
+
+/// A title, notes and the header are looked for among this many rows.
+constexpr std::size_t sampled_rows = 50;
+
+struct Row {
+    std::vector<std::string> cells{};
+    std::size_t first = 0;  ///< In bytes.
+    std::size_t last = 0;
+
+    [[nodiscard]] std::size_t filled() const {
+        return cells.size() - std::ranges::count(cells, "");
+    }
+};
+
+RecordFormat layout_of(const Dialect& dialect) {
+    return {.measure = [dialect](std::string_view text, bool complete) {
+        return dialect.measure(text, complete).length;
+    }};
+}
+
+/// The first rows that are not empty.
+std::vector<Row> sample_rows(std::string_view text, bool complete, const Dialect& dialect) {
+    std::vector<Row> rows;
+    CellSplitter splitter(dialect);
+    for (std::size_t at = 0; rows.size() < sampled_rows && at < text.size();) {
+        const auto [length, quoting] = dialect.measure(text.substr(at), complete);
+        if (length == std::string_view::npos) break;
+        Row row{.first = at, .last = at + length};
+        at += length;
+        if (quoting == Dialect::Quoting::broken) continue;
+        const StringList& cells = splitter.split(text.substr(row.first, length));
+        for (std::size_t c = 0; c < cells.size(); ++c) row.cells.emplace_back(trim(cells[c]));
+        if (row.filled() > 0 && !row.cells[0].starts_with("sep=")) rows.push_back(std::move(row));
+    }
+    return rows;
+}
+
+/// One way to read the start of a file.
+struct Table {
+    Dialect dialect{};
+    Row header{};  ///< Or the first row, where there is none.
+    bool names_text = false;
+    std::size_t regular_rows = 0;
+
+    [[nodiscard]] auto merit() const {
+        return std::tuple(names_text, header.cells.size() > 1, regular_rows);
+    }
+};
+
+/// The header is the first row that names a text column. Failing that it is the first that is as
+/// wide as most are, and has more than a title in it.
+Table read_as(const Dialect& dialect, std::string_view text, bool complete, const Input& input) {
+    const std::vector<Row> rows = sample_rows(text, complete, dialect);
+    Table table{.dialect = dialect};
+    std::map<std::size_t, std::size_t> widths;
+    for (const Row& row : rows) ++widths[row.cells.size()];
+    if (rows.empty()) return table;
+    const auto [width, count] = *std::ranges::max_element(
+        widths, {}, [](const auto& entry) { return std::pair(entry.second, entry.first); });
+
+    auto header = std::ranges::find_if(
+        rows, [&](const Row& row) { return input.header && names_a_text(row.cells, input); });
+    const auto regular = std::ranges::find_if(rows, [&, width = width](const Row& row) {
+        return row.cells.size() == width && row.filled() >= std::min<std::size_t>(width, 2);
+    });
+    // "review" far down a file of other columns is a value, and no header.
+    table.names_text =
+        header != rows.end() && (header <= regular || header->filled() > regular->filled());
+    if (!table.names_text) header = regular != rows.end() && input.header ? regular : rows.begin();
+    table.header = *header;
+    if (!input.header) table.header.cells.resize(width);
+    table.dialect.columns = table.header.cells.size();
+    table.regular_rows = count;
+    return table;
+}
+
+Table read_table(std::string_view text, bool complete, std::string_view delimiters,
+                 const Input& input) {
+    Table best;
+    for (const char delimiter : delimiters) {
+        Table table =
+            read_as({.delimiter = delimiter, .quote = input.quote}, text, complete, input);
+        if (delimiter == delimiters.front() || table.merit() > best.merit())
+            best = std::move(table);
+    }
+    return best;
+}
+
+/// Chosen fields as column numbers.
+struct Columns {
+    std::vector<std::size_t> text{};
+    std::vector<std::size_t> kept{};
+    std::size_t label = SIZE_MAX;
+    std::size_t id = SIZE_MAX;
+    /// The columns up to the last that has a name. Any others are spare.
+    std::size_t named = 0;
+};
+
+class RowParser {
+public:
+    RowParser(const Table& table, Columns columns, const Input& input)
+        : dialect_(table.dialect),
+          splitter_(table.dialect),
+          columns_(std::move(columns)),
+          separator_(input.label_separator) {}
+
+    void operator()(std::string_view record, ParsedChunk& chunk) {
+        const StringList& cells = splitter_.split(record);
+        if (trim(cells.bytes).empty()) return;
+        const auto cell = [&](std::size_t column) {
+            return column < cells.size() ? cells[column] : "";
+        };
+        text_.clear();
+        for (const std::size_t column : columns_.text) (text_ += cell(column)) += '\n';
+        bool spilled = false;
+        for (std::size_t column = columns_.named; column < cells.size(); ++column) {
+            if (trim(cells[column]).empty()) continue;
+            if (column >= dialect_.columns) refuse(cells);
+            spilled = true;
+            if (columns_.text.back() + 1 == columns_.named) (text_ += cells[column]) += '\n';
+        }
+        if (spilled) chunk.trouble.spilled_rows.add({.count = 1, .line = chunk.lines + 1});
+        chunk.documents.texts.push_back(text_);
+        for (const std::size_t column : columns_.kept)
+            chunk.documents.records.kept.push_back(cell(column));
+        text_.clear();
+        append_labels(cell(columns_.label), separator_, text_);
+        chunk.end_document(cell(columns_.id), text_);
+    }
+
+private:
+    [[noreturn]] void refuse(const StringList& cells) const {
+        bool single_quotes = false;
+        for (std::size_t c = 0; c < cells.size(); ++c)
+            single_quotes = single_quotes || cells[c].starts_with('\'');
+        throw Error(fmt::format("{} fields where the table has {}{}", cells.size(),
+                                dialect_.columns,
+                                single_quotes ? " (if ' is the quote, give --quote \"'\")" : ""));
+    }
+
+    Dialect dialect_;
+    CellSplitter splitter_;
+    Columns columns_;
+    std::optional<char> separator_;
+    std::string text_;
+};
+
+Columns choose_columns(std::vector<std::string> names, const std::string& file, Reading& reading) {
+    const Input& input = reading.input;
+    while (input.header && names.back().empty()) names.pop_back();
+    for (std::size_t c = 0; c < names.size(); ++c) {
+        if (input.header && input.quote == '"' && names[c].starts_with('\'') &&
+            names[c].ends_with('\'')) {
+            throw FileError(file, "the header is quoted with '", "give --quote \"'\"");
+        }
+        const bool repeated = std::find(names.data(), &names[c], names[c]) != &names[c];
+        if (!input.header || names[c].empty() || repeated) names[c] = std::to_string(c + 1);
+    }
+    const FieldChoice choice = choose_fields(names, file, reading);
+    const auto column = [&](const std::string& name) -> std::size_t {
+        return name.empty() ? SIZE_MAX : std::ranges::find(names, name) - names.begin();
+    };
+    Columns columns{.label = column(choice.label), .id = column(choice.id), .named = names.size()};
+    std::ranges::transform(choice.text, std::back_inserter(columns.text), column);
+    std::ranges::transform(choice.kept, std::back_inserter(columns.kept), column);
+    return columns;
+}
+
+}  // namespace
+
+bool has_known_header(std::string_view start) {
+    const Table table = read_table(start, true, ",;\t|", {});
+    return table.names_text && table.header.filled() > 1;
+}
+
+RecordFormat delimited_format(const FileStart& start, bool tabs, Reading& reading) {
+    const Input& input = reading.input;
+    std::string delimiters = tabs ? "\t,;|" : ",;\t|";
+    if (input.delimiter) delimiters.assign(1, *input.delimiter);
+    const Table table = read_table(start.text, start.complete, delimiters, input);
+    RecordFormat format = layout_of(table.dialect);
+    format.has_fields = true;
+    if (table.header.cells.empty()) {
+        format.parse = [splitter = CellSplitter(table.dialect)](std::string_view record,
+                                                                ParsedChunk&) mutable {
+            if (!trim(splitter.split(record).bytes).empty())
+                throw Error("the file does not start with a header");
+        };
+        return format;
+    }
+    format.preamble = input.header ? table.header.last : table.header.first;
+    if (input.header && table.header.first > 0) {
+        reading.journal.note(
+            fmt::format("{}: skipped what stands above the header: \"{}\"", start.name,
+                        printable(trim(start.text.substr(0, table.header.first)))));
+    }
+    format.parse = RowParser(table, choose_columns(table.header.cells, start.name, reading), input);
+    return format;
+}
+
+}  // namespace lexatlas

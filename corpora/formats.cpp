@@ -1,0 +1,100 @@
+#include "corpora/formats.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "corpora/record_formats.hpp"
+#include "corpora/text.hpp"
+
+namespace lexatlas {
+namespace {
+
+bool is_among(std::string_view word, std::string_view words) {
+    return !word.empty() && std::ranges::count(split(words, ' '), word) > 0;
+}
+
+}  // namespace
+
+InputFormat format_by_name(const Path& path) {
+    using enum InputFormat;
+    constexpr auto extensions =
+        std::to_array<std::pair<InputFormat, std::string_view>>({{jsonl, ".jsonl .ndjson"},
+                                                                 {json, ".json"},
+                                                                 {csv, ".csv"},
+                                                                 {tsv, ".tsv .tab"},
+                                                                 {mbox, ".mbox"},
+                                                                 {libsvm, ".libsvm .svm"},
+                                                                 {npy, ".npy"},
+                                                                 {npz, ".npz"},
+                                                                 {text, ".md .markdown .rst"},
+                                                                 {html, ".html .htm .xhtml"},
+                                                                 {pdf, ".pdf"},
+                                                                 {docx, ".docx"},
+                                                                 {mail, ".eml"}});
+    const std::string extension = content_extension(path);
+    for (const auto& [format, names] : extensions) {
+        if (is_among(extension, names)) return format;
+    }
+    // A Maildir names its messages TIME.PROCESS.HOST, in the folders cur and new.
+    const std::string name = path.filename();
+    const bool in_maildir = is_among(path.parent_path().filename().string(), "cur new") &&
+                            std::ranges::count(name, '.') >= 2 &&
+                            parse_count(name.substr(0, name.find('.')));
+    return in_maildir ? mail : automatic;
+}
+
+InputFormat format_of_records(const Path& path, std::string_view start) {
+    using enum InputFormat;
+    std::string_view first;
+    for_each_line(start, [&](std::string_view line) {
+        if (first.empty() && !trim(line).starts_with('#')) first = trim(line);
+    });
+    const InputFormat named = format_by_name(path);
+    const bool array =
+        first == "[" || (first.starts_with('[') && trim(first.substr(1)).starts_with('{'));
+    if (named == jsonl && (array || first == "{")) return json;
+    if (named != automatic) return named;
+    if (array || first == "{") return json;
+    if (first.starts_with('{')) return jsonl;
+    if (first.find("__label__") != std::string_view::npos) return fasttext;
+    if (looks_like_libsvm(first)) return libsvm;
+    if (first.starts_with("From ") && start.find("\nSubject:") != std::string_view::npos)
+        return mbox;
+    return has_known_header(start) ? csv : lines;
+}
+
+void refuse_foreign_tables(const std::string& name, const Path& path, std::string_view start) {
+    const std::string extension = content_extension(path);
+    if (is_among(extension, ".xlsx .xlsm .xls .ods .numbers") ||
+        start.starts_with("\xD0\xCF\x11\xE0")) {
+        throw FileError(
+            name, "spreadsheets and old Office files are not read",
+            "save it as CSV UTF-8, or run: libreoffice --headless --convert-to csv FILE");
+    }
+    if (extension == ".parquet" || start.starts_with("PAR1\x15")) {
+        throw FileError(
+            name, "Parquet is not read",
+            R"(convert it in Python: pandas.read_parquet(FILE).to_json("out.jsonl", orient="records", lines=True))");
+    }
+}
+
+bool is_never_a_document(const Path& relative) {
+    const auto hidden = [](const Path& part) {
+        return part.native().starts_with('.') || part == "__MACOSX";
+    };
+    const bool stray = !relative.has_parent_path() &&
+                       is_among(ascii_lower(relative.stem().string()), "readme license");
+    return stray || std::ranges::any_of(relative, hidden) ||
+           is_among(content_extension(relative),
+                    ".svg .ps .eps .rtf .model .png .jpg .jpeg .gif .zip .tar .tgz .doc "
+                    ".xls .xlsx .ods .odt .pptx .parquet .ini .css .js");
+}
+
+bool is_binary(std::string_view text) {
+    const std::string_view start = text.substr(0, 4096);
+    const std::size_t controls = std::ranges::count_if(
+        start, [](unsigned char c) { return c < '\b' || (c > '\r' && c < 0x1B); });
+    return controls >= 4 && controls * 25 >= start.size();
+}
+
+}  // namespace lexatlas

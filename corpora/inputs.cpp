@@ -1,0 +1,214 @@
+// Decides what a path is, and opens the sources in it.
+#include <algorithm>
+#include <utility>
+
+#include "core/host.hpp"
+#include "corpora/document_files.hpp"
+#include "corpora/formats.hpp"
+#include "corpora/limits.hpp"
+#include "corpora/numpy_source.hpp"
+#include "corpora/record_formats.hpp"
+
+namespace lexatlas {
+namespace {
+
+using OpenBytes = std::function<RawBytes()>;
+
+Sources only(std::unique_ptr<Source> source) {
+    return [held = std::make_shared<std::unique_ptr<Source>>(std::move(source))] {
+        return std::move(*held);
+    };
+}
+
+InputFormat format_of(const Path& path, const Input& input) {
+    return input.format == InputFormat::automatic ? format_by_name(path) : input.format;
+}
+
+bool holds_records(const Path& path, const Input& input) {
+    const InputFormat format = format_of(path, input);
+    return format != InputFormat::automatic && !is_one_document(format);
+}
+
+RawBytes with_progress(RawBytes raw, Reading& reading) {
+    raw.read = [read = std::move(raw.read), &reading] {
+        const std::string_view bytes = read();
+        reading.stored_bytes_read += bytes.size();
+        return bytes;
+    };
+    return raw;
+}
+
+std::unique_ptr<Source> open_table(std::shared_ptr<ByteStream> bytes, const Path& path,
+                                   Reading& reading) {
+    const InputFormat format = format_of(path, reading.input);
+    if (format == InputFormat::npy || format == InputFormat::npz)
+        return open_numpy(*bytes, reading);
+    return open_records(std::move(bytes), path, reading);
+}
+
+/// A tree is read as documents, in which files of records are skipped, unless those are most of
+/// its files: then it is they that are read. Returns whether they are.
+bool choose_files(std::vector<DocumentFile>& files, const Input& input) {
+    const auto count = [&](bool records) {
+        return std::ranges::count_if(files, [&](const auto& file) {
+            return !file.skipped && holds_records(file.relative, input) == records;
+        });
+    };
+    const bool records = count(true) > 0 && count(true) >= count(false);
+    for (DocumentFile& file : files)
+        file.skipped = file.skipped || holds_records(file.relative, input) != records;
+    return records;
+}
+
+/// Counts the files that are skipped, and then opens each of the others.
+Sources tables_among(std::string name, std::vector<DocumentFile> files,
+                     std::function<RawBytes(const DocumentFile&)> open, Reading& reading) {
+    const auto skipped =
+        std::ranges::stable_partition(files, std::logical_not{}, &DocumentFile::skipped);
+    if (!skipped.empty()) {
+        reading.journal.note(name + ": reading its files of records, and skipping " +
+                             counted(skipped.size(), "other") + " such as " + skipped.front().name);
+    }
+    files.resize(files.size() - skipped.size());
+    return [files = std::move(files), next = std::size_t{0}, open = std::move(open),
+            &reading]() mutable -> std::unique_ptr<Source> {
+        if (next == files.size()) return nullptr;
+        const DocumentFile& file = files[next++];
+        return open_table(std::make_shared<ByteStream>(open(file)), file.relative, reading);
+    };
+}
+
+Sources documents_among(std::string name, std::vector<DocumentFile> files,
+                        std::function<void(DocumentFile&)> load, const Input& input) {
+    auto next_file = [files = std::move(files), next = std::size_t{0},
+                      load = std::move(load)]() mutable -> std::optional<DocumentFile> {
+        if (next == files.size()) return std::nullopt;
+        if (!files[next].skipped) load(files[next]);
+        return std::move(files[next++]);
+    };
+    return only(open_document_files(std::move(name), std::move(next_file), input));
+}
+
+Sources open_folder(const Path& root, Reading& reading) {
+    std::vector<DocumentFile> files = list_folder(root, reading.input);
+    const bool records = choose_files(files, reading.input);
+    for (const DocumentFile& file : files)
+        reading.stored_bytes_found += file.skipped ? 0 : file.size;
+    if (records) {
+        return tables_among(
+            root, std::move(files),
+            [&](const DocumentFile& file) {
+                return with_progress(RawBytes::of_file(file.name), reading);
+            },
+            reading);
+    }
+    return documents_among(
+        root, std::move(files), [&](DocumentFile& file) { reading.stored_bytes_read += file.size; },
+        reading.input);
+}
+
+/// An archive's members, with paths relative to the one folder that holds them all, if any does.
+std::vector<DocumentFile> list_archive(ByteStream& archive) {
+    std::vector<DocumentFile> files;
+    std::optional<Path> top;
+    while (const std::optional<Path> member = archive.next_member()) {
+        if (*member == "xl/workbook.xml")
+            refuse_foreign_tables(archive.name(), "workbook.xlsx", {});
+        files.push_back({.name = archive.name() + "/" + member->string(), .relative = *member});
+        if (is_never_a_document(*member)) continue;
+        const Path folder = member->has_parent_path() ? *member->begin() : "";
+        top = top.value_or(folder) == folder ? folder : "";
+    }
+    for (DocumentFile& file : files) {
+        file.skipped = is_never_a_document(file.relative);
+        if (!file.skipped && top && !top->empty())
+            file.relative = file.relative.lexically_relative(*top);
+        file.skipped = file.skipped || is_never_a_document(file.relative);
+    }
+    return files;
+}
+
+/// It is read twice: what a member is depends on the names of all the others.
+Sources open_archive(const OpenBytes& open, Reading& reading) {
+    ByteStream first_pass(open());
+    std::vector<DocumentFile> files = list_archive(first_pass);
+    const auto archive = std::make_shared<ByteStream>(with_progress(open(), reading));
+    const auto seek = [archive](const DocumentFile& file) {
+        while (const std::optional<Path> member = archive->next_member()) {
+            if (archive->name() + "/" + member->string() == file.name) return;
+        }
+        throw FileError(archive->name(), "changed while it was read", "try again");
+    };
+    if (choose_files(files, reading.input)) {
+        const auto open_member = [archive, seek](const DocumentFile& file) {
+            seek(file);
+            return RawBytes{.name = file.name, .read = [archive] { return archive->read(); }};
+        };
+        return tables_among(archive->name(), std::move(files), open_member, reading);
+    }
+    const auto load = [archive, seek](DocumentFile& file) {
+        seek(file);
+        file.size = file.bytes.emplace(archive->read_all(max_record_bytes)).size();
+    };
+    return documents_among(archive->name(), std::move(files), load, reading.input);
+}
+
+/// A pipe can be read only once, so what it has given is kept until it is known to be no archive.
+struct Spool {
+    RawBytes pipe;
+    std::string kept{};
+    bool keeping = true;
+
+    std::string_view read() {
+        const std::string_view bytes = pipe.read();
+        if (keeping) kept += bytes;
+        return bytes;
+    }
+};
+
+}  // namespace
+
+Sources open_input(const Path& path, Reading& reading) {
+    std::error_code ignored;
+    if (std::filesystem::is_directory(path, ignored)) return open_folder(path, reading);
+    const InputFormat format = format_of(path, reading.input);
+    const auto spool =
+        std::make_shared<Spool>(Spool{.pipe = with_progress(RawBytes::of_file(path), reading)});
+    const std::string& name = spool->pipe.name;
+    refuse_foreign_tables(name, path, {});
+    const auto bytes =
+        std::make_shared<ByteStream>(RawBytes{.name = name,
+                                              .read = [spool] { return spool->read(); },
+                                              .would_wait = spool->pipe.would_wait});
+
+    const bool is_tree =
+        bytes->is_archive() && format != InputFormat::npz && format != InputFormat::docx;
+    if (!is_tree && !is_one_document(format)) {
+        spool->keeping = false;
+        return only(open_table(bytes, path, reading));
+    }
+    if (is_tree && std::filesystem::is_regular_file(path, ignored)) {
+        return open_archive([path] { return RawBytes::of_file(path); }, reading);
+    }
+    while (!spool->read().empty()) {
+        if (spool->kept.size() > (is_tree ? available_memory() / 2 : max_record_bytes)) {
+            throw FileError(name, "is too large to hold in memory",
+                            is_tree ? "give the archive as a file" : "split it");
+        }
+    }
+    if (is_tree) {
+        return open_archive(
+            [spool] {
+                return RawBytes{.name = spool->pipe.name,
+                                .read = [spool, rest = std::string_view(spool->kept)]() mutable {
+                                    return std::exchange(rest, {});
+                                }};
+            },
+            reading);
+    }
+    DocumentFile file{
+        .name = name, .relative = path, .labelled = false, .bytes = std::move(spool->kept)};
+    return documents_among(name, {std::move(file)}, [](DocumentFile&) {}, reading.input);
+}
+
+}  // namespace lexatlas
