@@ -126,6 +126,21 @@ def cluster(inputs: str, clusters: int, with_peer: bool, bench: Bench, device: s
     return Result(ours, peer, text, scores[0] >= scores[-1])
 
 
+def tfidf(name: str, bench: Bench, device: str) -> Result:
+    """Ours from the start of the process, reading included; the peer's `fit_transform` alone."""
+    ours = bench.ours(f"vectorize {name} -o vectors.npz --min-df 5", device)
+    memory = f"{ours.peak_memory / 2**30:.2f} GiB of memory"
+    ours.seconds -= ours.stages["write (cpu)"]
+    peer = bench.peer("scikit-learn tfidf 1m.jsonl")
+    mine = (bench.folder / "vectors.npz.vocab").read_bytes().count(b"\n")
+    if not peer:
+        return Result(ours, answers=f"{mine:,} terms; {memory}")
+    # Words are found by other rules, so the vocabularies can only be alike.
+    theirs = int(peer.number("terms"))
+    answers = f"{mine:,} terms, {theirs:,}; {memory}"
+    return Result(ours, Run(peer.number("seconds"), ""), answers, abs(mine / theirs - 1) < 0.2)
+
+
 def purity(units: Iterable[Hashable], labels: Iterable[str]) -> float:
     """The share of documents that have the commonest label on their unit."""
     counts: dict[Hashable, Counter[str]] = defaultdict(Counter)
@@ -164,6 +179,8 @@ BOTH = ("cuda", "cpu")
 GPU = ("cuda",)
 CPU = ("cpu",)
 CASES = [
+    Case("1M documents, JSON Lines to TF-IDF", "scikit-learn", BOTH, partial(tfidf, "1m.jsonl")),
+    Case("1M documents, CSV to TF-IDF", "scikit-learn", BOTH, partial(tfidf, "1m.csv")),
     Case("20 Newsgroups, cluster", "scikit-learn", BOTH, partial(cluster, NEWS, 20, True)),
     Case("20 Newsgroups, 32x32 map, training alone", "Somoclu", BOTH, somoclu),
     Case("1M documents, cluster", "", GPU, partial(cluster, "1m.jsonl", 50, False)),

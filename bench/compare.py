@@ -6,6 +6,7 @@ larger inputs from the folder tools/ beside it. It fails if an answer disagrees 
 """
 
 import argparse
+import csv
 import json
 import lzma
 import os
@@ -33,6 +34,14 @@ def prepare(corpora: Path, folder: Path, large: bool) -> None:
     if large and not (folder / "1m.jsonl").exists():
         grow = [sys.executable, str(tools / "grow_corpus.py"), f"{corpora}/reddit/train.jsonl.xz"]
         (folder / "1m.jsonl").write_bytes(subprocess.check_output([*grow, "1000000"]))
+    if large and not (folder / "1m.csv").exists():
+        with (
+            open(folder / "1m.jsonl", "rb") as lines,
+            open(folder / "1m.csv", "w", newline="", encoding="utf-8") as table,
+        ):
+            writer = csv.DictWriter(table, ["id", "text", "label"])
+            writer.writeheader()
+            writer.writerows(map(json.loads, lines))
 
 
 def table_row(*cells: str) -> str:

@@ -16,6 +16,7 @@ class Run:
     seconds: float
     output: str
     stages: dict[str, float] = field(default_factory=dict)
+    peak_memory: int = 0
 
     def number(self, pattern: str) -> float:
         """The first number that follows the pattern in the output."""
@@ -39,7 +40,9 @@ def run_lexatlas(command: list[str], folder: Path, repeats: int) -> Run:
     runs = []
     for _ in range(repeats):
         result = run([*command, "--report", "report.json"], folder)
-        for stage in json.loads((folder / "report.json").read_text())["stages"]:
+        report = json.loads((folder / "report.json").read_text())
+        result.peak_memory = report["peak_host_memory"]
+        for stage in report["stages"]:
             result.stages[f"{stage['name']} ({stage['device']})"] = stage["seconds"]
         runs.append(result)
     median = statistics.median_high(result.seconds for result in runs)

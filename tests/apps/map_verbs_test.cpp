@@ -63,6 +63,16 @@ TEST_P(MapVerbs, TinyCollectionsGiveAMapOrAClearError) {
                 HasSubstr("5 documents cannot form 6 clusters"));
 }
 
+TEST_P(MapVerbs, MapVectorsOfAnySign) {
+    Random random(1);
+    work.write("in.svm", random_clouds(600, 64, 3, random).libsvm());
+    cluster("in.svm -o map --clusters 3");
+    const Json map = work.json("map/map.json");
+    EXPECT_GT(map["quality"]["nmi"].number(), 0.95);
+    EXPECT_EQ(Json(work.ok("lexatlas place map in.svm --device " + device_name()).records()).dump(),
+              map["documents"].dump());
+}
+
 TEST_P(MapVerbs, ClusterTwentyNewsgroups) {
     const auto corpora = corpora_folder();
     if (!corpora) GTEST_SKIP() << "no corpora";
@@ -80,6 +90,17 @@ TEST(MapVerbsOnAnyDevice, LabelsNeverChangeTheClusters) {
     work.ok(
         R"(sed 's/, "label.*/}/' in.jsonl > bare.jsonl; lexatlas cluster in.jsonl -o a; lexatlas cluster bare.jsonl -o b; cmp a/map.model b/map.model)");
     EXPECT_EQ(work.json("b/map.json")["quality"].find("nmi"), nullptr);
+}
+
+TEST(MapVerbsOnAnyDevice, ATerminalGetsAProgressBar) {
+    Workspace work;
+    if (work.run("command -v script").status != 0) GTEST_SKIP() << "no script(1)";
+    work.write(
+        "slow",
+        R"(for i in 1 2 3; do echo '{"text":"word"}'; sleep 0.5; done | "$1" tokenize - -o out)");
+    EXPECT_THAT(work.ok(R"(script -qec "bash slow $BIN/lexatlas" /dev/null)").out,
+                testing::ContainsRegex("reading [23] documents, [0-9]+/s"));
+    EXPECT_THAT(work.ok("bash slow $BIN/lexatlas").err, testing::Not(HasSubstr("reading")));
 }
 
 TEST(MapVerbsOnAnyDevice, MapJsonFollowsItsSchema) {

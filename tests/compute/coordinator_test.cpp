@@ -1,5 +1,6 @@
 #include <future>
 
+#include "features/shards.hpp"
 #include "features/term_stream.hpp"
 #include "pipeline/topic_map.hpp"
 #include "tests/support/devices.hpp"
@@ -80,6 +81,20 @@ TEST(Coordinator, ReadingGoesOnWhileTheGpuStartsAndThenStreamsToIt) {
     EXPECT_THAT(
         stream.finish([](TermCounter& counter, Device&) { return counter.document_frequencies(); }),
         ElementsAre(0, 2));
+}
+
+TEST(Coordinator, ASmallGpuCountsInShards) {
+    Context context({.devices = {DeviceKind::cuda}}, {},
+                    [] { return std::make_unique<FakeDevice>(SIZE_MAX, 10'000); });
+    TermStream stream(context);
+    for (Index term = 0; term < 9; ++term)
+        stream.add({.terms = std::vector<Index>(100, term % 3), .ends = {100}}, 3, huge);
+    const Rows weights = stream.finish([](TermCounter& counter, Device& device) {
+        EXPECT_THAT(counter.document_frequencies(), ElementsAre(3, 3, 3));
+        return weigh_in_shards(device, counter.finish(std::vector<Index>{1, no_index, 0}, 2), {});
+    });
+    EXPECT_EQ(dense_of(transpose(weights->host())),
+              (Dense{{0, 0, 1, 0, 0, 1, 0, 0, 1}, {1, 0, 0, 1, 0, 0, 1, 0, 0}}));
 }
 
 TEST(Coordinator, AMapSurvivesTheGpuFailingAtAnyCall) {

@@ -1,0 +1,62 @@
+"""Writes a starting input for each fuzz target: make_seeds.py LEXATLAS FOLDER"""
+
+import io
+import subprocess
+import sys
+import tarfile
+import zipfile
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+
+MAIL = (
+    "From a\nSubject: =?utf-8?Q?caf=C3=A9?= =?latin1?B?6Q==?=\n"
+    'Content-Type: multipart/alternative;\n boundary="b"\n\n--b\n'
+    "Content-Type: text/plain; charset=latin1\nContent-Transfer-Encoding: quoted-printable\n\n"
+    "a=\n=E9\n--b\nContent-Type: text/html\nContent-Transfer-Encoding: base64\n\nPHA+eA==\n--b--\n"
+)
+TEXTS = {
+    "jsonl": '{"id":1,"text":"one \\ud83d\\ude00","label":["a"],"m":{"x":null}}\n'
+    '{"text":"two words","label":"b"}\n',
+    "json": '[{"text":"a}\\"","label":1.0},\n {"text":"b"}]',
+    "csv": 'Title\n\nid;text;label;\n1;"a;""b""\nc";x;y\r\n2;d;z;\n',
+    "tsv": 'text\tlabel\n"a\tx\n"b\nc"\ty\n',
+    "fasttext": "__label__a some text __label__b\n",
+    "mbox": MAIL * 2,
+    "mail": MAIL,
+    "libsvm": "+1 qid:2 1:0.5 3:1e2 # c\n-1 2:1\n2 1:1\n",
+    "html": "<title>a</title><script>b</script><p>c<b>d</b>&eacute;",
+    "tokenizer": "Don't 3.14 &amp;lt;b&gt; #39; <a href=x>http://a.b/c 我们 ภาษา Straße",
+}
+
+
+def main(program: str, root: Path) -> None:
+    def seed(target: str, name: str = "seed") -> Path:
+        (root / target).mkdir(parents=True, exist_ok=True)
+        return root / target / name
+
+    def run(*arguments: str | Path) -> None:
+        subprocess.run([program, *arguments], check=True, capture_output=True)
+
+    for target, text in TEXTS.items():
+        seed(target).write_text(text)
+        seed("auto", target).write_text(text)
+    np.save(seed("npy"), np.eye(3, dtype="f2"))
+    np.savez(seed("npz"), x=np.eye(2), y=["a", "b"])
+    sparse.save_npz(seed("npz", "sparse"), sparse.csr_matrix(np.eye(3)), compressed=False)
+    with zipfile.ZipFile(seed("docx"), "w") as word:
+        word.writestr("word/document.xml", '<w:p xmlns:w="w"><w:t>a</w:t><w:tab/></w:p>')
+    with tarfile.open(seed("auto", "tar"), "w", format=tarfile.USTAR_FORMAT) as tar:
+        for name in ("top/a/1.txt", "top/b/2.html"):
+            member = tarfile.TarInfo(name)
+            member.size = 4
+            tar.addfile(member, io.BytesIO(b"text"))
+    run("svm-train", "-b", "1", seed("libsvm"), seed("libsvm-model"))
+    run("svm-scale", "-y", "0", "1", "-s", seed("ranges"), seed("libsvm"))
+    run("train", seed("jsonl"), "-o", seed("model"), "--probability")
+    run("cluster", seed("jsonl"), "-o", root / "model")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], Path(sys.argv[2]))
