@@ -56,6 +56,18 @@ SparseMatrix select_rows(const SparseMatrix& matrix, std::span<const Index> rows
     return result;
 }
 
+SparseMatrix copy_of(const SparseMatrix& matrix) {
+    SparseMatrix copy{.width = matrix.width,
+                      .offsets = matrix.offsets,
+                      .columns = Buffer<Index>(matrix.nonzeros()),
+                      .values = Buffer<float>(matrix.nonzeros())};
+    parallel_ranges(matrix.nonzeros(), [&](std::size_t first, std::size_t last) {
+        std::copy_n(&matrix.columns[first], last - first, &copy.columns[first]);
+        std::copy_n(&matrix.values[first], last - first, &copy.values[first]);
+    });
+    return copy;
+}
+
 SparseMatrix stack(std::span<const SparseMatrix> parts) {
     SparseMatrix result;
     std::vector<std::uint64_t> starts;

@@ -42,6 +42,9 @@ struct SparseMatrix {
 SparseMatrix transpose(const SparseMatrix& matrix);
 SparseMatrix select_rows(const SparseMatrix& matrix, std::span<const Index> rows);
 
+/// On all threads.
+SparseMatrix copy_of(const SparseMatrix& matrix);
+
 /// The parts one above another, as wide as the widest.
 SparseMatrix stack(std::span<const SparseMatrix> parts);
 

@@ -131,6 +131,8 @@ public:
             spilled = true;
             if (columns_.text.back() + 1 == columns_.named) (text_ += cells[column]) += '\n';
         }
+        if (cells.size() < columns_.named)
+            chunk.trouble.short_rows.add({.count = 1, .line = chunk.lines + 1});
         if (spilled) chunk.trouble.spilled_rows.add({.count = 1, .line = chunk.lines + 1});
         chunk.documents.texts.push_back(text_);
         for (const std::size_t column : columns_.kept)

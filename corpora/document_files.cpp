@@ -41,8 +41,9 @@ void add_document(const DocumentFile& file, const Input& input, ParsedChunk& chu
         std::string id = file.relative.string();
         repair_utf8(id);
         const std::size_t slash = file.labelled ? id.find('/') : std::string::npos;
-        chunk.end_document(id,
-                           slash == std::string::npos ? "" : canonical_label({id.data(), slash}));
+        std::string label;
+        if (slash != std::string::npos) append_labels({id.data(), slash}, std::nullopt, label);
+        chunk.end_document(id, label);
     } catch (const UsageError&) {
         throw;
     } catch (const FileError& error) {

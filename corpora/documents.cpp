@@ -1,5 +1,7 @@
 #include "corpora/documents.hpp"
 
+#include <unicode/normalizer2.h>
+
 namespace lexatlas {
 
 void DocumentBatch::append(const DocumentBatch& other, std::size_t d, std::size_t kept_fields) {
@@ -24,7 +26,14 @@ void append_labels(std::string_view field, std::optional<char> separator, std::s
             std::min(separator ? field.find(*separator) : field.size(), field.size());
         const std::string_view label = canonical_label(field.substr(0, end));
         if (!labels.empty() && !label.empty()) labels += label_separator;
-        labels += label;
+        if (is_ascii(label)) {
+            labels += label;
+        } else {
+            UErrorCode status = U_ZERO_ERROR;
+            icu::Normalizer2::getNFCInstance(status)
+                ->normalize(icu::UnicodeString::fromUTF8(label), status)
+                .toUTF8String(labels);
+        }
         field.remove_prefix(std::min(end + 1, field.size()));
     }
 }

@@ -1,6 +1,7 @@
 #include "corpora/libsvm_lines.hpp"
 
 #include <fast_float/fast_float.h>
+#include <fmt/compile.h>
 #include <fmt/format.h>
 
 #include <charconv>
@@ -88,6 +89,16 @@ void append_row(std::span<const LibsvmEntry> entries, SparseMatrix& matrix) {
     matrix.end_row();
     if (!entries.empty())
         matrix.width = std::max<std::size_t>(matrix.width, entries.back().index + 1);
+}
+
+void append_libsvm_entries(const SparseRow& row, Index shift, std::string& text) {
+    constexpr std::size_t longest_entry = 32;
+    const std::size_t start = text.size();
+    text.resize(start + longest_entry * row.size());
+    char* end = &text[start];
+    for (std::size_t i = 0; i < row.size(); ++i)
+        end = fmt::format_to(end, FMT_COMPILE(" {}:{}"), row.columns[i] + shift, row.values[i]);
+    text.resize(end - text.data());
 }
 
 bool looks_like_libsvm(std::string_view line) {

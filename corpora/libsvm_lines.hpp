@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -23,5 +24,8 @@ double parse_libsvm_record(std::string_view line, std::vector<LibsvmEntry>& entr
 
 /// Adds the entries that are not 0 as a row, and widens the matrix to hold all of them.
 void append_row(std::span<const LibsvmEntry> entries, SparseMatrix& matrix);
+
+/// Appends " index:value" for each entry, with `shift` added to its column.
+void append_libsvm_entries(const SparseRow& row, Index shift, std::string& text);
 
 }  // namespace lexatlas

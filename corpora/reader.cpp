@@ -106,7 +106,7 @@ void Reader::locate(Ticket& ticket) {
         lines_before_ = records_before_ = 0;
     }
     for (const auto kind : {&Trouble::bad_records, &Trouble::bad_bytes, &Trouble::skipped_files,
-                            &Trouble::spilled_rows}) {
+                            &Trouble::spilled_rows, &Trouble::short_rows}) {
         Incidents& incidents = ticket.parsed.trouble.*kind;
         if (incidents.file.empty()) incidents.file = ticket.source_name;
         if (incidents.line > 0) incidents.line += lines_before_;
@@ -196,7 +196,7 @@ void Reader::stream(const Step& work) {
 
 void Reader::report() const {
     Journal& journal = reading_.journal;
-    const auto& [bad_records, bad_bytes, skipped_files, spilled_rows] = trouble_;
+    const auto& [bad_records, bad_bytes, skipped_files, spilled_rows, short_rows] = trouble_;
     if (bad_records.count > 0) {
         journal.warn(fmt::format("skipped {}; the first is {}: {}",
                                  counted(bad_records.count, "bad record"), place_of(bad_records),
@@ -213,6 +213,10 @@ void Reader::report() const {
             fmt::format("text spills into unnamed columns in {}, first in {}; it is joined to the "
                         "text where that is the last named column",
                         counted(spilled_rows.count, "row"), place_of(spilled_rows)));
+    }
+    if (short_rows.count > 0) {
+        journal.warn(fmt::format("took the missing cells of {} as empty, first in {}",
+                                 counted(short_rows.count, "short row"), place_of(short_rows)));
     }
     if (repeated_ids_.count > 0) {
         journal.warn(

@@ -33,6 +33,7 @@ struct Trouble {
     Incidents bad_bytes{};
     Incidents skipped_files{};
     Incidents spilled_rows{};
+    Incidents short_rows{};
 };
 
 /// A chunk does not know where in its file it starts, so lines and records count from its start.

@@ -24,9 +24,7 @@ struct Numberer {
         TermBatch batch;
         batch.terms.reserve(texts.bytes.size() / 5);
         for (std::size_t d = 0; d < texts.size(); ++d) {
-            const StringList& terms = tokenizer.terms(texts[d]);
-            for (std::size_t i = 0; i < terms.size(); ++i)
-                batch.terms.push_back(cursor.number_of(terms[i]));
+            cursor.append_numbers(tokenizer.terms(texts[d]), batch.terms);
             batch.ends.push_back(batch.terms.size());
         }
         return batch;

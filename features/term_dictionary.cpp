@@ -10,6 +10,29 @@ std::size_t shard_of(std::uint64_t hash) {
 
 }  // namespace
 
+void TermDictionary::Cursor::append_numbers(const StringList& terms, std::vector<Index>& numbers) {
+    // A run of terms is hashed first, so that their cache misses overlap.
+    std::array<std::uint64_t, 32> hashes{};
+    for (std::size_t first = 0; first < terms.size(); first += hashes.size()) {
+        const std::size_t count = std::min(hashes.size(), terms.size() - first);
+        for (std::size_t i = 0; i < count; ++i) {
+            hashes[i] = hash_of(terms[first + i]);
+            __builtin_prefetch(&recent_[hashes[i] % pairs]);
+        }
+        for (std::size_t i = 0; i < count; ++i) {
+            Pair& pair = recent_[hashes[i] % pairs];
+            const std::size_t way = pair.hashes[1] == hashes[i] ? 1 : 0;
+            if (pair.hashes[way] == hashes[i] && pair.numbers[way] != no_index) {
+                numbers.push_back(pair.numbers[way]);
+                continue;
+            }
+            numbers.push_back(dictionary_.insert(terms[first + i], hashes[i]));
+            pair = {.hashes = {hashes[i], pair.hashes[0]},
+                    .numbers = {numbers.back(), pair.numbers[0]}};
+        }
+    }
+}
+
 Index TermDictionary::insert(std::string_view term, std::uint64_t hash) {
     Shard& shard = shards_[shard_of(hash)];
     const std::scoped_lock lock(shard.mutex);

@@ -19,24 +19,18 @@ public:
     public:
         explicit Cursor(TermDictionary& dictionary) : dictionary_(dictionary) {}
 
-        Index number_of(std::string_view term) {
-            const std::uint64_t hash = hash_of(term);
-            Recent& recent = recent_[hash % recent_terms];
-            if (recent.hash != hash || recent.number == no_index) {
-                recent = {.hash = hash, .number = dictionary_.insert(term, hash)};
-            }
-            return recent.number;
-        }
+        void append_numbers(const StringList& terms, std::vector<Index>& numbers);
 
     private:
-        struct Recent {
-            std::uint64_t hash = 0;
-            Index number = no_index;
+        /// The newer first.
+        struct alignas(32) Pair {
+            std::array<std::uint64_t, 2> hashes{};
+            std::array<Index, 2> numbers{no_index, no_index};
         };
-        static constexpr std::size_t recent_terms = 1 << 16;
+        static constexpr std::size_t pairs = 1 << 16;
 
         TermDictionary& dictionary_;
-        std::vector<Recent> recent_ = std::vector<Recent>(recent_terms);
+        std::vector<Pair> recent_ = std::vector<Pair>(pairs);
     };
 
     [[nodiscard]] std::size_t size() const { return size_; }

@@ -7,6 +7,7 @@
 
 #include "core/error.hpp"
 #include "core/random.hpp"
+#include "tokenize/segmenter.hpp"
 
 namespace lexatlas {
 namespace {
@@ -31,11 +32,13 @@ void sort_classes(const StringSet& found, Targets& targets) {
 void warn_of_case(const StringList& names, Journal& journal) {
     std::map<std::string, std::string_view> spellings;
     for (std::size_t c = 0; c < names.size(); ++c) {
-        const auto [earlier, added] = spellings.emplace(ascii_lower(names[c]), names[c]);
+        std::string key = fold(names[c]);
+        key.erase(key.find_last_not_of('.') + 1);
+        const auto [earlier, added] = spellings.emplace(key, names[c]);
         if (added) continue;
-        journal.warn(
-            fmt::format(R"(the labels "{}" and "{}" differ only in case, and are two classes)",
-                        printable(earlier->second), printable(names[c])));
+        journal.warn(fmt::format(
+            R"(the labels "{}" and "{}" differ only in case, width or a final stop, and are two classes)",
+            printable(earlier->second), printable(names[c])));
         return;
     }
 }

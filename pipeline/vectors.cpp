@@ -6,6 +6,7 @@
 #include <deque>
 #include <set>
 
+#include "corpora/libsvm_lines.hpp"
 #include "corpora/npz_file.hpp"
 #include "features/collection.hpp"
 #include "pipeline/batches.hpp"
@@ -37,9 +38,7 @@ void write_libsvm(const SparseMatrix& vectors, const StringList& labels, const S
     file.write_items(vectors.rows(), [&](std::size_t d, std::string& text) {
         text +=
             classes.size() > 0 ? std::to_string(classes.find(labels[d])) : std::string(labels[d]);
-        const SparseRow row = vectors.row(d);
-        for (std::size_t i = 0; i < row.size(); ++i)
-            fmt::format_to(std::back_inserter(text), " {}:{}", row.columns[i] + 1, row.values[i]);
+        append_libsvm_entries(vectors.row(d), 1, text);
         text += '\n';
     });
 }

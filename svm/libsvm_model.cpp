@@ -183,18 +183,15 @@ void LibsvmModel::write(OutputFile& file) const {
     const std::size_t others = expansion.classes() - 1;
     const bool precomputed = expansion.kernel.type == KernelType::precomputed;
     file.write_items(vectors.rows(), [&](std::size_t s, std::string& text) {
-        const SparseRow row = vectors.row(s);
-        const std::size_t start = text.size();
-        constexpr std::size_t longest_item = 32;
-        text.resize(start + longest_item * (others + row.size() + 1));
-        char* end = &text[start];
+        std::array<char, 32> digits{};
         for (std::size_t k = 0; k < others; ++k) {
-            end = fmt::format_to(end, FMT_COMPILE("{} "), expansion.coefficients[s * others + k]);
+            if (k > 0) text += ' ';
+            text.append(digits.data(), fmt::format_to(digits.data(), FMT_COMPILE("{}"),
+                                                      expansion.coefficients[s * others + k]));
         }
-        for (std::size_t i = 0; i < (precomputed ? 1 : row.size()); ++i) {
-            end = fmt::format_to(end, FMT_COMPILE("{}:{} "), row.columns[i], row.values[i]);
-        }
-        text.resize(end - text.data());
+        SparseRow row = vectors.row(s);
+        if (precomputed) row.columns = row.columns.first(1);
+        append_libsvm_entries(row, 0, text);
         text += '\n';
     });
 }

@@ -127,6 +127,14 @@ Match find_tag(std::string_view text, std::size_t from) {
     return {};
 }
 
+/// A terminal's code for a colour, as in pasted logs.
+Match find_colour(std::string_view text, std::size_t from) {
+    const std::size_t at = text.find("\x1B[", from);
+    if (at == npos) return {};
+    return {.first = at,
+            .last = std::min(text.find_first_not_of("0123456789;", at + 2), text.size() - 1) + 1};
+}
+
 Match url_around(std::string_view text, std::size_t at) {
     if (at == npos) return {};
     const auto ends_url = [](char c) {
@@ -174,7 +182,7 @@ std::string_view strip_markup(std::string_view text, std::string& scratch) {
     // Twice, for text that was escaped twice.
     text = replace_all(text, scratch, find_entity);
     if (text.data() == scratch.data()) text = replace_all(text, scratch, find_entity);
-    for (const auto find : {find_tag, find_url, find_bare_url, find_base64}) {
+    for (const auto find : {find_tag, find_colour, find_url, find_bare_url, find_base64}) {
         text = replace_all(text, scratch, find);
     }
     return text;

@@ -5,68 +5,14 @@
 #include <unicode/uchar.h>
 
 #include <algorithm>
-#include <array>
+#include <optional>
 #include <utility>
 
 #include "core/error.hpp"
+#include "tokenize/ascii_words.hpp"
 
 namespace lexatlas {
 namespace {
-
-// What a byte is to the word-break rules. A byte with no flag never shares a word with another.
-constexpr unsigned letter = 1;
-constexpr unsigned digit = 2;
-constexpr unsigned underscore = 4;
-constexpr unsigned joins_letters = 8;
-constexpr unsigned joins_digits = 16;
-constexpr unsigned joins_hebrew = 32;
-constexpr unsigned beyond_ascii = 64;
-constexpr unsigned alphanumeric = letter | digit;
-
-constexpr std::array<std::uint8_t, 256> byte_kinds = [] {
-    std::array<std::uint8_t, 256> kinds{};
-    for (int c = 'a'; c <= 'z'; ++c) kinds[c] = kinds[c - 'a' + 'A'] = letter;
-    for (int c = '0'; c <= '9'; ++c) kinds[c] = digit;
-    for (int c = 0x80; c <= 0xFF; ++c) kinds[c] = beyond_ascii;
-    kinds['_'] = underscore;
-    kinds['.'] = kinds['\''] = joins_letters | joins_digits;
-    kinds[','] = kinds[';'] = joins_digits;
-    kinds['"'] = joins_hebrew;
-    return kinds;
-}();
-
-unsigned kind_of(char c) {
-    return byte_kinds[static_cast<unsigned char>(c)];
-}
-
-void append_ascii_word(std::string_view word, StringList& words) {
-    if (word.size() > Segmenter::max_word_bytes) return;
-    words.push_back(word);
-    for (char& c : std::span(words.bytes).last(word.size()))
-        c = c >= 'A' && c <= 'Z' ? static_cast<char>(c | 0x20) : c;
-}
-
-/// Whether the punctuation at `at` stands inside a word: "don't", "3.14", "1,000".
-bool joins(std::string_view run, std::size_t at) {
-    if (at + 1 == run.size()) return false;
-    const unsigned sides = kind_of(run[at - 1]) & kind_of(run[at + 1]);
-    const unsigned kind = kind_of(run[at]);
-    return ((sides & letter) != 0 && (kind & joins_letters) != 0) ||
-           ((sides & digit) != 0 && (kind & joins_digits) != 0);
-}
-
-void append_ascii_words(std::string_view run, StringList& words) {
-    for (std::size_t first = 0; first < run.size();) {
-        std::size_t last = first;
-        unsigned kinds = 0;
-        while (last < run.size() && ((kind_of(run[last]) & (alphanumeric | underscore)) != 0 ||
-                                     (last > first && joins(run, last)))) {
-            kinds |= kind_of(run[last++]);
-        }
-        if ((kinds & alphanumeric) != 0) append_ascii_word(run.substr(first, last - first), words);
-        first = last + 1;
-    }
-}
 
 bool has_letter_or_digit(const icu::UnicodeString& segment) {
     for (int at = 0; at < segment.length(); at = segment.moveIndex32(at, 1)) {
@@ -91,20 +37,31 @@ Segmenter::Segmenter() = default;
 Segmenter::~Segmenter() = default;
 
 void Segmenter::append_words(std::string_view text, StringList& words) {
-    for (std::size_t first = 0; first < text.size();) {
-        std::size_t last = first;
-        unsigned kinds = 0;
-        for (; last < text.size() && kind_of(text[last]) != 0; ++last) kinds |= kind_of(text[last]);
-        const std::string_view run = text.substr(first, last - first);
-        if ((kinds & beyond_ascii) != 0) {
-            append_words_by_icu(run, words);
-        } else if ((kinds & ~alphanumeric) != 0) {
-            append_ascii_words(run, words);
-        } else if (kinds != 0) {
-            append_ascii_word(run, words);
-        }
-        first = last + 1;
+    // In pieces that end at a separator, so that the copy stays in the cache.
+    constexpr std::size_t piece_bytes = 4096;
+    while (!text.empty()) {
+        std::size_t length = std::min(piece_bytes, text.size());
+        while (length < text.size() && ascii::kind_of(text[length]) != 0) ++length;
+        append_piece(text.substr(0, length), words);
+        text.remove_prefix(length);
     }
+}
+
+void Segmenter::append_piece(std::string_view text, StringList& words) {
+    lowered_.assign(round_up(text.size() + 1, ascii::mask_bytes) + ascii::WordWriter::slack, ' ');
+    std::ranges::transform(text, lowered_.begin(), ascii::lower);
+    std::optional<ascii::WordWriter> writer(std::in_place, words, text.size());
+    ascii::for_each_run(lowered_, [&](std::string_view run, bool plain) {
+        if (plain) {
+            writer->add(run);
+        } else if (is_ascii(run)) {
+            ascii::add_ascii_words(run, *writer);
+        } else {
+            writer.reset();
+            append_words_by_icu(run, words);
+            writer.emplace(words, text.size());
+        }
+    });
 }
 
 void Segmenter::append_words_by_icu(std::string_view text, StringList& words) {
@@ -116,7 +73,7 @@ void Segmenter::append_words_by_icu(std::string_view text, StringList& words) {
     for (int at = 0; at < units.length(); ++at) {
         const char16_t c = units[at];
         // A line feed, unlike a space, takes no following mark with it.
-        if ((c < 0x80 && byte_kinds[c] == 0) || c == u'\u202F') units.setCharAt(at, u'\n');
+        if ((c < 0x80 && ascii::byte_kinds[c] == 0) || c == u'\u202F') units.setCharAt(at, u'\n');
         if (c == u'\u2019') units.setCharAt(at, u'\'');
     }
     breaks->setText(units);
@@ -131,6 +88,15 @@ void Segmenter::append_words_by_icu(std::string_view text, StringList& words) {
         std::erase(word, ' ');
         if (!word.empty() && word.size() <= max_word_bytes) words.push_back(word);
     }
+}
+
+std::string fold(std::string_view text) {
+    UErrorCode status = U_ZERO_ERROR;
+    std::string folded;
+    icu::Normalizer2::getNFKCCasefoldInstance(status)
+        ->normalize(icu::UnicodeString::fromUTF8(text), status)
+        .toUTF8String(folded);
+    return folded;
 }
 
 }  // namespace lexatlas

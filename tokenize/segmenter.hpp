@@ -29,8 +29,14 @@ public:
     void append_words_by_icu(std::string_view text, StringList& words);
 
 private:
+    void append_piece(std::string_view text, StringList& words);
+
+    std::string lowered_;
     struct Icu;
     std::unique_ptr<Icu> icu_;  ///< Made when first needed.
 };
+
+/// A whole text folded as words are.
+std::string fold(std::string_view text);
 
 }  // namespace lexatlas

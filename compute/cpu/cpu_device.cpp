@@ -37,7 +37,7 @@ public:
 private:
     std::unique_ptr<TermCounter> make_counter() override { return cpu::make_counter(); }
     Rows weigh(const Rows& counts, const Weighting& weighting) override {
-        return host_rows(cpu::weigh(counts->host(), weighting));
+        return host_rows(cpu::weigh(copy_of(counts->host()), weighting));
     }
 
     std::unique_ptr<Codebook> make_codebook(const Rows& documents, std::size_t units) override {

@@ -1,7 +1,7 @@
 #include "compute/cpu/features.hpp"
 
 #include <algorithm>
-#include <bit>
+#include <utility>
 
 #include "compute/arithmetic.hpp"
 #include "core/parallel.hpp"
@@ -9,51 +9,86 @@
 namespace lexatlas::cpu {
 namespace {
 
+/// Per term: one past the place of its latest entry, counted over all the batches that one thread
+/// has seen. An entry from before the present document is stale, so nothing is ever cleared.
+struct LatestEntries {
+    std::vector<std::uint64_t> places;
+    std::uint64_t count = 0;
+};
+
 /// Rows of (term, count) in order of first appearance.
-SparseMatrix tally(const TermBatch& batch) {
+SparseMatrix tally(const TermBatch& batch, std::size_t terms) {
+    thread_local LatestEntries latest;
     SparseMatrix counts;
-    counts.columns.reserve(batch.terms.size());
-    counts.values.reserve(batch.terms.size());
-    std::vector<Index> places;  // Open addressing, sized for each document so it stays in cache.
-    Index first = 0;
+    counts.columns.resize(batch.terms.size());
+    counts.values.assign(batch.terms.size(), 0.0F);
+    latest.places.resize(std::max(latest.places.size(), terms));
+    std::uint64_t end = latest.count;
+    Index at = 0;
     for (const Index last : batch.ends) {
-        places.assign(std::bit_ceil(2 * std::size_t{last - first} + 1), no_index);
-        const std::size_t mask = places.size() - 1;
-        for (; first < last; ++first) {
-            const Index term = batch.terms[first];
-            std::size_t slot = (term * 0x9e3779b97f4a7c15 >> 32) & mask;
-            while (places[slot] != no_index && counts.columns[places[slot]] != term) {
-                slot = (slot + 1) & mask;
-            }
-            if (places[slot] == no_index) {
-                places[slot] = counts.nonzeros();
-                counts.push(term, 0);
-            }
-            counts.values[places[slot]] += 1;
+        for (const std::uint64_t first = end; at < last; ++at) {
+            std::uint64_t& place = latest.places[batch.terms[at]];
+            const bool fresh = place <= first;
+            end += fresh ? 1 : 0;
+            place = fresh ? end : place;
+            counts.columns[place - 1 - latest.count] = batch.terms[at];
+            counts.values[place - 1 - latest.count] += 1;
         }
-        counts.end_row();
+        counts.offsets.push_back(end - latest.count);
     }
+    counts.columns.resize(counts.offsets.back());
+    counts.values.resize(counts.offsets.back());
+    latest.count = end;
     return counts;
+}
+
+/// Writes a row's entries in the order of their columns, which are distinct.
+void write_sorted(std::span<const std::int32_t> columns, std::span<const float> values,
+                  Index* new_columns, float* new_values) {
+    constexpr std::size_t short_row = 128;
+    if (columns.size() > short_row) {
+        std::vector<std::uint64_t> entries(columns.size());
+        for (std::size_t i = 0; i < columns.size(); ++i)
+            entries[i] = static_cast<std::uint64_t>(columns[i]) << 32 | bits_of(values[i]);
+        std::ranges::sort(entries);
+        for (std::size_t i = 0; i < entries.size(); ++i) {
+            new_columns[i] = entries[i] >> 32;
+            new_values[i] = float_of(entries[i]);
+        }
+        return;
+    }
+    // Counting the smaller columns is quadratic, but it is SIMD and has no branch to mispredict.
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+        std::int32_t rank = 0;
+        for (const std::int32_t other : columns) rank += other < columns[i] ? 1 : 0;
+        new_columns[rank] = columns[i];
+        new_values[rank] = values[i];
+    }
 }
 
 /// Moves each term to `column_of(term)`, drops those that have none, and sorts the rows.
 template <class ColumnOf>
-SparseMatrix arrange(const SparseMatrix& tallies, std::size_t width, const ColumnOf& column_of) {
-    SparseMatrix counts{.width = width};
-    counts.columns.reserve(tallies.nonzeros());
-    counts.values.reserve(tallies.nonzeros());
-    std::vector<std::uint64_t> entries;
-    for (std::size_t document = 0; document < tallies.rows(); ++document) {
-        const SparseRow row = tallies.row(document);
-        entries.clear();
-        for (std::size_t i = 0; i < row.size(); ++i) {
-            const std::uint64_t column = column_of(row.columns[i]);
-            if (column != no_index) entries.push_back(column << 32 | bits_of(row.values[i]));
+SparseMatrix arrange(SparseMatrix counts, std::size_t width, const ColumnOf& column_of) {
+    counts.width = width;
+    for (Index& term : counts.columns) term = column_of(term);
+    std::vector<std::int32_t> columns;
+    std::vector<float> values;
+    for (std::size_t row = 0, at = 0; row < counts.rows(); ++row) {
+        columns.resize(counts.offsets[row + 1] - at);
+        values.resize(columns.size());
+        std::size_t kept = 0;
+        for (; at < counts.offsets[row + 1]; ++at) {
+            columns[kept] = static_cast<std::int32_t>(counts.columns[at]);
+            values[kept] = counts.values[at];
+            kept += counts.columns[at] != no_index ? 1 : 0;
         }
-        std::ranges::sort(entries);
-        for (const std::uint64_t entry : entries) counts.push(entry >> 32, float_of(entry));
-        counts.end_row();
+        const std::size_t first = counts.offsets[row];
+        write_sorted(std::span(columns).first(kept), values, counts.columns.data() + first,
+                     counts.values.data() + first);
+        counts.offsets[row + 1] = first + kept;
     }
+    counts.columns.resize(counts.offsets.back());
+    counts.values.resize(counts.offsets.back());
     return counts;
 }
 
@@ -62,7 +97,8 @@ public:
     void add(std::span<const TermBatch> batches, std::size_t terms) override {
         const std::size_t first = parts_.size();
         parts_.resize(first + batches.size());
-        parallel_for(batches.size(), [&](std::size_t i) { parts_[first + i] = tally(batches[i]); });
+        parallel_for(batches.size(),
+                     [&](std::size_t i) { parts_[first + i] = tally(batches[i], terms); });
         terms_ = terms;
     }
 
@@ -85,7 +121,8 @@ public:
 
     Rows finish(std::span<const Index> columns, std::size_t width) override {
         parallel_for(parts_.size(), [&](std::size_t i) {
-            parts_[i] = arrange(parts_[i], width, [&](Index term) { return columns[term]; });
+            parts_[i] =
+                arrange(std::move(parts_[i]), width, [&](Index term) { return columns[term]; });
         });
         SparseMatrix counts = stack(std::exchange(parts_, {}));
         counts.width = width;
@@ -104,7 +141,7 @@ std::unique_ptr<TermCounter> make_counter() {
 }
 
 SparseMatrix count_terms(const TermBatch& batch, std::size_t terms) {
-    return arrange(tally(batch), terms, [](Index term) { return term; });
+    return arrange(tally(batch, terms), terms, [](Index term) { return term; });
 }
 
 SparseMatrix weigh(SparseMatrix counts, const Weighting& weighting) {

@@ -52,6 +52,7 @@ TEST_F(Tables, TablesInOtherDialects) {
         EXPECT_THAT(read_content("a.csv", table), is_clean()) << table;
     }
     EXPECT_THAT(messages, HasSubstr(R"(text from "text", labels from "label", ids from "id")"));
+    EXPECT_THAT(messages, HasSubstr("the missing cells of 1 short row"));
 }
 
 TEST_F(Tables, TabsWithUnbalancedQuotesAreOneDocumentALine) {
@@ -123,8 +124,8 @@ TEST_F(Tables, JsonListsNestedFieldsAndSeveralLabels) {
                 HasSubstr("the list is never closed"));
     EXPECT_THAT(refusal("a.json", R"({"data": [{"text": "a"}, {"text": "b"}]})"),
                 HasSubstr("no text field among \"data.text\""));
-    EXPECT_THAT(read_content("a.csv", "text,labels\na,x | y\n", {.label_separator = '|'}),
-                ElementsAre("1|a|x+y"));
+    EXPECT_THAT(read_content("a.csv", "text,labels\na,x | e\u0301\n", {.label_separator = '|'}),
+                ElementsAre("1|a|x+é"));
 }
 
 TEST_F(Tables, LinesAndFastText) {

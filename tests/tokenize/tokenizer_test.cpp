@@ -52,6 +52,7 @@ TEST(Tokenizer, DecodesOrDropsMarkup) {
                     "&amp;lt;i&amp;gt;"),
               "café|café|bold");
     EXPECT_EQ(words("don #39;t  quot;go quot; AT&amp;T"), "don't|go|at|t");
+    EXPECT_EQ(words("\x1B[1;32mgreen\x1B[0m"), "green");
     EXPECT_EQ(words("see https://example.org/a?b=c, (www.example.org/x) now"), "see|now");
     EXPECT_EQ(words("key iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJk9Pz8x== end"), "key|end");
 }
@@ -78,7 +79,7 @@ TEST(Segmenter, FastPathEqualsIcuOnRandomText) {
     for (int trial = 0; trial < 100'000; ++trial) {
         std::string text;
         const std::size_t kinds = trial % 4 == 0 ? pieces.size() : 11;
-        for (std::size_t left = random.below(12); left > 0; --left) {
+        for (std::size_t left = random.below(trial % 50 == 0 ? 300 : 12); left > 0; --left) {
             text += random.below(8) == 0 ? std::string(1, static_cast<char>(random.below(128)))
                                          : pieces[random.below(kinds)];
         }
