@@ -5,8 +5,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
-#include <numeric>
 
 #include "core/names.hpp"
 #include "core/random.hpp"
@@ -19,6 +19,12 @@ namespace {
 double number_of(std::string_view word) {
     if (const auto number = parse_number(word)) return *number;
     throw Error(fmt::format("\"{}\" is not a finite number", printable(word)));
+}
+
+int integer_of(double number, int least) {
+    if (number >= least && number <= INT32_MAX && number == std::trunc(number))
+        return static_cast<int>(number);
+    throw Error(fmt::format("{} stands where a whole number belongs", number));
 }
 
 /// The lines before "SV": a key, and its values.
@@ -90,7 +96,7 @@ LibsvmModel parse_model(std::string_view text) {
     const Header header(text);
     const auto expansion = std::make_shared<Expansion>();
     expansion->kernel = {.type = parse_name<KernelType>(header.text("kernel_type"), "kernel_type"),
-                         .degree = static_cast<int>(header.number("degree", 0)),
+                         .degree = integer_of(header.number("degree", 0), 0),
                          .gamma = header.number("gamma", 0),
                          .coef0 = header.number("coef0", 0)};
     LibsvmModel model{.machine = {.type = parse_name<SvmType>(header.text("svm_type"), "svm_type"),
@@ -101,11 +107,10 @@ LibsvmModel parse_model(std::string_view text) {
     for (const double count : classifies(machine.type)
                                   ? header.numbers("nr_sv")
                                   : std::vector{header.number("total_sv", 0), 0.0}) {
-        expansion->class_starts.push_back(expansion->class_starts.back() +
-                                          static_cast<Index>(count));
+        expansion->class_starts.push_back(expansion->class_starts.back() + integer_of(count, 0));
     }
     for (const double label : header.numbers("label"))
-        model.labels.push_back(static_cast<int>(label));
+        model.labels.push_back(integer_of(label, INT32_MIN));
     const std::vector<double> slopes = header.numbers("probA");
     const std::vector<double> offsets = header.numbers("probB");
     if (regresses(machine.type) && !slopes.empty()) machine.laplace_scale = slopes.front();

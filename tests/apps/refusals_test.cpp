@@ -59,6 +59,8 @@ constexpr auto refusals = std::to_array<Refusal>({
     {"printf '1.5 1:1\\n1.7 1:2\\n' | lexatlas svm-train - model", 1, "has the label 1.5"},
     {"lexatlas svm-predict good.svm model earlier.csv", 1, "not a sound LIBSVM model"},
     {"lexatlas svm-predict good.svm <(head -c -2 good.svm.model) earlier.csv", 1, "cut short"},
+    {"lexatlas svm-predict good.svm <(sed 's/^label 1/label 1e12/' good.svm.model) earlier.csv", 1,
+     "a whole number belongs"},
     {"lexatlas svm-predict -b 1 good.svm good.svm.model earlier.csv", 1, "train it with -b 1"},
 });
 // NOLINTEND(modernize-use-designated-initializers)
