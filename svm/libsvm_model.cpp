@@ -94,6 +94,7 @@ SparseMatrix parse_support_vectors(std::string_view text, std::size_t others,
 
 LibsvmModel parse_model(std::string_view text) {
     const Header header(text);
+    if (!text.empty() && !text.ends_with('\n')) throw Error("it is cut short");
     const auto expansion = std::make_shared<Expansion>();
     expansion->kernel = {.type = parse_name<KernelType>(header.text("kernel_type"), "kernel_type"),
                          .degree = integer_of(header.number("degree", 0), 0),
@@ -125,9 +126,7 @@ LibsvmModel parse_model(std::string_view text) {
     machine.support_vectors =
         host_rows(parse_support_vectors(text, expansion->classes() - 1, expansion->coefficients));
     expansion->columns = sequence(machine.support_vectors->shape().rows);
-    if (!machine.is_consistent() || (!text.empty() && !text.ends_with('\n'))) {
-        throw Error("its header does not match its support vectors, or it is cut short");
-    }
+    if (!machine.is_consistent()) throw Error("its header does not match its support vectors");
     return model;
 }
 
