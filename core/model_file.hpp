@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <span>
 #include <string>
 #include <string_view>
@@ -73,6 +75,9 @@ public:
     [[nodiscard]] Array array(const std::string& name) const {
         const std::string_view bytes = tensor(name, tensor_type<T>(), sizeof(T));
         const std::span items(reinterpret_cast<const T*>(bytes.data()), bytes.size() / sizeof(T));
+        if constexpr (std::is_floating_point_v<T>) {
+            require(std::ranges::all_of(items, [](T value) { return std::isfinite(value); }), name);
+        }
         return Array(items.begin(), items.end());
     }
     [[nodiscard]] StringList strings(const std::string& name) const;

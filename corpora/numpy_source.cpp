@@ -58,16 +58,14 @@ public:
                                     printable(type)));
         }
         by_columns_ = between("'fortran_order': ", ',') == "True";
-        double size = 1;
-        for (const std::string_view length : split(between("'shape': (", ')'), ',')) {
-            if (!trim(length).empty())
-                size *= static_cast<double>(
-                    shape_.emplace_back(parse_count(trim(length)).value_or(SIZE_MAX)));
+        const std::size_t room = (bytes_.size() - header.size()) / item_bytes_;
+        for (const std::string_view word : split(between("'shape': (", ')'), ',')) {
+            if (trim(word).empty()) continue;
+            const std::size_t length =
+                shape_.emplace_back(parse_count(trim(word)).value_or(SIZE_MAX));
+            size_ = length > 0 && size_ > room / length ? room + 1 : size_ * length;
         }
-        if (static_cast<double>(first_) + size * static_cast<double>(item_bytes_) >
-            static_cast<double>(bytes_.size()))
-            throw Error("an array is cut short");
-        size_ = static_cast<std::size_t>(size);
+        if (size_ > room) throw Error("an array is cut short");
     }
 
     [[nodiscard]] const std::vector<std::size_t>& shape() const { return shape_; }
@@ -113,7 +111,7 @@ private:
     std::size_t item_bytes_ = 0;
     bool by_columns_ = false;
     std::vector<std::size_t> shape_;
-    std::size_t size_ = 0;
+    std::size_t size_ = 1;
 };
 
 /// The arrays of a file, read as one matrix.

@@ -51,12 +51,13 @@ MapModel MapModel::load(const ModelReader& model) {
         clustering.centroids = load_codebook(model, "centroids", clusters);
     const SparseMatrix& judged_by =
         clustering.centroids ? clustering.centroids->weights : clustering.sums;
-    model.require(clusters > 0 && clustering.sums.width == clusters &&
-                      clustering.sizes.size() == clusters &&
-                      judged_by.rows() == map.codebook->weights.rows() &&
-                      map.bonus.size() == clusters * grid.units() &&
-                      std::ranges::is_permutation(numbers, sequence(clusters)),
-                  "clusters");
+    model.require(
+        clusters > 0 && clustering.sums.width == clusters && clustering.sizes.size() == clusters &&
+            judged_by.rows() == map.codebook->weights.rows() &&
+            map.bonus.size() == clusters * grid.units() &&
+            std::ranges::all_of(clustering.sums.values, [](float sum) { return sum > 0; }) &&
+            std::ranges::is_permutation(numbers, sequence(clusters)),
+        "clusters");
     MapModel loaded(grid, std::move(map), std::move(clustering));
     loaded.numbers_ = std::move(numbers);
     return loaded;

@@ -117,6 +117,8 @@ TEST(ModelFile, RoundTripsAndRefusesAnyChangeOrCut) {
     ModelWriter writer("test");
     writer.add("names", names);
     writer.add("matrix", matrix);
+    const std::array<float, 1> not_a_number{NAN};
+    writer.add("nan", not_a_number);
     writer.set("answer", 42);
     OutputFile file(work / "model");
     writer.write(file);
@@ -128,6 +130,8 @@ TEST(ModelFile, RoundTripsAndRefusesAnyChangeOrCut) {
     EXPECT_EQ(reader.settings()["answer"].count(), 42);
     EXPECT_THAT(error_of([&] { std::ignore = reader.array<double>("matrix.values"); }),
                 HasSubstr("damaged"));
+
+    EXPECT_THAT(error_of([&] { std::ignore = reader.array<float>("nan"); }), HasSubstr("damaged"));
 
     const std::string bytes = work.read("model");
     const auto refusal = [&](std::string_view content) {

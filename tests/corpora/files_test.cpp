@@ -140,6 +140,9 @@ TEST_F(WithPython, NumpyArraysAreVectors) {
     EXPECT_THAT(error_of([&] { read({"nan.npy"}); }),
                 HasSubstr("nan.npy: row 1: a value is not a finite"));
     EXPECT_THAT(error_of([&] { read({"flat.npy"}); }), HasSubstr("no matrix"));
+    std::string huge = work.read("f4.npy");
+    huge.replace(huge.find("(2, 3)"), 24, "(9223372036854775808, 2)");
+    EXPECT_THAT(refusal("huge.npy", huge), HasSubstr("cut short"));
 }
 
 TEST_F(WithPython, TfidfEqualsScikitLearnsOnTheSameTokens) {
