@@ -19,12 +19,13 @@ constexpr std::size_t label_terms = 3;
 constexpr std::size_t listed_terms = 10;
 constexpr std::size_t listed_examples = 5;
 
-/// Not a number, a single letter, a host name or a run of characters.
+/// Not a number, a single character, a host name or a run of characters.
 bool can_label(std::string_view term) {
     const auto letters = std::ranges::count_if(term, [](unsigned char c) { return c >= 'a'; });
+    const auto characters = std::ranges::count_if(term, [](char c) { return (c & 0xC0) != 0x80; });
     const std::size_t dot = term.find('.');
-    return !term.starts_with(character_mark) && letters >= 2 && 2 * letters >= std::ssize(term) &&
-           (dot == std::string_view::npos || dot == 1);
+    return !term.starts_with(character_mark) && characters >= 2 && letters >= 2 &&
+           2 * letters >= std::ssize(term) && (dot == std::string_view::npos || dot == 1);
 }
 
 /// One is nearly the start of the other, or a word of it.

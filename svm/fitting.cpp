@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/host.hpp"
 #include "core/random.hpp"
 #include "svm/cross_validation.hpp"
 #include "svm/subproblems.hpp"
@@ -78,6 +79,16 @@ void check_trainable(const TrainingSet& data, const SvmParameters& parameters,
     if (classifies(parameters.type) && data.classes() < 2) {
         throw Error(fmt::format("{}: all examples are of one class; a classifier needs two or more",
                                 source));
+    }
+    // Each pair of classes has its bookkeeping, and each example a coefficient for every class.
+    const auto classes = static_cast<double>(data.classes());
+    if (const double bytes = classes * (450 * classes + 24 * static_cast<double>(data.size()));
+        bytes > static_cast<double>(available_memory())) {
+        throw Error(fmt::format(
+            "{}: {} need about {} of host memory, one against one, and {} is free; check "
+            "--label-field, or merge classes",
+            source, counted(data.classes(), "class", "classes"),
+            format_bytes(static_cast<std::size_t>(bytes)), format_bytes(available_memory())));
     }
     if (parameters.kernel.type == KernelType::precomputed)
         check_serial_numbers(data.vectors->host(), data.origins, source);

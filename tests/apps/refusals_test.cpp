@@ -48,6 +48,7 @@ constexpr auto refusals = std::to_array<Refusal>({
     {"lexatlas cluster good.jsonl -o map --encoding klingon", 2, "\"klingon\" is unknown"},
     {"lexatlas train good.jsonl -o model --stem --language zh", 2, "no stemmer for \"zh\""},
     {"lexatlas predict model good.jsonl > /dev/full", 1, "No space left"},
+    {"seq 300000 | sed 's/$/ 1:1/' | lexatlas train - -o model", 1, "of host memory"},
     {"lexatlas svm-train empty model", 1, "holds no documents"},
     {"lexatlas svm-train -t 1 -d 90 -g 1000 good.svm model", 1, "overflow"},
     {"lexatlas svm-train -s 1 -n 0.9 good.svm model", 1, "nu = 0.9 is infeasible"},

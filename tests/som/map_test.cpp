@@ -54,7 +54,7 @@ TEST(Quality, AgreementIsScikitLearnsNmi) {
 
 TEST(Labels, SkipNumbersAndRepeatedStems) {
     const StringList vocabulary =
-        list_of({"39", "fight", "fighting", "x", "fighter", "boxing", "host.example.org", "ring"});
+        list_of({"39", "fight", "fighting", "图", "fighter", "boxing", "host.example.org", "ring"});
     EXPECT_THAT(telling_terms(sparse_of({{9, 8, 7, 6, 5, 4, 3, 2}}).row(0), vocabulary, 3),
                 ElementsAre("fight", "boxing", "ring"));
 }

@@ -100,6 +100,44 @@ TEST(StopWords, ListsAreWrittenAsTheyFold) {
     EXPECT_EQ(StringSet(stop_words_of("en")).find("system"), no_index);
 }
 
+TEST(StopWords, EachLanguageIsFoundFromASentenceAndLeavesOnlyItsContent) {
+    const std::vector<std::array<std::string, 3>> samples{
+        {"fr", "Il y a dans la maison un chat qui est sur le lit et ne dort pas avec nous.",
+         "maison|chat|lit|dort"},
+        {"es", "El gato de la casa no está en su cama porque hay un perro con ella.",
+         "gato|casa|cama|perro"},
+        {"it", "Il gatto della casa non è sul letto perché ci sono anche gli uccelli con lui.",
+         "gatto|casa|letto|uccelli"},
+        {"pt", "O gato da casa não está na cama porque há um cão com ele e também com ela.",
+         "gato|casa|cama|cão"},
+        {"nl", "De kat van het huis is niet op zijn bed omdat er ook een hond bij hem was.",
+         "kat|huis|bed|hond"},
+        {"sv", "Det är en katt som inte har varit på bordet och den ska till huset.",
+         "katt|bordet|huset"},
+        {"pl", "To jest kot, który nie był na stole, ale już się tam dla nas myje.",
+         "kot|stole|myje"},
+        {"tr", "Bu kedi ve köpek için çok daha büyük bir ev var ama ben de böyle değil.",
+         "kedi|köpek|büyük|ev"},
+        {"ru", "Это кот, который не был на столе, но он уже там для нас поёт.", "кот|столе|поёт"},
+        {"hi", "यह एक बिल्ली है जो घर में नहीं थी और वह भी कुत्ते के साथ है", "बिल्ली|घर|कुत्ते"},
+        {"ar", "هذا هو القط الذي كان في البيت مع كل من لم يكون على السرير", "القط|البيت|السرير"}};
+    for (const auto& [language, sentence, content] : samples) {
+        const StringList found = folded_words(sentence);
+        StringSet distinct;
+        for (std::size_t i = 0; i < found.size(); ++i) distinct.insert(found[i]);
+        ASSERT_THAT(languages_present([&](std::string_view word) {
+                        return distinct.find(word) == no_index ? 0 : 0.5;
+                    }),
+                    ElementsAre(language));
+        const StringSet stop_words(stop_words_of(language));
+        StringList left;
+        for (std::size_t i = 0; i < found.size(); ++i) {
+            if (stop_words.find(found[i]) == no_index) left.push_back(found[i]);
+        }
+        EXPECT_EQ(joined(left), content);
+    }
+}
+
 TEST(StopWords, OnlyTheLanguagesPresentCount) {
     const auto present = [](const std::string& text) {
         const StringList found = folded_words(text);
