@@ -83,8 +83,8 @@ ByteStream::ByteStream(RawBytes raw)
     ended_ = !check(next_header(archive_.get(), member_));
 }
 
-bool ByteStream::check(int status) const {
-    if (failure_) std::rethrow_exception(failure_);
+bool ByteStream::check(int status) {
+    if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
     if (status >= ARCHIVE_OK) return status != ARCHIVE_EOF;
     const char* reason = archive_error_string(archive_.get());
     throw FileError(name(),

@@ -66,7 +66,7 @@ public:
 
 private:
     /// Throws for a failure, and returns whether there is more.
-    bool check(int status) const;
+    bool check(int status);
 
     RawBytes raw_;
     std::optional<std::string_view> unread_;

@@ -64,6 +64,10 @@ Dialect::Extent Dialect::measure(std::string_view text, bool complete) const {
     }
 }
 
+struct CellSplitter::Parser : csv_parser {
+    ~Parser() { csv_free(this); }
+};
+
 const StringList& CellSplitter::split(std::string_view record) {
     const Dialect::Quoting quoting = dialect_.measure(record, true).quoting;
     if (quoting == Dialect::Quoting::broken) {
@@ -78,10 +82,7 @@ const StringList& CellSplitter::split(std::string_view record) {
         return cells_;
     }
     if (!parser_) {
-        parser_.reset(new csv_parser, [](csv_parser* parser) {
-            csv_free(parser);
-            delete parser;
-        });
+        parser_ = std::make_shared<Parser>();
         csv_init(parser_.get(), 0);
         csv_set_delim(parser_.get(), dialect_.delimiter);
         csv_set_quote(parser_.get(), dialect_.quote.value());

@@ -6,8 +6,6 @@
 
 #include "core/strings.hpp"
 
-struct csv_parser;
-
 namespace lexatlas {
 
 /// How a table is written.
@@ -38,7 +36,8 @@ public:
 
 private:
     Dialect dialect_;
-    std::shared_ptr<csv_parser> parser_;  ///< Made on first use, which is after any copying.
+    struct Parser;
+    std::shared_ptr<Parser> parser_;  ///< Made on first use, which is after any copying.
     StringList cells_;
 };
 

@@ -61,7 +61,7 @@ bool choose_files(std::vector<DocumentFile>& files, const Input& input) {
 }
 
 /// Counts the files that are skipped, and then opens each of the others.
-Sources tables_among(std::string name, std::vector<DocumentFile> files,
+Sources tables_among(const std::string& name, std::vector<DocumentFile> files,
                      std::function<RawBytes(const DocumentFile&)> open, Reading& reading) {
     const auto skipped =
         std::ranges::stable_partition(files, std::logical_not{}, &DocumentFile::skipped);
@@ -150,6 +150,7 @@ Sources open_archive(const OpenBytes& open, Reading& reading) {
         seek(file);
         file.size = file.bytes.emplace(archive->read_all(max_record_bytes)).size();
     };
+    // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): it loses track of std::function.
     return documents_among(archive->name(), std::move(files), load, reading.input);
 }
 

@@ -53,7 +53,7 @@ public:
                                (kind_ == 'U' ? 4 : 1);
         const bool is_number = std::string_view("fiub").find(kind_) != std::string_view::npos &&
                                std::has_single_bit(item_bytes_) && item_bytes_ <= 8;
-        if (!is_number && !(is_text() && item_bytes_ > 0)) {
+        if (item_bytes_ == 0 || (!is_number && !is_text())) {
             throw Error(fmt::format("the type \"{}\" is not a little-endian number or string",
                                     printable(type)));
         }
@@ -123,9 +123,10 @@ public:
         while (const auto member = bytes.is_archive() ? bytes.next_member() : std::nullopt) {
             arrays_.emplace(member->stem(), NumpyArray(bytes.read_all(room)));
         }
-        if (const NumpyArray* format = find("format"); format && find("indptr")) {
-            if (format->size() != 1 || format->text(0) != "csr" || !find("data") ||
-                !find("indices") || !find("shape")) {
+        if (has("format") && has("indptr")) {
+            const NumpyArray& format = *find("format");
+            if (format.size() != 1 || format.text(0) != "csr" || !has("data") || !has("indices") ||
+                !has("shape")) {
                 throw Error("the sparse matrix is not CSR (save matrix.tocsr())");
             }
             rows_ = find("shape")->index(0, find("indptr")->size());
@@ -178,6 +179,7 @@ public:
     }
 
 private:
+    [[nodiscard]] bool has(const std::string& name) const { return arrays_.contains(name); }
     [[nodiscard]] const NumpyArray* find(const std::string& name) const {
         const auto found = arrays_.find(name);
         return found == arrays_.end() ? nullptr : &found->second;

@@ -259,8 +259,8 @@ __global__ void __launch_bounds__(most_threads)
 std::size_t largest_block_problem(const Gpu& gpu) {
     constexpr std::size_t warp_variables = std::size_t{held} * warp_size;
     const std::size_t room = gpu.shared_memory() - sizeof(Ballots) - sizeof(SmoProblem);
-    return std::min<std::size_t>(held * most_threads,
-                                 room / Board::variable_bytes / warp_variables * warp_variables);
+    return std::min(std::size_t{held} * most_threads,
+                    room / Board::variable_bytes / warp_variables * warp_variables);
 }
 
 void solve_in_blocks(const SmoProblem* problems, const Array<Index>& chosen, std::size_t largest,
