@@ -43,8 +43,8 @@ public:
         const svm_problem problem{
             .l = static_cast<int>(rows_.size()), .y = labels_.data(), .x = rows_.data()};
         svm_set_print_string_function([](const char*) {});
-        std::srand(
-            1);  // NOLINT(*-random-generator-seed, concurrency-mt-unsafe): as a new process has it.
+        // As a new process has it. NOLINTNEXTLINE(*-random-generator-seed, concurrency-mt-unsafe)
+        std::srand(1);
         model_.reset(svm_train(&problem, &parameters));
     }
 
