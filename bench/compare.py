@@ -15,33 +15,44 @@ import subprocess
 import sys
 from pathlib import Path
 
-from cases import CASES, Bench, Case, Result
+import kernel_cases
+import map_cases
+from harness import Bench, Case, Result
 from runs import run
 
 ROOT = Path(__file__).resolve().parents[1]
+CASES = map_cases.CASES + kernel_cases.CASES
 
 
-def prepare(corpora: Path, folder: Path, large: bool) -> None:
-    """Makes the inputs that are missing, uncompressed."""
+def prepare(corpora: Path, folder: Path, work: str) -> None:
+    """Makes the inputs that are missing, uncompressed. The large ones only if `work` names them."""
     folder.mkdir(parents=True, exist_ok=True)
-    packed = {f"20news_{part}.jsonl": f"20news/{part}.jsonl.xz" for part in ("train", "test")}
-    for name, source in {**packed, "a9a": "libsvm/a9a.xz"}.items():
+    packed = {f"{path.parent.name}_{path.stem}": path for path in corpora.glob("*/*.jsonl.xz")}
+    packed |= {path.stem: path for path in corpora.glob("libsvm/*.xz")}
+    for name, source in packed.items():
         if not (folder / name).exists():
-            (folder / name).write_bytes(lzma.decompress((corpora / source).read_bytes()))
+            (folder / name).write_bytes(lzma.decompress(source.read_bytes()))
     tools = corpora.parent / "tools"
     if not (folder / "reddit2.svm").exists():
         subprocess.run([sys.executable, tools / "make_vectors.py", folder], check=True)
-    if large and not (folder / "1m.jsonl").exists():
-        grow = [sys.executable, str(tools / "grow_corpus.py"), f"{corpora}/reddit/train.jsonl.xz"]
-        (folder / "1m.jsonl").write_bytes(subprocess.check_output([*grow, "1000000"]))
-    if large and not (folder / "1m.csv").exists():
+    for millions in (1, 10):
+        if f"{millions}M" in work and not (folder / f"{millions}m.jsonl").exists():
+            grow = [
+                tools / "grow_corpus.py",
+                corpora / "reddit/train.jsonl.xz",
+                f"{millions}000000",
+            ]
+            with open(folder / "growing", "wb") as lines:
+                subprocess.run([sys.executable, *map(str, grow)], stdout=lines, check=True)
+            (folder / "growing").rename(folder / f"{millions}m.jsonl")
+    if "CSV" in work and not (folder / "1m.csv").exists():
         with (
-            open(folder / "1m.jsonl", "rb") as lines,
+            open(folder / "1m.jsonl", "rb") as records,
             open(folder / "1m.csv", "w", newline="", encoding="utf-8") as table,
         ):
             writer = csv.DictWriter(table, ["id", "text", "label"])
             writer.writeheader()
-            writer.writerows(map(json.loads, lines))
+            writer.writerows(map(json.loads, records))
 
 
 def table_row(*cells: str) -> str:
@@ -69,7 +80,8 @@ def main() -> int:
         print(f"Skipped: no corpora in {corpora}; set LEXATLAS_CORPORA")
         return 0
 
-    bench = Bench(arguments.data.resolve(), os.path.abspath(arguments.program), arguments.repeats)
+    program = os.path.abspath(arguments.program)
+    bench = Bench(arguments.data.resolve(), corpora.parent / "tools", program, arguments.repeats)
     listed = json.loads(run([bench.program, "devices", "--json"], ROOT).output)
     devices = {device["name"]: device["description"] for device in listed if device["available"]}
     rows = [
@@ -78,7 +90,7 @@ def main() -> int:
         for device in case.devices
         if device in devices and re.search(arguments.only, case.work)
     ]
-    prepare(corpora, bench.folder, large=any("1M" in case.work for case, _ in rows))
+    prepare(corpora, bench.folder, " ".join(case.work for case, _ in rows))
 
     print("; ".join(devices.values()), end="\n\n")
     print(table_row("Work", "Device", "Seconds", "Peer", "Its seconds", "Ratio", "Ours, theirs"))

@@ -19,9 +19,10 @@ add_compile_options(
     "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-math-errno;-Wall;-Wextra;-Wpedantic>"
     "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:${LEXATLAS_WERROR}>>:-Werror>")
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-    # GCC 12 sees overlaps and overruns that are not there in std::string and std::vector.
+    # GCC 12 sees faults that are not there in std::string, std::vector and std::variant.
     add_compile_options(
-        "$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict;-Wno-array-bounds;-Wno-stringop-overflow>")
+        "$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict;-Wno-array-bounds;-Wno-stringop-overflow>"
+        "$<$<COMPILE_LANGUAGE:CXX>:-Wno-maybe-uninitialized>")
 endif()
 
 if(LEXATLAS_FUZZ)
@@ -29,6 +30,17 @@ if(LEXATLAS_FUZZ)
         -Wno-deprecated-declarations -D_GLIBCXX_ASSERTIONS -DHWY_COMPILE_ONLY_STATIC -mavx2)
     add_link_options(-fsanitize=address,undefined)
 endif()
+
+# Adds the page in views/pages/<name> to lexatlas_views.
+function(lexatlas_page name)
+    file(GLOB_RECURSE files CONFIGURE_DEPENDS views/pages/*)
+    set(script ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
+    add_custom_command(OUTPUT ${name}_page.cpp DEPENDS ${files} ${script}
+        COMMAND ${CMAKE_COMMAND} -DPAGE=${PROJECT_SOURCE_DIR}/views/pages/${name}
+            -DOUTPUT=${name}_page.cpp -P ${script})
+    set_source_files_properties(${name}_page.cpp PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
+    target_sources(lexatlas_views PRIVATE ${name}_page.cpp)
+endfunction()
 
 # The static library lexatlas_<name>, from all sources in the folder <name>.
 function(lexatlas_folder name)

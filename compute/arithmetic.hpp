@@ -56,6 +56,31 @@ LEXATLAS_SHARED std::int32_t fixed_share(float share, float scale) {
     return static_cast<std::int32_t>(share * scale) + 1;
 }
 
+/// A document's mass, the sum of its shares, in fixed point and rounded up.
+inline constexpr float mass_one = 0x1p12F;
+
+LEXATLAS_SHARED std::int64_t fixed_mass(float mass) {
+    return static_cast<std::int64_t>(mass * mass_one) + 1;
+}
+
+LEXATLAS_SHARED std::uint32_t scramble(std::uint32_t bits) {
+    bits = (bits ^ (bits >> 16)) * 0x7FEB352DU;
+    bits = (bits ^ (bits >> 15)) * 0x846CA68BU;
+    return bits ^ (bits >> 16);
+}
+
+/// One document from each whole run of 2^shift, drawn so that no period in the input shows.
+struct Thinning {
+    unsigned shift = 0;
+
+    [[nodiscard]] LEXATLAS_SHARED std::size_t count(std::size_t documents) const {
+        return documents >> shift;
+    }
+    [[nodiscard]] LEXATLAS_SHARED std::uint32_t document(std::uint32_t place) const {
+        return place << shift | (scramble(place) & ((1U << shift) - 1));
+    }
+};
+
 /// An entry of a row of this length, scaled so that the product of two is their part of the rows'
 /// cosine in fixed point. Both are scaled alike, which keeps a kernel table symmetric to the bit.
 LEXATLAS_SHARED float root_scaled(float value, float length) {

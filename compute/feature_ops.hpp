@@ -49,6 +49,8 @@ public:
     virtual ~FeatureOps() = default;
 
     virtual std::unique_ptr<TermCounter> make_counter() = 0;
+    /// The same rows on this device, for several stages to use.
+    virtual Rows hold(const Rows& rows) = 0;
     virtual Rows weigh(const Rows& counts, const Weighting& weighting) = 0;
 };
 

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "compute/arithmetic.hpp"
 #include "compute/rows.hpp"
 
 namespace lexatlas {
@@ -26,8 +27,8 @@ struct Neighbourhood {
 
 /// Draws documents towards some units: bonus[group of d][u] is added to the cosine of d and u.
 struct Attraction {
-    std::span<const Index> groups{};  ///< Per document. Empty: no bonus.
-    std::span<const float> bonus{};   ///< Groups x units.
+    std::span<const Index> groups{};  ///< Per document. Empty: all are in group 0.
+    std::span<const float> bonus{};   ///< Groups x units. Empty: none.
 };
 
 /// Per document; `no_index` and 0 for an empty one. Ties go to the lowest unit.
@@ -47,27 +48,44 @@ struct SparseCodebook {
     std::vector<float> scales{};
 };
 
-/// The dense codebook of a map in training, together with the documents that it learns from.
+/// The dense codebook of a map in training, together with the documents that it learns from. With
+/// a thinning, "per document" means per document that it draws.
 class Codebook {
 public:
     virtual ~Codebook() = default;
 
-    /// w_u = normalise(sum over d of h(u, winner_d) * x_d). The grid may differ from call to call.
-    virtual void rebuild(std::span<const Index> winners, const Neighbourhood& neighbourhood) = 0;
+    /// w_u = scale_u * sum over d of h(u, winner_d) * x_d, with the scale that gives it length 1.
+    /// A winner may be `no_index`, and the grid may differ from call to call.
+    virtual void rebuild(std::span<const Index> winners, const Neighbourhood& neighbourhood,
+                         Thinning thinning) = 0;
+    /// Replaces the scales, and returns the earlier ones.
+    virtual std::vector<float> rescale(std::span<const float> scales) = 0;
     /// best_d = argmax over u of x_d . w_u + bonus
-    virtual Matches best_units(const Attraction& attraction) = 0;
-    /// The entries of the normalised units whose magnitude reaches `threshold`, not yet scaled.
+    virtual Matches best_units(const Attraction& attraction, Thinning thinning) = 0;
+    /// The entries of the units whose magnitude reaches `threshold`, not yet scaled.
     virtual SparseMatrix weights_above(float threshold) = 0;
 };
 
+/// Random numbers for one sweep. Each document reads one per cluster, from its own place on.
+struct Noise {
+    static constexpr std::size_t places = 4096;
+
+    std::span<const float> values{};  ///< `places` + clusters of them.
+    std::uint32_t salt = 0;
+
+    LEXATLAS_SHARED static std::size_t place(std::uint32_t salt, Index partition, Index document) {
+        return scramble(scramble(salt + partition) + document) % places;
+    }
+};
+
 /// Several partitions of the same documents, refined side by side by the sequential information
-/// bottleneck (Slonim, Friedman and Tishby 2002). A document d with term shares p_dt goes to the
-/// cluster c with the largest
+/// bottleneck (Slonim, Friedman and Tishby 2002). A document d with term shares p_dt, which sum to
+/// its mass m_d, goes to the cluster c with the largest
 ///
-///     gain(d, c) = sum over t of p_dt * ln(s_tc + p_dt / e)  -  ln(n_c + 1/2)
+///     gain(d, c) = sum over t of p_dt log2(s_tc + p_dt / e) - m_d log2(n_c + m_d / 2) + m_d noise
 ///
-/// where s_tc sums the shares and n_c counts the documents of c, both without d. This is the exact
-/// gain in mutual information, less a constant, when s_tc is 0 or large, at one logarithm a term.
+/// where s_tc sums the shares and n_c the masses of c, both without d. This is the exact gain in
+/// mutual information, less a constant, when s_tc is 0 or large, at one logarithm a term.
 class Partitions {
 public:
     /// Documents whose numbers agree modulo this are judged at once, against frozen sums.
@@ -75,8 +93,8 @@ public:
 
     virtual ~Partitions() = default;
 
-    /// One pass over all documents, in the partitions named. Returns how many moved in each.
-    virtual std::vector<Index> sweep(std::span<const Index> partitions) = 0;
+    /// One pass over all documents, in the partitions named.
+    virtual void sweep(std::span<const Index> partitions, const Noise& noise) = 0;
     /// Each document's cluster, or `no_index` for an empty one.
     virtual std::vector<Index> clusters(Index partition) = 0;
     /// s_tc, terms x clusters.
@@ -95,7 +113,7 @@ public:
                           const std::shared_ptr<const SparseCodebook>& codebook,
                           const Attraction& attraction) = 0;
 
-    /// Rows of `shares` are positive and sum to 1. `starts` holds each partition's first clusters.
+    /// Entries of `shares` lie in [0, 1]. `starts` holds each partition's first clusters.
     virtual std::unique_ptr<Partitions> make_partitions(
         const Rows& shares, std::size_t clusters, std::span<const std::vector<Index>> starts) = 0;
 };

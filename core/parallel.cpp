@@ -32,6 +32,10 @@ void parallel_ranges(std::size_t count, const std::function<void(std::size_t, st
     });
 }
 
+void in_parallel(std::initializer_list<std::function<void()>> jobs) {
+    parallel_for(jobs.size(), [&](std::size_t i) { jobs.begin()[i](); });
+}
+
 void parallel_tasks(std::size_t count, const std::function<void(std::size_t)>& task) {
     std::atomic<std::size_t> next{0};
     parallel_for(std::min(count, thread_count()), [&](std::size_t /*worker*/) {

@@ -28,6 +28,9 @@ void parallel_for(std::size_t count, const Body& body) {
     });
 }
 
+/// Runs unlike jobs side by side.
+void in_parallel(std::initializer_list<std::function<void()>> jobs);
+
 /// For few, long and unequal tasks: threads take them one at a time, in order.
 void parallel_tasks(std::size_t count, const std::function<void(std::size_t)>& task);
 

@@ -87,6 +87,30 @@ SparseMatrix stack(std::span<const SparseMatrix> parts) {
     return result;
 }
 
+std::vector<std::vector<Index>> members_of(std::span<const Index> groups, std::size_t count) {
+    std::vector<std::vector<Index>> members(count);
+    for (Index item = 0; item < groups.size(); ++item) {
+        if (groups[item] != no_index) members[groups[item]].push_back(item);
+    }
+    return members;
+}
+
+SparseMatrix sum_rows(const SparseMatrix& matrix, std::span<const std::vector<Index>> sets) {
+    std::vector<SparseMatrix> sums(sets.size(), {.width = matrix.width});
+    parallel_tasks(sets.size(), [&](std::size_t s) {
+        std::vector<float> dense(matrix.width);
+        for (const Index number : sets[s]) {
+            const SparseRow row = matrix.row(number);
+            for (std::size_t i = 0; i < row.size(); ++i) dense[row.columns[i]] += row.values[i];
+        }
+        for (Index column = 0; column < matrix.width; ++column) {
+            if (dense[column] != 0) sums[s].push(column, dense[column]);
+        }
+        sums[s].end_row();
+    });
+    return stack(sums);
+}
+
 double dot(const SparseRow& left, const SparseRow& right) {
     double sum = 0;
     for (std::size_t i = 0, j = 0; i < left.size() && j < right.size();) {

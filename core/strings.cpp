@@ -78,6 +78,12 @@ bool is_ascii(std::string_view text) {
     return bits < 0x80;
 }
 
+std::string_view first_bytes(std::string_view text, std::size_t most_bytes) {
+    if (text.size() <= most_bytes) return text;
+    while (most_bytes > 0 && (text[most_bytes] & 0xC0) == 0x80) --most_bytes;
+    return text.substr(0, most_bytes);
+}
+
 std::vector<std::string_view> split(std::string_view text, char separator) {
     std::vector<std::string_view> pieces;
     for (std::size_t end = text.find(separator); end != std::string_view::npos;
@@ -122,12 +128,9 @@ std::string format_bytes(std::size_t bytes) {
 }
 
 std::string printable(std::string_view text, std::size_t most_bytes) {
-    std::size_t length = std::min(text.size(), most_bytes);
-    const auto inside_a_character = [&] { return (text[length] & 0xC0) == 0x80; };
-    while (length > 0 && length < text.size() && inside_a_character()) --length;
-    std::string result(text.substr(0, length));
+    std::string result(first_bytes(text, most_bytes));
     std::ranges::replace_if(result, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
-    return length < text.size() ? result + "..." : result;
+    return result.size() < text.size() ? result + "..." : result;
 }
 
 std::string quoted_list(std::span<const std::string> names) {

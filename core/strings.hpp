@@ -30,6 +30,11 @@ struct StringList {
         for (const auto end : other.ends) ends.push_back(bytes.size() + end);
         bytes += other.bytes;
     }
+    [[nodiscard]] std::vector<std::string> items() const {
+        std::vector<std::string> all(size());
+        for (std::size_t i = 0; i < size(); ++i) all[i] = (*this)[i];
+        return all;
+    }
     void clear() {
         bytes.clear();
         ends.clear();
@@ -73,6 +78,9 @@ private:
 std::string_view trim(std::string_view text);
 std::string ascii_lower(std::string_view text);
 bool is_ascii(std::string_view text);
+
+/// The whole characters of UTF-8 text that fit in so many bytes.
+std::string_view first_bytes(std::string_view text, std::size_t most_bytes);
 
 /// The pieces between separators, empty ones included.
 std::vector<std::string_view> split(std::string_view text, char separator);

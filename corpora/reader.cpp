@@ -135,7 +135,8 @@ void Reader::note_finished(const Ticket& ticket) {
                                .share = finished_share_});
 }
 
-void Reader::stream_all(const Step& work) {
+void Reader::stream_sources(const Step& work, double bytes) {
+    std::atomic<bool> enough = false;
     using Shared = std::shared_ptr<Ticket>;
     constexpr auto in_order = tbb::filter_mode::serial_in_order;
     constexpr auto any_order = tbb::filter_mode::parallel;
@@ -147,7 +148,7 @@ void Reader::stream_all(const Step& work) {
     };
     const auto cut = [&](tbb::flow_control& flow) {
         Shared ticket = std::make_shared<Ticket>();
-        if (!cut_chunk(*ticket)) flow.stop();
+        if (enough || !cut_chunk(*ticket)) flow.stop();
         return ticket;
     };
     const auto parse = [](Ticket& ticket) { ticket.parsed = std::exchange(ticket.chunk, {})(); };
@@ -163,6 +164,7 @@ void Reader::stream_all(const Step& work) {
     const auto finish = [&](const Shared& ticket) {
         note_finished(*ticket);
         ticket->finish();
+        enough = finished_.bytes >= bytes;
     };
     tbb::parallel_pipeline(thread_count() == 1 ? 1 : 3 * thread_count(),
                            tbb::make_filter<void, Shared>(in_order, cut) & stage(any_order, parse) &
@@ -171,24 +173,49 @@ void Reader::stream_all(const Step& work) {
                                tbb::make_filter<Shared, void>(in_order, finish));
 }
 
+void Reader::draw_sample() {
+    if (reading_.input.sample == 0 || !source_) return;
+    Reservoir reservoir(reading_.input.sample, seed_);
+    stream_sources([&](DocumentBatch batch) {
+        return [&, batch = std::move(batch)] { reservoir.offer(batch); };
+    });
+    const double share = std::min(
+        static_cast<double>(reading_.input.sample) / std::max(finished_.documents, 1.0), 1.0);
+    finished_ = {.bytes = finished_.bytes * share, .documents = finished_.documents * share};
+    held_ = reservoir.batches();
+}
+
+std::vector<std::string_view> Reader::preview(std::size_t bytes,
+                                              const std::function<void()>& on_batch) {
+    const double start = reading_.journal.now();
+    draw_sample();
+    stream_sources(
+        [&](DocumentBatch batch) {
+            return [&, batch = std::move(batch)]() mutable {
+                held_.push_back(std::move(batch));
+                on_batch();
+            };
+        },
+        static_cast<double>(bytes));
+    reading_.journal.record("read", "cpu", start);
+
+    std::vector<std::string_view> texts;
+    std::size_t taken = 0;
+    for (const DocumentBatch& batch : held_) {
+        for (std::size_t d = 0; d < batch.texts.size() && taken < bytes; ++d)
+            taken += texts.emplace_back(batch.texts[d]).size();
+    }
+    return texts;
+}
+
 void Reader::stream(const Step& work) {
     const double start = reading_.journal.now();
-    if (reading_.input.sample == 0) {
-        stream_all(work);
-    } else {
-        Reservoir reservoir(reading_.input.sample, seed_);
-        stream_all([&](DocumentBatch batch) {
-            return [&, batch = std::move(batch)] { reservoir.offer(batch); };
-        });
-        const double share = std::min(
-            static_cast<double>(reading_.input.sample) / std::max(finished_.documents, 1.0), 1.0);
-        finished_ = {.bytes = finished_.bytes * share, .documents = finished_.documents * share};
-        std::vector<DocumentBatch> batches = reservoir.batches();
-        std::vector<Finish> finishes(batches.size());
-        parallel_for(batches.size(),
-                     [&](std::size_t i) { finishes[i] = work(std::move(batches[i])); });
-        for (const Finish& finish : finishes) finish();
-    }
+    draw_sample();
+    std::vector<Finish> finishes(held_.size());
+    parallel_for(held_.size(), [&](std::size_t i) { finishes[i] = work(std::move(held_[i])); });
+    held_.clear();
+    for (Finish& finish : finishes) std::exchange(finish, {})();
+    stream_sources(work);
     reading_.journal.progress({.task = "reading", .done = 0, .unit = "", .share = 1});
     reading_.journal.record("read", "cpu", start);
     report();

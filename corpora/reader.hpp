@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+#include <cmath>
 #include <functional>
 #include <memory>
 
@@ -29,6 +31,10 @@ public:
     /// A guess from the files' sizes and the batches finished so far, for those who finish them.
     [[nodiscard]] InputSize expected_size() const;
 
+    /// Reads ahead, and returns the texts in about the first `bytes`, which are the same for any
+    /// threads and last until `stream`. `on_batch` is called as each batch arrives.
+    std::vector<std::string_view> preview(std::size_t bytes, const std::function<void()>& on_batch);
+
     /// Calls `work` on each batch, on any thread, and then what it returns: one at a time, in the
     /// order of the input. Ends with warnings about what was skipped or repaired.
     void stream(const Step& work);
@@ -36,7 +42,9 @@ public:
 private:
     struct Ticket;
 
-    void stream_all(const Step& work);
+    /// Stops soon after `bytes` have been finished.
+    void stream_sources(const Step& work, double bytes = INFINITY);
+    void draw_sample();
     bool open_next_source();
     bool cut_chunk(Ticket& ticket);
     void locate(Ticket& ticket);
@@ -52,6 +60,8 @@ private:
     std::size_t source_number_ = 0;
     std::string name_;
     bool holds_vectors_ = false;
+
+    std::vector<DocumentBatch> held_;  ///< Read, and not yet streamed.
 
     // How far `locate` has come.
     std::size_t located_source_ = 0;

@@ -5,6 +5,8 @@
 
 #include "compute/context.hpp"
 #include "corpora/reader.hpp"
+#include "features/copies.hpp"
+#include "features/text_sample.hpp"
 #include "features/vectorizer.hpp"
 
 namespace lexatlas {
@@ -13,20 +15,31 @@ namespace lexatlas {
 struct Collection {
     Records records{};
     Rows vectors{};
-    // These two are empty where the input was vectors already.
-    Rows counts{};
-    std::optional<Vectorizer> vectorizer{};
+    std::optional<Vectorizer> vectorizer{};  ///< Empty where the input was vectors already.
+    /// Where copies are merged, `vectors` has one row for each distinct document.
+    Copies copies{};
+    TextSample texts{};
 };
 
 /// The work that a job will do on an input of this size, besides reading it.
 using WorkForecast = std::function<Work(const InputSize&)>;
 
-/// Reads everything. Texts are tokenized on all threads, while a device counts their terms; the
-/// forecast lets the GPU start meanwhile.
-Collection read_collection(Reader& reader, const FeatureOptions& options, Purpose purpose,
-                           const WorkForecast& forecast, Context& context);
+struct CollectionPlan {
+    Purpose purpose = Purpose::export_vectors;
+    /// Lets the GPU start while the texts are being read.
+    WorkForecast forecast = [](const InputSize&) { return Work{}; };
+    /// Whether texts with the same terms in the same order count as one.
+    bool merge_copies = false;
+    bool sample_texts = false;
+    /// May change each batch as it arrives, on any thread.
+    std::function<void(DocumentBatch&)> prepare = [](DocumentBatch&) {};
+};
 
-/// Reads all texts as a stored model sees them. The result has no counts.
+/// Reads everything. Texts are tokenized on all threads, while a device counts their terms.
+Collection read_collection(Reader& reader, const FeatureOptions& options,
+                           const CollectionPlan& plan, Context& context);
+
+/// Reads all texts as a stored model sees them.
 Collection read_collection(Reader& reader, const Vectorizer& vectorizer);
 
 }  // namespace lexatlas

@@ -26,6 +26,12 @@ enum class Purpose : std::uint8_t { export_vectors, classify, map };
 /// TF-IDF, with scikit-learn's meanings.
 struct FeatureOptions {
     TermOptions terms{};
+    /// Whether to stem, in the first of `languages` or else the texts' own. Unset: only for a map.
+    std::optional<bool> stem{};
+    /// A map ignores the long passages that open or close many documents, unless this is set.
+    bool keep_footers = false;
+    /// Whether messages may quote the documents.
+    bool may_quote = true;
     /// A term must be in at least and at most this many documents.
     std::optional<DocumentCount> min_df{};
     std::optional<DocumentCount> max_df{};

@@ -10,7 +10,8 @@ std::size_t shard_of(std::uint64_t hash) {
 
 }  // namespace
 
-void TermDictionary::Cursor::append_numbers(const StringList& terms, std::vector<Index>& numbers) {
+void TermDictionary::Cursor::append_numbers(const StringList& terms, std::vector<Index>& numbers,
+                                            Tokenizer* stemmer) {
     // A run of terms is hashed first, so that their cache misses overlap.
     std::array<std::uint64_t, 32> hashes{};
     for (std::size_t first = 0; first < terms.size(); first += hashes.size()) {
@@ -26,7 +27,9 @@ void TermDictionary::Cursor::append_numbers(const StringList& terms, std::vector
                 numbers.push_back(pair.numbers[way]);
                 continue;
             }
-            numbers.push_back(dictionary_.insert(terms[first + i], hashes[i]));
+            const std::string_view term =
+                stemmer ? stemmer->stem(terms[first + i]) : terms[first + i];
+            numbers.push_back(dictionary_.insert(term, stemmer ? hash_of(term) : hashes[i]));
             pair = {.hashes = {hashes[i], pair.hashes[0]},
                     .numbers = {numbers.back(), pair.numbers[0]}};
         }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/strings.hpp"
+#include "tokenize/tokenizer.hpp"
 
 namespace lexatlas {
 
@@ -19,7 +20,10 @@ public:
     public:
         explicit Cursor(TermDictionary& dictionary) : dictionary_(dictionary) {}
 
-        void append_numbers(const StringList& terms, std::vector<Index>& numbers);
+        /// With a `stemmer`, a term's number is that of its stem. It is asked only about the terms
+        /// that are not remembered.
+        void append_numbers(const StringList& terms, std::vector<Index>& numbers,
+                            Tokenizer* stemmer = nullptr);
 
     private:
         /// The newer first.

@@ -2,6 +2,7 @@
 
 #include "compute/cpu/features.hpp"
 #include "core/names.hpp"
+#include "tokenize/boilerplate.hpp"
 #include "tokenize/tokenizer.hpp"
 
 namespace lexatlas {
@@ -23,11 +24,16 @@ Vectorizer Vectorizer::load(const ModelReader& model) {
                                      .max_ngram = settings["max_ngram"].count(),
                                      .min_characters = settings["min_characters"].count(),
                                      .max_characters = settings["max_characters"].count(),
-                                     .stemmer = settings["stemmer"].text()},
+                                     .stemmer = settings["stemmer"].text(),
+                                     .strip_numbers = settings["strip_numbers"].flag(),
+                                     .strip_quotes = settings["strip_quotes"].flag()},
                            .sublinear = settings["sublinear"].flag(),
                            .norm = parse_name<Norm>(settings["norm"].text(), "norm")},
                           model.strings("vocabulary"), model.array<float>("idf"));
     model.require(vectorizer.terms_.size() == vectorizer.idf_.size(), "vocabulary");
+    if (settings["boilerplate"].flag())
+        vectorizer.term_options_.boilerplate =
+            std::make_shared<Boilerplate>(model.array<std::uint64_t>("boilerplate"));
     return vectorizer;
 }
 
@@ -38,6 +44,9 @@ Json Vectorizer::settings() const {
                         {"min_characters", term_options_.min_characters},
                         {"max_characters", term_options_.max_characters},
                         {"stemmer", term_options_.stemmer},
+                        {"strip_numbers", term_options_.strip_numbers},
+                        {"strip_quotes", term_options_.strip_quotes},
+                        {"boilerplate", term_options_.boilerplate != nullptr},
                         {"sublinear", sublinear_},
                         {"norm", name_of(norm_)}};
 }
@@ -46,6 +55,7 @@ void Vectorizer::save(ModelWriter& model) const {
     model.set("features", settings());
     model.add("vocabulary", terms_.strings());
     model.add("idf", idf_);
+    if (term_options_.boilerplate) model.add("boilerplate", term_options_.boilerplate->shingles());
 }
 
 SparseMatrix Vectorizer::count(const StringList& texts) const {

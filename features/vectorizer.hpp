@@ -17,6 +17,9 @@ public:
     void save(ModelWriter& model) const;
 
     [[nodiscard]] const StringList& terms() const { return terms_.strings(); }
+    /// `no_index` for a term that it does not know.
+    [[nodiscard]] Index find(std::string_view term) const { return terms_.find(term); }
+    [[nodiscard]] const TermOptions& term_options() const { return term_options_; }
     [[nodiscard]] Weighting weighting() const {
         return {.sublinear = sublinear_, .idf = idf_, .norm = norm_};
     }

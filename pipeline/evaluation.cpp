@@ -4,15 +4,12 @@
 
 #include <cmath>
 
+#include "core/statistics.hpp"
 #include "pipeline/targets.hpp"
 #include "views/text_table.hpp"
 
 namespace lexatlas {
 namespace {
-
-double ratio(double part, std::size_t whole) {
-    return whole > 0 ? part / static_cast<double>(whole) : 0;
-}
 
 double macro_f1(std::span<const ClassScores> scores) {
     double sum = 0;

@@ -45,7 +45,8 @@ double label_of(SvmType type, std::span<const int> labels, double class_or_value
 LibsvmData LibsvmData::read(const Path& path, const WorkForecast& forecast, Context& context) {
     Reader reader({.paths = {path}, .format = InputFormat::libsvm}, LabelUse::required,
                   context.journal, context.seed);
-    const Collection collection = read_collection(reader, {}, Purpose::classify, forecast, context);
+    const Collection collection =
+        read_collection(reader, {}, {.purpose = Purpose::classify, .forecast = forecast}, context);
     if (!reader.holds_vectors())
         throw Error(fmt::format("{}: is a folder; name a file of LIBSVM data", reader.name()));
     LibsvmData data{.name = reader.name(), .vectors = collection.vectors};

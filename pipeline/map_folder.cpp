@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "core/statistics.hpp"
 #include "pipeline/result_rows.hpp"
-#include "views/text_table.hpp"
+#include "views/map_views.hpp"
 
 namespace lexatlas {
 namespace {
@@ -16,13 +17,23 @@ std::vector<std::string> example_ids(const Atlas& atlas, const ClusterSummary& c
     return ids;
 }
 
-double share_of(const Atlas& atlas, const ClusterSummary& cluster) {
-    return static_cast<double>(cluster.size) / static_cast<double>(atlas.documents.size());
+Json cluster_json(const Atlas& atlas, const ClusterSummary& cluster, std::size_t id) {
+    Json::Object members{{"id", id},
+                         {"label", cluster.label},
+                         {"size", cluster.size},
+                         {"terms", cluster.terms},
+                         {"examples", example_ids(atlas, cluster)}};
+    Json::Array parts;
+    for (const ClusterSummary& part : cluster.subclusters)
+        parts.push_back(cluster_json(atlas, part, parts.size()));
+    if (!parts.empty()) members.emplace_back("subclusters", std::move(parts));
+    return members;
 }
 
 Json quality_json(const MapQuality& quality) {
     Json::Object members{{"quantization_error", quality.quantization_error},
-                         {"topographic_error", quality.topographic_error}};
+                         {"topographic_error", quality.topographic_error},
+                         {"region_agreement", quality.region_agreement}};
     if (quality.agreement) {
         members.emplace_back("nmi", quality.agreement->nmi);
         members.emplace_back("purity", quality.agreement->purity);
@@ -44,44 +55,67 @@ void write_list(OutputFile& file, std::string_view name, std::size_t count,
 void write_json(const Atlas& atlas, OutputFile& file) {
     file.write(
         fmt::format("{{\"format\":\"lexatlas-map\",\"version\":1,\n\"grid\":{},\n\"quality\":{}",
-                    atlas.map.describe()["grid"].dump(), quality_json(atlas.quality).dump()));
+                    atlas.grid.to_json().dump(), quality_json(atlas.quality).dump()));
     write_list(file, "clusters", atlas.clusters.size(), [&](std::size_t c, std::string& text) {
-        const ClusterSummary& cluster = atlas.clusters[c];
-        text += Json(Json::Object{{"id", c},
-                                  {"label", cluster.label},
-                                  {"size", cluster.size},
-                                  {"terms", cluster.terms},
-                                  {"examples", example_ids(atlas, cluster)}})
-                    .dump();
+        text += cluster_json(atlas, atlas.clusters[c], c).dump();
     });
-    const std::size_t columns = atlas.map.grid().columns;
+    const std::size_t columns = atlas.grid.columns;
     write_list(file, "units", atlas.units.size(), [&](std::size_t u, std::string& text) {
         const UnitSummary& unit = atlas.units[u];
         text += fmt::format(
-            R"({{"x":{},"y":{},"count":{},"cluster":{},"height":{:.4f},"terms":{}}})", u % columns,
-            u / columns, unit.count, unit.cluster, unit.height, Json(unit.terms).dump());
+            R"({{"x":{},"y":{},"count":{},"cluster":{},"subcluster":{},"height":{:.4f},"terms":{}}})",
+            u % columns, u / columns, unit.count, unit.cluster, unit.subcluster, unit.height,
+            Json(unit.terms).dump());
     });
     write_list(file, "documents", atlas.documents.size(), [&](std::size_t d, std::string& text) {
-        append_placement_json(atlas.documents.ids[d], atlas.placements, d, text);
+        append_placement_json(atlas.documents.ids[d], atlas.placements[d], text);
         text += '}';
     });
     file.write("}\n");
 }
 
 void write_clusters(const Atlas& atlas, OutputFile& file) {
-    std::string text = fmt::format("{}cluster,label,size,share,terms,examples\n", byte_order_mark);
+    std::string text =
+        fmt::format("{}cluster,label,size,share,terms,examples,subclusters\n", byte_order_mark);
     for (Index c = 0; c < atlas.clusters.size(); ++c) {
         const ClusterSummary& cluster = atlas.clusters[c];
+        std::vector<std::string> parts;
+        parts.reserve(cluster.subclusters.size());
+        for (const ClusterSummary& part : cluster.subclusters) parts.push_back(part.label);
         CsvRow(text)
             .number(c)
             .text(cluster.label)
             .number(static_cast<double>(cluster.size))
-            .number(share_of(atlas, cluster))
+            .number(ratio(cluster.size, atlas.documents.size()))
             .text(fmt::format("{}", fmt::join(cluster.terms, ", ")))
             .text(fmt::format("{}", fmt::join(example_ids(atlas, cluster), ", ")))
+            .text(fmt::format("{}", fmt::join(parts, "; ")))
             .end();
     }
     file.write(text);
+}
+
+constexpr std::string_view timeline_header = "period,cluster,label,size\n";
+
+void write_timeline(const Atlas& atlas, const Timeline& timeline, OutputFile& file) {
+    std::string text = fmt::format("{}{}", byte_order_mark, timeline_header);
+    for (std::size_t period = 0; period < timeline.periods.size(); ++period) {
+        for (Index c = 0; c < atlas.clusters.size(); ++c) {
+            CsvRow(text)
+                .text(timeline.periods[period])
+                .number(c)
+                .text(atlas.clusters[c].label)
+                .number(static_cast<double>(timeline.sizes[c][period]))
+                .end();
+        }
+    }
+    file.write(text);
+}
+
+void remove_if_a_timeline(const Path& path) {
+    if (is_regular_file(path) &&
+        FileBytes(path).view().starts_with(fmt::format("{}{}", byte_order_mark, timeline_header)))
+        remove(path);
 }
 
 }  // namespace
@@ -90,37 +124,30 @@ MapFolder::MapFolder(const Path& folder, std::span<const Path> inputs)
     : json_(folder / "map.json", inputs),
       documents_(folder / "documents.csv", inputs),
       clusters_(folder / "clusters.csv", inputs),
-      model_(folder / "map.model", inputs) {}
+      model_(folder / "map.model", inputs),
+      page_(folder / "map.html", inputs),
+      picture_(folder / "map.svg", inputs),
+      timeline_(folder / "timeline.csv", inputs) {}
 
-void MapFolder::write(const Atlas& atlas) {
+void MapFolder::write(const MappedCollection& mapped) {
+    const Atlas& atlas = mapped.atlas;
     write_clusters(atlas, clusters_);
-    const std::array<std::function<void()>, 3> large{
-        [&] { write_json(atlas, json_); }, [&] { atlas.map.save(model_); },
-        [&] {
-            PlacementWriter(documents_, atlas.map, atlas.kept_fields,
-                            atlas.quality.agreement.has_value())(atlas.documents, atlas.placements);
-        }};
-    parallel_for(large.size(), [&](std::size_t i) { large.at(i)(); });
-    for (OutputFile* file : {&model_, &documents_, &clusters_, &json_}) file->commit();
-}
-
-std::string cluster_table(const Atlas& atlas) {
-    constexpr std::size_t shown_terms = 7;
-    std::vector<TextRow> rows{{"cluster", "size", "share", "terms"}};
-    for (std::size_t c = 0; c < atlas.clusters.size(); ++c) {
-        const ClusterSummary& cluster = atlas.clusters[c];
-        const auto terms =
-            std::span(cluster.terms).first(std::min(shown_terms, cluster.terms.size()));
-        rows.push_back({std::to_string(c), fmt::format("{}", fmt::group_digits(cluster.size)),
-                        fmt::format("{:.1f}%", 100 * share_of(atlas, cluster)),
-                        terms.empty() ? cluster.label : fmt::format("{}", fmt::join(terms, ", "))});
+    if (atlas.timeline) write_timeline(atlas, *atlas.timeline, timeline_);
+    in_parallel({[&] { write_json(atlas, json_); },
+                 [&] {
+                     PlacementWriter(documents_, mapped.map, atlas.kept_fields,
+                                     {.labels = atlas.quality.agreement.has_value()})(
+                         atlas.documents, atlas.placements);
+                 },
+                 [&] { write_map_page(atlas, page_); }, [&] { mapped.map.save(model_); },
+                 [&] { picture_.write(map_picture(atlas)); }});
+    for (OutputFile* file : {&model_, &documents_, &clusters_, &json_, &page_, &picture_})
+        file->commit();
+    if (atlas.timeline) {
+        timeline_.commit();
+    } else {
+        remove_if_a_timeline(timeline_.path());
     }
-    std::string text = text_table(rows, ">>><");
-    if (const auto& agreement = atlas.quality.agreement) {
-        text += fmt::format("\nAgainst the documents' own labels: NMI {:.3f}, purity {:.3f}\n",
-                            agreement->nmi, agreement->purity);
-    }
-    return text;
 }
 
 }  // namespace lexatlas

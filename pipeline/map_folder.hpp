@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/output_file.hpp"
-#include "pipeline/topic_map.hpp"
+#include "pipeline/clustering.hpp"
 
 namespace lexatlas {
 
@@ -11,16 +11,17 @@ public:
     /// Checks that they can be written, before any work is done.
     MapFolder(const Path& folder, std::span<const Path> inputs);
 
-    void write(const Atlas& atlas);
+    /// A timeline that an earlier map left there is removed, if this one has none.
+    void write(const MappedCollection& mapped);
 
 private:
     OutputFile json_;
     OutputFile documents_;
     OutputFile clusters_;
     OutputFile model_;
+    OutputFile page_;
+    OutputFile picture_;
+    OutputFile timeline_;
 };
-
-/// The clusters with their sizes and terms, for a terminal.
-std::string cluster_table(const Atlas& atlas);
 
 }  // namespace lexatlas

@@ -67,14 +67,12 @@ void Predictor::save(OutputFile& file) const {
 }
 
 Json Predictor::describe() const {
-    Json::Array classes;
-    for (std::size_t c = 0; c < parts_.classes.size(); ++c) classes.emplace_back(parts_.classes[c]);
     return Json::Object{{"kind", kind},
                         {"machine", parts_.machine.settings()},
                         {"training", parts_.training},
                         {"features", parts_.vectorizer ? parts_.vectorizer->settings() : Json()},
                         {"scale", name_of(parts_.scaling.kind())},
-                        {"classes", std::move(classes)}};
+                        {"classes", parts_.classes.items()}};
 }
 
 Prediction Predictor::prior(std::size_t top) const {

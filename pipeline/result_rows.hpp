@@ -12,25 +12,28 @@
 
 namespace lexatlas {
 
-/// `{"id", "unit", "cluster", "fit"`, left open for more members.
-void append_placement_json(std::string_view id, const Placements& placements, std::size_t d,
-                           std::string& text);
+/// `{"id", "unit", "cluster", "subcluster", "fit"` and any `"outlier"`, left open for more members.
+void append_placement_json(std::string_view id, const Placement& placement, std::string& text);
 
 class PlacementWriter {
 public:
-    /// `with_labels` adds the documents' own labels to a CSV file.
+    struct Extras {
+        bool labels = false;  ///< The documents' own, in CSV.
+        bool names = false;   ///< The clusters', in JSON. CSV always has them.
+    };
+
     PlacementWriter(OutputFile& file, const TopicMap& map, std::span<const std::string> kept_fields,
-                    bool with_labels = false);
+                    Extras extras);
     void operator()(const Records& records, const Placements& placements) const;
 
 private:
-    void append_csv(const Records& records, const Placements& placements, std::size_t d,
+    void append_csv(const Records& records, const Placement& placement, std::size_t d,
                     std::string& text) const;
 
     OutputFile& file_;
     const TopicMap& map_;
     std::span<const std::string> kept_fields_;
-    bool with_labels_;
+    Extras extras_;
 };
 
 class PredictionWriter {

@@ -2,36 +2,69 @@
 
 #include <fmt/format.h>
 
-#include "compute/cpu/features.hpp"
 #include "core/names.hpp"
+#include "core/random.hpp"
+#include "core/statistics.hpp"
 #include "features/collection.hpp"
 #include "pipeline/batches.hpp"
 
 namespace lexatlas {
 namespace {
 
-/// The map and the clusters together, per byte of text.
-constexpr double mapping_seconds_per_byte = 1e-7;
+/// Warns if a window of the latest documents fits the map much worse than its own did.
+class DriftWatch {
+public:
+    DriftWatch(const MapModel& model, std::string source, Journal& journal)
+        : model_(model), source_(std::move(source)), journal_(journal) {}
 
-constexpr Weighting unit_length{.sublinear = false};
+    void add(const Placements& placements) {
+        constexpr std::size_t window = 5000;
+        for (const Placement& placement : placements) {
+            fits_.push_back(placement.fit);
+            if (fits_.size() == window) check();
+        }
+    }
+    void check() {
+        constexpr std::size_t fewest = 10;
+        if (warned_ || fits_.size() < fewest) return;
+        const float fit = median(std::exchange(fits_, {}));
+        warned_ = model_.is_drift(fit);
+        if (!warned_) return;
+        journal_.warn(fmt::format(
+            "{}: these documents are unlike those that the map was made from: their median fit is "
+            "{:.2f}, where {:.2f} is usual; run `cluster` on them to see their own topics",
+            source_, fit, model_.usual_fit()));
+    }
 
-Rows directions_of(const Rows& vectors, const std::string& source) {
-    constexpr std::size_t most_features = std::size_t{1} << 26;
-    const DeviceRows::Shape shape = vectors->shape();
-    if (shape.nonzeros == 0) throw Error(source + ": all vectors are zero; a map needs directions");
-    if (shape.width > most_features)
-        throw Error(
-            fmt::format("{}: feature numbers reach {}, past a map's limit of {}; renumber them",
-                        source, shape.width - 1, most_features));
-    return host_rows(cpu::weigh(vectors->host(), unit_length));
+private:
+    const MapModel& model_;
+    std::string source_;
+    Journal& journal_;
+    std::vector<float> fits_;
+    bool warned_ = false;
+};
+
+/// Undoes the apostrophe that keeps a spreadsheet from running a name.
+std::string_view unguarded(std::string_view cell) {
+    return cell.starts_with('\'') && cell.find_first_of("=+-@") == 1 ? cell.substr(1) : cell;
 }
 
 }  // namespace
 
-TopicMap::TopicMap(std::optional<Vectorizer> vectorizer, MapModel model, StringList cluster_labels)
-    : vectorizer_(std::move(vectorizer)),
-      model_(std::move(model)),
-      cluster_labels_(std::move(cluster_labels)) {}
+SparseMatrix read_vectors(const Path& path, Context& context) {
+    Reader reader({.paths = {path}}, LabelUse::ignored, context.journal, context.seed);
+    if (!reader.holds_vectors())
+        throw Error(path.string() +
+                    ": holds no vectors; --vectors takes .npy, .npz or LIBSVM data");
+    return copy_of(read_collection(reader, {}, {}, context).vectors->host());
+}
+
+void require_a_vector_each(const Path& path, std::size_t vectors, std::size_t documents) {
+    if (vectors == documents) return;
+    throw Error(fmt::format("{}: has {} for {}; --vectors needs one for each, in order",
+                            path.string(), counted(vectors, "vector"),
+                            counted(documents, "document")));
+}
 
 TopicMap TopicMap::load(const ModelReader& file) {
     if (file.kind() != kind) {
@@ -39,104 +72,120 @@ TopicMap TopicMap::load(const ModelReader& file) {
             fmt::format("{}: is not a map; use `predict` with it, or make a map with `cluster`",
                         file.path().string()));
     }
-    TopicMap map(
-        file.settings().find("features") ? std::optional(Vectorizer::load(file)) : std::nullopt,
-        MapModel::load(file), file.strings("clusters.labels"));
-    file.require(map.cluster_labels_.size() == map.model_.clusters() &&
-                     (!map.vectorizer_ ||
-                      map.vectorizer_->terms().size() == map.model_.codebook().weights.rows()),
-                 "map");
-    return map;
+    const Geometry geometry = Geometry::load(file);
+    Parts parts{.vectorizer = file.settings().find("features")
+                                  ? std::optional(Vectorizer::load(file))
+                                  : std::nullopt,
+                .scaling = Scaling::load(file),
+                .geometry = geometry,
+                .model = MapModel::load(file, geometry.distance()),
+                .labels = file.strings("clusters.labels")};
+    file.require(
+        parts.labels.size() == parts.model.rule().clusters() &&
+            (!parts.vectorizer || parts.vectorizer->terms().size() == parts.model.rule().terms()),
+        "map");
+    return TopicMap(std::move(parts));
 }
 
 void TopicMap::save(OutputFile& file) const {
     ModelWriter writer{std::string(kind)};
-    if (vectorizer_) vectorizer_->save(writer);
-    model_.save(writer);
-    writer.add("clusters.labels", cluster_labels_);
+    if (parts_.vectorizer) parts_.vectorizer->save(writer);
+    parts_.scaling.save(writer);
+    parts_.geometry.save(writer);
+    parts_.model.save(writer);
+    writer.add("clusters.labels", parts_.labels);
     writer.write(file);
 }
 
 Json TopicMap::describe() const {
-    Json::Array labels;
-    for (std::size_t c = 0; c < cluster_labels_.size(); ++c)
-        labels.emplace_back(cluster_labels_[c]);
     return Json::Object{{"kind", kind},
-                        {"grid", Json::Object{{"rows", grid().rows},
-                                              {"columns", grid().columns},
-                                              {"shape", name_of(grid().shape)}}},
-                        {"features", vectorizer_ ? vectorizer_->settings() : Json()},
-                        {"clusters", std::move(labels)}};
+                        {"grid", grid().to_json()},
+                        {"distance", name_of(parts_.geometry.distance())},
+                        {"usual_fit", parts_.model.usual_fit()},
+                        {"features", parts_.vectorizer ? parts_.vectorizer->settings() : Json()},
+                        {"clusters", parts_.labels.items()}};
 }
 
-void TopicMap::place(const Input& input, const Sink& sink, Context& context) const {
-    Reader reader(input, LabelUse::ignored, context.journal, context.seed);
-    require_kind(reader, vectorizer_.has_value());
-    const auto to_rows = [&](DocumentBatch& batch) {
-        if (vectorizer_) return vectorizer_->count(batch.texts);
-        const std::size_t width = model_.codebook().weights.rows();
-        if (batch.vectors.width > width) {
-            throw Error(
-                fmt::format("{}: has feature {}, but the map's end at {}; give it vectors like "
-                            "those that it was made from",
-                            reader.name(), batch.vectors.width - 1, width - 1));
-        }
-        batch.vectors.width = width;
-        return std::move(batch.vectors);
-    };
-    for_each_large_batch(reader, to_rows, [&](const Records& records, SparseMatrix rows) {
-        const Rows vectors =
-            host_rows(cpu::weigh(rows, vectorizer_ ? vectorizer_->weighting() : unit_length));
-        const SparseMatrix shares =
-            cpu::weigh(std::move(rows), vectorizer_ ? share_weighting : unit_length);
-        sink(records, context.coordinator.run(
-                          "place", model_.placing_work(shares.nonzeros()),
-                          [&](Device& device) { return model_.place(shares, vectors, device); }));
-    });
-}
-
-Atlas cluster(const Input& input, const ClusterOptions& options, Context& context) {
-    Reader reader(input, LabelUse::optional, context.journal, context.seed);
-    const auto forecast = [](const InputSize& size) {
-        return Work{mapping_seconds_per_byte * size.bytes};
-    };
-    Collection collection =
-        read_collection(reader, options.features, Purpose::map, forecast, context);
-    if (!collection.vectorizer)
-        collection.vectors = directions_of(collection.vectors, reader.name());
-    Mapping mapping = make_map(collection.counts, collection.vectors, options.map, context);
-
-    const double start = context.journal.now();
-    const StringList no_terms;
-    const StringList& vocabulary =
-        collection.vectorizer ? collection.vectorizer->terms() : no_terms;
-    std::vector<ClusterSummary> clusters;
-    std::vector<UnitSummary> units;
-    MapQuality quality;
-    const std::array<std::function<void()>, 3> summaries{
-        [&] { units = summarise_units(mapping, vocabulary); },
-        [&] { clusters = summarise_clusters(mapping, vocabulary); },
-        [&] {
-            quality = measure_quality(mapping.model.grid(), mapping.placements,
-                                      collection.records.labels);
-        }};
-    parallel_for(summaries.size(), [&](std::size_t i) { summaries.at(i)(); });
-    context.journal.record("label", "cpu", start);
-
-    StringList labels;
-    for (const ClusterSummary& summary : clusters) labels.push_back(summary.label);
-    std::erase_if(clusters, [](const ClusterSummary& summary) { return summary.size == 0; });
-    if (clusters.size() < options.map.clusters) {
-        context.journal.warn(fmt::format("the documents differ enough for only {}",
-                                         counted(clusters.size(), "cluster")));
+SparseMatrix TopicMap::vectors_of(const DocumentBatch& batch, const std::string& source) const {
+    if (parts_.vectorizer) return parts_.vectorizer->transform(batch.texts);
+    SparseMatrix vectors = parts_.scaling.apply(batch.vectors);
+    const std::size_t width = parts_.model.rule().terms();
+    if (vectors.width > width) {
+        throw Error(
+            fmt::format("{}: has feature {}, but the map's end at {}; give it vectors like "
+                        "those that it was made from",
+                        source, vectors.width - 1, width - 1));
     }
-    return {.map = {std::move(collection.vectorizer), std::move(mapping.model), std::move(labels)},
-            .documents = std::move(collection.records),
-            .kept_fields = input.keep_fields,
-            .placements = std::move(mapping.placements),
-            .clusters = std::move(clusters),
-            .units = std::move(units),
-            .quality = quality};
+    vectors.width = width;
+    return parts_.geometry.apply(std::move(vectors));
+}
+
+void TopicMap::place(const Input& input, const Path& vectors, const Sink& sink,
+                     Context& context) const {
+    const MapModel& model = parts_.model;
+    Reader reader(input, LabelUse::ignored, context.journal, context.seed);
+    DriftWatch drift(model, reader.name(), context.journal);
+    const auto place_rows = [&](const Records& records, SparseMatrix matrix) {
+        const std::vector<Index> clusters = model.rule().judge(matrix);
+        const Rows rows = host_rows(std::move(matrix));
+        const Placements placements = context.coordinator.run(
+            "place", model.placing_work(rows->shape().nonzeros),
+            [&](Device& device) { return model.place(rows, clusters, device); });
+        sink(records, placements);
+        drift.add(placements);
+    };
+    if (vectors.empty()) {
+        require_kind(reader, is_of_text());
+        for_each_large_batch(
+            reader, [&](DocumentBatch& batch) { return vectors_of(batch, reader.name()); },
+            place_rows);
+    } else {
+        if (is_of_text())
+            throw UsageError("--vectors: this map was made from texts alone; leave the option out");
+        DocumentBatch all{.vectors = read_vectors(vectors, context)};
+        reader.stream([&](DocumentBatch batch) {
+            return [&, records = std::move(batch.records)] { all.records.append(records); };
+        });
+        require_a_vector_each(vectors, all.vectors.rows(), all.records.size());
+        place_rows(all.records, vectors_of(all, vectors.string()));
+    }
+    drift.check();
+}
+
+void TopicMap::label(DocumentBatch& batch, const std::string& source) const {
+    batch.records.labels.clear();
+    for (const Index cluster : parts_.model.rule().judge(vectors_of(batch, source)))
+        batch.records.labels.push_back(cluster == no_index ? "" : parts_.labels[cluster]);
+}
+
+void TopicMap::rename(const Path& names) {
+    std::vector<std::string> labels = parts_.labels.items();
+    Journal silent;
+    Reader reader({.paths = {names},
+                   .format = InputFormat::csv,
+                   .text_fields = {"name"},
+                   .id_field = "cluster",
+                   .keep_fields = {"label"}},
+                  LabelUse::ignored, silent, 1);
+    reader.stream([&](DocumentBatch batch) {
+        return [&, batch = std::move(batch)] {
+            for (std::size_t row = 0; row < batch.records.size(); ++row) {
+                const std::size_t cluster =
+                    parse_count(trim(batch.records.ids[row])).value_or(SIZE_MAX);
+                const std::string_view label = unguarded(trim(batch.records.kept[row]));
+                if (cluster >= labels.size() || label != parts_.labels[cluster]) {
+                    throw Error(fmt::format(
+                        "{}: this map has no cluster {} labelled \"{}\"; export the names from its "
+                        "own map.html",
+                        names.string(), printable(batch.records.ids[row]), printable(label)));
+                }
+                if (const std::string_view name = unguarded(trim(batch.texts[row])); !name.empty())
+                    labels[cluster] = name;
+            }
+        };
+    });
+    parts_.labels.clear();
+    for (const std::string& label : labels) parts_.labels.push_back(label);
 }
 
 }  // namespace lexatlas

@@ -2,14 +2,15 @@
 
 #include <functional>
 
-#include "corpora/documents.hpp"
-#include "corpora/options.hpp"
+#include "corpora/reader.hpp"
+#include "features/scaling.hpp"
 #include "features/vectorizer.hpp"
-#include "som/labels.hpp"
-#include "som/quality.hpp"
-#include "som/units.hpp"
+#include "som/geometry.hpp"
+#include "som/map_model.hpp"
 
 namespace lexatlas {
+
+struct Context;
 
 /// A finished map, on which new documents can be placed.
 class TopicMap {
@@ -17,42 +18,44 @@ public:
     static constexpr std::string_view kind = "map";
     using Sink = std::function<void(const Records&, const Placements&)>;
 
-    /// A map of given vectors has no vectorizer.
-    TopicMap(std::optional<Vectorizer> vectorizer, MapModel model, StringList cluster_labels);
+    struct Parts {
+        std::optional<Vectorizer> vectorizer;  ///< Empty for a map of given vectors,
+        Scaling scaling;                       ///< which go through these two.
+        Geometry geometry;
+        MapModel model;
+        StringList labels;
+    };
+
+    explicit TopicMap(Parts parts) : parts_(std::move(parts)) {}
 
     static TopicMap load(const ModelReader& file);
     void save(OutputFile& file) const;
 
-    /// Hands the results to `sink` batch by batch, in order.
-    void place(const Input& input, const Sink& sink, Context& context) const;
+    /// Hands the results to `sink` batch by batch, in order, and warns if the documents are unlike
+    /// the map's. `vectors`, if not empty, names a file with a vector for each document.
+    void place(const Input& input, const Path& vectors, const Sink& sink, Context& context) const;
+    /// Replaces the labels of a batch by those of its documents' clusters.
+    void label(DocumentBatch& batch, const std::string& source) const;
 
-    [[nodiscard]] const Grid& grid() const { return model_.grid(); }
-    [[nodiscard]] const StringList& cluster_labels() const { return cluster_labels_; }
+    /// Takes the clusters' labels from a CSV file that map.html has exported: `cluster,label,name`.
+    void rename(const Path& names);
+
+    [[nodiscard]] bool is_of_text() const { return parts_.vectorizer.has_value(); }
+    [[nodiscard]] const Grid& grid() const { return parts_.model.grid(); }
+    [[nodiscard]] const StringList& cluster_labels() const { return parts_.labels; }
     [[nodiscard]] Json describe() const;
 
 private:
-    std::optional<Vectorizer> vectorizer_;
-    MapModel model_;
-    StringList cluster_labels_;
+    [[nodiscard]] SparseMatrix vectors_of(const DocumentBatch& batch,
+                                          const std::string& source) const;
+
+    Parts parts_;
 };
 
-/// A map with the documents that it was made from.
-struct Atlas {
-    TopicMap map;
-    Records documents;
-    std::vector<std::string> kept_fields;
-    Placements placements;
-    std::vector<ClusterSummary> clusters;
-    std::vector<UnitSummary> units;
-    MapQuality quality;
-};
+/// All rows of a file of vectors that is to have one for each document.
+SparseMatrix read_vectors(const Path& path, Context& context);
 
-struct ClusterOptions {
-    FeatureOptions features{};
-    MapOptions map{};
-};
-
-/// Labels in the input are never used to cluster, only to measure the result.
-Atlas cluster(const Input& input, const ClusterOptions& options, Context& context);
+/// Throws unless there are as many.
+void require_a_vector_each(const Path& path, std::size_t vectors, std::size_t documents);
 
 }  // namespace lexatlas

@@ -4,7 +4,9 @@
 
 #include "core/names.hpp"
 #include "features/collection.hpp"
+#include "pipeline/batches.hpp"
 #include "pipeline/targets.hpp"
+#include "pipeline/topic_map.hpp"
 #include "svm/fitting.hpp"
 
 namespace lexatlas {
@@ -70,15 +72,20 @@ Json training_json(const TrainOptions& options, const SvmParameters& parameters,
 
 Training train(const Input& input, const TrainOptions& options, Context& context) {
     const SvmType type = options.svm.type;
-    Reader reader(input, type == SvmType::one_class ? LabelUse::ignored : LabelUse::required,
-                  context.journal, context.seed);
+    Reader reader(
+        input,
+        type == SvmType::one_class || options.labels_from ? LabelUse::ignored : LabelUse::required,
+        context.journal, context.seed);
     check_options(options, reader.holds_vectors());
     const auto forecast = [&](const InputSize& size) {
         return training_forecast(size.documents, expected_fits(options));
     };
-    Collection collection =
-        read_collection(reader, options.features, Purpose::classify, forecast, context);
-    collection.counts.reset();
+    CollectionPlan plan{.purpose = Purpose::classify, .forecast = forecast};
+    if (const TopicMap* map = options.labels_from) {
+        require_kind(reader, map->is_of_text());
+        plan.prepare = [&, map](DocumentBatch& batch) { map->label(batch, reader.name()); };
+    }
+    Collection collection = read_collection(reader, options.features, plan, context);
 
     const Targets targets = read_targets(collection.records, type, reader.name(), context.journal);
     TrainingSet data =

@@ -8,6 +8,8 @@
 
 namespace lexatlas {
 
+class TopicMap;
+
 enum class Solver : std::uint8_t { smo };
 
 constexpr auto names_of(Solver /*solver*/) {
@@ -28,6 +30,8 @@ struct TrainOptions {
     bool balanced = false;
     bool probability = false;
     std::optional<SearchOptions> search{};
+    /// A map whose clusters stand in for the documents' labels. May be null.
+    const TopicMap* labels_from = nullptr;
 };
 
 struct Training {

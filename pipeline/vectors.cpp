@@ -77,9 +77,7 @@ void write_vectors(const Input& input, const FeatureOptions& options, const Path
     require_kind(reader, true);
     const Collection collection =
         !model.empty() ? read_collection(reader, Vectorizer::load(ModelReader(model)))
-                       : read_collection(
-                             reader, options, Purpose::export_vectors,
-                             [](const InputSize&) { return Work{}; }, context);
+                       : read_collection(reader, options, {}, context);
 
     const double start = context.journal.now();
     const SparseMatrix& vectors = collection.vectors->host();

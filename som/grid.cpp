@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "core/names.hpp"
+
 namespace lexatlas {
 namespace {
 
@@ -33,12 +35,16 @@ std::vector<float> gaussian_taps(double radius, double spacing, std::size_t most
 
 }  // namespace
 
+Point Grid::centre(Index unit) const {
+    const std::size_t y = unit / columns;
+    return {.x = static_cast<double>(half_steps(unit % columns, y, shape == GridShape::hex)) / 2,
+            .y = static_cast<double>(y) * row_spacing(shape)};
+}
+
 double Grid::distance(Index a, Index b) const {
-    const bool staggered = shape == GridShape::hex;
-    const auto across = static_cast<double>(apart(half_steps(a % columns, a / columns, staggered),
-                                                  half_steps(b % columns, b / columns, staggered)));
-    const auto down = static_cast<double>(apart(a / columns, b / columns)) * row_spacing(shape);
-    return std::sqrt(across * across / 4 + down * down);
+    const double across = centre(a).x - centre(b).x;
+    const double down = centre(a).y - centre(b).y;
+    return std::sqrt(across * across + down * down);
 }
 
 std::vector<Index> Grid::neighbours(Index unit) const {
@@ -54,6 +60,21 @@ std::vector<Index> Grid::neighbours(Index unit) const {
     return found;
 }
 
+void Grid::fill_gaps(std::vector<Index>& values) const {
+    std::vector<Index> reached;
+    for (Index unit = 0; unit < units(); ++unit) {
+        if (values[unit] != no_index) reached.push_back(unit);
+    }
+    for (std::size_t next = 0; next < reached.size() && reached.size() < units(); ++next) {
+        const Index from = reached[next];
+        for (const Index unit : neighbours(from)) {
+            if (values[unit] != no_index) continue;
+            values[unit] = values[from];
+            reached.push_back(unit);
+        }
+    }
+}
+
 Neighbourhood Grid::neighbourhood(double radius) const {
     return {.columns = columns,
             .rows = rows,
@@ -64,6 +85,16 @@ Neighbourhood Grid::neighbourhood(double radius) const {
 
 Grid Grid::coarser() const {
     return {.columns = divide_up(columns, 2), .rows = divide_up(rows, 2), .shape = shape};
+}
+
+Json Grid::to_json() const {
+    return Json::Object{{"rows", rows}, {"columns", columns}, {"shape", name_of(shape)}};
+}
+
+Grid Grid::from_json(const Json& json) {
+    return {.columns = json["columns"].count(),
+            .rows = json["rows"].count(),
+            .shape = parse_name<GridShape>(json["shape"].text(), "grid")};
 }
 
 std::vector<float> blur(const Neighbourhood& neighbourhood, std::span<const float> values) {

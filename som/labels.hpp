@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "core/strings.hpp"
-#include "som/mapping.hpp"
+#include "som/map_model.hpp"
+#include "som/wording.hpp"
 
 namespace lexatlas {
 
@@ -14,16 +14,24 @@ struct ClusterSummary {
     std::vector<std::string> terms{};
     /// Typical documents, by number. No two are alike.
     std::vector<Index> examples{};
+    std::vector<ClusterSummary> subclusters{};
 };
 
-/// For each cluster, the terms that most set it apart. Labels are distinct. A map of
-/// given vectors has no vocabulary, and its clusters are labelled by number.
-std::vector<ClusterSummary> summarise_clusters(const Mapping& mapping,
-                                               const StringList& vocabulary);
+/// The documents that clusters are described by, with no copies among them.
+struct Witnesses {
+    std::vector<Index> documents{};
+    SparseMatrix vectors{};
+    /// Null where the vectors are not of texts. Clusters are then labelled by number.
+    const Wording* wording = nullptr;
+};
 
-/// The terms that weigh most in a row, best first, leaving out numbers and the like, and terms
-/// that only repeat a better one ("fight", "fighting").
-std::vector<std::string> telling_terms(const SparseRow& scores, const StringList& vocabulary,
-                                       std::size_t count);
+/// For each cluster, the words and phrases that most set it apart from the others, and for each
+/// sub-cluster those that set it apart within its cluster. Labels are distinct.
+std::vector<ClusterSummary> summarise_clusters(const Placements& placements, std::size_t clusters,
+                                               const Witnesses& witnesses);
+
+/// For each unit, the words that weigh most in it.
+std::vector<std::vector<std::string>> unit_terms(const SparseCodebook& codebook,
+                                                 const Wording& wording);
 
 }  // namespace lexatlas

@@ -1,95 +1,87 @@
 #include "som/map_model.hpp"
 
 #include <algorithm>
+#include <cmath>
 
-#include "core/names.hpp"
 #include "core/parallel.hpp"
-#include "core/random.hpp"
+#include "core/statistics.hpp"
+#include "som/geometry.hpp"
+#include "som/subclusters.hpp"
 
 namespace lexatlas {
+
 namespace {
 
-std::shared_ptr<const SparseCodebook> load_codebook(const ModelReader& model,
-                                                    const std::string& name, std::size_t units) {
-    auto codebook = std::make_shared<SparseCodebook>(SparseCodebook{
-        .weights = model.matrix(name), .scales = model.array<float>(name + ".scales")});
-    model.require(codebook->weights.width == units && codebook->scales.size() == units, name);
-    return codebook;
+/// Distances below the codebook's precision mean nothing.
+float misfit_of(float fit) {
+    return std::max(1 - fit, 1e-3F);
 }
 
-void save_codebook(ModelWriter& model, const std::string& name, const SparseCodebook& codebook) {
-    model.add(name, codebook.weights);
-    model.add(name + ".scales", codebook.scales);
+/// Where fits are low, as with words, a bad one is under a third of the usual. Where they are near
+/// 1, it is three times the usual distance away. Either way it is among the worst twentieth.
+float least_good_fit(std::vector<float> fits, float usual, Distance distance) {
+    const float far = std::max(1 - 9 * misfit_of(usual), -0.999F);
+    return std::min(distance == Distance::cosine ? std::max(usual / 3, far) : far,
+                    quantile(std::move(fits), 0.05));
 }
 
 }  // namespace
 
-MapModel::MapModel(const Grid& grid, TrainedMap map, Clustering clustering)
+MapModel::MapModel(const Grid& grid, Distance distance, ClusterRule rule, TrainedMap map)
     : grid_(grid),
-      codebook_(std::move(map.codebook)),
-      bonus_(std::move(map.bonus)),
-      sums_(std::move(clustering.sums)),
-      sizes_(std::move(clustering.sizes)),
-      numbers_(sequence(sizes_.size())),
-      centroids_(std::move(clustering.centroids)),
-      judge_(sums_, sizes_) {
-    if (centroids_) centroid_judge_.emplace(centroids_);
-}
+      distance_(distance),
+      rule_(std::move(rule)),
+      map_(std::move(map)),
+      offsets_(unit_offsets(*map_.codebook, distance)),
+      subclusters_(map_.bonus.size()) {}
 
-MapModel MapModel::load(const ModelReader& model) {
-    const Json& settings = model.settings()["grid"];
-    const Grid grid{.columns = settings["columns"].count(),
-                    .rows = settings["rows"].count(),
-                    .shape = parse_name<GridShape>(settings["shape"].text(), "grid")};
-    std::vector<Index> numbers = model.array<Index>("clusters.numbers");
-    const std::size_t clusters = numbers.size();
-    TrainedMap map{.codebook = load_codebook(model, "codebook", grid.units()),
-                   .bonus = model.array<float>("clusters.bonus")};
-    Clustering clustering{.sums = model.matrix("clusters.sums"),
-                          .sizes = model.array<Index>("clusters.sizes")};
-    if (clustering.sums.rows() == 0)
-        clustering.centroids = load_codebook(model, "centroids", clusters);
-    const SparseMatrix& judged_by =
-        clustering.centroids ? clustering.centroids->weights : clustering.sums;
-    model.require(
-        clusters > 0 && clustering.sums.width == clusters && clustering.sizes.size() == clusters &&
-            judged_by.rows() == map.codebook->weights.rows() &&
-            map.bonus.size() == clusters * grid.units() &&
-            std::ranges::all_of(clustering.sums.values, [](float sum) { return sum > 0; }) &&
-            std::ranges::is_permutation(numbers, sequence(clusters)),
-        "clusters");
-    MapModel loaded(grid, std::move(map), std::move(clustering));
-    loaded.numbers_ = std::move(numbers);
+MapModel MapModel::load(const ModelReader& model, Distance distance) {
+    MapModel loaded(Grid::from_json(model.settings()["grid"]), distance,
+                    ClusterRule::load(model, distance),
+                    {.codebook = load_codebook(model, "codebook"),
+                     .bonus = model.array<float>("clusters.bonus")});
+    loaded.subclusters_ = model.array<std::uint8_t>("clusters.subclusters");
+    loaded.usual_fit_ = static_cast<float>(model.settings()["usual_fit"].number());
+    loaded.least_fit_ = static_cast<float>(model.settings()["least_fit"].number());
+    const std::size_t cells = loaded.rule_.clusters() * loaded.grid_.units();
+    model.require(loaded.codebook().scales.size() == loaded.grid_.units() &&
+                      loaded.codebook().weights.rows() == loaded.rule_.terms() &&
+                      loaded.map_.bonus.size() == cells && loaded.subclusters_.size() == cells,
+                  "clusters");
     return loaded;
 }
 
 void MapModel::save(ModelWriter& model) const {
-    model.set("grid", Json::Object{{"rows", grid_.rows},
-                                   {"columns", grid_.columns},
-                                   {"shape", name_of(grid_.shape)}});
-    save_codebook(model, "codebook", *codebook_);
-    if (centroids_) save_codebook(model, "centroids", *centroids_);
-    model.add("clusters.bonus", bonus_);
-    model.add("clusters.sums", sums_);
-    model.add("clusters.sizes", sizes_);
-    model.add("clusters.numbers", numbers_);
+    model.set("grid", grid_.to_json());
+    model.set("usual_fit", usual_fit_);
+    model.set("least_fit", least_fit_);
+    rule_.save(model);
+    save_codebook(model, "codebook", codebook());
+    model.add("clusters.bonus", map_.bonus);
+    model.add("clusters.subclusters", subclusters_);
 }
 
-Placements MapModel::place(const SparseMatrix& shares, const Rows& vectors, Device& device) const {
-    Placements placements{.clusters = std::vector<Index>(shares.rows())};
-    if (centroid_judge_)
-        std::ranges::copy(centroid_judge_->place(shares, {}).best, placements.clusters.begin());
-    parallel_ranges(centroid_judge_ ? 0 : shares.rows(), [&](std::size_t first, std::size_t last) {
-        std::vector<float> scratch;
-        for (std::size_t d = first; d < last; ++d) {
-            placements.clusters[d] = judge_.best_cluster(shares.row(d), no_index, scratch);
-        }
+Placements MapModel::place(const Rows& vectors, std::span<const Index> clusters,
+                           Device& device) const {
+    const Matches matches =
+        device.maps().place(vectors, map_.codebook, {.groups = clusters, .bonus = map_.bonus});
+    const SparseMatrix& rows = vectors->host();
+    Placements placements(clusters.size());
+    parallel_for(placements.size(), [&](std::size_t d) {
+        const Index unit = matches.best[d];
+        if (unit == no_index) return;
+        double fit = matches.cosine[d];
+        if (distance_ == Distance::euclidean)
+            fit += 1 + offsets_[unit] - squared_norm(rows.row(d)) / 2;
+        // Rounding in the codebook can take it just past 1.
+        fit = std::clamp(fit, -1.0, 1.0);
+        placements[d] = {.cluster = clusters[d],
+                         .subcluster = subcluster(clusters[d], unit),
+                         .unit = unit,
+                         .second_unit = matches.second[d],
+                         .fit = static_cast<float>(fit),
+                         .outlier = fit < least_fit_};
     });
-    placements.matches =
-        device.maps().place(vectors, codebook_, {.groups = placements.clusters, .bonus = bonus_});
-    for (Index& cluster : placements.clusters) {
-        if (cluster != no_index) cluster = numbers_[cluster];
-    }
     return placements;
 }
 
@@ -98,25 +90,45 @@ Work MapModel::placing_work(std::size_t nonzeros) const {
     return {seconds_per_product * static_cast<double>(nonzeros * grid_.units())};
 }
 
-void MapModel::number_by_size(Placements& placements) {
-    std::vector<std::size_t> sizes(clusters());
-    for (const Index cluster : placements.clusters) {
-        if (cluster != no_index) ++sizes[cluster];
-    }
-    std::vector<Index> order = sequence(clusters());
-    std::ranges::stable_sort(order, std::greater{}, [&](Index cluster) { return sizes[cluster]; });
-    std::vector<Index> rank(clusters());
-    for (Index place = 0; place < clusters(); ++place) rank[order[place]] = place;
-    for (Index& number : numbers_) number = rank[number];
-    for (Index& cluster : placements.clusters) {
-        if (cluster != no_index) cluster = rank[cluster];
-    }
+/// A document has helped to make its own unit. With s the unit's sum, its cosine to s - x is
+/// (x . s - 1) / |s - x|; and its distance from the mean of m documents grows by m / (m - 1).
+float MapModel::fit_if_new(const Placement& placement) const {
+    const double scale = codebook().scales[placement.unit];
+    if (distance_ == Distance::euclidean)
+        return static_cast<float>(1 - (1 - placement.fit) / std::pow(std::max(1 - scale, 0.1), 2));
+    const double rest = std::sqrt(std::max(1 - 2 * placement.fit * scale + scale * scale, 1e-4));
+    return static_cast<float>(
+        std::clamp<double>((placement.fit - scale) / rest, -1, placement.fit));
 }
 
-SparseMatrix MapModel::cluster_sums() const {
-    std::vector<Index> order(clusters());
-    for (Index found = 0; found < clusters(); ++found) order[numbers_[found]] = found;
-    return select_rows(transpose(centroids_ ? centroids_->weights : sums_), order);
+bool MapModel::is_drift(float fit) const {
+    return (distance_ == Distance::cosine && fit < 0.8F * usual_fit_) ||
+           1 - fit > 2.5F * misfit_of(usual_fit_);
+}
+
+void MapModel::complete(Placements& placements, std::uint64_t seed) {
+    std::vector<Index> clusters(placements.size());
+    std::vector<Index> units(placements.size());
+    std::vector<float> fits;
+    for (std::size_t d = 0; d < placements.size(); ++d) {
+        clusters[d] = placements[d].cluster;
+        units[d] = placements[d].unit;
+        if (placements[d].placed()) fits.push_back(fit_if_new(placements[d]));
+    }
+    in_parallel({[&] {
+                     usual_fit_ = median(fits);
+                     least_fit_ = least_good_fit(std::move(fits), usual_fit_, distance_);
+                 },
+                 [&] {
+                     subclusters_ = find_subclusters(grid_, codebook(), clusters, rule_.clusters(),
+                                                     units, seed);
+                 }});
+    parallel_for(placements.size(), [&](std::size_t d) {
+        Placement& placement = placements[d];
+        if (!placement.placed()) return;
+        placement.subcluster = subcluster(placement.cluster, placement.unit);
+        placement.outlier = fit_if_new(placement) < least_fit_;
+    });
 }
 
 }  // namespace lexatlas

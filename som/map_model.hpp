@@ -1,61 +1,69 @@
 #pragma once
 
-#include <memory>
-#include <optional>
-#include <vector>
-
-#include "compute/cpu/partitions.hpp"
-#include "compute/cpu/placement.hpp"
 #include "compute/device.hpp"
-#include "core/model_file.hpp"
-#include "som/clusters.hpp"
+#include "som/cluster_rule.hpp"
+#include "som/training.hpp"
 
 namespace lexatlas {
 
-/// Turns counts into the shares that clusters are judged by.
-inline constexpr Weighting share_weighting{.sublinear = false, .norm = Norm::l1};
+/// Where a document lies on a map. All is `no_index` for one with no term.
+struct Placement {
+    Index cluster = no_index;
+    Index subcluster = no_index;
+    Index unit = no_index;
+    Index second_unit = no_index;
+    /// The cosine to its unit; under Euclidean distance d, 1 - d^2 / 2 and at least -1.
+    float fit = 0;
+    /// It fits far worse than the collection's documents do.
+    bool outlier = false;
 
-/// Where documents lie on a map; `no_index` for those with no term.
-struct Placements {
-    std::vector<Index> clusters{};
-    Matches matches{};
+    [[nodiscard]] bool placed() const { return unit != no_index; }
+    bool operator==(const Placement&) const = default;
 };
 
-/// All that is needed to place a document. Its cluster is judged first, by the clusters' term sums
-/// or, on a map of given vectors, by their centroids;
-/// its unit is then the nearest one, with a bonus for those of its own cluster.
+using Placements = std::vector<Placement>;
+
+/// All that is needed to place a document. Its cluster is judged first; its unit is then the
+/// nearest one, with a bonus for those of its own cluster; and the two give its sub-cluster.
 class MapModel {
 public:
-    MapModel(const Grid& grid, TrainedMap map, Clustering clustering);
+    MapModel(const Grid& grid, Distance distance, ClusterRule rule, TrainedMap map);
 
-    static MapModel load(const ModelReader& model);
+    static MapModel load(const ModelReader& model, Distance distance);
     void save(ModelWriter& model) const;
 
-    [[nodiscard]] Placements place(const SparseMatrix& shares, const Rows& vectors,
+    /// `clusters` are those that `rule` gives.
+    [[nodiscard]] Placements place(const Rows& vectors, std::span<const Index> clusters,
                                    Device& device) const;
     [[nodiscard]] Work placing_work(std::size_t nonzeros) const;
 
-    /// Numbers the clusters by their sizes in `placements`, largest first, and updates those.
-    /// Clusters with no document come last.
-    void number_by_size(Placements& placements);
+    /// Learns the sub-clusters and what a usual fit is from the placements of the documents that
+    /// it was made from, and completes those.
+    void complete(Placements& placements, std::uint64_t seed);
 
     [[nodiscard]] const Grid& grid() const { return grid_; }
-    [[nodiscard]] const SparseCodebook& codebook() const { return *codebook_; }
-    [[nodiscard]] std::size_t clusters() const { return sizes_.size(); }
-    /// Clusters x terms: the sums of the members' shares, or of their vectors.
-    [[nodiscard]] SparseMatrix cluster_sums() const;
+    [[nodiscard]] Distance distance() const { return distance_; }
+    [[nodiscard]] const ClusterRule& rule() const { return rule_; }
+    [[nodiscard]] const SparseCodebook& codebook() const { return *map_.codebook; }
+    [[nodiscard]] Index subcluster(Index cluster, Index unit) const {
+        return subclusters_[cluster * grid_.units() + unit];
+    }
+    /// The median fit that a new document like the collection's can expect.
+    [[nodiscard]] float usual_fit() const { return usual_fit_; }
+    /// Whether a batch of documents whose median fit is `fit` is unlike the collection.
+    [[nodiscard]] bool is_drift(float fit) const;
 
 private:
+    [[nodiscard]] float fit_if_new(const Placement& placement) const;
+
     Grid grid_;
-    std::shared_ptr<const SparseCodebook> codebook_;
-    // These three keep the order in which the clusters were found, since ties depend on it.
-    std::vector<float> bonus_;
-    SparseMatrix sums_;
-    std::vector<Index> sizes_;
-    std::vector<Index> numbers_;  ///< Per cluster in that order: the number that users see.
-    std::shared_ptr<const SparseCodebook> centroids_;
-    cpu::ClusterSums judge_;
-    std::optional<cpu::UnitIndex> centroid_judge_;
+    Distance distance_;
+    ClusterRule rule_;
+    TrainedMap map_;
+    std::vector<float> offsets_;
+    std::vector<std::uint8_t> subclusters_;  ///< Clusters x units.
+    float usual_fit_ = 0;
+    float least_fit_ = -1;  ///< Below it, a document is an outlier.
 };
 
 }  // namespace lexatlas

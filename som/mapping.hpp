@@ -1,26 +1,20 @@
 #pragma once
 
 #include "compute/context.hpp"
+#include "features/copies.hpp"
 #include "som/map_model.hpp"
 
 namespace lexatlas {
 
 struct Mapping {
     MapModel model;
-    /// Of the documents that the model was made from, as it would place them anew.
+    /// Per document, copies included: where the model places it.
     Placements placements;
-    /// What their clusters were judged by: their term counts scaled to sum to 1, or their vectors.
-    Rows shares;
 };
 
-/// Clusters documents and lays them out:
-///
-/// 1. A small plain map is trained, and its units are grouped.
-/// 2. Those groups, and random ones, are refined document by document; the best result is kept.
-/// 3. The full map is trained with each document drawn to its own cluster's units.
-///
-/// `vectors` have length 1. `counts` is null where they were not made from text.
-Mapping make_map(const Rows& counts, const Rows& vectors, const MapOptions& options,
+/// Finds the clusters, and then trains a map on which each document is drawn to its own cluster's
+/// units. `vectors` are the distinct documents, as `Geometry` leaves them.
+Mapping make_map(const Rows& vectors, const Copies& copies, bool of_text, const MapOptions& options,
                  Context& context);
 
 }  // namespace lexatlas

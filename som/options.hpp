@@ -13,6 +13,12 @@ constexpr auto names_of(GridShape /*shape*/) {
     return std::to_array<std::string_view>({"hex", "rect"});
 }
 
+enum class Distance : std::uint8_t { cosine, euclidean };
+
+constexpr auto names_of(Distance /*distance*/) {
+    return std::to_array<std::string_view>({"cosine", "euclidean"});
+}
+
 struct MapOptions {
     static constexpr std::size_t max_side = 256;
 
@@ -21,7 +27,10 @@ struct MapOptions {
     std::size_t columns = 0;
     std::size_t rows = 0;
     GridShape shape = GridShape::hex;
+    Distance distance = Distance::cosine;
     std::size_t epochs = 20;
+    /// How strongly a document is drawn to its own cluster's units, in mean cosines.
+    double cohesion = 0.25;
 };
 
 }  // namespace lexatlas

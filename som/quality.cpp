@@ -45,20 +45,23 @@ std::optional<Agreement> agreement(std::span<const Index> clusters, const String
 }
 
 MapQuality measure_quality(const Grid& grid, const Placements& placements,
-                           const StringList& labels) {
-    const Matches& matches = placements.matches;
-    MapQuality quality{.agreement = agreement(placements.clusters, labels)};
+                           std::span<const UnitSummary> units, const StringList& labels) {
+    MapQuality quality;
+    std::vector<Index> clusters;
     double placed = 0;
-    for (std::size_t d = 0; d < matches.best.size(); ++d) {
-        if (matches.best[d] == no_index) continue;
+    for (const Placement& placement : placements) {
+        clusters.push_back(placement.cluster);
+        if (!placement.placed()) continue;
         ++placed;
-        quality.quantization_error += std::max(1 - matches.cosine[d], 0.0F);
-        if (matches.second[d] != no_index && !grid.touch(matches.best[d], matches.second[d])) {
+        quality.quantization_error += 1 - placement.fit;
+        if (placement.second_unit != no_index && !grid.touch(placement.unit, placement.second_unit))
             ++quality.topographic_error;
-        }
+        if (units[placement.unit].cluster == placement.cluster) ++quality.region_agreement;
     }
     quality.quantization_error /= placed;
     quality.topographic_error /= placed;
+    quality.region_agreement /= placed;
+    quality.agreement = agreement(clusters, labels);
     return quality;
 }
 

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "core/strings.hpp"
-#include "som/map_model.hpp"
+#include "som/units.hpp"
 
 namespace lexatlas {
 
@@ -17,10 +17,12 @@ struct Agreement {
 };
 
 struct MapQuality {
-    /// The mean of 1 - cosine between a document and its unit.
+    /// The mean of 1 - fit.
     double quantization_error = 0;
     /// The share of documents whose two best units do not touch.
     double topographic_error = 0;
+    /// The share of documents that lie on a unit of their own cluster.
+    double region_agreement = 0;
     std::optional<Agreement> agreement{};
 };
 
@@ -28,6 +30,6 @@ struct MapQuality {
 std::optional<Agreement> agreement(std::span<const Index> clusters, const StringList& labels);
 
 MapQuality measure_quality(const Grid& grid, const Placements& placements,
-                           const StringList& labels);
+                           std::span<const UnitSummary> units, const StringList& labels);
 
 }  // namespace lexatlas

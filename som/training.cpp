@@ -1,14 +1,13 @@
 #include "som/training.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include "core/parallel.hpp"
 #include "core/random.hpp"
-#include "core/strings.hpp"
+#include "som/geometry.hpp"
+#include "som/learner.hpp"
 
 namespace lexatlas {
 namespace {
@@ -16,17 +15,17 @@ namespace {
 constexpr double last_radius = 0.7;
 /// A grid this small costs a GPU no more than any smaller one.
 constexpr std::size_t coarsest_units = 256;
-/// The bonus for a unit that holds only a document's own cluster, in mean cosines.
-constexpr double attraction_strength = 0.25;
 
 struct Epoch {
     Grid grid;
-    double radius;  ///< In steps of that grid.
+    double radius;      ///< In steps of that grid.
+    Thinning thinning;  ///< The documents that its codebook is made from.
 };
 
 /// The radius shrinks geometrically from a quarter of the map. While it is large, neighbouring
-/// units hardly differ, so those epochs run on a coarser grid.
-std::vector<Epoch> schedule(const MapPlan& plan) {
+/// units hardly differ, so those epochs run on a coarser grid. Until the last epoch, a unit needs
+/// no more than a hundred documents.
+std::vector<Epoch> schedule(const MapPlan& plan, std::size_t documents) {
     const auto side = static_cast<double>(std::max(plan.grid.columns, plan.grid.rows));
     const double first_radius = std::max(side / 4, 1.0);
     std::vector<Epoch> epochs;
@@ -34,20 +33,26 @@ std::vector<Epoch> schedule(const MapPlan& plan) {
         const double share =
             left == 0 ? 0 : static_cast<double>(left) / static_cast<double>(plan.epochs - 1);
         Epoch epoch{.grid = plan.grid,
-                    .radius = last_radius * std::pow(first_radius / last_radius, share)};
+                    .radius = last_radius * std::pow(first_radius / last_radius, share),
+                    .thinning = {}};
         while (epoch.grid.units() > coarsest_units && epoch.radius >= 2 * last_radius) {
-            epoch = {.grid = epoch.grid.coarser(), .radius = epoch.radius / 2};
+            epoch.grid = epoch.grid.coarser();
+            epoch.radius /= 2;
         }
+        const std::size_t enough = std::max<std::size_t>(100 * epoch.grid.units(), 50'000);
+        while (left > 0 && epoch.thinning.count(documents) >= 2 * enough) ++epoch.thinning.shift;
         epochs.push_back(epoch);
     }
     return epochs;
 }
 
-/// An epoch takes a time that follows its number of units.
-double units_of(std::span<const Epoch> epochs) {
-    double units = 0;
-    for (const Epoch& epoch : epochs) units += static_cast<double>(epoch.grid.units());
-    return units;
+/// An epoch's time follows its units, its documents and its terms.
+double seconds_of(const Epoch& epoch, const DeviceRows::Shape& documents) {
+    constexpr double seconds_per_product = 7e-11;
+    constexpr double seconds_per_weight = 5e-10;
+    return static_cast<double>(epoch.grid.units()) *
+           (seconds_per_product * static_cast<double>(epoch.thinning.count(documents.nonzeros)) +
+            seconds_per_weight * static_cast<double>(documents.width));
 }
 
 /// Moves each winner to a random unit of `to` within the area that it had on `from`.
@@ -74,15 +79,11 @@ double mean_cosine(const Matches& matches) {
     return sum / std::max(count, 1.0);
 }
 
-void require_room(const DeviceRows::Shape& documents, const Grid& grid, const Device& device) {
-    const std::size_t bytes =
-        2 * documents.width * round_up(grid.units(), 64) + 8 * documents.nonzeros;
-    if (bytes <= device.free_memory()) return;
-    throw DeviceError(fmt::format(
-        "a {}x{} map of {} needs {} on the {}, which has {}; choose a smaller --map, raise "
-        "--min-df, or set --max-features",
-        grid.columns, grid.rows, counted(documents.width, "term"), format_bytes(bytes),
-        device.name(), format_bytes(device.free_memory())));
+/// Of the documents that a thinning draws.
+std::vector<Index> drawn_clusters(std::span<const Index> clusters, Thinning thinning) {
+    std::vector<Index> drawn(thinning.count(clusters.size()));
+    parallel_for(drawn.size(), [&](Index i) { drawn[i] = clusters[thinning.document(i)]; });
+    return drawn;
 }
 
 }  // namespace
@@ -109,65 +110,58 @@ std::vector<float> cluster_shares(std::span<const Index> clusters, std::size_t c
     return shares;
 }
 
-std::shared_ptr<const SparseCodebook> prune(Codebook& codebook, std::size_t units) {
-    const double threshold = 0.005 * std::sqrt(std::max(1.0, static_cast<double>(units) / 2048));
-    auto pruned = std::make_shared<SparseCodebook>();
-    pruned->weights = codebook.weights_above(static_cast<float>(threshold));
-    std::vector<double> squares(units);
-    for (std::size_t at = 0; at < pruned->weights.nonzeros(); ++at) {
-        const double weight = pruned->weights.values[at];
-        squares[pruned->weights.columns[at]] += weight * weight;
-    }
-    for (const double square : squares) {
-        pruned->scales.push_back(square > 0 ? static_cast<float>(1 / std::sqrt(square)) : 0);
-    }
-    return pruned;
-}
-
 TrainedMap train_map(const Rows& documents, const MapPlan& plan, Device& device, Journal& journal) {
-    require_room(documents->shape(), plan.grid, device);
-    const auto codebook = device.maps().make_codebook(documents, plan.grid.units());
+    const std::vector<Epoch> epochs = schedule(plan, documents->shape().rows);
+    Learner learner(documents, plan.grid.neighbourhood(2 * last_radius), plan.distance, device);
     TrainedMap map;
     // All documents start on a grid of one unit, from which they scatter at random.
-    map.matches.best.assign(documents->shape().rows, 0);
-    map.matches.cosine.assign(documents->shape().rows, 0);
     Grid grid;
-    const double all_units = units_of(schedule(plan));
-    for (Progress progress{.task = "mapping", .done = 0, .unit = "epochs", .share = 0};
-         const Epoch& epoch : schedule(plan)) {
-        Buffer<Index>& winners = map.matches.best;
-        if (epoch.grid != grid)
-            move_to_grid(winners, std::exchange(grid, epoch.grid), epoch.grid, plan.seed);
-        const Neighbourhood neighbourhood = grid.neighbourhood(epoch.radius);
+    std::vector<Index> clusters = drawn_clusters(plan.clusters, epochs.front().thinning);
+    Matches matches;
+    matches.best.assign(clusters.size(), 0);
+    matches.cosine.assign(clusters.size(), 0);
 
+    Progress progress{.task = "mapping", .done = 0, .unit = "epochs", .share = 0};
+    for (std::size_t e = 0;; ++e) {
+        const Epoch& epoch = epochs[e];
+        if (epoch.grid != grid)
+            move_to_grid(matches.best, std::exchange(grid, epoch.grid), epoch.grid, plan.seed);
         // w_u = normalise(sum over d of h(u, winner_d) * x_d)
-        codebook->rebuild(winners, neighbourhood);
-        // bonus_cu = strength * the share of cluster c around u
-        if (!plan.clusters.empty()) {
-            map.bonus = cluster_shares(plan.clusters, plan.cluster_count, winners, neighbourhood);
-            const auto strength =
-                static_cast<float>(attraction_strength * mean_cosine(map.matches));
-            for (float& bonus : map.bonus) bonus *= strength;
+        const Winners winners{.neighbourhood = grid.neighbourhood(epoch.radius),
+                              .units = matches.best,
+                              .thinning = epoch.thinning};
+        // bonus_cu = strength * the share of cluster c around u. Clusters of k-means are compact
+        // already, and vectors that all point one way differ by far less than their cosine.
+        const double cosine = plan.distance == Distance::cosine ? mean_cosine(matches) : 0;
+        const auto strength = static_cast<float>(plan.cohesion * std::min(cosine, 1 - cosine));
+        map.bonus =
+            cluster_shares(clusters, plan.cluster_count, winners.units, winners.neighbourhood);
+        for (float& bonus : map.bonus) bonus *= strength;
+        if (e + 1 == epochs.size()) {
+            map.codebook = learner.finish(winners);
+            break;
         }
         // winner_d = argmax over u of x_d . w_u + bonus
-        map.matches = codebook->best_units({.groups = plan.clusters, .bonus = map.bonus});
+        const Thinning next = epochs[e + 1].thinning;
+        if (next.shift != epoch.thinning.shift) clusters = drawn_clusters(plan.clusters, next);
+        matches = learner.search(winners, {.groups = clusters, .bonus = map.bonus}, next);
 
         ++progress.done;
-        progress.share = progress.done == static_cast<double>(plan.epochs)
-                             ? 1
-                             : progress.share + static_cast<double>(grid.units()) / all_units;
+        progress.share +=
+            seconds_of(epoch, documents->shape()) / map_work(documents->shape(), plan).core_seconds;
         journal.progress(progress);
     }
-    map.codebook = prune(*codebook, plan.grid.units());
+    journal.progress(
+        {.task = progress.task, .done = ++progress.done, .unit = progress.unit, .share = 1});
+    add_offsets(unit_offsets(*map.codebook, plan.distance), map.bonus);
     return map;
 }
 
 Work map_work(const DeviceRows::Shape& documents, const MapPlan& plan) {
-    constexpr double seconds_per_product = 7e-11;
-    constexpr double seconds_per_weight = 5e-10;
-    return {units_of(schedule(plan)) *
-            (seconds_per_product * static_cast<double>(documents.nonzeros) +
-             seconds_per_weight * static_cast<double>(documents.width))};
+    Work work;
+    for (const Epoch& epoch : schedule(plan, documents.rows))
+        work.core_seconds += seconds_of(epoch, documents);
+    return work;
 }
 
 }  // namespace lexatlas

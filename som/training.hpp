@@ -10,27 +10,24 @@ namespace lexatlas {
 
 struct MapPlan {
     Grid grid{};
+    Distance distance = Distance::cosine;
     std::size_t epochs = 20;
+    double cohesion = 0;
     std::uint64_t seed = 1;
     /// Per document: a cluster, to whose units it is drawn so that clusters become regions.
-    /// Empty: a plain map.
     std::span<const Index> clusters{};
     std::size_t cluster_count = 0;
 };
 
 struct TrainedMap {
     std::shared_ptr<const SparseCodebook> codebook{};
-    /// Clusters x units: the last `Attraction::bonus`.
+    /// Clusters x units: the `Attraction::bonus` to place documents with.
     std::vector<float> bonus{};
-    /// Per document: its unit on the dense codebook.
-    Matches matches{};
 };
 
-/// Batch self-organizing map (Kohonen 2013) under cosine similarity.
+/// Batch self-organizing map (Kohonen 2013). The last epoch's search is left to whoever places the
+/// documents on the result.
 TrainedMap train_map(const Rows& documents, const MapPlan& plan, Device& device, Journal& journal);
-
-/// Keeps the entries that matter and gives the units length 1 again. A larger map must drop more.
-std::shared_ptr<const SparseCodebook> prune(Codebook& codebook, std::size_t units);
 
 Work map_work(const DeviceRows::Shape& documents, const MapPlan& plan);
 

@@ -3,7 +3,6 @@
 #include <string>
 #include <vector>
 
-#include "core/strings.hpp"
 #include "som/mapping.hpp"
 
 namespace lexatlas {
@@ -12,11 +11,14 @@ struct UnitSummary {
     std::size_t count = 0;
     /// That of most of its documents, or of those nearby.
     Index cluster = 0;
-    /// The U-matrix: the mean of 1 - cosine to the units that it touches.
+    Index subcluster = 0;
+    /// The U-matrix: the mean of half the squared distance to the units that it touches, which
+    /// under cosine distance is 1 - cosine.
     double height = 0;
     std::vector<std::string> terms{};
 };
 
-std::vector<UnitSummary> summarise_units(const Mapping& mapping, const StringList& vocabulary);
+/// All but the terms.
+std::vector<UnitSummary> summarise_units(const Mapping& mapping);
 
 }  // namespace lexatlas

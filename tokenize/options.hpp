@@ -1,9 +1,12 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <string>
 
 namespace lexatlas {
+
+class Boilerplate;
 
 /// How a text becomes terms. A model keeps these.
 struct TermOptions {
@@ -16,6 +19,12 @@ struct TermOptions {
     std::size_t max_characters = 0;
     /// The Snowball stemmer, by its language's name or code. Empty: none.
     std::string stemmer{};
+    /// Whether to drop words that have no letter,
+    bool strip_numbers = false;
+    /// and the earlier messages that a reply quotes.
+    bool strip_quotes = false;
+    /// Passages that are dropped wherever they stand. May be null.
+    std::shared_ptr<const Boilerplate> boilerplate{};
 };
 
 }  // namespace lexatlas

@@ -64,12 +64,38 @@ void Segmenter::append_piece(std::string_view text, StringList& words) {
     });
 }
 
-void Segmenter::append_words_by_icu(std::string_view text, StringList& words) {
+void Segmenter::append_spelled(std::string_view text, StringList& words, Spellings& spellings) {
+    if (!is_ascii(text)) {
+        append_words_by_icu(text, words, &spellings);
+        return;
+    }
+    const std::size_t first = words.size();
+    append_words(text, words);
+    const std::string lowered = ascii_lower(text);
+    for (std::size_t i = first, end = 0; i < words.size(); ++i) {
+        const std::size_t start = lowered.find(words[i], end);
+        spellings.gaps.push_back(text.substr(end, start - end));
+        spellings.words.push_back(text.substr(start, words[i].size()));
+        end = start + words[i].size();
+    }
+}
+
+void Segmenter::append_words_by_icu(std::string_view text, StringList& words,
+                                    Spellings* spellings) {
     if (!icu_) icu_ = std::make_unique<Icu>();
     auto& [status, breaks, folder, units, folded, word] = *icu_;
     if (U_FAILURE(status) != 0) throw Error(std::string("ICU failed: ") + u_errorName(status));
 
     units = icu::UnicodeString::fromUTF8(text);
+    const icu::UnicodeString original = spellings ? units : icu::UnicodeString();
+    auto spell = [&, end = 0](int first, int last) mutable {
+        std::string gap;
+        std::string spelling;
+        spellings->gaps.push_back(
+            original.tempSubStringBetween(std::exchange(end, last), first).toUTF8String(gap));
+        spellings->words.push_back(
+            original.tempSubStringBetween(first, last).toUTF8String(spelling));
+    };
     for (int at = 0; at < units.length(); ++at) {
         const char16_t c = units[at];
         // A line feed, unlike a space, takes no following mark with it.
@@ -86,7 +112,9 @@ void Segmenter::append_words_by_icu(std::string_view text, StringList& words) {
         folder->normalize(segment, folded, status).toUTF8String(word);
         // A few ligatures fold to several words, but a space in a term marks an n-gram.
         std::erase(word, ' ');
-        if (!word.empty() && word.size() <= max_word_bytes) words.push_back(word);
+        if (word.empty() || word.size() > max_word_bytes) continue;
+        words.push_back(word);
+        if (spellings) spell(first, last);
     }
 }
 

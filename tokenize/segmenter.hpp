@@ -7,6 +7,12 @@
 
 namespace lexatlas {
 
+/// Per word: how the text spells it, and what stands between it and the word before.
+struct Spellings {
+    StringList words{};
+    StringList gaps{};
+};
+
 /// Finds words by Unicode's rules (UAX #29, with dictionaries for Chinese, Japanese and Thai), and
 /// then folds each one (NFKC with case folding). One serves one thread.
 ///
@@ -26,7 +32,10 @@ public:
     /// Appends the words of a UTF-8 text. Only the stretches that are not ASCII go through ICU.
     void append_words(std::string_view text, StringList& words);
     /// The same through ICU alone: the definition that the fast path is tested against.
-    void append_words_by_icu(std::string_view text, StringList& words);
+    void append_words_by_icu(std::string_view text, StringList& words,
+                             Spellings* spellings = nullptr);
+    /// As `append_words`, with their spellings.
+    void append_spelled(std::string_view text, StringList& words, Spellings& spellings);
 
 private:
     void append_piece(std::string_view text, StringList& words);

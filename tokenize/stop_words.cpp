@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "core/error.hpp"
 #include "tokenize/segmenter.hpp"
@@ -13,6 +14,18 @@ StringList folded_words(std::string_view text) {
     StringList words;
     Segmenter().append_words(text, words);
     return words;
+}
+
+bool is_negation(std::string_view word) {
+    constexpr std::array negations{"no",   "not",   "never", "cannot", "without", "nicht",
+                                   "kein", "keine", "pas",   "sans",   "non",     "sin",
+                                   "não",  "niet",  "geen",  "inte",   "не",      "不"};
+    return word.ends_with("n't") || std::ranges::count(negations, word) > 0;
+}
+
+bool is_particle(std::string_view word) {
+    constexpr std::array particles{"up", "down", "out", "off"};
+    return std::ranges::count(particles, word) > 0;
 }
 
 StringList stop_words_of(std::string_view language) {

@@ -26,6 +26,10 @@ StringList folded_words(std::string_view text);
 std::vector<std::string> languages_present(
     const std::function<double(std::string_view)>& frequency);
 
+/// Stop words that a phrase keeps at its start ("not working") and at its end ("top up").
+bool is_negation(std::string_view word);
+bool is_particle(std::string_view word);
+
 /// Throws for a language that has no list.
 StringList stop_words_of(std::string_view language);
 

@@ -4,13 +4,38 @@
 #include <unicode/uchar.h>
 #include <unicode/unistr.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "core/error.hpp"
+#include "tokenize/boilerplate.hpp"
 #include "tokenize/markup.hpp"
+#include "tokenize/quotes.hpp"
 
 namespace lexatlas {
 namespace {
 
-/// Whether a word is in a script that puts no spaces between words.
+void drop(const std::vector<bool>& dropped, StringList& list) {
+    if (std::ranges::find(dropped, true) == dropped.end()) return;
+    const StringList all = std::exchange(list, {});
+    for (std::size_t i = 0; i < all.size(); ++i) {
+        if (!dropped[i]) list.push_back(all[i]);
+    }
+}
+
+}  // namespace
+
+bool has_stemmer(const std::string& language) {
+    sb_stemmer* stemmer = sb_stemmer_new(language.c_str(), "UTF_8");
+    const bool found = stemmer != nullptr;
+    sb_stemmer_delete(stemmer);
+    return found;
+}
+
+bool is_number(std::string_view word) {
+    return std::ranges::all_of(word, [](unsigned char c) { return c < 'a'; });
+}
+
 bool is_unspaced(std::string_view word) {
     if (is_ascii(word)) return false;
     const int kind =
@@ -18,8 +43,6 @@ bool is_unspaced(std::string_view word) {
     return kind == U_LB_IDEOGRAPHIC || kind == U_LB_COMPLEX_CONTEXT ||
            kind == U_LB_CONDITIONAL_JAPANESE_STARTER;
 }
-
-}  // namespace
 
 Tokenizer::Tokenizer(TermOptions options)
     : options_(std::move(options)),
@@ -31,27 +54,56 @@ Tokenizer::Tokenizer(TermOptions options)
                      "\"; check --language");
 }
 
+std::string_view Tokenizer::plain(std::string_view text) {
+    if (options_.strip_quotes) text = unquoted_ = strip_quotes(text);
+    return strip_markup(text, scratch_);
+}
+
 const StringList& Tokenizer::words(std::string_view text) {
     words_.clear();
-    segmenter_.append_words(strip_markup(text, scratch_), words_);
+    segmenter_.append_words(plain(text), words_);
+    if (options_.boilerplate) drop(options_.boilerplate->covered(words_), words_);
+    return words_;
+}
+
+const StringList& Tokenizer::words(std::string_view text, Spellings& spellings) {
+    words_.clear();
+    spellings = {};
+    segmenter_.append_spelled(plain(text), words_, spellings);
+    if (options_.boilerplate) {
+        const std::vector<bool> covered = options_.boilerplate->covered(words_);
+        for (StringList* list : {&words_, &spellings.words, &spellings.gaps}) drop(covered, *list);
+    }
     return words_;
 }
 
 std::string_view Tokenizer::stem(std::string_view word) {
+    constexpr std::size_t remembered = 1 << 16;
     if (!stemmer_) return word;
+    if (stemmed_.size() == remembered) {
+        stemmed_ = {};
+        their_stems_.clear();
+    }
+    const Index number = stemmed_.insert(word);
+    if (number < their_stems_.size()) return their_stems_[number];
     const sb_symbol* stem = sb_stemmer_stem(
         stemmer_.get(), reinterpret_cast<const sb_symbol*>(std::to_address(word.begin())),
         static_cast<int>(word.size()));
     if (!stem) throw std::bad_alloc();
     const std::size_t length = sb_stemmer_length(stemmer_.get());
-    return length > 0 ? std::string_view(reinterpret_cast<const char*>(stem), length) : word;
+    their_stems_.push_back(
+        length > 0 ? std::string_view(reinterpret_cast<const char*>(stem), length) : word);
+    return their_stems_[number];
 }
 
 const StringList& Tokenizer::terms(std::string_view text) {
     words(text);
+    const bool reduces = stemmer_ || options_.strip_numbers;
     stems_.clear();
-    for (std::size_t i = 0; stemmer_ && i < words_.size(); ++i) stems_.push_back(stem(words_[i]));
-    const StringList& units = stemmer_ ? stems_ : words_;
+    for (std::size_t i = 0; reduces && i < words_.size(); ++i) {
+        if (!options_.strip_numbers || !is_number(words_[i])) stems_.push_back(stem(words_[i]));
+    }
+    const StringList& units = reduces ? stems_ : words_;
     if (options_.max_ngram == 1 && options_.max_characters == 0) return units;
     terms_.clear();
     add_word_ngrams(units);

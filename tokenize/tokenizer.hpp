@@ -15,14 +15,24 @@ namespace lexatlas {
 /// Starts a term that is a run of characters. No word holds it.
 inline constexpr char character_mark = '#';
 
+bool has_stemmer(const std::string& language);
+
+/// Whether a word is in a script that puts no spaces between words.
+bool is_unspaced(std::string_view word);
+
+/// Whether a folded word has no letter.
+bool is_number(std::string_view word);
+
 /// Text to terms, for one thread. Each result is valid until the next call.
 class Tokenizer {
 public:
     /// Throws for a stemmer that does not exist.
     explicit Tokenizer(TermOptions options = {});
 
-    /// The folded words, once markup is out of the way.
+    /// The folded words, once markup, quotes and boilerplate are out of the way.
     const StringList& words(std::string_view text);
+    /// The same, with their `spellings`.
+    const StringList& words(std::string_view text, Spellings& spellings);
     /// The stems of the words and their n-grams, which are joined by spaces; then the runs of
     /// characters, in which "_" stands for the edge of a word.
     const StringList& terms(std::string_view text);
@@ -31,14 +41,18 @@ public:
     std::string_view stem(std::string_view word);
 
 private:
+    std::string_view plain(std::string_view text);
     void add_word_ngrams(const StringList& words);
     void add_character_ngrams();
 
     TermOptions options_;
     Segmenter segmenter_;
     std::unique_ptr<sb_stemmer, void (*)(sb_stemmer*)> stemmer_;
+    std::string unquoted_;
     std::string scratch_;
     StringList words_;
+    StringSet stemmed_;  ///< The words that were stemmed lately,
+    StringList their_stems_;
     StringList stems_;
     StringList terms_;
 };

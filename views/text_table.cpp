@@ -8,9 +8,7 @@
 #include "core/strings.hpp"
 
 namespace lexatlas {
-namespace {
 
-/// In a terminal's cells.
 std::size_t width_of(std::string_view text) {
     const icu::UnicodeString units = icu::UnicodeString::fromUTF8(text);
     std::size_t width = 0;
@@ -22,8 +20,6 @@ std::size_t width_of(std::string_view text) {
     }
     return width;
 }
-
-}  // namespace
 
 std::string text_table(const std::vector<TextRow>& rows, std::string_view alignments) {
     constexpr std::size_t longest_cell = 120;

@@ -5,12 +5,20 @@
 #include "apps/cli/verbs.hpp"
 #include "pipeline/map_folder.hpp"
 #include "pipeline/result_rows.hpp"
+#include "views/map_views.hpp"
 
 namespace lexatlas::cli {
 namespace {
 
-void add_map_options(CommandLine& command_line, MapOptions& map) {
-    command_line.option("clusters", "K", "default: from the number of documents",
+void add_vectors_option(CommandLine& command_line, Path& vectors) {
+    command_line.option("vectors", "FILE",
+                        "your own embeddings, as .npy: one row for each document",
+                        [&](const Value& value) { vectors = value.text; });
+}
+
+void add_map_options(CommandLine& command_line, ClusterOptions& options) {
+    MapOptions& map = options.map;
+    command_line.option("clusters", "K", "default: from the documents",
                         [&](const Value& value) { map.clusters = value.count(1); });
     command_line.option(
         "map", "COLUMNSxROWS", "default: from the number of documents", [&](const Value& value) {
@@ -24,6 +32,20 @@ void add_map_options(CommandLine& command_line, MapOptions& map) {
                         [&](const Value& value) { map.shape = value.choice<GridShape>(); });
     command_line.option("epochs", "N", "default: 20",
                         [&](const Value& value) { map.epochs = value.count(1, 100'000); });
+    command_line.option("cohesion", "X",
+                        "how strongly clusters are kept together on the map; default: 0.25",
+                        [&](const Value& value) { map.cohesion = value.not_negative(); });
+    add_vectors_option(command_line, options.vectors);
+    command_line.option("distance", "NAME", "for vectors: cosine (the default) or euclidean",
+                        [&](const Value& value) { map.distance = value.choice<Distance>(); });
+    command_line.option("scale", "KIND", "for vectors: none (the default), range or standard",
+                        [&](const Value& value) { options.scale = value.choice<ScaleKind>(); });
+    command_line.option("time-field", "NAME", "a field of dates, for each cluster's size over time",
+                        [&](const Value& value) { options.time_field = value.text; });
+    command_line.flag("no-text", "keep the documents' text out of all that is written",
+                      options.with_text, false);
+    command_line.flag("keep-footers", "do not ignore passages that many documents repeat",
+                      options.features.keep_footers);
 }
 
 }  // namespace
@@ -36,22 +58,22 @@ void run_cluster(Arguments arguments) {
     Path folder;
     Input input;
     ClusterOptions options;
-    add_output_option(command_line, "FOLDER",
-                      "for map.json, documents.csv, clusters.csv and map.model", folder);
-    add_map_options(command_line, options.map);
+    add_output_option(command_line, "FOLDER", "for map.html, the tables and map.model", folder);
+    add_map_options(command_line, options);
     add_input_options(command_line, input);
     add_feature_options(command_line, options.features);
     Job job(command_line);
     take_inputs(command_line.parse(arguments), folder, input);
 
-    MapFolder files(folder, input.paths);
-    Context& context = job.start(input.paths);
-    const Atlas atlas = cluster(input, options, context);
-    job.write([&] { files.write(atlas); });
-    job.finish({{"model", atlas.map.describe()}, {"epochs", options.map.epochs}});
-    if (!job.quiet()) print(cluster_table(atlas));
-    context.journal.note(fmt::format("mapped {} to {}", counted(atlas.documents.size(), "document"),
-                                     folder.string()));
+    MapFolder files(folder, with(input.paths, options.vectors));
+    Context& context = job.start(with(input.paths, options.vectors));
+    const MappedCollection mapped = cluster(input, options, context);
+    job.write([&] { files.write(mapped); });
+    job.finish({{"model", mapped.map.describe()}, {"epochs", options.map.epochs}});
+    if (!job.quiet()) print(cluster_table(mapped.atlas));
+    context.journal.note(fmt::format("mapped {}; open {}",
+                                     counted(mapped.atlas.documents.size(), "document"),
+                                     (folder / "map.html").string()));
 }
 
 void run_place(Arguments arguments) {
@@ -62,14 +84,21 @@ void run_place(Arguments arguments) {
     Path output = "-";
     Input input;
     add_output_option(command_line, "FILE", "JSON Lines, or CSV if it ends in .csv", output);
+    Path names;
+    Path vectors;
+    add_names_option(command_line, names);
+    add_vectors_option(command_line, vectors);
     add_input_options(command_line, input);
     Job job(command_line);
     const Path model = take_model_and_inputs(command_line.parse(arguments), output, input);
 
-    OutputFile file(output, with(input.paths, model));
-    Context& context = job.start(with(input.paths, model));
-    const TopicMap map = TopicMap::load(ModelReader(model));
-    map.place(input, PlacementWriter(file, map, input.keep_fields), context);
+    const std::vector<Path> files = with(with(with(input.paths, model), names), vectors);
+    OutputFile file(output, files);
+    Context& context = job.start(files);
+    TopicMap map = TopicMap::load(ModelReader(model));
+    if (!names.empty()) map.rename(names);
+    map.place(input, vectors,
+              PlacementWriter(file, map, input.keep_fields, {.names = !names.empty()}), context);
     file.commit();
     job.finish();
 }

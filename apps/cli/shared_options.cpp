@@ -38,6 +38,11 @@ void add_output_option(CommandLine& command_line, std::string value_name, std::s
                         [&](const Value& value) { output = value.text; });
 }
 
+void add_names_option(CommandLine& command_line, Path& names) {
+    command_line.option("names", "FILE", "the clusters' names, as map.html exports them",
+                        [&](const Value& value) { names = value.text; });
+}
+
 void add_input_options(CommandLine& command_line, Input& input) {
     command_line.section("Input");
     command_line.option("format", "NAME",
@@ -86,12 +91,12 @@ void add_feature_options(CommandLine& command_line, FeatureOptions& features) {
         "char-ngrams", "A-B", "and runs of A to B characters", [&](const Value& value) {
             std::tie(terms.min_characters, terms.max_characters) = range_of(value, 8);
         });
-    const auto choose_stemmer = [&] {
-        terms.stemmer = features.languages.empty() ? "en" : features.languages.front();
-    };
-    command_line.option("stem", "",
-                        "reduce words to their stems, in the first --language or English",
-                        [=](const Value&) { choose_stemmer(); });
+    command_line.option("stem", "", "reduce words to their stems; the default for maps",
+                        [&](const Value&) { features.stem = true; });
+    command_line.option("no-stem", "", "leave words whole",
+                        [&](const Value&) { features.stem = false; });
+    command_line.flag("strip-quotes", "drop the earlier messages that a reply quotes",
+                      terms.strip_quotes);
     command_line.option("min-df", "N",
                         "drop terms in fewer documents (5) or a smaller share (0.01)",
                         [&](const Value& value) { features.min_df = document_count(value); });
@@ -102,11 +107,9 @@ void add_feature_options(CommandLine& command_line, FeatureOptions& features) {
     command_line.option("stop-words", "LIST",
                         "none, auto, a file, or auto,FILE; default: auto for maps, else none",
                         [&](const Value& value) { append_names(value, features.stop_words); });
-    command_line.option("language", "LIST", "whose stop words auto uses, such as en,de",
-                        [&, choose_stemmer](const Value& value) {
-                            append_names(value, features.languages);
-                            if (!terms.stemmer.empty()) choose_stemmer();
-                        });
+    command_line.option("language", "LIST",
+                        "for stop words and stems, such as en,de; default: from the texts",
+                        [&](const Value& value) { append_names(value, features.languages); });
     command_line.flag("sublinear", "weigh by 1 + ln(count), which is the default",
                       features.sublinear);
     command_line.flag("no-sublinear", "weigh by the count", features.sublinear, false);
@@ -136,7 +139,7 @@ Path model_path(const Path& given) {
 }
 
 std::vector<Path> with(std::vector<Path> paths, const Path& another) {
-    paths.push_back(another);
+    if (!another.empty()) paths.push_back(another);
     return paths;
 }
 

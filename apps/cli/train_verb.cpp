@@ -1,6 +1,7 @@
 #include "apps/cli/job.hpp"
 #include "apps/cli/shared_options.hpp"
 #include "apps/cli/verbs.hpp"
+#include "pipeline/topic_map.hpp"
 #include "pipeline/training.hpp"
 #include "views/search_views.hpp"
 
@@ -96,6 +97,12 @@ void run_train(Arguments arguments) {
     Input input;
     TrainOptions options;
     add_output_option(command_line, "MODEL", "the file to write", output);
+    Path map_path;
+    Path names;
+    command_line.option("labels-from", "MAP",
+                        "take each document's cluster on this map as its label",
+                        [&](const Value& value) { map_path = model_path(value.text); });
+    add_names_option(command_line, names);
     add_model_options(command_line, options);
     add_search_options(command_line, options.search);
     add_input_options(command_line, input);
@@ -103,7 +110,14 @@ void run_train(Arguments arguments) {
     Job job(command_line);
     take_inputs(command_line.parse(arguments), output, input);
 
-    OutputFile model(output, input.paths);
+    if (map_path.empty() && !names.empty())
+        throw UsageError("--names needs --labels-from, the map that they are for");
+    OutputFile model(output, with(with(input.paths, map_path), names));
+    std::optional<TopicMap> map;
+    if (!map_path.empty()) {
+        options.labels_from = &map.emplace(TopicMap::load(ModelReader(map_path)));
+        if (!names.empty()) map->rename(names);
+    }
     std::optional<OutputFile> grid;
     std::optional<OutputFile> heat_map;
     if (options.search && !model.is_in_place()) {

@@ -35,6 +35,7 @@ public:
     const float* spread(const SparseRow& postings, std::span<const Index> winners) {
         for (std::size_t i = 0; i < postings.size(); ++i) {
             const Index unit = winners[postings.columns[i]];
+            if (unit == no_index) continue;
             if (sums_[unit] == 0) hit_.push_back(unit);
             sums_[unit] += postings.values[i];
         }
@@ -98,7 +99,11 @@ public:
           tile_size_(documents_.width * tile_units),
           tiles_(divide_up(units, tile_units) * tile_size_) {}
 
-    void rebuild(std::span<const Index> winners, const Neighbourhood& neighbourhood) override {
+    void rebuild(std::span<const Index> drawn_winners, const Neighbourhood& neighbourhood,
+                 Thinning thinning) override {
+        std::vector<Index> winners(documents_.rows(), no_index);
+        for (Index i = 0; i < drawn_winners.size(); ++i)
+            winners[thinning.document(i)] = drawn_winners[i];
         units_ = neighbourhood.units();
         const std::size_t padded = round_up(units_, tile_units);
         // A fixed number of bands, so that the lengths are summed in one order on any threads.
@@ -121,21 +126,28 @@ public:
         for (float& scale : scales_) scale = scale > 0 ? 1 / std::sqrt(scale) : 0;
     }
 
-    Matches best_units(const Attraction& attraction) override {
+    std::vector<float> rescale(std::span<const float> scales) override {
+        std::vector<float> earlier(scales_.data(), scales_.data() + units_);
+        std::ranges::copy(scales, scales_.begin());
+        return earlier;
+    }
+
+    Matches best_units(const Attraction& attraction, Thinning thinning) override {
         const PaddedBonus bonus(attraction, units_, scales_.size());
-        std::vector<simd::Leaders> leaders(documents_.rows());
+        std::vector<simd::Leaders> leaders(thinning.count(documents_.rows()));
         // All threads work on one tile at a time, which then stays in the shared cache.
         for (std::size_t first = 0; first < units_; first += tile_units) {
             const Bfloat16* tile = &tiles_[first / tile_units * tile_size_];
-            parallel_for(documents_.rows(), [&](std::size_t d) {
-                if (documents_.row(d).empty()) return;
+            parallel_for(leaders.size(), [&](Index i) {
+                const SparseRow document = documents_.row(thinning.document(i));
+                if (document.empty()) return;
                 std::array<float, tile_units> sums;  // NOLINT(*-member-init): written next.
-                simd::tile_products(documents_.row(d), tile, sums.data());
-                simd::offer_units(sums.data(), &scales_[first], bonus.of(d) + first, tile_units,
-                                  first, leaders[d]);
+                simd::tile_products(document, tile, sums.data());
+                simd::offer_units(sums.data(), &scales_[first], bonus.of(i) + first, tile_units,
+                                  first, leaders[i]);
             });
         }
-        Matches matches(documents_.rows());
+        Matches matches(leaders.size());
         parallel_for(leaders.size(), [&](std::size_t d) { record(leaders[d], d, matches); });
         return matches;
     }

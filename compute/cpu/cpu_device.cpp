@@ -36,6 +36,7 @@ public:
 
 private:
     std::unique_ptr<TermCounter> make_counter() override { return cpu::make_counter(); }
+    Rows hold(const Rows& rows) override { return rows; }
     Rows weigh(const Rows& counts, const Weighting& weighting) override {
         return host_rows(cpu::weigh(copy_of(counts->host()), weighting));
     }

@@ -9,8 +9,8 @@
 namespace lexatlas::cpu {
 namespace {
 
-float size_cost(Index size) {
-    return static_cast<float>(std::log2(size + 0.5));
+float mass_of(const SparseRow& shares) {
+    return std::accumulate(shares.values.begin(), shares.values.end(), 0.0F);
 }
 
 std::vector<float> column_totals(const SparseMatrix& matrix) {
@@ -51,39 +51,36 @@ public:
         });
     }
 
-    std::vector<Index> sweep(std::span<const Index> partitions) override {
-        std::vector<Index> moved(partitions.size());
+    void sweep(std::span<const Index> partitions, const Noise& noise) override {
         parallel_for(partitions.size(), [&](std::size_t i) {
-            for (std::size_t slice = 0; slice < std::min(slices, shares_.rows()); ++slice) {
-                moved[i] += judge_slice(slice, members_[partitions[i]], sums_[partitions[i]]);
-            }
+            for (std::size_t slice = 0; slice < std::min(slices, shares_.rows()); ++slice)
+                judge_slice(slice, partitions[i], noise);
         });
-        return moved;
     }
 
     std::vector<Index> clusters(Index partition) override { return members_[partition]; }
     Buffer<float> sums(Index partition) override { return sums_[partition].sums(); }
 
 private:
-    Index judge_slice(std::size_t slice, std::vector<Index>& members, ClusterSums& sums) const {
+    void judge_slice(std::size_t slice, Index partition, const Noise& noise) {
+        std::vector<Index>& members = members_[partition];
+        ClusterSums& sums = sums_[partition];
         std::vector<Index> verdicts(divide_up(shares_.rows() - slice, slices));
         parallel_ranges(verdicts.size(), [&](std::size_t first, std::size_t last) {
             std::vector<float> scratch;
             for (std::size_t i = first; i < last; ++i) {
                 const std::size_t d = slice + i * slices;
-                verdicts[i] = sums.best_cluster(shares_.row(d), members[d], scratch);
+                const float* own_noise = &noise.values[Noise::place(noise.salt, partition, d)];
+                verdicts[i] = sums.best_cluster(shares_.row(d), members[d], own_noise, scratch);
             }
         });
-        Index moved = 0;
         for (std::size_t i = 0; i < verdicts.size(); ++i) {
             const std::size_t d = slice + i * slices;
             if (verdicts[i] == members[d]) continue;
             sums.add(shares_.row(d), members[d], -1);
             sums.add(shares_.row(d), verdicts[i], 1);
             members[d] = verdicts[i];
-            ++moved;
         }
-        return moved;
     }
 
     Rows owner_;
@@ -102,23 +99,20 @@ std::unique_ptr<Partitions> make_partitions(const Rows& shares, std::size_t clus
 ClusterSums::ClusterSums(std::span<const float> totals, std::size_t clusters)
     : stride_(round_up(clusters, simd::padding)),
       sums_(totals.size() * stride_, 0),
-      sizes_(clusters),
-      size_costs_(clusters, size_cost(0)) {
+      fixed_masses_(clusters),
+      masses_(stride_) {
     for (const float total : totals) scales_.push_back(total > 0 ? fixed_one / total : 1);
 }
 
-ClusterSums::ClusterSums(const SparseMatrix& sums, std::span<const Index> sizes)
-    : ClusterSums(row_totals(sums), sizes.size()) {
+ClusterSums::ClusterSums(const SparseMatrix& sums) : ClusterSums(row_totals(sums), sums.width) {
     parallel_for(sums.rows(), [&](std::size_t term) {
         const SparseRow row = sums.row(term);
         for (std::size_t i = 0; i < row.size(); ++i) {
             sums_[term * stride_ + row.columns[i]] = fixed_share(row.values[i], scales_[term]);
         }
     });
-    std::ranges::copy(sizes, sizes_.begin());
     // A finished cluster with no members would otherwise draw every unusual document.
-    std::ranges::transform(sizes, size_costs_.begin(),
-                           [](Index size) { return size > 0 ? size_cost(size) : INFINITY; });
+    std::ranges::replace_copy(column_totals(sums), masses_.begin(), 0.0F, 1e30F);
 }
 
 void ClusterSums::add(const SparseRow& shares, Index cluster, int sign) {
@@ -126,25 +120,30 @@ void ClusterSums::add(const SparseRow& shares, Index cluster, int sign) {
         const Index term = shares.columns[i];
         sums_[term * stride_ + cluster] += sign * fixed_share(shares.values[i], scales_[term]);
     }
-    sizes_[cluster] += sign;
-    size_costs_[cluster] = size_cost(sizes_[cluster]);
+    fixed_masses_[cluster] += sign * fixed_mass(mass_of(shares));
+    masses_[cluster] = static_cast<float>(fixed_masses_[cluster]) / mass_one;
 }
 
-Index ClusterSums::best_cluster(const SparseRow& shares, Index own,
+Index ClusterSums::best_cluster(const SparseRow& shares, Index own, const float* noise,
                                 std::vector<float>& scratch) const {
     if (shares.empty()) return no_index;
     scratch.resize(stride_);
-    simd::cluster_gains(shares, scales_.data(), sums_.data(), stride_, own, scratch.data());
-    Index best = 0;
-    for (Index c = 0; c < sizes_.size(); ++c) {
-        scratch[c] -= c == own ? size_cost(sizes_[c] - 1) : size_costs_[c];
-        if (scratch[c] > scratch[best]) best = c;
+    const float mass = mass_of(shares);
+    simd::cluster_gains(shares, mass,
+                        {.stride = stride_,
+                         .scales = scales_.data(),
+                         .sums = sums_.data(),
+                         .masses = masses_.data()},
+                        own, scratch.data());
+    const auto gains = std::span(scratch).first(fixed_masses_.size());
+    if (noise) {
+        for (std::size_t c = 0; c < gains.size(); ++c) gains[c] += mass * noise[c];
     }
-    return best;
+    return std::ranges::max_element(gains) - gains.begin();
 }
 
 Buffer<float> ClusterSums::sums() const {
-    const std::size_t clusters = sizes_.size();
+    const std::size_t clusters = fixed_masses_.size();
     Buffer<float> sums(scales_.size() * clusters);
     parallel_for(scales_.size(), [&](std::size_t term) {
         for (std::size_t c = 0; c < clusters; ++c) {

@@ -49,11 +49,17 @@ void add_scaled_bfloat16(float factor, const Bfloat16* row, std::size_t count, f
 void store_weights(const float* weights, std::size_t count, Bfloat16* tiles,
                    std::size_t tile_stride, float* squares);
 
-/// gains[c] = sum over t of p_t * log2(sums[t][c] + q_t / e), where q is the document's fixed-point
-/// shares and is first taken out of the sums of cluster `own`. `stride`, the length of a row of
-/// `sums`, is padded. The result is the same to the bit on every processor.
-void cluster_gains(const SparseRow& shares, const float* scales, const std::int32_t* sums,
-                   std::size_t stride, Index own, float* gains);
+struct ClusterArrays {
+    std::size_t stride;        ///< The clusters, padded.
+    const float* scales;       ///< Per term, for `fixed_share`.
+    const std::int32_t* sums;  ///< Terms x `stride`.
+    const float* masses;
+};
+
+/// The gains that `Partitions` describes, without noise, of a document that is now in cluster
+/// `own`. The result is the same to the bit on every processor.
+void cluster_gains(const SparseRow& shares, float mass, const ClusterArrays& clusters, Index own,
+                   float* gains);
 
 // ---- Kernel machines ----
 

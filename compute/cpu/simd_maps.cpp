@@ -100,29 +100,34 @@ void store_weights(const float* weights, std::size_t count, Bfloat16* tiles,
                    std::size_t tile_stride, float* squares) {
     constexpr hn::RebindToUnsigned<decltype(floats)> words;
     for (std::size_t at = 0; at < count; at += lanes) {
-        const Floats weight = hn::LoadU(floats, weights + at);
+        const auto bits = hn::BitCast(words, hn::LoadU(floats, weights + at));
+        const auto rounded = hn::ShiftRight<16>(hn::Add(bits, hn::Set(words, 0x8000)));
+        hn::StoreU(hn::DemoteTo(halves, hn::BitCast(integers, rounded)), halves,
+                   tiles + at / tile_units * tile_stride + at % tile_units);
+        const Floats weight = hn::BitCast(floats, hn::ShiftLeft<16>(rounded));
         hn::StoreU(hn::MulAdd(weight, weight, hn::LoadU(floats, squares + at)), floats,
                    squares + at);
-        const auto rounded = hn::Add(hn::BitCast(words, weight), hn::Set(words, 0x8000));
-        hn::StoreU(hn::DemoteTo(halves, hn::BitCast(integers, hn::ShiftRight<16>(rounded))), halves,
-                   tiles + at / tile_units * tile_stride + at % tile_units);
     }
 }
 
-void cluster_gains(const SparseRow& shares, const float* scales, const std::int32_t* sums,
-                   std::size_t stride, Index own, float* gains) {
+void cluster_gains(const SparseRow& shares, float mass, const ClusterArrays& clusters, Index own,
+                   float* gains) {
+    const auto& [stride, scales, sums, masses] = clusters;
     for (std::size_t at = 0; at < stride; at += lanes) {
         const auto is_own = hn::Eq(hn::Iota(integers, static_cast<std::int32_t>(at)),
                                    hn::Set(integers, static_cast<std::int32_t>(own)));
-        Floats gain = hn::Zero(floats);
+        const Floats added = hn::IfThenElse(hn::RebindMask(floats, is_own),
+                                            hn::Set(floats, -mass / 2), hn::Set(floats, mass / 2));
+        Floats gain = hn::Mul(hn::Set(floats, -mass),
+                              portable_log2(hn::Add(hn::LoadU(floats, masses + at), added)));
         for (std::size_t i = 0; i < shares.size(); ++i) {
             const Index term = shares.columns[i];
             const std::int32_t fixed = fixed_share(shares.values[i], scales[term]);
             const auto others = hn::Sub(hn::LoadU(integers, sums + term * stride + at),
                                         hn::IfThenElseZero(is_own, hn::Set(integers, fixed)));
-            const Floats mass = hn::Add(hn::ConvertTo(floats, others),
-                                        hn::Set(floats, static_cast<float>(fixed) * inverse_e));
-            gain = hn::Add(gain, hn::Mul(hn::Set(floats, shares.values[i]), portable_log2(mass)));
+            const Floats sum = hn::Add(hn::ConvertTo(floats, others),
+                                       hn::Set(floats, static_cast<float>(fixed) * inverse_e));
+            gain = hn::Add(gain, hn::Mul(hn::Set(floats, shares.values[i]), portable_log2(sum)));
         }
         hn::StoreU(gain, floats, gains + at);
     }
@@ -168,9 +173,9 @@ void store_weights(const float* weights, std::size_t count, Bfloat16* tiles,
 }
 
 HWY_EXPORT(cluster_gains);
-void cluster_gains(const SparseRow& shares, const float* scales, const std::int32_t* sums,
-                   std::size_t stride, Index own, float* gains) {
-    HWY_DYNAMIC_DISPATCH(cluster_gains)(shares, scales, sums, stride, own, gains);
+void cluster_gains(const SparseRow& shares, float mass, const ClusterArrays& clusters, Index own,
+                   float* gains) {
+    HWY_DYNAMIC_DISPATCH(cluster_gains)(shares, mass, clusters, own, gains);
 }
 
 }  // namespace lexatlas::simd

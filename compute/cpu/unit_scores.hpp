@@ -13,10 +13,11 @@ class PaddedBonus {
 public:
     PaddedBonus(const Attraction& attraction, std::size_t units, std::size_t stride)
         : groups_(attraction.groups), stride_(stride) {
-        const std::size_t groups = groups_.empty() ? 1 : attraction.bonus.size() / units;
+        const std::size_t groups = std::max<std::size_t>(attraction.bonus.size() / units, 1);
         bonus_.assign(groups * stride, -INFINITY);
         for (std::size_t at = 0; at < groups * units; ++at) {
-            bonus_[at / units * stride + at % units] = groups_.empty() ? 0 : attraction.bonus[at];
+            bonus_[at / units * stride + at % units] =
+                attraction.bonus.empty() ? 0 : attraction.bonus[at];
         }
     }
 

@@ -45,6 +45,36 @@ __global__ void find_fixed_scales(MatrixView postings, float* scales) {
     if (lane_number() == 0) scales[term] = total > 0 ? fixed_one / total : 1;
 }
 
+/// One thread per drawn document.
+__global__ void spread_winners(const Index* drawn, std::size_t count, Thinning thinning,
+                               Index* winners) {
+    if (const std::size_t i = thread_number(); i < count) winners[thinning.document(i)] = drawn[i];
+}
+
+/// A block adds a term's postings to their winners' sums. The commonest term sets the kernel's
+/// time, so each thread keeps many loads in flight.
+__device__ void add_postings(const MatrixView& postings, std::size_t term, float scale,
+                             const Index* winners, int* sums) {
+    constexpr unsigned in_flight = 12;
+    const std::uint64_t last = postings.offsets[term + 1];
+    for (auto first = postings.offsets[term] + threadIdx.x; first < last;
+         first += in_flight * block_threads) {
+        Index units[in_flight];
+        float values[in_flight];
+#pragma unroll
+        for (unsigned k = 0; k < in_flight; ++k) {
+            const std::uint64_t at = first + k * block_threads;
+            units[k] = at < last ? __ldg(winners + __ldg(postings.columns + at)) : no_index;
+            values[k] = at < last ? __ldg(postings.values + at) : 0;
+        }
+#pragma unroll
+        for (unsigned k = 0; k < in_flight; ++k) {
+            if (units[k] != no_index)
+                atomicAdd(&sums[units[k]], nearest_integer(values[k] * scale));
+        }
+    }
+}
+
 /// For each row and half step: the sums of that half step's units, blurred down the column.
 __device__ void blur_down_columns(const Blur& blur, const int* sums, float* blurred) {
     for (int unit = static_cast<int>(threadIdx.x); unit < blur.rows * blur.columns;
@@ -102,20 +132,16 @@ __global__ void __launch_bounds__(block_threads)
     for (int unit = first_unit; unit < units; unit += block_threads) sums[unit] = 0;
     for (std::size_t term = blockIdx.x; term < postings.rows; term += gridDim.x) {
         const float scale = fixed_scales[term];
-        const std::uint64_t last = postings.offsets[term + 1];
         __syncthreads();
-#pragma unroll 8
-        for (auto at = postings.offsets[term] + threadIdx.x; at < last; at += block_threads) {
-            atomicAdd(&sums[__ldg(winners + __ldg(postings.columns + at))],
-                      nearest_integer(__ldg(postings.values + at) * scale));
-        }
+        add_postings(postings, term, scale, winners, sums);
         __syncthreads();
         blur_down_columns(blur, sums, blurred);
         __syncthreads();
         const float unscale = 1 / scale;
         for (int unit = first_unit; unit < units; unit += block_threads) {
-            const float weight = blur_along_row(blur, blurred, unit) * unscale;
-            *tiles.at(term, unit) = to_bfloat16(weight);
+            const Bfloat16 rounded = to_bfloat16(blur_along_row(blur, blurred, unit) * unscale);
+            *tiles.at(term, unit) = rounded;
+            const float weight = from_bfloat16(rounded);
             // Only this thread adds here, so the order is fixed; being atomic, it need not wait.
             if (weight != 0) atomicAdd(&squares[unit], weight * weight);
             sums[unit] = 0;
@@ -167,9 +193,14 @@ public:
         launch(find_fixed_scales, warp_per(terms_), postings_.view(), fixed_scales_.data());
     }
 
-    void rebuild(std::span<const Index> winners, const Neighbourhood& neighbourhood) override {
+    void rebuild(std::span<const Index> winners, const Neighbourhood& neighbourhood,
+                 Thinning thinning) override {
         units_ = neighbourhood.units();
-        const Array<Index> device_winners(gpu_, winners);
+        const Array<Index> drawn(gpu_, winners);
+        const Array<Index> device_winners(gpu_, documents_->shape().rows);
+        device_winners.fill_bytes(0xFF);
+        launch(spread_winners, thread_per(drawn.size()), drawn.data(), drawn.size(), thinning,
+               device_winners.data());
         const Array<float> vertical(gpu_, neighbourhood.vertical);
         const Array<float> horizontal(gpu_, neighbourhood.horizontal);
         const Blur blur{.columns = static_cast<int>(neighbourhood.columns),
@@ -195,8 +226,14 @@ public:
         launch(find_unit_scales, warp_per(units_), squares.data(), blocks, units_, scales_.data());
     }
 
-    Matches best_units(const Attraction& attraction) override {
-        UnitSearch search(gpu_, *documents_, units_, attraction);
+    std::vector<float> rescale(std::span<const float> scales) override {
+        auto earlier = scales_.download<std::vector<float>>(0, units_);
+        scales_.upload(scales);
+        return earlier;
+    }
+
+    Matches best_units(const Attraction& attraction, Thinning thinning) override {
+        UnitSearch search(gpu_, *documents_, units_, attraction, thinning);
         for (std::size_t first = 0; first < units_; first += tile_units) {
             search.offer(tiles().at(0, first), first, scales_.data());
         }

@@ -26,6 +26,7 @@ public:
 
 private:
     std::unique_ptr<TermCounter> make_counter() override { return cuda::make_counter(gpu_); }
+    Rows hold(const Rows& rows) override { return resident(gpu_, rows); }
     Rows weigh(const Rows& counts, const Weighting& weighting) override {
         return cuda::weigh(gpu_, counts, weighting);
     }

@@ -16,13 +16,13 @@ SparseMatrix Matrix::download() const {
 }
 
 const SparseMatrix& Matrix::host() const {
-    if (!host_) host_ = download();
-    return *host_;
+    if (!host_) host_ = host_rows(download());
+    return host_->host();
 }
 
 SharedMatrix resident(Gpu& gpu, const Rows& rows) {
     if (auto matrix = std::dynamic_pointer_cast<const Matrix>(rows)) return matrix;
-    return std::make_shared<const Matrix>(gpu, rows->host());
+    return std::make_shared<const Matrix>(gpu, rows);
 }
 
 }  // namespace lexatlas::cuda

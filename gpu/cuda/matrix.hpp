@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <memory>
-#include <optional>
 
 #include "compute/rows.hpp"
 #include "gpu/cuda/gpu.hpp"
@@ -31,6 +30,8 @@ public:
     Matrix(Pattern pattern, Array<float> values)
         : Matrix(std::make_shared<const Pattern>(std::move(pattern)), std::move(values)) {}
     Matrix(Gpu& gpu, const SparseMatrix& host);
+    /// Keeps `rows` as its copy on the host.
+    Matrix(Gpu& gpu, const Rows& rows) : Matrix(gpu, rows->host()) { host_ = rows; }
 
     [[nodiscard]] Shape shape() const override {
         return {.rows = pattern_->offsets.size() - 1,
@@ -51,7 +52,7 @@ public:
 private:
     std::shared_ptr<const Pattern> pattern_;
     Array<float> values_;
-    mutable std::optional<SparseMatrix> host_;
+    mutable Rows host_;
 };
 
 using SharedMatrix = std::shared_ptr<const Matrix>;

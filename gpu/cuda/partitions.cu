@@ -1,5 +1,7 @@
 #include "gpu/cuda/partitions.hpp"
 
+#include <cfloat>
+
 #include "gpu/cuda/launch.cuh"
 #include "gpu/cuda/matrix.hpp"
 
@@ -16,13 +18,15 @@ struct State {
     Index clusters;
     const float* scales;
     const Index* chosen;
-    int* all_sums;       ///< Partitions x terms x clusters, in fixed point.
-    int* all_sizes;      ///< Partitions x clusters.
-    Index* all_members;  ///< Partitions x documents.
+    int* all_sums;                   ///< Partitions x terms x clusters, in fixed point.
+    unsigned long long* all_masses;  ///< Partitions x clusters, in fixed point.
+    Index* all_members;              ///< Partitions x documents.
 
     [[nodiscard]] __device__ std::size_t partition() const { return chosen[blockIdx.y]; }
     [[nodiscard]] __device__ int* sums() const { return all_sums + partition() * terms * clusters; }
-    [[nodiscard]] __device__ int* sizes() const { return all_sizes + partition() * clusters; }
+    [[nodiscard]] __device__ unsigned long long* masses() const {
+        return all_masses + partition() * clusters;
+    }
     [[nodiscard]] __device__ Index* members() const {
         return all_members + partition() * shares.rows;
     }
@@ -42,6 +46,14 @@ __global__ void find_scales(const unsigned long long* totals, std::size_t terms,
     scales[term] = totals[term] > 0 ? fixed_one * wide_one / static_cast<float>(totals[term]) : 1;
 }
 
+/// For a whole warp.
+__device__ float mass_of(const MatrixView& shares, std::size_t d) {
+    float mass = 0;
+    for (auto at = shares.offsets[d] + lane_number(); at < shares.offsets[d + 1]; at += warp_size)
+        mass += shares.values[at];
+    return warp_sum(mass);
+}
+
 /// A warp adds a document to a cluster, or with `sign` -1 takes it out.
 __device__ void add_document(const State& state, std::size_t d, Index cluster, int sign) {
     int* const sums = state.sums() + cluster;
@@ -51,7 +63,9 @@ __device__ void add_document(const State& state, std::size_t d, Index cluster, i
         atomicAdd(&sums[term * state.clusters],
                   sign * fixed_share(state.shares.values[at], state.scales[term]));
     }
-    if (lane_number() == 0) atomicAdd(&state.sizes()[cluster], sign);
+    const auto change =
+        static_cast<unsigned long long>(sign * fixed_mass(mass_of(state.shares, d)));
+    if (lane_number() == 0) atomicAdd(&state.masses()[cluster], change);
 }
 
 /// One warp per document and partition.
@@ -66,7 +80,8 @@ __global__ void join_first_clusters(State state) {
 }
 
 /// The gain of document `d` in this lane's cluster; `is_own` takes the document out of it first.
-__device__ float lane_gain(const State& state, std::size_t d, Index cluster, bool is_own) {
+__device__ float lane_gain(const State& state, std::size_t d, float mass, Index cluster,
+                           bool is_own) {
     const int* const sums = state.sums() + cluster;
     const std::uint64_t last = state.shares.offsets[d + 1];
     float gain = 0;
@@ -80,25 +95,30 @@ __device__ float lane_gain(const State& state, std::size_t d, Index cluster, boo
         for (int k = 0; k < count; ++k) {
             const int own = __shfl_sync(all_lanes, fixed, k);
             const int sum = sums[std::size_t{__shfl_sync(all_lanes, term, k)} * state.clusters];
-            const float mass =
+            const float part =
                 static_cast<float>(is_own ? sum - own : sum) + static_cast<float>(own) * inverse_e;
-            gain += __shfl_sync(all_lanes, share, k) * __log2f(mass);
+            gain += __shfl_sync(all_lanes, share, k) * __log2f(part);
         }
     }
-    return gain - log2f(static_cast<float>(state.sizes()[cluster]) + (is_own ? -0.5F : 0.5F));
+    const float others = static_cast<float>(state.masses()[cluster]) / mass_one;
+    return gain - mass * log2f(others + (is_own ? -mass : mass) / 2 + FLT_MIN);
 }
 
 /// One warp per document of the slice and partition, one lane per cluster. Bound by the latency of
 /// the sums.
-__global__ void judge_slice(State state, std::size_t slice, Index* verdicts) {
+__global__ void judge_slice(State state, std::size_t slice, const float* noise, std::uint32_t salt,
+                            Index* verdicts) {
     const std::size_t d = slice + warp_number() * Partitions::slices;
     if (d >= state.shares.rows) return;
     const Index own = state.members()[d];
+    const float mass = mass_of(state.shares, d);
+    noise += Noise::place(salt, state.partition(), d);
     float best_gain = -INFINITY;
     Index best = own;
     for (Index first = 0; first < state.clusters && own != no_index; first += warp_size) {
         const Index cluster = min(first + lane_number(), state.clusters - 1);
-        const float gain = lane_gain(state, d, cluster, cluster == own);
+        const float gain =
+            lane_gain(state, d, mass, cluster, cluster == own) + mass * noise[cluster];
         if (gain > best_gain) {
             best_gain = gain;
             best = cluster;
@@ -109,8 +129,7 @@ __global__ void judge_slice(State state, std::size_t slice, Index* verdicts) {
 }
 
 /// One warp per document of the slice and partition.
-__global__ void apply_verdicts(State state, std::size_t slice, const Index* verdicts,
-                               Index* moved) {
+__global__ void apply_verdicts(State state, std::size_t slice, const Index* verdicts) {
     const std::size_t d = slice + warp_number() * Partitions::slices;
     if (d >= state.shares.rows) return;
     const Index from = state.members()[d];
@@ -119,9 +138,7 @@ __global__ void apply_verdicts(State state, std::size_t slice, const Index* verd
     add_document(state, d, from, -1);
     add_document(state, d, to, 1);
     __syncwarp();
-    if (lane_number() != 0) return;
-    state.members()[d] = to;
-    atomicAdd(&moved[blockIdx.y], 1);
+    if (lane_number() == 0) state.members()[d] = to;
 }
 
 /// One thread per term and cluster.
@@ -141,7 +158,7 @@ public:
           clusters_(clusters),
           scales_(gpu, shape_.width),
           sums_(zeros<int>(gpu, starts.size() * shape_.width * clusters)),
-          sizes_(zeros<int>(gpu, starts.size() * clusters)),
+          masses_(zeros<unsigned long long>(gpu, starts.size() * clusters)),
           members_(gpu, starts.size() * shape_.rows) {
         const auto totals = zeros<unsigned long long>(gpu, shape_.width);
         launch(sum_terms, thread_per(shape_.nonzeros), shares_->view(), shape_.nonzeros,
@@ -157,17 +174,17 @@ public:
         launch(join_first_clusters, warp_per(shape_.rows, all.size()), state(chosen));
     }
 
-    std::vector<Index> sweep(std::span<const Index> partitions) override {
+    void sweep(std::span<const Index> partitions, const Noise& noise) override {
         const Array<Index> chosen(gpu_, partitions);
-        const Array<Index> moved = zeros<Index>(gpu_, partitions.size());
+        const Array<float> values(gpu_, noise.values);
         const std::size_t slice_size = divide_up(shape_.rows, slices);
         const Array<Index> verdicts(gpu_, slice_size * partitions.size());
         const Launch shape = warp_per(slice_size, partitions.size());
         for (std::size_t slice = 0; slice < slices; ++slice) {
-            launch(judge_slice, shape, state(chosen), slice, verdicts.data());
-            launch(apply_verdicts, shape, state(chosen), slice, verdicts.data(), moved.data());
+            launch(judge_slice, shape, state(chosen), slice, values.data(), noise.salt,
+                   verdicts.data());
+            launch(apply_verdicts, shape, state(chosen), slice, verdicts.data());
         }
-        return moved.download<std::vector<Index>>();
     }
 
     std::vector<Index> clusters(Index partition) override {
@@ -189,7 +206,7 @@ private:
                 .scales = scales_.data(),
                 .chosen = chosen.data(),
                 .all_sums = sums_.data(),
-                .all_sizes = sizes_.data(),
+                .all_masses = masses_.data(),
                 .all_members = members_.data()};
     }
 
@@ -199,7 +216,7 @@ private:
     Index clusters_;
     Array<float> scales_;
     Array<int> sums_;
-    Array<int> sizes_;
+    Array<unsigned long long> masses_;
     Array<Index> members_;
 };
 

@@ -4,7 +4,7 @@
 
 namespace lexatlas::cuda {
 
-/// By cuSPARSE. Each new row is in ascending order.
+/// By a stable sort on the columns. Each new row is in ascending order.
 Matrix transpose(Gpu& gpu, const Matrix& matrix);
 
 }  // namespace lexatlas::cuda

@@ -89,15 +89,17 @@ __device__ Candidate take_best(float (&scores)[lane_units], const float (&cosine
 /// One warp per document, eight units a lane. Bound by the caches: each entry of the document
 /// reads 512 bytes of the tile.
 __global__ void __launch_bounds__(block_threads)
-    search_tile(MatrixView documents, Tile tile, Leaders leaders) {
+    search_tile(MatrixView documents, Thinning thinning, Tile tile, Leaders leaders) {
     const std::size_t d = warp_number();
-    if (d >= documents.rows || documents.offsets[d] == documents.offsets[d + 1]) return;
+    if (d >= thinning.count(documents.rows)) return;
+    const Index row = thinning.document(d);
+    if (documents.offsets[row] == documents.offsets[row + 1]) return;
     float2 top = tile.first_unit == 0 ? make_float2(-INFINITY, -INFINITY) : leaders.scores[d];
     const float* bonus =
-        tile.groups ? tile.bonus + std::size_t{tile.groups[d]} * tile.units : nullptr;
+        tile.groups ? tile.bonus + std::size_t{tile.groups[d]} * tile.units : tile.bonus;
 
     float cosines[lane_units] = {};
-    lane_products(documents, d, tile.weights, cosines);
+    lane_products(documents, row, tile.weights, cosines);
     const Index first_unit = tile.first_unit + lane_number() * lane_units;
     float scores[lane_units];
     float highest = -INFINITY;
@@ -142,21 +144,23 @@ __global__ void expand_tile(MatrixView weights, Index first_unit, Bfloat16* tile
 }  // namespace
 
 UnitSearch::UnitSearch(Gpu& gpu, const Matrix& documents, std::size_t units,
-                       const Attraction& attraction)
+                       const Attraction& attraction, Thinning thinning)
     : documents_(documents.view()),
+      thinning_(thinning),
+      count_(thinning.count(documents_.rows)),
       units_(units),
       groups_(gpu, attraction.groups),
       bonus_(gpu, attraction.bonus),
-      scores_(gpu, documents_.rows),
-      best_(gpu, documents_.rows),
-      second_(gpu, documents_.rows),
-      cosine_(zeros<float>(gpu, documents_.rows)) {
+      scores_(gpu, count_),
+      best_(gpu, count_),
+      second_(gpu, count_),
+      cosine_(zeros<float>(gpu, count_)) {
     best_.fill_bytes(0xFF);
     second_.fill_bytes(0xFF);
 }
 
 void UnitSearch::offer(const Bfloat16* tile, std::size_t first_unit, const float* scales) {
-    launch(search_tile, warp_per(documents_.rows), documents_,
+    launch(search_tile, warp_per(count_), documents_, thinning_,
            Tile{.weights = tile,
                 .first_unit = static_cast<Index>(first_unit),
                 .units = static_cast<Index>(units_),

@@ -12,7 +12,8 @@ inline constexpr std::size_t tile_units = 256;
 /// Finds the documents' two best units, as the tiles of a codebook are offered in order.
 class UnitSearch {
 public:
-    UnitSearch(Gpu& gpu, const Matrix& documents, std::size_t units, const Attraction& attraction);
+    UnitSearch(Gpu& gpu, const Matrix& documents, std::size_t units, const Attraction& attraction,
+               Thinning thinning = {});
 
     /// `scales` holds one number for every unit of the map.
     void offer(const Bfloat16* tile, std::size_t first_unit, const float* scales);
@@ -20,6 +21,8 @@ public:
 
 private:
     MatrixView documents_;
+    Thinning thinning_;
+    std::size_t count_;
     std::size_t units_;
     Array<Index> groups_;
     Array<float> bonus_;

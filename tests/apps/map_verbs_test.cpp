@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "core/strings.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/samples.hpp"
 #include "tests/support/workspace.hpp"
@@ -24,24 +25,27 @@ TEST_P(MapVerbs, WriteTheSameBytesOnAnyThreadsAndPlaceAsTheyMapped) {
                                "\n"
                                R"({"id":"stop","text":"the and of"})");
     EXPECT_THAT(cluster("in.jsonl -o a --clusters 4 --threads 1 --report report.json").out,
-                HasSubstr("topica"));
+                HasSubstr("topicA"));
     cluster("- -o b --clusters 4 --threads 2 < in.jsonl");
-    work.ok("diff -r a b");
+    work.ok("diff -r -x map.html a b");
 
     const Json map = work.json("a/map.json");
     const Json::Array& documents = map["documents"].items();
     ASSERT_EQ(documents.size(), 2502);
-    EXPECT_EQ(documents.back().dump(), R"({"id":"stop","unit":null,"cluster":null,"fit":0})");
+    EXPECT_EQ(documents.back().dump(),
+              R"({"id":"stop","unit":null,"cluster":null,"subcluster":null,"fit":0})");
     EXPECT_GT(map["quality"]["nmi"].number(), 0.99);
     for (const std::string& device : {device_name(), std::string("cpu")}) {
         EXPECT_EQ(Json(work.ok("lexatlas place a/map.model in.jsonl --device " + device).records())
                       .dump(),
                   map["documents"].dump());
     }
-    EXPECT_THAT(work.read("a/documents.csv"),
-                testing::AllOf(testing::StartsWith(
-                                   "\xEF\xBB\xBFid,cluster,cluster_label,unit,x,y,fit,label\nd0,"),
-                               HasSubstr("\n'=empty,,,,,,0.0000,A\n")));
+    EXPECT_THAT(
+        work.read("a/documents.csv"),
+        testing::AllOf(
+            testing::StartsWith(
+                "\xEF\xBB\xBFid,cluster,cluster_label,subcluster,unit,x,y,fit,outlier,label\nd0,"),
+            HasSubstr("\n'=empty,,,,,,,0.0000,,A\n")));
 
     std::vector<std::string> stages;
     const Json report = work.json("report.json");
@@ -79,10 +83,95 @@ TEST_P(MapVerbs, ClusterTwentyNewsgroups) {
     cluster(
         fmt::format("'{0}/20news/train.jsonl.xz' '{0}/20news/test.jsonl.xz' -o map --clusters 20",
                     corpora->string()));
-    EXPECT_GE(work.json("map/map.json")["quality"]["nmi"].number(), 0.62);
+    EXPECT_GE(work.json("map/map.json")["quality"]["nmi"].number(), 0.7);
+}
+
+TEST_P(MapVerbs, TakeTheirShapeFromEmbeddingsAndTheirWordsFromTexts) {
+    work.write("in.jsonl", topic_documents(400, 4, 1));
+    // The vectors join topics A and C, and B and D, which the words keep apart.
+    Random random(1);
+    std::string vectors;
+    for (int d = 0; d < 400; ++d)
+        vectors +=
+            fmt::format("0 1:{} 2:{} 3:{}\n", 2 * (d % 2) - 1, random.uniform(), random.uniform());
+    work.write("in.svm", vectors);
+    cluster("in.jsonl --vectors in.svm -o map --clusters 2");
+    const Json map = work.json("map/map.json");
+    EXPECT_NEAR(map["quality"]["nmi"].number(), 2.0 / 3, 1e-9);
+    const Json& first = map["clusters"].items().at(map["documents"].items()[0]["cluster"].count());
+    EXPECT_THAT(first["terms"].dump(), testing::AllOf(HasSubstr("topicA"), HasSubstr("topicC")));
+    EXPECT_THAT(map["units"].dump(), HasSubstr("topicD"));
+    EXPECT_EQ(
+        work.ok("lexatlas place map in.jsonl --vectors in.svm").records().at(7)["unit"].count(),
+        map["documents"].items()[7]["unit"].count());
+    EXPECT_THAT(work.run("head -9 in.jsonl | lexatlas cluster - --vectors in.svm -o x").err,
+                HasSubstr("has 400 vectors for 9 documents"));
 }
 
 LEXATLAS_ON_EACH_DEVICE(MapVerbs);
+
+TEST(MapVerbsOnAnyDevice, FlagWhatFitsBadlyAndWarnOfDrift) {
+    Workspace work;
+    const std::string odd = R"({"id":"odd","text":"zofiller"})";
+    work.write("in.jsonl", topic_documents(2000, 4, 1) + odd);
+    work.write("like.jsonl", topic_documents(100, 4, 2));
+    work.write("unlike.jsonl", topic_documents(800, 8, 2));
+    work.ok("lexatlas cluster in.jsonl -o map; grep '\"[E-H]\"' unlike.jsonl > other.jsonl");
+    EXPECT_THAT(work.ok("grep ,yes, map/documents.csv").out, testing::MatchesRegex("odd,[^\n]*\n"));
+    EXPECT_THAT(work.ok("lexatlas place map like.jsonl").err,
+                testing::Not(HasSubstr("unlike those")));
+    EXPECT_THAT(work.ok("lexatlas place map other.jsonl").err, HasSubstr("unlike those"));
+}
+
+TEST(MapVerbsOnAnyDevice, CountEachClusterOverTime) {
+    Workspace work;
+    work.write("in.csv",
+               "text,opened\nred apples,13/01/2023\nred apples too,02/01/2023\nblue "
+               "cars,05/03/2025\nblue cars,soon\n");
+    EXPECT_THAT(work.ok("lexatlas cluster in.csv --time-field opened --clusters 2 -o map").err,
+                HasSubstr(R"(no date for 1 document, such as "soon")"));
+    EXPECT_EQ(work.ok("sed 1d map/timeline.csv | wc -l").out, "54\n");
+    EXPECT_THAT(work.ok("sed 1d map/timeline.csv | grep -v ,0$").out,
+                testing::MatchesRegex("2023-01,.,\"apples, red\",2\n2025-03,.,\"blue, cars\",1\n"));
+    work.ok("lexatlas cluster in.csv -o map && test ! -e map/timeline.csv");
+}
+
+TEST(MapVerbsOnAnyDevice, NoTextKeepsTheDocumentsOutOfEverything) {
+    Workspace work;
+    work.write("in.jsonl", topic_documents(30, 2, 1));
+    const std::string text =
+        Json::parse(split(work.read("in.jsonl"), '\n').front())["text"].text().substr(0, 40);
+    work.ok(fmt::format("lexatlas cluster in.jsonl -o a && grep -q '{}' a/map.html", text));
+    work.ok(
+        fmt::format("mkdir b; lexatlas cluster in.jsonl -o b --no-text > b/log 2>&1; ! grep -r -e "
+                    "'{}' -e 'The topic' b",
+                    text));
+}
+
+TEST(MapVerbsOnAnyDevice, NamesServePlaceAndTrain) {
+    Workspace work;
+    work.write("in.jsonl", topic_documents(300, 3, 1));
+    work.ok("lexatlas cluster in.jsonl -o map --clusters 3");
+    const Json map = work.json("map/map.json");
+    std::string names = "cluster;label;name\r\n";
+    for (const Json& each : map["clusters"].items()) {
+        const std::string& label = each["label"].text();
+        names += fmt::format("{};{};{}\r\n", each["id"].count(), label,
+                             label.starts_with("topicA") ? "'=first" : "rest");
+    }
+    work.write("names.csv", names);
+    const auto placed = work.ok("lexatlas place map in.jsonl --names names.csv").records();
+    const auto predicted = work.ok("lexatlas train in.jsonl --labels-from map --names names.csv -o "
+                                   "model >&2; lexatlas predict model in.jsonl")
+                               .records();
+    for (std::size_t d = 0; d < 300; ++d) {
+        EXPECT_EQ(placed.at(d)["name"].text(), d % 3 == 0 ? "=first" : "rest");
+        EXPECT_EQ(predicted.at(d)["label"].text(), placed[d]["name"].text());
+    }
+    work.write("other.csv", "cluster,label,name\n0,apples,fruit\n");
+    EXPECT_THAT(work.run("lexatlas place map in.jsonl --names other.csv").err,
+                HasSubstr("no cluster 0 labelled \"apples\""));
+}
 
 TEST(MapVerbsOnAnyDevice, LabelsNeverChangeTheClusters) {
     Workspace work;
@@ -121,7 +210,7 @@ TEST(MapVerbsOnAnyDevice, PlaceAnswersAPipeLineByLineAndKeepsFields) {
     const Outcome answer = work.ok(R"(coproc lexatlas place map - --keep-fields label
         head -1 in.jsonl >&"${COPROC[1]}"; read -r -t 20 line <&"${COPROC[0]}"; echo "$line")");
     EXPECT_EQ(answer.records().at(0)["fields"].dump(), R"({"label":"A"})");
-    EXPECT_THAT(work.ok("lexatlas inspect map").out, HasSubstr("topicb"));
+    EXPECT_THAT(work.ok("lexatlas inspect map").out, HasSubstr("topicB"));
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include "features/shards.hpp"
 #include "features/term_stream.hpp"
-#include "pipeline/topic_map.hpp"
+#include "pipeline/clustering.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/fake_device.hpp"
 #include "tests/support/samples.hpp"
@@ -102,13 +102,11 @@ TEST(Coordinator, AMapSurvivesTheGpuFailingAtAnyCall) {
     const Input input{.paths = {work.write("in.jsonl", topic_documents(3000, 3, 1))}};
     const ClusterOptions options{.map = {.clusters = 3, .columns = 6, .rows = 5, .epochs = 4}};
     Context plain({.devices = {DeviceKind::cpu}});
-    const Atlas expected = cluster(input, options, plain);
+    const Atlas expected = cluster(input, options, plain).atlas;
     for (std::size_t call = 1;; ++call) {
         Context context({.devices = {DeviceKind::cpu, DeviceKind::cuda}, .threads = 1}, {},
                         [&] { return std::make_unique<FakeDevice>(call); });
-        ASSERT_EQ(cluster(input, options, context).placements.matches.best,
-                  expected.placements.matches.best)
-            << call;
+        ASSERT_EQ(cluster(input, options, context).atlas.placements, expected.placements) << call;
         if (context.journal.warnings().empty()) {
             EXPECT_GT(call, 4);
             break;

@@ -102,8 +102,8 @@ TEST_P(MapContract, RebuildsAndSearchesTheCodebookOnEveryKindOfGrid) {
         SCOPED_TRACE(grid.units());
         const std::vector<Index> winners = random_numbers(documents.rows(), grid.units(), random);
         const Dense units = naive_codebook(documents, winners, grid.neighbourhood(radius));
-        codebook->rebuild(winners, grid.neighbourhood(radius));
-        expect_matches(codebook->best_units({}), documents, units, {});
+        codebook->rebuild(winners, grid.neighbourhood(radius), {});
+        expect_matches(codebook->best_units({}, {}), documents, units, {});
 
         const Dense weights = dense_of(transpose(codebook->weights_above(1e-9F)));
         const Dense heavy = dense_of(transpose(codebook->weights_above(0.2F)));
@@ -118,6 +118,32 @@ TEST_P(MapContract, RebuildsAndSearchesTheCodebookOnEveryKindOfGrid) {
     }
 }
 
+TEST_P(MapContract, AThinnedEpochIsOneOnTheDrawnDocumentsAlone) {
+    Random random(6);
+    const Grid grid{.columns = 9, .rows = 5};
+    const Thinning thinning{.shift = 2};
+    const SparseMatrix all = cpu::weigh(random_rows(6011, 53, 4, random), {.sublinear = false});
+    std::vector<Index> drawn = sequence(thinning.count(all.rows()));
+    for (Index& d : drawn) d = thinning.document(d);
+    const SparseMatrix documents = select_rows(all, drawn);
+    std::vector<Index> winners = random_numbers(drawn.size(), grid.units(), random);
+    winners.back() = no_index;
+    Dense units = naive_codebook(select_rows(documents, sequence(drawn.size() - 1)), winners,
+                                 grid.neighbourhood(1));
+
+    const auto codebook = device().maps().make_codebook(host_rows(all), grid.units());
+    codebook->rebuild(winners, grid.neighbourhood(1), thinning);
+    expect_matches(codebook->best_units({}, thinning), documents, units, {});
+
+    std::vector<float> scales = codebook->rescale(std::vector<float>(grid.units()));
+    for (std::size_t u = 0; u < scales.size(); u += 2) {
+        scales[u] /= 2;
+        for (double& weight : units[u]) weight /= 2;
+    }
+    codebook->rescale(scales);
+    expect_matches(codebook->best_units({}, thinning), documents, units, {});
+}
+
 TEST_P(MapContract, PlacesWithABonusAndToTheBitAsTheCpu) {
     Random random(4);
     const Grid grid{.columns = 27, .rows = 21};
@@ -130,9 +156,9 @@ TEST_P(MapContract, PlacesWithABonusAndToTheBitAsTheCpu) {
     const Attraction attraction{.groups = groups, .bonus = bonus};
 
     const auto codebook = device().maps().make_codebook(host_rows(documents), grid.units());
-    codebook->rebuild(winners, grid.neighbourhood(1));
+    codebook->rebuild(winners, grid.neighbourhood(1), {});
     const Dense units = naive_codebook(documents, winners, grid.neighbourhood(1));
-    expect_matches(codebook->best_units(attraction), documents, units, attraction);
+    expect_matches(codebook->best_units(attraction, {}), documents, units, attraction);
 
     const auto stored =
         std::make_shared<SparseCodebook>(SparseCodebook{.weights = codebook->weights_above(1e-5F)});
@@ -157,25 +183,27 @@ TEST_P(MapContract, TiesGoToTheLowestUnit) {
     EXPECT_EQ(std::pair(matches.best[0], matches.second[0]), std::pair(300U, 301U));
 }
 
-/// Terms x clusters, and a last row of sizes. Document `skipped` is left out.
+/// Terms x clusters, and a last row of masses. Document `skipped` is left out.
 Dense naive_sums(const Dense& shares, std::span<const Index> members, std::size_t clusters,
                  std::size_t skipped) {
     Dense sums(shares[0].size() + 1, std::vector<double>(clusters));
     for (std::size_t d = 0; d < shares.size(); ++d) {
         if (d == skipped || members[d] == no_index) continue;
         for (std::size_t t = 0; t < shares[d].size(); ++t) sums[t][members[d]] += shares[d][t];
-        sums.back()[members[d]] += 1;
+        sums.back()[members[d]] += std::accumulate(shares[d].begin(), shares[d].end(), 0.0);
     }
     return sums;
 }
 
-std::vector<double> naive_gains(const std::vector<double>& document, const Dense& sums) {
+std::vector<double> naive_gains(const std::vector<double>& document, const Dense& sums,
+                                const float* noise) {
+    const double mass = std::accumulate(document.begin(), document.end(), 0.0);
     std::vector<double> gains;
     for (std::size_t c = 0; c < sums[0].size(); ++c) {
-        gains.push_back(-std::log(sums.back()[c] + 0.5));
+        gains.push_back(mass * (noise[c] - std::log2(sums.back()[c] + mass / 2)));
         for (std::size_t t = 0; t < document.size(); ++t) {
             if (document[t] > 0)
-                gains[c] += document[t] * std::log(sums[t][c] + document[t] / std::numbers::e);
+                gains[c] += document[t] * std::log2(sums[t][c] + document[t] / std::numbers::e);
         }
     }
     return gains;
@@ -183,13 +211,14 @@ std::vector<double> naive_gains(const std::vector<double>& document, const Dense
 
 /// Each document must have gone to its best cluster, given the slices before its own.
 void expect_sweep(const Dense& shares, std::vector<Index> before, std::span<const Index> after,
-                  std::size_t clusters) {
+                  std::size_t clusters, const Noise& noise) {
     for (std::size_t slice = 0; slice < Partitions::slices; ++slice) {
         for (std::size_t d = slice; d < shares.size(); d += Partitions::slices) {
             if (before[d] == no_index) continue;
             const std::vector<double> gains =
-                naive_gains(shares[d], naive_sums(shares, before, clusters, d));
-            ASSERT_NEAR(gains.at(after[d]), std::ranges::max(gains), 1e-4) << d;
+                naive_gains(shares[d], naive_sums(shares, before, clusters, d),
+                            &noise.values[Noise::place(noise.salt, 2, d)]);
+            ASSERT_NEAR(gains.at(after[d]), std::ranges::max(gains), 2e-3) << d;
         }
         for (std::size_t d = slice; d < shares.size(); d += Partitions::slices)
             before[d] = after[d];
@@ -198,8 +227,7 @@ void expect_sweep(const Dense& shares, std::vector<Index> before, std::span<cons
 
 TEST_P(MapContract, SweepsMoveEachDocumentToItsBestCluster) {
     Random random(5);
-    const SparseMatrix shares =
-        cpu::weigh(random_rows(211, 97, 6, random), {.sublinear = false, .norm = Norm::l1});
+    const SparseMatrix shares = cpu::weigh(random_rows(211, 97, 6, random), {.sublinear = false});
     const Dense dense = dense_of(shares);
     for (const std::size_t clusters : {1, 5, 37}) {
         std::vector<std::vector<Index>> starts(3);
@@ -211,12 +239,13 @@ TEST_P(MapContract, SweepsMoveEachDocumentToItsBestCluster) {
         for (std::size_t d = 0; d < shares.rows(); ++d)
             ASSERT_EQ(before[d], shares.row(d).empty() ? no_index : starts[2][d]);
 
-        const std::vector<Index> moved = partitions->sweep(std::vector<Index>{2, 0});
+        std::vector<float> values(Noise::places + clusters);
+        for (float& value : values) value = static_cast<float>(random.uniform() / 2);
+        const Noise noise{.values = values, .salt = 9};
+        partitions->sweep(std::vector<Index>{2, 0}, noise);
         const std::vector<Index> after = partitions->clusters(2);
         EXPECT_EQ(partitions->clusters(1), resting);
-        EXPECT_EQ(moved[0], std::inner_product(before.begin(), before.end(), after.begin(), 0U,
-                                               std::plus{}, std::not_equal_to{}));
-        expect_sweep(dense, before, after, clusters);
+        expect_sweep(dense, before, after, clusters, noise);
 
         const Buffer<float> sums = partitions->sums(2);
         const Dense expected = naive_sums(dense, after, clusters, SIZE_MAX);

@@ -12,8 +12,7 @@ using testing::ElementsAre;
 Collection collect(const Path& path, const FeatureOptions& options, Purpose purpose,
                    Context& context) {
     Reader reader({.paths = {path}}, LabelUse::ignored, context.journal, 1);
-    return read_collection(
-        reader, options, purpose, [](const InputSize&) { return Work{}; }, context);
+    return read_collection(reader, options, {.purpose = purpose}, context);
 }
 
 std::vector<std::string> vocabulary(std::string_view lines, const FeatureOptions& options,
@@ -30,7 +29,7 @@ std::vector<std::string> vocabulary(std::string_view lines, const FeatureOptions
 TEST(Vocabulary, ClassifiersKeepStopWordsAndMapsKeepPhrasesWithThem) {
     EXPECT_THAT(vocabulary("not b\n", {}, Purpose::classify), ElementsAre("b", "not"));
     EXPECT_THAT(vocabulary("don’t top up\nit is not working\ndon't\nsystem\nwar\ndie\n",
-                           {.terms = {.max_ngram = 2}}, Purpose::map),
+                           {.terms = {.max_ngram = 2}, .stem = false}, Purpose::map),
                 ElementsAre("die", "don't top", "not working", "system", "top", "top up", "war",
                             "working"));
 }
@@ -61,8 +60,10 @@ TEST_P(Collections, AllWordsOfAFiftyMegabyteDocumentAreCounted) {
     Context context(options());
     const Path path =
         work.write("in.jsonl", R"({"text":")" + text + std::string(1'000'000, 'x') + R"( word"})");
-    EXPECT_EQ(dense_of(collect(path, {}, Purpose::classify, context).counts->host()),
-              (Dense{{5'000'000, 5'000'001}}));
+    EXPECT_EQ(
+        dense_of(collect(path, {.sublinear = false, .norm = Norm::none}, Purpose::classify, context)
+                     .vectors->host()),
+        (Dense{{5'000'000, 5'000'001}}));
 }
 
 TEST_P(Collections, AMatrixLargerThanTheDeviceGoesInShards) {

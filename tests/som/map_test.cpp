@@ -1,7 +1,10 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
-#include "pipeline/topic_map.hpp"
+#include "pipeline/clustering.hpp"
+#include "som/learner.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/samples.hpp"
 #include "tests/support/workspace.hpp"
@@ -52,13 +55,6 @@ TEST(Quality, AgreementIsScikitLearnsNmi) {
     EXPECT_NEAR(found.purity, 5.0 / 6, 1e-12);
 }
 
-TEST(Labels, SkipNumbersAndRepeatedStems) {
-    const StringList vocabulary =
-        list_of({"39", "fight", "fighting", "图", "fighter", "boxing", "host.example.org", "ring"});
-    EXPECT_THAT(telling_terms(sparse_of({{9, 8, 7, 6, 5, 4, 3, 2}}).row(0), vocabulary, 3),
-                ElementsAre("fight", "boxing", "ring"));
-}
-
 using Maps = OnEachDevice;
 
 TEST_P(Maps, FindPlantedTopicsAndGiveEachItsRegion) {
@@ -66,23 +62,76 @@ TEST_P(Maps, FindPlantedTopicsAndGiveEachItsRegion) {
     Context context(options());
     // Large enough a grid for the first epochs to run on a coarser one.
     const Atlas atlas = cluster({.paths = {work.write("in.jsonl", topic_documents(1400, 7, 1))}},
-                                {.map = {.clusters = 7, .columns = 20, .rows = 17}}, context);
+                                {.map = {.clusters = 7, .columns = 20, .rows = 17}}, context)
+                            .atlas;
     EXPECT_GT(atlas.quality.agreement.value().nmi, 0.99);
     EXPECT_LT(atlas.quality.topographic_error, 0.2);
     ASSERT_EQ(atlas.clusters.size(), 7);
     for (const ClusterSummary& summary : atlas.clusters) {
         EXPECT_THAT(summary.label,
                     testing::StartsWith(
-                        "topic" + ascii_lower(atlas.documents.labels[summary.examples.at(0)])));
+                        "topic" + std::string(atlas.documents.labels[summary.examples.at(0)])));
+        EXPECT_GT(summary.subclusters.size(), 1);
+        EXPECT_TRUE(
+            std::ranges::is_sorted(summary.subclusters, std::greater{}, &ClusterSummary::size));
+        std::size_t size = 0;
+        for (const ClusterSummary& part : summary.subclusters) size += part.size;
+        EXPECT_EQ(size, summary.size);
     }
-    std::size_t at_home = 0;
-    for (std::size_t d = 0; d < atlas.documents.size(); ++d) {
-        at_home +=
-            atlas.units.at(atlas.placements.matches.best[d]).cluster == atlas.placements.clusters[d]
-                ? 1
-                : 0;
+    EXPECT_GT(atlas.quality.region_agreement, 0.96);
+}
+
+TEST_P(Maps, ChooseAsManyClustersAsArePlain) {
+    Workspace work;
+    Random random(1);
+    for (const std::size_t count : {3, 6}) {
+        for (const Path& path :
+             {work.write("in.jsonl", topic_documents(1500, count, 3)),
+              work.write("in.svm", random_clouds(1500, 64, count, random).libsvm())}) {
+            Context context(options());
+            EXPECT_EQ(cluster({.paths = {path}}, {}, context).atlas.clusters.size(), count) << path;
+        }
     }
-    EXPECT_GT(at_home, 1350);
+}
+
+TEST_P(Maps, LargerThanTheirMemoryAreBuiltInBandsToTheSameEnd) {
+    Random random(2);
+    const Rows documents = host_rows(Geometry().apply(random_rows(900, 3000, 12, random)));
+    const Grid grid{.columns = 120, .rows = 91};
+    std::vector<Index> units(900);
+    for (Index& unit : units) unit = random.below(grid.units());
+    const Winners winners{.neighbourhood = grid.neighbourhood(1.2), .units = units};
+    for (const Distance distance : {Distance::cosine, Distance::euclidean}) {
+        Context small(options(std::size_t{64} << 20));
+        Learner banded(documents, winners.neighbourhood, distance, small.coordinator.choose({1e9}));
+        Learner whole(documents, winners.neighbourhood, distance, device());
+        const Matches expected = whole.search(winners, {}, {});
+        EXPECT_THAT(banded.search(winners, {}, {}).cosine,
+                    testing::Pointwise(testing::FloatNear(1e-4), expected.cosine));
+        const auto codebook = banded.finish(winners);
+        EXPECT_EQ(codebook->scales.size(), grid.units());
+        EXPECT_NEAR(codebook->weights.nonzeros(), whole.finish(winners)->weights.nonzeros(), 20);
+    }
+}
+
+TEST_P(Maps, UnderEuclideanDistanceTellPointsOnOneRayApart) {
+    Workspace work;
+    Random random(3);
+    std::string lines;
+    for (int d = 0; d < 900; ++d) {
+        const double centre = 5000 + 10 * (d % 3);
+        lines += fmt::format("{} 1:{} 2:{}\n", d % 3, centre + random.uniform(),
+                             centre + random.uniform());
+    }
+    Context context(options());
+    const Atlas atlas = cluster({.paths = {work.write("in.svm", lines + "0 1:5000 2:5040\n")}},
+                                {.map = {.clusters = 3, .distance = Distance::euclidean}}, context)
+                            .atlas;
+    EXPECT_GT(atlas.quality.agreement.value().nmi, 0.98);
+    EXPECT_GT(atlas.quality.region_agreement, 0.99);
+    EXPECT_LT(atlas.quality.quantization_error, 0.005);
+    EXPECT_TRUE(atlas.placements.back().outlier);
+    EXPECT_LT(std::ranges::count_if(atlas.placements, &Placement::outlier), 10);
 }
 
 TEST_P(Maps, HaveTheClustersAskedForOnAnySize) {
@@ -91,7 +140,7 @@ TEST_P(Maps, HaveTheClustersAskedForOnAnySize) {
     for (const std::size_t side : {1, 2, 30}) {
         Context context(options());
         const Atlas atlas =
-            cluster(input, {.map = {.clusters = 7, .columns = side, .rows = side}}, context);
+            cluster(input, {.map = {.clusters = 7, .columns = side, .rows = side}}, context).atlas;
         EXPECT_EQ(atlas.clusters.size(), 7);
         EXPECT_TRUE(std::ranges::is_sorted(atlas.clusters, std::greater{}, &ClusterSummary::size));
         EXPECT_TRUE(std::isfinite(atlas.quality.quantization_error));

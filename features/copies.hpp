@@ -1,0 +1,42 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/sparse_matrix.hpp"
+#include "core/strings.hpp"
+
+namespace lexatlas {
+
+/// Tells the distinct documents of a collection from their copies, by a hash of each.
+class Copies {
+public:
+    Copies() = default;
+    /// Of rows that are equal.
+    explicit Copies(const SparseMatrix& documents);
+    /// So many documents, all distinct.
+    static Copies none(std::size_t documents);
+
+    /// Adds the next documents. Returns, for each, whether it is the first of its kind.
+    std::vector<bool> add(std::span<const std::uint64_t> hashes);
+
+    /// Per document: its number among the distinct ones.
+    [[nodiscard]] const std::vector<Index>& kinds() const { return kinds_; }
+    /// Per distinct document: where it first stands.
+    [[nodiscard]] const std::vector<Index>& firsts() const { return firsts_; }
+
+private:
+    [[nodiscard]] Index& slot_of(std::uint64_t hash);
+
+    Buffer<Index> slots_;  ///< An open hash table of the distinct documents.
+    std::vector<std::uint64_t> hashes_;
+    std::vector<Index> kinds_;
+    std::vector<Index> firsts_;
+};
+
+template <class T>
+std::uint64_t hash_of_items(std::span<const T> items) {
+    return hash_of({reinterpret_cast<const char*>(items.data()), items.size_bytes()});
+}
+
+}  // namespace lexatlas

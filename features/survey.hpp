@@ -1,0 +1,19 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "core/journal.hpp"
+#include "features/options.hpp"
+
+namespace lexatlas {
+
+/// How much of a collection is looked at before its terms are settled.
+inline constexpr std::size_t surveyed_bytes = std::size_t{64} << 20;
+
+/// Settles the options for terms that were left open, from a look at the first texts, and says
+/// what it chose. A map stems its main language, and drops numbers and boilerplate.
+TermOptions settle_terms(const FeatureOptions& options, Purpose purpose,
+                         std::span<const std::string_view> texts, Journal& journal);
+
+}  // namespace lexatlas

@@ -1,0 +1,177 @@
+#include "pipeline/clustering.hpp"
+
+#include <fmt/format.h>
+
+#include "features/collection.hpp"
+#include "pipeline/batches.hpp"
+#include "pipeline/fields.hpp"
+#include "som/learner.hpp"
+
+namespace lexatlas {
+namespace {
+
+/// The map and the clusters together, per byte of text.
+constexpr double mapping_seconds_per_byte = 1e-7;
+
+/// The distinct documents as the map sees them, and how others are brought there.
+struct Points {
+    Rows vectors{};
+    Copies copies{};
+    Scaling scaling{};
+    Geometry geometry{};
+};
+
+/// Equal embeddings are copies of a text, but equal measurements are only dense there.
+Points points_of(SparseMatrix vectors, const ClusterOptions& options, const std::string& source) {
+    constexpr std::size_t most_features = std::size_t{1} << 26;
+    const bool cosine = options.map.distance == Distance::cosine;
+    if (vectors.width > most_features) {
+        throw Error(
+            fmt::format("{}: feature numbers reach {}, past a map's limit of {}; renumber them",
+                        source, vectors.width - 1, most_features));
+    }
+    Points points{.copies = cosine ? Copies(vectors) : Copies::none(vectors.rows()),
+                  .scaling = {vectors, options.scale}};
+    vectors = points.scaling.apply(select_rows(vectors, points.copies.firsts()));
+    if (std::ranges::all_of(vectors.values, [](float value) { return value == 0; }))
+        throw Error(source + ": all vectors are zero, so there is nothing to map");
+    points.geometry = Geometry(vectors, options.map.distance);
+    points.vectors = host_rows(points.geometry.apply(std::move(vectors)));
+    return points;
+}
+
+void check_options(const ClusterOptions& options, const Reader& reader) {
+    if (!options.vectors.empty()) require_kind(reader, true);
+    if (!options.vectors.empty() || reader.holds_vectors()) return;
+    if (options.map.distance != Distance::cosine || options.scale != ScaleKind::none)
+        throw UsageError(
+            "--distance euclidean and --scale are for vectors; texts are compared by their cosine");
+}
+
+/// With no folders in it, since the page may be shared.
+std::string title_of(std::span<const Path> paths) {
+    if (paths.front() == "-") return {};
+    const std::string name =
+        (absolute(paths.front()) / "").lexically_normal().parent_path().filename().string();
+    return paths.size() == 1 ? name : fmt::format("{} and {} more", name, paths.size() - 1);
+}
+
+Witnesses choose_witnesses(const Collection& collection, const Points& points, bool merged) {
+    Witnesses witnesses;
+    const auto is_first = [&](Index d) {
+        return points.copies.firsts()[points.copies.kinds()[d]] == d;
+    };
+    std::ranges::copy_if(
+        collection.vectorizer ? collection.texts.documents() : points.copies.firsts(),
+        std::back_inserter(witnesses.documents), is_first);
+    std::vector<Index> rows = witnesses.documents;
+    if (merged || !collection.vectorizer) {
+        for (Index& row : rows) row = points.copies.kinds()[row];
+    }
+    witnesses.vectors =
+        select_rows((collection.vectorizer ? collection.vectors : points.vectors)->host(), rows);
+    return witnesses;
+}
+
+/// What the units would be if the map were one of these documents' words.
+std::shared_ptr<const SparseCodebook> word_codebook(const Mapping& mapping,
+                                                    const Witnesses& witnesses, Device& device) {
+    const Neighbourhood near = mapping.model.grid().neighbourhood(0.7);
+    std::vector<Index> units = witnesses.documents;
+    for (Index& unit : units) unit = mapping.placements[unit].unit;
+    return Learner(host_rows(witnesses.vectors), near, Distance::cosine, device)
+        .finish({.neighbourhood = near, .units = units});
+}
+
+/// Fills in the clusters, units and quality.
+void summarise(const Mapping& mapping, const Collection& collection, const Points& points,
+               bool of_text, Atlas& atlas, Context& context) {
+    const double start = context.journal.now();
+    std::vector<std::vector<std::string>> terms;
+    const auto measure = [&] {
+        atlas.units = summarise_units(mapping);
+        atlas.quality =
+            measure_quality(atlas.grid, mapping.placements, atlas.units, collection.records.labels);
+    };
+    const auto label = [&] {
+        Witnesses witnesses = choose_witnesses(collection, points, of_text);
+        std::optional<Wording> wording;
+        if (collection.vectorizer)
+            witnesses.wording =
+                &wording.emplace(*collection.vectorizer, collection.texts, witnesses.documents);
+        in_parallel({[&] {
+                         atlas.clusters = summarise_clusters(
+                             mapping.placements, mapping.model.rule().clusters(), witnesses);
+                     },
+                     [&] {
+                         if (!wording) return;
+                         terms = of_text ? unit_terms(mapping.model.codebook(), *wording)
+                                         : unit_terms(*word_codebook(mapping, witnesses,
+                                                                     context.coordinator.cpu()),
+                                                      *wording);
+                     }});
+    };
+    in_parallel({measure, label});
+    for (std::size_t unit = 0; unit < terms.size(); ++unit)
+        atlas.units[unit].terms = std::move(terms[unit]);
+    context.journal.record("label", "cpu", start);
+}
+
+}  // namespace
+
+MappedCollection cluster(Input input, const ClusterOptions& options, Context& context) {
+    keep_field(options.time_field, input);
+    Reader reader(input, LabelUse::optional, context.journal, context.seed);
+    check_options(options, reader);
+    const bool of_text = !reader.holds_vectors() && options.vectors.empty();
+    SparseMatrix given =
+        options.vectors.empty() ? SparseMatrix() : read_vectors(options.vectors, context);
+    FeatureOptions features = options.features;
+    features.may_quote = options.with_text;
+    Collection collection = read_collection(
+        reader, features,
+        {.purpose = Purpose::map,
+         .forecast =
+             [](const InputSize& size) { return Work{mapping_seconds_per_byte * size.bytes}; },
+         .merge_copies = of_text,
+         .sample_texts = true},
+        context);
+    std::vector<std::optional<Time>> times;
+    if (!options.time_field.empty())
+        times = field_times(collection.records, input, options.time_field, context.journal);
+
+    Points points{.vectors = collection.vectors, .copies = std::move(collection.copies)};
+    if (reader.holds_vectors()) {
+        points = points_of(copy_of(collection.vectors->host()), options, reader.name());
+    } else if (!of_text) {
+        require_a_vector_each(options.vectors, given.rows(), collection.records.size());
+        points = points_of(std::move(given), options, options.vectors.string());
+    }
+    Mapping mapping = make_map(points.vectors, points.copies, of_text, options.map, context);
+
+    Atlas atlas{.title = title_of(input.paths),
+                .grid = mapping.model.grid(),
+                .kept_fields = input.keep_fields};
+    summarise(mapping, collection, points, of_text, atlas, context);
+    StringList labels;
+    for (const ClusterSummary& summary : atlas.clusters) labels.push_back(summary.label);
+    std::erase_if(atlas.clusters, [](const ClusterSummary& summary) { return summary.size == 0; });
+    if (atlas.clusters.size() < options.map.clusters) {
+        context.journal.warn(fmt::format("the documents differ enough for only {}",
+                                         counted(atlas.clusters.size(), "cluster")));
+    }
+    if (!times.empty())
+        atlas.timeline = make_timeline(times, mapping.placements, atlas.clusters.size());
+    if (options.with_text) atlas.texts = std::move(collection.texts);
+    atlas.documents = std::move(collection.records);
+    atlas.placements = std::move(mapping.placements);
+    return {
+        .map = TopicMap({.vectorizer = of_text ? std::move(collection.vectorizer) : std::nullopt,
+                         .scaling = std::move(points.scaling),
+                         .geometry = std::move(points.geometry),
+                         .model = std::move(mapping.model),
+                         .labels = std::move(labels)}),
+        .atlas = std::move(atlas)};
+}
+
+}  // namespace lexatlas

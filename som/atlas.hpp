@@ -1,0 +1,26 @@
+#pragma once
+
+#include "corpora/documents.hpp"
+#include "som/labels.hpp"
+#include "som/quality.hpp"
+#include "som/timeline.hpp"
+
+namespace lexatlas {
+
+/// What a map says of the collection that it was made from.
+struct Atlas {
+    std::string title{};
+    Grid grid{};
+    Records documents{};
+    std::vector<std::string> kept_fields{};
+    /// Empty for vectors, and for a map that must hold no text.
+    TextSample texts{};
+    Placements placements{};
+    /// Those that have documents, largest first.
+    std::vector<ClusterSummary> clusters{};
+    std::vector<UnitSummary> units{};
+    MapQuality quality{};
+    std::optional<Timeline> timeline{};
+};
+
+}  // namespace lexatlas

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "compute/coordinator.hpp"
+#include "som/cluster_rule.hpp"
+
+// Finding clusters, in two ways: one for words and one for coordinates.
+
+namespace lexatlas {
+
+struct ClusterPlan {
+    std::size_t clusters = 1;
+    /// Whether clusters that differ only by chance are joined, which leaves fewer.
+    bool may_join = false;
+    Distance distance = Distance::cosine;
+    std::uint64_t seed = 1;
+};
+
+/// For vectors of length 1 with few entries, all positive: the information bottleneck, annealed
+/// from several random starts, and then repeated with more weight on the terms that told the
+/// clusters apart.
+ClusterRule find_topics(const Rows& vectors, const ClusterPlan& plan, Device& device);
+Work topics_work(const DeviceRows::Shape& vectors, std::size_t clusters);
+
+/// For any other vectors: k-means from several starts.
+ClusterRule find_centroids(const Rows& vectors, const ClusterPlan& plan, Device& device);
+Work centroids_work(const DeviceRows::Shape& vectors, std::size_t clusters);
+
+/// Joins the clusters that are far more alike than any others, and renumbers `members`. Returns
+/// how many are left. `topics` compares them as distributions, and otherwise by their means.
+std::size_t join_alike(const SparseMatrix& vectors, std::size_t clusters, bool topics,
+                       std::vector<Index>& members);
+
+inline double x_log_x(double x) {
+    return x > 0 ? x * std::log(x) : 0;
+}
+
+}  // namespace lexatlas

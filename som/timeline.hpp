@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+
+#include "core/dates.hpp"
+#include "som/map_model.hpp"
+
+namespace lexatlas {
+
+/// Each cluster's size over time, in hours, days, weeks, months or years: the finest that gives no
+/// more than about a hundred periods.
+struct Timeline {
+    std::string step{};
+    /// When each starts, with none left out.
+    std::vector<std::string> periods{};
+    /// Clusters x periods.
+    std::vector<std::vector<std::size_t>> sizes{};
+    /// Per document; `no_index` for one with no time.
+    std::vector<Index> document_periods{};
+};
+
+/// At least one document must have a time.
+Timeline make_timeline(std::span<const std::optional<Time>> times, const Placements& placements,
+                       std::size_t clusters);
+
+}  // namespace lexatlas
