@@ -20,6 +20,7 @@ lexatlas_folder(som PUBLIC lexatlas_features)
 lexatlas_folder(svm PUBLIC lexatlas_features)
 lexatlas_folder(views PUBLIC lexatlas_som lexatlas_svm PRIVATE ICU::uc)
 lexatlas_page(map)
+lexatlas_page(evaluation)
 lexatlas_folder(pipeline PUBLIC lexatlas_views)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS apps/cli/*.cpp)

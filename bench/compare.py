@@ -16,12 +16,13 @@ import sys
 from pathlib import Path
 
 import kernel_cases
+import linear_cases
 import map_cases
 from harness import Bench, Case, Result
 from runs import run
 
 ROOT = Path(__file__).resolve().parents[1]
-CASES = map_cases.CASES + kernel_cases.CASES
+CASES = map_cases.CASES + linear_cases.CASES + kernel_cases.CASES
 
 
 def prepare(corpora: Path, folder: Path, work: str) -> None:

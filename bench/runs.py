@@ -17,6 +17,7 @@ class Run:
     output: str
     stages: dict[str, float] = field(default_factory=dict)
     peak_memory: int = 0
+    objectives: list[float] = field(default_factory=list)
 
     def number(self, pattern: str) -> float:
         """The first number that follows the pattern in the output."""
@@ -42,6 +43,7 @@ def run_lexatlas(command: list[str], folder: Path, repeats: int) -> Run:
         result = run([*command, "--report", "report.json"], folder)
         report = json.loads((folder / "report.json").read_text())
         result.peak_memory = report["peak_host_memory"]
+        result.objectives = report["objectives"]
         for stage in report["stages"]:
             result.stages[f"{stage['name']} ({stage['device']})"] = stage["seconds"]
         runs.append(result)

@@ -21,6 +21,6 @@ set_target_properties(lexatlas_cuda PROPERTIES PREFIX "" OUTPUT_NAME cuda)
 target_link_libraries(lexatlas_cuda PRIVATE CUDA::cudart_static)
 target_link_options(lexatlas_cuda PRIVATE -Wl,--no-undefined)
 target_compile_options(lexatlas_cuda PRIVATE
-    "$<$<COMPILE_LANGUAGE:CUDA>:-lineinfo;--compiler-options=-Wall,-Wextra>"
+    "$<$<COMPILE_LANGUAGE:CUDA>:-lineinfo;--extended-lambda;--compiler-options=-Wall,-Wextra>"
     "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${LEXATLAS_WERROR}>>:--Werror=all-warnings>")
 add_dependencies(lexatlas lexatlas_cuda)

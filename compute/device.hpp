@@ -5,6 +5,7 @@
 
 #include "compute/feature_ops.hpp"
 #include "compute/kernel_ops.hpp"
+#include "compute/linear_ops.hpp"
 #include "compute/map_ops.hpp"
 
 namespace lexatlas {
@@ -26,6 +27,7 @@ public:
     virtual FeatureOps& features() = 0;
     virtual MapOps& maps() = 0;
     virtual KernelOps& kernels() = 0;
+    virtual LinearOps& linear() = 0;
 };
 
 /// What a loadable module exports as `lexatlas_open_device`. The caller owns the device.

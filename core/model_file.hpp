@@ -71,10 +71,17 @@ public:
     [[nodiscard]] const std::string& kind() const { return kind_; }
     [[nodiscard]] const Json& settings() const { return settings_; }
 
+    /// An array where it lies, for as long as a copy of `bytes` lives.
+    template <class T>
+    [[nodiscard]] std::span<const T> view(const std::string& name) const {
+        const std::string_view bytes = tensor(name, tensor_type<T>(), sizeof(T));
+        return {reinterpret_cast<const T*>(bytes.data()), bytes.size() / sizeof(T)};
+    }
+    [[nodiscard]] const FileBytes& bytes() const { return file_; }
+
     template <class T, class Array = std::vector<T>>
     [[nodiscard]] Array array(const std::string& name) const {
-        const std::string_view bytes = tensor(name, tensor_type<T>(), sizeof(T));
-        const std::span items(reinterpret_cast<const T*>(bytes.data()), bytes.size() / sizeof(T));
+        const std::span<const T> items = view<T>(name);
         if constexpr (std::is_floating_point_v<T>) {
             require(std::ranges::all_of(items, [](T value) { return std::isfinite(value); }), name);
         }

@@ -1,13 +1,56 @@
 #include "core/sparse_matrix.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "core/parallel.hpp"
 
 namespace lexatlas {
 
+namespace {
+
+/// For a few long rows, such as the sums of classes: each band of columns finds its part of each
+/// row.
+SparseMatrix transpose_by_columns(const SparseMatrix& matrix) {
+    constexpr std::size_t band_columns = 4096;
+    const auto for_each_entry = [&](std::size_t band, const auto& visit) {
+        for (Index r = 0; r < matrix.rows(); ++r) {
+            const SparseRow row = matrix.row(r);
+            std::size_t i =
+                std::ranges::lower_bound(row.columns, band * band_columns) - row.columns.begin();
+            for (; i < row.size() && row.columns[i] < (band + 1) * band_columns; ++i)
+                visit(r, row.columns[i], row.values[i]);
+        }
+    };
+    const std::size_t bands = divide_up(matrix.width, band_columns);
+    SparseMatrix result{.width = matrix.rows(),
+                        .columns = Buffer<Index>(matrix.nonzeros()),
+                        .values = Buffer<float>(matrix.nonzeros())};
+    result.offsets.assign(matrix.width + 1, 0);
+    parallel_for(bands, [&](std::size_t band) {
+        for_each_entry(band, [&](Index /*row*/, Index column, float /*value*/) {
+            ++result.offsets[column + 1];
+        });
+    });
+    // Each column's cursor is one place on, where it ends as the next column's start.
+    std::exclusive_scan(result.offsets.begin(), result.offsets.end(), result.offsets.begin(),
+                        std::uint64_t{0});
+    parallel_for(bands, [&](std::size_t band) {
+        for_each_entry(band, [&](Index row, Index column, float value) {
+            const std::uint64_t place = result.offsets[column + 1]++;
+            result.columns[place] = row;
+            result.values[place] = value;
+        });
+    });
+    return result;
+}
+
+}  // namespace
+
 SparseMatrix transpose(const SparseMatrix& matrix) {
+    if (matrix.nonzeros() > 2000 * matrix.rows() && matrix.width > 16 * matrix.rows())
+        return transpose_by_columns(matrix);
     // Each band of rows counts its own entries per column, and then knows where to write them.
     const std::size_t bands =
         std::clamp<std::size_t>(matrix.nonzeros() / (4 * matrix.width + 65536), 1, thread_count());
@@ -87,6 +130,29 @@ SparseMatrix stack(std::span<const SparseMatrix> parts) {
     return result;
 }
 
+SparseMatrix join_columns(std::vector<SparseMatrix> parts) {
+    if (parts.size() == 1) return std::move(parts.front());
+    SparseMatrix joined;
+    joined.offsets.assign(parts.front().offsets.size(), 0);
+    for (const SparseMatrix& part : parts) {
+        joined.width += part.width;
+        std::ranges::transform(joined.offsets, part.offsets, joined.offsets.begin(), std::plus{});
+    }
+    joined.columns.resize(joined.offsets.back());
+    joined.values.resize(joined.offsets.back());
+    parallel_for(joined.rows(), [&](std::size_t r) {
+        std::uint64_t at = joined.offsets[r];
+        for (Index first = 0; const SparseMatrix& part : parts) {
+            for (auto from = part.offsets[r]; from < part.offsets[r + 1]; ++from, ++at) {
+                joined.columns[at] = first + part.columns[from];
+                joined.values[at] = part.values[from];
+            }
+            first += part.width;
+        }
+    });
+    return joined;
+}
+
 std::vector<std::vector<Index>> members_of(std::span<const Index> groups, std::size_t count) {
     std::vector<std::vector<Index>> members(count);
     for (Index item = 0; item < groups.size(); ++item) {
@@ -96,19 +162,49 @@ std::vector<std::vector<Index>> members_of(std::span<const Index> groups, std::s
 }
 
 SparseMatrix sum_rows(const SparseMatrix& matrix, std::span<const std::vector<Index>> sets) {
-    std::vector<SparseMatrix> sums(sets.size(), {.width = matrix.width});
-    parallel_tasks(sets.size(), [&](std::size_t s) {
+    // Each thread gathers its sets' sums in one place, since fresh memory costs more than the
+    // adding.
+    const std::size_t shares = std::min(sets.size(), thread_count());
+    std::vector<SparseMatrix> parts(shares, {.width = matrix.width});
+    parallel_tasks(shares, [&](std::size_t share) {
+        const auto own =
+            sets.subspan(sets.size() * share / shares,
+                         sets.size() * (share + 1) / shares - sets.size() * share / shares);
+        std::size_t entries = 0;
+        for (const std::vector<Index>& set : own) {
+            for (const Index number : set) entries += matrix.row(number).size();
+        }
+        SparseMatrix& sums = parts[share];
+        sums.columns.reserve(std::min(entries, own.size() * matrix.width));
+        sums.values.reserve(sums.columns.capacity());
         std::vector<float> dense(matrix.width);
-        for (const Index number : sets[s]) {
-            const SparseRow row = matrix.row(number);
-            for (std::size_t i = 0; i < row.size(); ++i) dense[row.columns[i]] += row.values[i];
+        for (const std::vector<Index>& set : own) {
+            for (const Index number : set) {
+                const SparseRow row = matrix.row(number);
+                for (std::size_t i = 0; i < row.size(); ++i) dense[row.columns[i]] += row.values[i];
+            }
+            for (Index column = 0; column < matrix.width; ++column) {
+                if (dense[column] != 0) sums.push(column, std::exchange(dense[column], 0.0F));
+            }
+            sums.end_row();
         }
-        for (Index column = 0; column < matrix.width; ++column) {
-            if (dense[column] != 0) sums[s].push(column, dense[column]);
-        }
-        sums[s].end_row();
     });
-    return stack(sums);
+    return stack(parts);
+}
+
+std::vector<double> column_totals(const SparseMatrix& matrix) {
+    // The bands are fixed, and with them the order of the sums.
+    const std::size_t bands =
+        std::clamp<std::size_t>(matrix.nonzeros() / (8 * matrix.width + 65536), 1, 16);
+    std::vector totals(bands, std::vector<double>(matrix.width));
+    parallel_for(bands, [&](std::size_t band) {
+        for (std::size_t at = matrix.nonzeros() * band / bands;
+             at < matrix.nonzeros() * (band + 1) / bands; ++at)
+            totals[band][matrix.columns[at]] += matrix.values[at];
+    });
+    for (std::size_t band = 1; band < bands; ++band)
+        std::ranges::transform(totals[0], totals[band], totals[0].begin(), std::plus{});
+    return std::move(totals[0]);
 }
 
 double dot(const SparseRow& left, const SparseRow& right) {

@@ -48,11 +48,16 @@ SparseMatrix copy_of(const SparseMatrix& matrix);
 /// The parts one above another, as wide as the widest.
 SparseMatrix stack(std::span<const SparseMatrix> parts);
 
+/// The parts side by side. All have as many rows.
+SparseMatrix join_columns(std::vector<SparseMatrix> parts);
+
 /// Per group: its items, in order. An item whose group is `no_index` is in none.
 std::vector<std::vector<Index>> members_of(std::span<const Index> groups, std::size_t count);
 
 /// One row for each set of rows: their sum.
 SparseMatrix sum_rows(const SparseMatrix& matrix, std::span<const std::vector<Index>> sets);
+
+std::vector<double> column_totals(const SparseMatrix& matrix);
 
 double dot(const SparseRow& left, const SparseRow& right);
 double squared_norm(const SparseRow& row);

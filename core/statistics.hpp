@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <vector>
 
@@ -21,6 +22,10 @@ T quantile(std::vector<T> values, double share) {
 template <class T>
 T median(std::vector<T> values) {
     return quantile(std::move(values), 0.5);
+}
+
+inline double x_log_x(double x) {
+    return x > 0 ? x * std::log(x) : 0;
 }
 
 /// 0 where the whole is.

@@ -50,16 +50,19 @@ RawBytes RawBytes::of_memory(std::string name, std::string_view bytes) {
 
 ByteStream::ByteStream(RawBytes raw)
     : raw_(std::move(raw)), archive_(archive_read_new(), archive_read_free) {
-    archive_read_support_filter_gzip(archive_.get());
-    archive_read_support_filter_bzip2(archive_.get());
-    archive_read_support_filter_xz(archive_.get());
-    archive_read_support_filter_zstd(archive_.get());
     archive_read_support_format_raw(archive_.get());
     archive_read_support_format_empty(archive_.get());
 
     // Looking for an archive means waiting for a whole header, which a pipe that sends one line
     // and waits for the answer would never fill. A header has NULs, and compressed data is no text.
     const std::string_view first = raw_.read();
+    // Even the signs of compression take up to 14 bytes, which a short first line has not.
+    if (first.size() >= 14 || !first.ends_with('\n')) {
+        archive_read_support_filter_gzip(archive_.get());
+        archive_read_support_filter_bzip2(archive_.get());
+        archive_read_support_filter_xz(archive_.get());
+        archive_read_support_filter_zstd(archive_.get());
+    }
     const bool may_be_archive = first.find('\0') != std::string_view::npos;
     if (may_be_archive) {
         archive_read_support_format_tar(archive_.get());

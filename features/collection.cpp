@@ -140,7 +140,8 @@ Collection read_collection(Reader& reader, const FeatureOptions& options,
     if (reader.holds_vectors()) return read_rows(reader, plan.prepare, look_ahead);
     const TermFilter checks_the_options(options, plan.purpose);
     FeatureOptions settled = options;
-    if (plan.purpose == Purpose::map || options.stem.value_or(false)) {
+    if (plan.purpose == Purpose::map || plan.purpose == Purpose::classify_best ||
+        options.stem.value_or(false)) {
         settled.terms = settle_terms(options, plan.purpose,
                                      reader.preview(surveyed_bytes, look_ahead), context.journal);
     }

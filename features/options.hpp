@@ -21,11 +21,14 @@ struct DocumentCount {
 };
 
 /// What vectors are made for, which decides the options that are left unset.
-enum class Purpose : std::uint8_t { export_vectors, classify, map };
+enum class Purpose : std::uint8_t { export_vectors, classify, classify_best, map };
 
 /// TF-IDF, with scikit-learn's meanings.
 struct FeatureOptions {
     TermOptions terms{};
+    /// Whether the n-grams in `terms` were asked for. If not, `classify_best` chooses its own.
+    bool words_given = false;
+    bool characters_given = false;
     /// Whether to stem, in the first of `languages` or else the texts' own. Unset: only for a map.
     std::optional<bool> stem{};
     /// A map ignores the long passages that open or close many documents, unless this is set.

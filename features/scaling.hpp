@@ -26,6 +26,10 @@ public:
     void save(ModelWriter& model) const;
 
     [[nodiscard]] ScaleKind kind() const { return kind_; }
+    /// The feature that a column of the result stands for.
+    [[nodiscard]] Index feature_of(Index column) const {
+        return column < features_.size() ? features_[column] : column;
+    }
     [[nodiscard]] SparseMatrix apply(SparseMatrix rows) const;
 
 private:

@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "compute/arithmetic.hpp"
 #include "core/parallel.hpp"
+#include "core/statistics.hpp"
 #include "features/copies.hpp"
 #include "tokenize/boilerplate.hpp"
 #include "tokenize/stop_words.hpp"
@@ -62,6 +64,32 @@ std::string main_language(std::span<const StringList> documents) {
         .front();
 }
 
+/// Runs of characters join a word's forms and misspellings, which short texts need most; they make
+/// long ones three times as slow. Where a character is a syllable or more, short runs are the
+/// words.
+void choose_character_runs(std::span<const StringList> documents,
+                           std::span<const std::string_view> texts, TermOptions& terms) {
+    constexpr std::size_t short_text_words = 80;
+    constexpr std::size_t affordable_bytes = surveyed_bytes / 2;
+    std::vector<std::size_t> lengths;
+    std::size_t bytes = 0;
+    std::size_t characters = 0;
+    for (const StringList& words : documents) {
+        lengths.push_back(words.size());
+        bytes += words.bytes.size();
+        characters += std::ranges::count_if(words.bytes, [](char c) { return (c & 0xC0) != 0x80; });
+    }
+    const std::size_t words = std::accumulate(lengths.begin(), lengths.end(), std::size_t{0});
+    std::size_t all_bytes = 0;
+    for (const std::string_view text : texts) all_bytes += text.size();
+    if (ratio(bytes, characters) > 2 && ratio(characters, words) < 3.5) {
+        terms.min_characters = 1;
+        terms.max_characters = 2;
+    } else if (median(lengths) <= short_text_words || all_bytes <= affordable_bytes) {
+        terms.min_characters = terms.max_characters = 4;
+    }
+}
+
 void tell_of(std::span<const Passage> passages, bool quote, Journal& journal) {
     constexpr std::size_t most_listed = 12;
     journal.note(fmt::format("ignoring {} that many documents repeat; --keep-footers keeps them",
@@ -83,6 +111,9 @@ TermOptions settle_terms(const FeatureOptions& options, Purpose purpose,
             options.languages.empty() ? main_language(documents) : options.languages.front();
         if (options.stem || has_stemmer(language)) terms.stemmer = language;
     }
+    if (purpose == Purpose::classify_best && !options.words_given) terms.max_ngram = 2;
+    if (purpose == Purpose::classify_best && !options.characters_given)
+        choose_character_runs(documents, texts, terms);
     if (purpose != Purpose::map) return terms;
 
     terms.strip_numbers =

@@ -12,7 +12,8 @@ namespace lexatlas {
 inline constexpr std::size_t surveyed_bytes = std::size_t{64} << 20;
 
 /// Settles the options for terms that were left open, from a look at the first texts, and says
-/// what it chose. A map stems its main language, and drops numbers and boilerplate.
+/// what it chose. A map stems its main language, and drops numbers and boilerplate. The best
+/// classifier adds pairs of words and, where it can afford them, runs of characters.
 TermOptions settle_terms(const FeatureOptions& options, Purpose purpose,
                          std::span<const std::string_view> texts, Journal& journal);
 

@@ -1,5 +1,7 @@
 #include "features/term_dictionary.hpp"
 
+#include "core/parallel.hpp"
+
 namespace lexatlas {
 namespace {
 
@@ -52,10 +54,11 @@ Index TermDictionary::find(std::string_view term) const {
 
 std::vector<std::string_view> TermDictionary::terms() const {
     std::vector<std::string_view> terms(size_);
-    for (const Shard& shard : shards_) {
+    parallel_for(shards_.size(), [&](std::size_t s) {
+        const Shard& shard = shards_[s];
         for (std::size_t i = 0; i < shard.numbers.size(); ++i)
             terms[shard.numbers[i]] = shard.terms[i];
-    }
+    });
     return terms;
 }
 

@@ -1,5 +1,9 @@
 #include "features/vectorizer.hpp"
 
+#include <atomic>
+#include <mutex>
+#include <ranges>
+
 #include "compute/cpu/features.hpp"
 #include "core/names.hpp"
 #include "tokenize/boilerplate.hpp"
@@ -7,11 +11,18 @@
 
 namespace lexatlas {
 
+struct Vectorizer::LazyIndex {
+    std::atomic<std::size_t> bytes_counted = 0;
+    std::once_flag once;
+    StringSet terms;
+};
+
 Vectorizer::Vectorizer(const FeatureOptions& options, StringList terms, std::vector<float> idf)
     : term_options_(options.terms),
       sublinear_(options.sublinear),
       norm_(options.norm),
-      terms_(std::move(terms)),
+      terms_(std::make_shared<StringList>(std::move(terms))),
+      index_(std::make_shared<LazyIndex>()),
       idf_(std::move(idf)) {}
 
 Vectorizer Vectorizer::load(const ModelReader& model) {
@@ -30,7 +41,7 @@ Vectorizer Vectorizer::load(const ModelReader& model) {
                            .sublinear = settings["sublinear"].flag(),
                            .norm = parse_name<Norm>(settings["norm"].text(), "norm")},
                           model.strings("vocabulary"), model.array<float>("idf"));
-    model.require(vectorizer.terms_.size() == vectorizer.idf_.size(), "vocabulary");
+    model.require(vectorizer.terms_->size() == vectorizer.idf_.size(), "vocabulary");
     if (settings["boilerplate"].flag())
         vectorizer.term_options_.boilerplate =
             std::make_shared<Boilerplate>(model.array<std::uint64_t>("boilerplate"));
@@ -38,7 +49,7 @@ Vectorizer Vectorizer::load(const ModelReader& model) {
 }
 
 Json Vectorizer::settings() const {
-    return Json::Object{{"terms", terms_.size()},
+    return Json::Object{{"terms", terms_->size()},
                         {"min_ngram", term_options_.min_ngram},
                         {"max_ngram", term_options_.max_ngram},
                         {"min_characters", term_options_.min_characters},
@@ -53,23 +64,37 @@ Json Vectorizer::settings() const {
 
 void Vectorizer::save(ModelWriter& model) const {
     model.set("features", settings());
-    model.add("vocabulary", terms_.strings());
+    model.add("vocabulary", *terms_);
     model.add("idf", idf_);
     if (term_options_.boilerplate) model.add("boilerplate", term_options_.boilerplate->shingles());
 }
 
+void Vectorizer::reweigh(std::span<const float> factors) {
+    std::ranges::transform(idf_, factors, idf_.begin(), std::multiplies{});
+}
+
+Index Vectorizer::find(std::string_view term) const {
+    const auto numbers = std::views::iota(Index{0}, static_cast<Index>(terms_->size()));
+    const auto found =
+        std::ranges::lower_bound(numbers, term, {}, [&](Index t) { return (*terms_)[t]; });
+    return found != numbers.end() && (*terms_)[*found] == term ? *found : no_index;
+}
+
 SparseMatrix Vectorizer::count(const StringList& texts) const {
+    const bool indexed = (index_->bytes_counted += texts.bytes.size()) > terms_->size() / 16;
+    if (indexed) std::call_once(index_->once, [&] { index_->terms = StringSet(*terms_); });
     Tokenizer tokenizer(term_options_);
     TermBatch batch;
     for (std::size_t d = 0; d < texts.size(); ++d) {
         const StringList& terms = tokenizer.terms(texts[d]);
         for (std::size_t i = 0; i < terms.size(); ++i) {
-            if (const Index term = terms_.find(terms[i]); term != no_index)
+            if (const Index term = indexed ? index_->terms.find(terms[i]) : find(terms[i]);
+                term != no_index)
                 batch.terms.push_back(term);
         }
         batch.ends.push_back(batch.terms.size());
     }
-    return cpu::count_terms(batch, terms_.size());
+    return cpu::count_terms(batch, terms_->size());
 }
 
 SparseMatrix Vectorizer::transform(const StringList& texts) const {

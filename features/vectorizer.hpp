@@ -11,19 +11,22 @@ namespace lexatlas {
 /// Turns texts into the vectors that a model was trained on. Any number of threads may use it.
 class Vectorizer {
 public:
+    /// `terms` are in the order of their bytes.
     Vectorizer(const FeatureOptions& options, StringList terms, std::vector<float> idf);
 
     static Vectorizer load(const ModelReader& model);
     void save(ModelWriter& model) const;
 
-    [[nodiscard]] const StringList& terms() const { return terms_.strings(); }
+    [[nodiscard]] const StringList& terms() const { return *terms_; }
     /// `no_index` for a term that it does not know.
-    [[nodiscard]] Index find(std::string_view term) const { return terms_.find(term); }
+    [[nodiscard]] Index find(std::string_view term) const;
     [[nodiscard]] const TermOptions& term_options() const { return term_options_; }
     [[nodiscard]] Weighting weighting() const {
         return {.sublinear = sublinear_, .idf = idf_, .norm = norm_};
     }
     [[nodiscard]] Json settings() const;
+    /// Multiplies each term's weight by a factor.
+    void reweigh(std::span<const float> factors);
 
     /// How often each text holds each term of the vocabulary.
     [[nodiscard]] SparseMatrix count(const StringList& texts) const;
@@ -33,7 +36,10 @@ private:
     TermOptions term_options_;
     bool sublinear_;
     Norm norm_;
-    StringSet terms_;
+    std::shared_ptr<const StringList> terms_;  ///< Sorted.
+    /// Made once enough has been looked up to repay it, so that one document is answered at once.
+    struct LazyIndex;
+    std::shared_ptr<LazyIndex> index_;
     std::vector<float> idf_;
 };
 

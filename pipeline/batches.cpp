@@ -21,24 +21,25 @@ void require_kind(const Reader& reader, bool texts) {
 
 void for_each_large_batch(Reader& reader,
                           const std::function<SparseMatrix(DocumentBatch&)>& to_rows,
-                          const std::function<void(const Records&, SparseMatrix)>& consume) {
+                          const std::function<void(DocumentBatch)>& consume) {
     constexpr std::size_t batch_size = std::size_t{1} << 22;  // In rows and entries together.
-    Records records;
+    DocumentBatch large;
     std::vector<SparseMatrix> parts;
     std::size_t size = 0;
     const auto flush = [&] {
-        if (records.size() > 0) consume(std::exchange(records, {}), stack(parts));
+        large.vectors = stack(parts);
+        if (large.records.size() > 0) consume(std::exchange(large, {}));
         parts.clear();
         size = 0;
     };
     reader.stream([&](DocumentBatch batch) {
-        SparseMatrix rows = to_rows(batch);
-        return [&, rows = std::move(rows), more = std::move(batch.records),
-                paused = batch.paused]() mutable {
-            size += rows.rows() + rows.nonzeros();
-            records.append(more);
-            parts.push_back(std::move(rows));
-            if (paused || size >= batch_size) flush();
+        batch.vectors = to_rows(batch);
+        return [&, batch = std::move(batch)]() mutable {
+            size += batch.vectors.rows() + batch.vectors.nonzeros() + batch.texts.bytes.size() / 8;
+            large.records.append(batch.records);
+            large.texts.append(batch.texts);
+            parts.push_back(std::move(batch.vectors));
+            if (batch.paused || size >= batch_size) flush();
         };
     });
     flush();

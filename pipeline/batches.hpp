@@ -9,10 +9,11 @@ namespace lexatlas {
 /// Throws unless the input holds `texts`, or else vectors.
 void require_kind(const Reader& reader, bool texts);
 
-/// Streams an input through `to_rows`, on all threads, and hands `consume` the rows in order, in
-/// batches large enough to keep a GPU busy. A batch ends early where a pipe pauses.
+/// Streams an input through `to_rows`, on all threads, and hands `consume` the documents with those
+/// rows in order, in batches large enough to keep a GPU busy. A batch ends early where a pipe
+/// pauses.
 void for_each_large_batch(Reader& reader,
                           const std::function<SparseMatrix(DocumentBatch&)>& to_rows,
-                          const std::function<void(const Records&, SparseMatrix)>& consume);
+                          const std::function<void(DocumentBatch)>& consume);
 
 }  // namespace lexatlas

@@ -160,6 +160,12 @@ MappedCollection cluster(Input input, const ClusterOptions& options, Context& co
         context.journal.warn(fmt::format("the documents differ enough for only {}",
                                          counted(atlas.clusters.size(), "cluster")));
     }
+    if (of_text && atlas.quality.region_agreement < 0.6 && options.map.cohesion < 1) {
+        context.journal.note(
+            fmt::format("only {:.0f}% of the documents lie in their cluster's region; --cohesion 1 "
+                        "gathers them",
+                        100 * atlas.quality.region_agreement));
+    }
     if (!times.empty())
         atlas.timeline = make_timeline(times, mapping.placements, atlas.clusters.size());
     if (options.with_text) atlas.texts = std::move(collection.texts);

@@ -4,99 +4,57 @@
 
 #include <cmath>
 
-#include "core/statistics.hpp"
 #include "pipeline/targets.hpp"
-#include "views/text_table.hpp"
 
 namespace lexatlas {
 namespace {
 
-double macro_f1(std::span<const ClassScores> scores) {
-    double sum = 0;
-    for (const ClassScores& score : scores) sum += score.f1;
-    return ratio(sum, scores.size());
+void keep_worst(std::vector<Evaluation::Mistake>& mistakes) {
+    constexpr std::size_t count = 100;
+    std::ranges::stable_sort(mistakes, std::greater{}, &Evaluation::Mistake::score);
+    mistakes.resize(std::min(mistakes.size(), count));
+}
+
+void add_answer(const DocumentBatch& batch, std::size_t d, const Prediction& prediction,
+                StringSet& labels, Evaluation& evaluation) {
+    constexpr std::size_t quoted_bytes = 2000;
+    std::vector<Index> truth = classes_of(batch.records.labels[d], labels);
+    std::vector<Index> predicted;
+    for (const ScoredClass& scored : prediction.labels) predicted.push_back(scored.class_number);
+    if (predicted.empty()) predicted = {prediction.best.class_number};
+    evaluation.tally.add(truth, predicted);
+    const auto is_among = [](Index c, std::span<const Index> classes) {
+        return std::ranges::count(classes, c) > 0;
+    };
+    for (const Index wanted : truth) {
+        for (const Index given : predicted) {
+            if (wanted == given || (!is_among(wanted, predicted) && !is_among(given, truth)))
+                ++evaluation.confusion[{wanted, given}];
+        }
+    }
+    const bool right = is_among(prediction.best.class_number, truth);
+    evaluation.answers.push_back(
+        {.score = static_cast<float>(prediction.best.score), .right = right});
+    if (right) return;
+    evaluation.mistakes.push_back(
+        {.id = std::string(batch.records.ids[d]),
+         .text = std::string(batch.texts.empty() ? "" : first_bytes(batch.texts[d], quoted_bytes)),
+         .truth = std::move(truth),
+         .predicted = prediction.best.class_number,
+         .score = prediction.best.score});
 }
 
 }  // namespace
 
-double Evaluation::accuracy() const {
-    double right = 0;
-    for (const auto& [pair, count] : confusion)
-        right += pair.first == pair.second ? static_cast<double>(count) : 0;
-    return ratio(right, documents);
-}
-
-std::vector<ClassScores> Evaluation::class_scores() const {
-    std::vector<std::size_t> truly(labels.size());
-    std::vector<std::size_t> predicted(labels.size());
-    std::vector<double> right(labels.size());
-    for (const auto& [pair, count] : confusion) {
-        truly[pair.first] += count;
-        predicted[pair.second] += count;
-        if (pair.first == pair.second) right[pair.first] = static_cast<double>(count);
-    }
-    std::vector<ClassScores> scores;
-    for (std::size_t c = 0; c < labels.size(); ++c) {
-        if (truly[c] + predicted[c] == 0) continue;
-        scores.push_back({.label = labels[c],
-                          .precision = ratio(right[c], predicted[c]),
-                          .recall = ratio(right[c], truly[c]),
-                          .f1 = ratio(2 * right[c], truly[c] + predicted[c]),
-                          .support = truly[c]});
-    }
-    return scores;
-}
-
-Json Evaluation::to_json() const {
-    if (labels.empty()) {
-        return Json::Object{{"documents", documents},
-                            {"mse", ratio(squared_error, documents)},
-                            {"mae", ratio(absolute_error, documents)}};
-    }
-    const std::vector<ClassScores> scores = class_scores();
-    Json::Array classes;
-    for (const ClassScores& score : scores) {
-        classes.emplace_back(Json::Object{{"label", score.label},
-                                          {"precision", score.precision},
-                                          {"recall", score.recall},
-                                          {"f1", score.f1},
-                                          {"support", score.support}});
-    }
-    std::vector matrix(labels.size(), std::vector<std::size_t>(labels.size()));
-    for (const auto& [pair, count] : confusion) matrix[pair.first][pair.second] = count;
-    // With one label a document, micro-averaged F1 is the accuracy.
-    return Json::Object{{"documents", documents},
-                        {"accuracy", accuracy()},
-                        {"micro_f1", accuracy()},
-                        {"macro_f1", macro_f1(scores)},
-                        {"classes", std::move(classes)},
-                        {"confusion", Json::Object{{"labels", labels}, {"matrix", matrix}}}};
-}
-
-std::string Evaluation::to_text() const {
-    if (labels.empty()) {
-        return fmt::format("Mean squared error {:.6g}, mean absolute error {:.6g}, on {}\n",
-                           ratio(squared_error, documents), ratio(absolute_error, documents),
-                           counted(documents, "document"));
-    }
-    const std::vector<ClassScores> scores = class_scores();
-    std::vector<TextRow> rows{{"class", "precision", "recall", "F1", "documents"}};
-    for (const ClassScores& score : scores) {
-        rows.push_back({score.label, fmt::format("{:.3f}", score.precision),
-                        fmt::format("{:.3f}", score.recall), fmt::format("{:.3f}", score.f1),
-                        fmt::format("{}", fmt::group_digits(score.support))});
-    }
-    return fmt::format("{}\nAccuracy {:.2f}%, macro F1 {:.3f}, on {}\n", text_table(rows, "<>"),
-                       100 * accuracy(), macro_f1(scores), counted(documents, "document"));
-}
-
 Evaluation evaluate(const Predictor& predictor, const Input& input, Context& context) {
     const std::string source = input.paths.empty() ? "" : input.paths.front().string();
     const bool regression = predictor.classes().empty();
-    Evaluation evaluation;
+    Evaluation evaluation{.multi_label = predictor.multi_label(),
+                          .calibrated = predictor.calibrated()};
     StringSet labels(predictor.classes());
     std::size_t unlabelled = 0;
-    const auto tally = [&](const Records& records, std::span<const Prediction> predictions) {
+    const auto tally = [&](const DocumentBatch& batch, std::span<const Prediction> predictions) {
+        const Records& records = batch.records;
         for (std::size_t d = 0; d < records.size(); ++d) {
             ++(records.labels[d].empty() ? unlabelled : evaluation.documents);
             if (records.labels[d].empty()) continue;
@@ -105,12 +63,12 @@ Evaluation evaluate(const Predictor& predictor, const Input& input, Context& con
                 evaluation.squared_error += error * error;
                 evaluation.absolute_error += std::abs(error);
             } else {
-                ++evaluation.confusion[{labels.insert(single_label(records, d, source)),
-                                        predictions[d].best.class_number}];
+                add_answer(batch, d, predictions[d], labels, evaluation);
             }
         }
+        keep_worst(evaluation.mistakes);
     };
-    predictor.predict(input, LabelUse::required, 0, tally, context);
+    predictor.predict(input, {.labels = LabelUse::required}, tally, context);
 
     if (evaluation.documents == 0)
         throw Error(fmt::format(
@@ -118,7 +76,7 @@ Evaluation evaluate(const Predictor& predictor, const Input& input, Context& con
     if (unlabelled > 0)
         context.journal.warn(
             fmt::format("left out {} with no label", counted(unlabelled, "document")));
-    for (std::size_t c = 0; c < labels.size(); ++c) evaluation.labels.emplace_back(labels[c]);
+    evaluation.labels = labels.strings().items();
     if (const auto unknown = std::span(evaluation.labels).subspan(predictor.classes().size());
         !unknown.empty()) {
         context.journal.warn(fmt::format(

@@ -3,9 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
+#include <utility>
 
 #include "core/names.hpp"
+#include "core/statistics.hpp"
 #include "pipeline/batches.hpp"
 
 namespace lexatlas {
@@ -34,32 +35,85 @@ Prediction prediction_of(const Verdict& verdict, std::size_t classes, std::size_
     return prediction;
 }
 
+Prediction prediction_of(std::span<const double> outputs, const DecisionRule& rule,
+                         std::size_t top) {
+    const std::vector<double> scores = rule.scores(outputs);
+    Prediction prediction;
+    for (const Index c : rule.labels(outputs))
+        prediction.labels.push_back({.class_number = c, .score = scores[c]});
+    prediction.best = prediction.labels.front();
+    if (!rule.multi_label()) prediction.labels.clear();
+    if (top > 0) prediction.top = ranked(scores, prediction.best.class_number, top);
+    return prediction;
+}
+
+constexpr std::string_view kernel_kind = "kernel-svm";
+
+ScoringMachine load_scoring_machine(const ModelReader& file, std::size_t classes) {
+    ScoringMachine machine{.scorer = std::make_shared<LinearModel>(file),
+                           .rule = DecisionRule::load(file, classes)};
+    const bool single = classes == 0 || (classes == 2 && !machine.rule.multi_label());
+    file.require(machine.scorer->outputs() == (single ? 1 : classes), "classes");
+    return machine;
+}
+
 }  // namespace
 
 Predictor Predictor::load(const ModelReader& file) {
-    if (file.kind() != kind) {
+    if (!file.settings().find("training")) {
         throw Error(fmt::format("{}: is a {}; use `place` with it, or make a model with `train`",
                                 file.path().string(), printable(file.kind())));
     }
     Parts parts{.scaling = Scaling::load(file),
-                .machine = KernelMachine::load(file),
                 .classes = file.strings("classes"),
                 .class_sizes = file.array<Index>("class_sizes"),
                 .training = file.settings()["training"]};
     if (file.settings().find("features")) parts.vectorizer = Vectorizer::load(file);
-    file.require(
-        parts.classes.size() ==
-                (regresses(parts.machine.type) ? 0 : parts.machine.expansion().classes()) &&
-            parts.class_sizes.size() == (classifies(parts.machine.type) ? parts.classes.size() : 0),
-        "classes");
+    if (file.kind() == kernel_kind) {
+        const KernelMachine& machine =
+            parts.machine.emplace<KernelMachine>(KernelMachine::load(file));
+        file.require(
+            parts.classes.size() == (regresses(machine.type) ? 0 : machine.expansion().classes()),
+            "classes");
+    } else {
+        parts.machine = load_scoring_machine(file, parts.classes.size());
+    }
+    file.require(parts.class_sizes.empty() || parts.class_sizes.size() == parts.classes.size(),
+                 "classes");
     return Predictor(std::move(parts));
 }
 
+std::string_view Predictor::kind() const {
+    const auto* scoring = std::get_if<ScoringMachine>(&parts_.machine);
+    return scoring ? scoring->scorer->kind() : kernel_kind;
+}
+
+const LinearModel* Predictor::linear_model() const {
+    const auto* scoring = std::get_if<ScoringMachine>(&parts_.machine);
+    return scoring ? dynamic_cast<const LinearModel*>(scoring->scorer.get()) : nullptr;
+}
+
+bool Predictor::multi_label() const {
+    const auto* scoring = std::get_if<ScoringMachine>(&parts_.machine);
+    return scoring != nullptr && scoring->rule.multi_label();
+}
+
+bool Predictor::calibrated() const {
+    const auto* scoring = std::get_if<ScoringMachine>(&parts_.machine);
+    return scoring ? scoring->rule.calibrated()
+                   : std::get<KernelMachine>(parts_.machine).gives_probabilities();
+}
+
 void Predictor::save(OutputFile& file) const {
-    ModelWriter writer{std::string(kind)};
+    ModelWriter writer{std::string(kind())};
     if (parts_.vectorizer) parts_.vectorizer->save(writer);
     parts_.scaling.save(writer);
-    parts_.machine.save(writer);
+    if (const auto* scoring = std::get_if<ScoringMachine>(&parts_.machine)) {
+        scoring->scorer->save(writer);
+        scoring->rule.save(writer);
+    } else {
+        std::get<KernelMachine>(parts_.machine).save(writer);
+    }
     writer.add("classes", parts_.classes);
     writer.add("class_sizes", parts_.class_sizes);
     writer.set("training", parts_.training);
@@ -67,47 +121,90 @@ void Predictor::save(OutputFile& file) const {
 }
 
 Json Predictor::describe() const {
-    return Json::Object{{"kind", kind},
-                        {"machine", parts_.machine.settings()},
+    const auto* scoring = std::get_if<ScoringMachine>(&parts_.machine);
+    return Json::Object{{"kind", kind()},
+                        {"machine", scoring ? scoring->scorer->settings()
+                                            : std::get<KernelMachine>(parts_.machine).settings()},
                         {"training", parts_.training},
+                        {"calibrated", calibrated()},
+                        {"multi_label", multi_label()},
                         {"features", parts_.vectorizer ? parts_.vectorizer->settings() : Json()},
                         {"scale", name_of(parts_.scaling.kind())},
                         {"classes", parts_.classes.items()}};
 }
 
-Prediction Predictor::prior(std::size_t top) const {
-    std::vector<double> shares(parts_.class_sizes.begin(), parts_.class_sizes.end());
-    const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
-    for (double& share : shares) share /= total;
-    const Index best = std::ranges::max_element(shares) - shares.begin();
-    return {.best = {.class_number = best, .score = shares[best]},
-            .top = ranked(shares, best, top)};
+std::vector<std::vector<Evidence>> Predictor::strongest_terms(std::size_t count) const {
+    const LinearModel* model = linear_model();
+    if (!model) return {};
+    return Explainer(*model, parts_.vectorizer, parts_.scaling, classes().size())
+        .strongest_terms(count);
 }
 
-std::vector<Prediction> Predictor::predict_rows(SparseMatrix rows, std::size_t top,
+Prediction Predictor::prior(std::size_t top) const {
+    std::vector<double> shares(parts_.class_sizes.begin(), parts_.class_sizes.end());
+    for (double& share : shares) share = ratio(share, parts_.training["examples"].count());
+    const Index best = std::ranges::max_element(shares) - shares.begin();
+    Prediction prediction{.best = {.class_number = best, .score = shares[best]},
+                          .top = ranked(shares, best, top)};
+    if (multi_label()) prediction.labels = {prediction.best};
+    return prediction;
+}
+
+std::vector<Prediction> Predictor::predict_rows(const Rows& vectors, std::size_t top,
                                                 Context& context) const {
-    const Rows vectors = host_rows(parts_.scaling.apply(std::move(rows)));
     std::vector<Prediction> predictions(vectors->shape().rows);
-    const bool has_prior = parts_.vectorizer && !parts_.class_sizes.empty();
-    const auto record = [&](std::size_t d, const Verdict& verdict) {
-        predictions[d] = has_prior && vectors->host().row(d).empty()
-                             ? prior(top)
-                             : prediction_of(verdict, classes().size(), top);
-    };
-    parts_.machine.predict(vectors, parts_.machine.gives_probabilities(), record, context);
+    if (const auto* scoring = std::get_if<ScoringMachine>(&parts_.machine)) {
+        const double start = context.journal.now();
+        scoring->scorer->score(
+            vectors,
+            [&](std::size_t d, std::span<const double> outputs) {
+                predictions[d] = classes().empty() ? Prediction{.best = {.score = outputs.front()}}
+                                                   : prediction_of(outputs, scoring->rule, top);
+            },
+            context);
+        if (linear_model()) context.journal.record("predict", "cpu", start);
+    } else {
+        std::get<KernelMachine>(parts_.machine)
+            .predict(
+                vectors, calibrated(),
+                [&](std::size_t d, const Verdict& verdict) {
+                    predictions[d] = prediction_of(verdict, classes().size(), top);
+                },
+                context);
+    }
+    for (std::size_t d = 0;
+         d < predictions.size() && parts_.vectorizer && !parts_.class_sizes.empty(); ++d) {
+        if (vectors->host().row(d).empty()) predictions[d] = prior(top);
+    }
     return predictions;
 }
 
-void Predictor::predict(const Input& input, LabelUse labels, std::size_t top, const Sink& sink,
+void Predictor::predict(const Input& input, const PredictOptions& options, const Sink& sink,
                         Context& context) const {
-    Reader reader(input, labels, context.journal, context.seed);
+    if (options.explain && !linear_model())
+        throw UsageError(
+            "--explain needs a linear model, and this one has a kernel; train it with --solver "
+            "linear");
+    Reader reader(input, options.labels, context.journal, context.seed);
     require_kind(reader, parts_.vectorizer.has_value());
     const auto to_rows = [&](DocumentBatch& batch) {
         return parts_.vectorizer ? parts_.vectorizer->transform(batch.texts)
                                  : std::move(batch.vectors);
     };
-    for_each_large_batch(reader, to_rows, [&](const Records& records, SparseMatrix rows) {
-        sink(records, predict_rows(std::move(rows), top, context));
+    for_each_large_batch(reader, to_rows, [&](DocumentBatch batch) {
+        const Rows vectors = host_rows(parts_.scaling.apply(std::exchange(batch.vectors, {})));
+        std::vector<Prediction> predictions = predict_rows(vectors, options.top, context);
+        parallel_ranges(
+            options.explain ? predictions.size() : 0, [&](std::size_t first, std::size_t last) {
+                Explainer explainer(*linear_model(), parts_.vectorizer, parts_.scaling,
+                                    classes().size());
+                for (std::size_t d = first; d < last; ++d) {
+                    predictions[d].words =
+                        explainer.explain(batch.texts.empty() ? "" : batch.texts[d],
+                                          vectors->host().row(d), predictions[d].best.class_number);
+                }
+            });
+        sink(batch, predictions);
     });
 }
 

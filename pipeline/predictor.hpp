@@ -2,10 +2,13 @@
 
 #include <functional>
 #include <optional>
+#include <variant>
 
 #include "corpora/source.hpp"
 #include "features/scaling.hpp"
 #include "features/vectorizer.hpp"
+#include "pipeline/explanation.hpp"
+#include "svm/decision_rule.hpp"
 #include "svm/kernel_machine.hpp"
 
 namespace lexatlas {
@@ -18,19 +21,34 @@ struct ScoredClass {
 
 struct Prediction {
     ScoredClass best{};
+    /// From a model of several labels: all that apply, the best first.
+    std::vector<ScoredClass> labels{};
     std::vector<ScoredClass> top{};
+    std::vector<Evidence> words{};
+};
+
+struct PredictOptions {
+    LabelUse labels = LabelUse::ignored;
+    std::size_t top = 0;   ///< How many of the best classes to list.
+    bool explain = false;  ///< Whether to list the words that decided. It needs a linear model.
+};
+
+/// A machine that scores each class against the rest, and what is made of its scores.
+struct ScoringMachine {
+    std::shared_ptr<const Scorer> scorer;
+    DecisionRule rule;
 };
 
 /// A trained classifier or regressor, with all that turns its input into vectors.
 class Predictor {
 public:
-    static constexpr std::string_view kind = "kernel-svm";
-    using Sink = std::function<void(const Records&, std::span<const Prediction>)>;
+    /// The batch has the documents' records and texts.
+    using Sink = std::function<void(const DocumentBatch&, std::span<const Prediction>)>;
 
     struct Parts {
         std::optional<Vectorizer> vectorizer{};  ///< Empty where the input is vectors.
         Scaling scaling{};
-        KernelMachine machine{};
+        std::variant<KernelMachine, ScoringMachine> machine{};
         StringList classes{};  ///< Empty for regression.
         std::vector<Index> class_sizes{};
         Json training{};  ///< How it was trained, for people to read.
@@ -41,16 +59,24 @@ public:
     static Predictor load(const ModelReader& file);
     void save(OutputFile& file) const;
 
-    /// Hands the results to `sink` batch by batch, in order, each with its `top` best classes.
-    /// A text with no known term gets the commonest class, scored by its share in training.
-    void predict(const Input& input, LabelUse labels, std::size_t top, const Sink& sink,
+    /// Hands the results to `sink` batch by batch, in order. A text with no known term gets the
+    /// commonest class, scored by its share in training.
+    void predict(const Input& input, const PredictOptions& options, const Sink& sink,
                  Context& context) const;
 
     [[nodiscard]] const StringList& classes() const { return parts_.classes; }
+    [[nodiscard]] bool multi_label() const;
+    /// Whether its scores are probabilities.
+    [[nodiscard]] bool calibrated() const;
     [[nodiscard]] Json describe() const;
+    /// Per class, or once for regression: the terms or features that speak most for it. Empty
+    /// unless the model is linear.
+    [[nodiscard]] std::vector<std::vector<Evidence>> strongest_terms(std::size_t count) const;
 
 private:
-    [[nodiscard]] std::vector<Prediction> predict_rows(SparseMatrix rows, std::size_t top,
+    [[nodiscard]] std::string_view kind() const;
+    [[nodiscard]] const LinearModel* linear_model() const;
+    [[nodiscard]] std::vector<Prediction> predict_rows(const Rows& vectors, std::size_t top,
                                                        Context& context) const;
     [[nodiscard]] Prediction prior(std::size_t top) const;
 

@@ -1,6 +1,7 @@
 #include "pipeline/result_rows.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <utility>
@@ -101,26 +102,47 @@ void PlacementWriter::append_csv(const Records& records, const Placement& placem
 }
 
 PredictionWriter::PredictionWriter(OutputFile& file, const Predictor& predictor,
-                                   std::span<const std::string> kept_fields, std::size_t top)
-    : file_(file), classes_(predictor.classes()), kept_fields_(kept_fields) {
-    std::vector<std::string> names{"id", "label", "score"};
+                                   std::span<const std::string> kept_fields,
+                                   const PredictOptions& options, std::optional<double> min_score)
+    : file_(file),
+      classes_(predictor.classes()),
+      multi_label_(predictor.multi_label()),
+      kept_fields_(kept_fields),
+      explain_(options.explain),
+      min_score_(min_score) {
+    if (min_score && classes_.empty())
+        throw UsageError("--min-score is for classifiers, and this model gives values");
+    std::vector<std::string> names{"id", multi_label_ ? "labels" : "label", "score"};
     if (classes_.empty()) names = {"id", "value"};
-    for (std::size_t rank = 1; rank <= std::min(top, classes_.size()); ++rank) {
+    for (std::size_t rank = 1; rank <= std::min(options.top, classes_.size()); ++rank) {
         names.push_back(fmt::format("label_{}", rank));
         names.push_back(fmt::format("score_{}", rank));
     }
+    if (explain_) names.emplace_back("words");
     write_header(file, names, kept_fields);
 }
 
-void PredictionWriter::operator()(const Records& records,
+void PredictionWriter::operator()(const DocumentBatch& batch,
                                   std::span<const Prediction> predictions) const {
-    file_.write_items(records.size(), [&, csv = is_csv(file_)](std::size_t d, std::string& text) {
-        if (csv) {
-            append_csv(records, predictions[d], d, text);
-        } else {
-            append_json(records, predictions[d], d, text);
-        }
-    });
+    file_.write_items(predictions.size(),
+                      [&, csv = is_csv(file_)](std::size_t d, std::string& text) {
+                          if (csv) {
+                              append_csv(batch.records, predictions[d], d, text);
+                          } else {
+                              append_json(batch.records, predictions[d], d, text);
+                          }
+                      });
+}
+
+std::vector<std::string> PredictionWriter::labels_of(const Prediction& prediction) const {
+    std::vector<std::string> labels;
+    for (const ScoredClass& scored :
+         multi_label_ ? std::span(prediction.labels) : std::span(&prediction.best, 1)) {
+        if (scored.score >= min_score_.value_or(-INFINITY))
+            labels.emplace_back(classes_[scored.class_number]);
+    }
+    if (labels.empty()) labels.emplace_back("unsure");
+    return labels;
 }
 
 void PredictionWriter::append_csv(const Records& records, const Prediction& prediction,
@@ -130,26 +152,48 @@ void PredictionWriter::append_csv(const Records& records, const Prediction& pred
     if (classes_.empty()) {
         row.text(fmt::format("{:.9g}", prediction.best.score));
     } else {
-        row.text(classes_[prediction.best.class_number]).number(prediction.best.score);
+        row.text(fmt::format("{}", fmt::join(labels_of(prediction), ";")))
+            .number(prediction.best.score);
     }
     for (const ScoredClass& other : prediction.top)
         row.text(classes_[other.class_number]).number(other.score);
+    std::string words;
+    for (const Evidence& word : prediction.words) (words += words.empty() ? "" : ", ") += word.term;
+    if (explain_) row.text(words);
     end_csv(row, records, d, kept_fields_.size());
 }
 
 void PredictionWriter::append_json(const Records& records, const Prediction& prediction,
                                    std::size_t d, std::string& text) const {
-    const auto members = [&](const ScoredClass& scored) {
-        if (classes_.empty())
-            return fmt::format(R"("label":{0:.9g},"value":{0:.9g})", scored.score);
-        return fmt::format(R"("label":{},"score":{:.9g})",
-                           json_string(classes_[scored.class_number]), scored.score);
+    const auto out = std::back_inserter(text);
+    const auto append_list = [&](std::string_view name, const auto& items, const auto& members) {
+        fmt::format_to(out, R"(,"{}":[)", name);
+        for (const char* before = ""; const auto& item : items)
+            fmt::format_to(out, "{}{{{}}}", std::exchange(before, ","), members(item));
+        text += ']';
     };
-    text += fmt::format(R"({{"id":{},{})", json_string(records.ids[d]), members(prediction.best));
-    for (const char* before = R"(,"top":[)"; const ScoredClass& other : prediction.top) {
-        text += fmt::format("{}{{{}}}", std::exchange(before, ","), members(other));
+    fmt::format_to(out, R"({{"id":{},)", json_string(records.ids[d]));
+    if (classes_.empty()) {
+        fmt::format_to(out, R"("label":{0:.9g},"value":{0:.9g})", prediction.best.score);
+    } else {
+        const std::vector<std::string> labels = labels_of(prediction);
+        text += multi_label_ ? R"("labels":)" + Json(labels).dump()
+                             : R"("label":)" + json_string(labels.front());
+        fmt::format_to(out, R"(,"score":{:.9g})", prediction.best.score);
+        if (prediction.best.score < min_score_.value_or(-INFINITY))
+            text += R"(,"guess":)" + json_string(classes_[prediction.best.class_number]);
     }
-    if (!prediction.top.empty()) text += ']';
+    if (!prediction.top.empty()) {
+        append_list("top", prediction.top, [&](const ScoredClass& scored) {
+            return fmt::format(R"("label":{},"score":{:.9g})",
+                               json_string(classes_[scored.class_number]), scored.score);
+        });
+    }
+    if (explain_) {
+        append_list("words", prediction.words, [](const Evidence& word) {
+            return fmt::format(R"("word":{},"weight":{:.4g})", json_string(word.term), word.weight);
+        });
+    }
     end_json(records, d, kept_fields_, text);
 }
 

@@ -38,12 +38,15 @@ private:
 
 class PredictionWriter {
 public:
-    /// `top` is how many ranked classes each prediction will have.
+    /// A label whose score is below `min_score` is withheld, and with none left the answer is
+    /// "unsure".
     PredictionWriter(OutputFile& file, const Predictor& predictor,
-                     std::span<const std::string> kept_fields, std::size_t top);
-    void operator()(const Records& records, std::span<const Prediction> predictions) const;
+                     std::span<const std::string> kept_fields, const PredictOptions& options,
+                     std::optional<double> min_score);
+    void operator()(const DocumentBatch& batch, std::span<const Prediction> predictions) const;
 
 private:
+    [[nodiscard]] std::vector<std::string> labels_of(const Prediction& prediction) const;
     void append_csv(const Records& records, const Prediction& prediction, std::size_t d,
                     std::string& text) const;
     void append_json(const Records& records, const Prediction& prediction, std::size_t d,
@@ -51,7 +54,10 @@ private:
 
     OutputFile& file_;
     const StringList& classes_;
+    bool multi_label_;
     std::span<const std::string> kept_fields_;
+    bool explain_;
+    std::optional<double> min_score_;
 };
 
 }  // namespace lexatlas

@@ -21,12 +21,9 @@ auto sort_key(std::string_view label) {
 void sort_classes(const StringSet& found, Targets& targets) {
     std::vector<Index> order = sequence(found.size());
     std::ranges::sort(order, {}, [&](Index c) { return sort_key(found[c]); });
-    std::vector<Index> rank(order.size());
-    for (const Index c : order) {
-        rank[c] = targets.names.size();
-        targets.names.push_back(found[c]);
-    }
-    for (Index& c : targets.classes) c = c == no_index ? c : rank[c];
+    for (const Index c : order) targets.names.push_back(found[c]);
+    targets.classes.width = found.size();
+    targets.classes = transpose(select_rows(transpose(targets.classes), order));
 }
 
 void warn_of_case(const StringList& names, Journal& journal) {
@@ -45,16 +42,17 @@ void warn_of_case(const StringList& names, Journal& journal) {
 
 }  // namespace
 
-std::string_view single_label(const Records& records, std::size_t d, const std::string& source) {
-    if (records.labels[d].find(label_separator) == std::string_view::npos) return records.labels[d];
-    throw Error(
-        fmt::format("{}: document \"{}\" has several labels, and a kernel SVM takes one; choose "
-                    "another --label-field",
-                    source, printable(records.ids[d])));
+std::vector<Index> classes_of(std::string_view labels, StringSet& known) {
+    std::vector<Index> classes;
+    for (const std::string_view label : split(labels, label_separator)) {
+        if (const Index c = known.insert(label); std::ranges::count(classes, c) == 0)
+            classes.push_back(c);
+    }
+    return classes;
 }
 
 double numeric_label(const Records& records, std::size_t d, const std::string& source) {
-    if (const auto number = parse_number(single_label(records, d, source))) return *number;
+    if (const auto number = parse_number(records.labels[d])) return *number;
     throw Error(fmt::format(
         R"({}: document "{}" has the label "{}", but regression needs a number; check --label-field)",
         source, printable(records.ids[d]), printable(records.labels[d])));
@@ -62,24 +60,25 @@ double numeric_label(const Records& records, std::size_t d, const std::string& s
 
 Targets read_targets(const Records& records, SvmType type, const std::string& source,
                      Journal& journal) {
-    Targets targets{.classes = std::vector<Index>(records.size())};
+    Targets targets;
     if (type == SvmType::one_class) {
         targets.names.push_back("1");
         targets.names.push_back("-1");
+        targets.documents = sequence(records.size());
         return targets;
     }
     StringSet found;
-    for (std::size_t d = 0; d < records.size(); ++d) {
-        const bool missing = records.labels[d].empty();
-        if (regresses(type))
-            targets.values.push_back(missing ? 0 : numeric_label(records, d, source));
-        if (missing) {
-            targets.classes[d] = no_index;
-        } else if (classifies(type)) {
-            targets.classes[d] = found.insert(single_label(records, d, source));
+    for (Index d = 0; d < records.size(); ++d) {
+        if (records.labels[d].empty()) continue;
+        targets.documents.push_back(d);
+        if (regresses(type)) {
+            targets.values.push_back(numeric_label(records, d, source));
+            continue;
         }
+        for (const Index c : classes_of(records.labels[d], found)) targets.classes.push(c, 1);
+        targets.classes.end_row();
     }
-    const std::size_t missing = std::ranges::count(targets.classes, no_index);
+    const std::size_t missing = records.size() - targets.documents.size();
     if (missing == records.size()) {
         throw Error(
             fmt::format("{}: no document has a label; choose --label-field, or put the files in "

@@ -10,9 +10,12 @@ namespace lexatlas {
 struct Targets {
     /// The classes, sorted so that the order of the documents does not matter.
     StringList names{};
-    /// Per document: its class, 0 where there are no classes, or `no_index` if it has no label.
-    std::vector<Index> classes{};
-    std::vector<double> values{};  ///< For regression.
+    /// The documents that have a label, and for each of those
+    std::vector<Index> documents{};
+    SparseMatrix classes{};        ///< its classes, of which there may be none at all,
+    std::vector<double> values{};  ///< or its value.
+
+    [[nodiscard]] bool multi_label() const { return classes.nonzeros() > documents.size(); }
 };
 
 /// Warns of documents with no label, and of labels that differ only in case.
@@ -22,7 +25,7 @@ Targets read_targets(const Records& records, SvmType type, const std::string& so
 /// The label of document `d` as a number, or an error that names the document.
 double numeric_label(const Records& records, std::size_t d, const std::string& source);
 
-/// The label of document `d`, or an error if it has several.
-std::string_view single_label(const Records& records, std::size_t d, const std::string& source);
+/// The numbers of a document's labels, each once. Those that are new are added to `known`.
+std::vector<Index> classes_of(std::string_view labels, StringSet& known);
 
 }  // namespace lexatlas

@@ -125,13 +125,13 @@ void TopicMap::place(const Input& input, const Path& vectors, const Sink& sink,
     const MapModel& model = parts_.model;
     Reader reader(input, LabelUse::ignored, context.journal, context.seed);
     DriftWatch drift(model, reader.name(), context.journal);
-    const auto place_rows = [&](const Records& records, SparseMatrix matrix) {
-        const std::vector<Index> clusters = model.rule().judge(matrix);
-        const Rows rows = host_rows(std::move(matrix));
+    const auto place_rows = [&](DocumentBatch batch) {
+        const std::vector<Index> clusters = model.rule().judge(batch.vectors);
+        const Rows rows = host_rows(std::move(batch.vectors));
         const Placements placements = context.coordinator.run(
             "place", model.placing_work(rows->shape().nonzeros),
             [&](Device& device) { return model.place(rows, clusters, device); });
-        sink(records, placements);
+        sink(batch.records, placements);
         drift.add(placements);
     };
     if (vectors.empty()) {
@@ -147,7 +147,8 @@ void TopicMap::place(const Input& input, const Path& vectors, const Sink& sink,
             return [&, records = std::move(batch.records)] { all.records.append(records); };
         });
         require_a_vector_each(vectors, all.vectors.rows(), all.records.size());
-        place_rows(all.records, vectors_of(all, vectors.string()));
+        all.vectors = vectors_of(all, vectors.string());
+        place_rows(std::move(all));
     }
     drift.check();
 }

@@ -2,24 +2,81 @@
 
 #include <fmt/format.h>
 
+#include "core/csv_row.hpp"
 #include "core/names.hpp"
 #include "features/collection.hpp"
 #include "pipeline/batches.hpp"
+#include "pipeline/fields.hpp"
+#include "pipeline/fitting.hpp"
 #include "pipeline/targets.hpp"
 #include "pipeline/topic_map.hpp"
 #include "svm/fitting.hpp"
+#include "svm/linear_trainer.hpp"
 
 namespace lexatlas {
 namespace {
 
-std::vector<double> class_weights(const TrainOptions& options, const TrainingSet& data,
-                                  const StringList& names) {
-    std::vector<double> weights(data.classes(), 1);
-    for (std::size_t c = 0; options.balanced && c < data.classes(); ++c) {
-        weights[c] = static_cast<double>(data.size()) /
-                     static_cast<double>(data.classes() * data.class_size(c));
+/// The solver, as far as the options alone tell it.
+std::optional<Solver> solver_asked_for(const TrainOptions& options) {
+    if (options.solver) return options.solver;
+    if (options.kernel || options.gamma || options.svm.type != SvmType::c_svc ||
+        (options.search && !options.search->gammas.empty()))
+        return Solver::smo;
+    const bool needs_ties =
+        options.find_suspects || !options.group_field.empty() || !options.time_field.empty();
+    return needs_ties || options.loss != Loss::squared_hinge ? std::optional(Solver::linear)
+                                                             : std::nullopt;
+}
+
+void check_options(const TrainOptions& options, std::optional<Solver> solver, bool vectors) {
+    const auto refuse_if = [](bool wrong, const std::string& message) {
+        if (wrong) throw UsageError(message);
+    };
+    const SvmType type = options.svm.type;
+    const bool precomputed = options.kernel == KernelType::precomputed;
+    refuse_if(!vectors && options.scale != ScaleKind::none,
+              "--scale is for vectors; TF-IDF is scaled already");
+    refuse_if(!vectors && precomputed, "--kernel precomputed needs LIBSVM data, not text");
+    refuse_if(options.scale != ScaleKind::none && precomputed,
+              "--scale cannot be applied to a precomputed kernel");
+    refuse_if(options.search && type == SvmType::one_class,
+              "--search needs labels to score by, which one_class has not");
+    refuse_if((options.balanced || !options.class_weights.empty()) && type != SvmType::c_svc,
+              fmt::format("--class-weight is for c_svc, not {}", name_of(type)));
+    refuse_if(options.find_suspects && !classifies(type), "--suspects is for classes");
+    refuse_if(solver == Solver::smo && (options.find_suspects || !options.group_field.empty() ||
+                                        !options.time_field.empty()),
+              "--suspects, --group-field and --time-field do not work with --solver smo");
+    refuse_if(solver == Solver::linear &&
+                  (type != SvmType::c_svc || options.gamma ||
+                   options.kernel.value_or(KernelType::linear) != KernelType::linear),
+              "--solver linear only classifies, and has no kernel; try --solver smo");
+    refuse_if(solver != Solver::linear && options.loss != Loss::squared_hinge,
+              "--loss is for --solver linear");
+}
+
+Work forecast_of(const TrainOptions& options, std::optional<Solver> solver, bool tuned,
+                 const InputSize& size) {
+    constexpr std::size_t default_axis = 7;
+    if (solver == Solver::linear || !solver)
+        return linear_work(size.bytes * (tuned ? 1.5 : 0.125), 1);
+    std::size_t fits = options.probability ? 4 : 1;
+    if (const auto& search = options.search) {
+        const auto length = [](const std::vector<double>& axis) {
+            return axis.empty() ? default_axis : axis.size();
+        };
+        fits += length(search->costs) * length(search->gammas) * (search->folds - 1);
     }
-    const StringSet classes(names);
+    return training_forecast(size.documents, fits);
+}
+
+std::vector<double> class_weights(const TrainOptions& options, const Targets& targets) {
+    std::vector<double> weights = column_totals(targets.classes);
+    for (double& weight : weights)
+        weight = options.balanced ? static_cast<double>(targets.classes.nonzeros()) /
+                                        static_cast<double>(weights.size()) / weight
+                                  : 1;
+    const StringSet classes(targets.names);
     for (const auto& [label, weight] : options.class_weights) {
         const Index c = classes.find(canonical_label(label));
         if (c == no_index)
@@ -30,57 +87,112 @@ std::vector<double> class_weights(const TrainOptions& options, const TrainingSet
     return weights;
 }
 
-void check_options(const TrainOptions& options, bool vectors) {
-    const SvmType type = options.svm.type;
-    if (!vectors && options.scale != ScaleKind::none)
-        throw UsageError("--scale is for vectors; TF-IDF is scaled already");
-    if (!vectors && options.svm.kernel.type == KernelType::precomputed)
-        throw UsageError("--kernel precomputed needs LIBSVM data, not text");
-    if (options.scale != ScaleKind::none && options.svm.kernel.type == KernelType::precomputed)
-        throw UsageError("--scale cannot be applied to a precomputed kernel");
-    if (options.search && type == SvmType::one_class)
-        throw UsageError("--search needs labels to score by, which one_class has not");
-    if ((options.balanced || !options.class_weights.empty()) && type != SvmType::c_svc) {
-        throw UsageError(fmt::format("--class-weight is for c_svc, not {}", name_of(type)));
+/// An example with several labels weighs as much as the heaviest.
+Examples examples_of(const Rows& vectors, const Targets& targets, std::span<const double> weights) {
+    const bool all = targets.documents.size() == vectors->shape().rows;
+    Examples examples{
+        .vectors = all ? vectors : host_rows(select_rows(vectors->host(), targets.documents)),
+        .classes = targets.classes,
+        .values = targets.values,
+        .weights = std::vector<float>(targets.documents.size(), weights.empty() ? 1 : 0),
+        .multi_label = targets.multi_label()};
+    for (std::size_t row = 0; row < examples.classes.rows(); ++row) {
+        for (const Index c : examples.classes.row(row).columns)
+            examples.weights[row] = std::max(examples.weights[row], static_cast<float>(weights[c]));
     }
+    return examples;
 }
 
-std::size_t expected_fits(const TrainOptions& options) {
-    constexpr std::size_t default_axis = 7;
-    std::size_t fits = options.probability ? 4 : 1;
-    if (const auto& search = options.search) {
-        const auto length = [](const std::vector<double>& axis) {
-            return axis.empty() ? default_axis : axis.size();
-        };
-        fits += length(search->costs) * length(search->gammas) * (search->folds - 1);
+void check_classes(const Targets& targets, Solver solver, const std::string& source,
+                   Journal& journal) {
+    if (solver == Solver::smo && targets.multi_label())
+        throw Error(
+            source +
+            ": has documents with several labels, and --solver smo takes one; try --solver linear");
+    if (solver == Solver::smo) return;
+    if (targets.classes.width == 1)
+        throw Error(
+            source +
+            ": all examples are of one class; a classifier needs two, so check --label-field");
+    std::vector<std::string> lonely;
+    for (std::size_t c = 0; const double size : column_totals(targets.classes)) {
+        if (size == 1) lonely.emplace_back(targets.names[c]);
+        ++c;
     }
-    return fits;
+    if (!lonely.empty())
+        journal.warn(fmt::format("there is only one example of {}, which no fold can test",
+                                 quoted_list(lonely)));
 }
 
-Json training_json(const TrainOptions& options, const SvmParameters& parameters,
-                   std::size_t examples) {
-    return Json::Object{{"solver", name_of(options.solver)},
-                        {"examples", examples},
-                        {"C", parameters.cost},
-                        {"nu", parameters.nu},
-                        {"epsilon", parameters.epsilon},
-                        {"tolerance", parameters.tolerance},
-                        {"class_weights", parameters.class_weights}};
+Ties ties_of(const Examples& examples, const Targets& targets, const Records& records,
+             const Input& input, const TrainOptions& options, Journal& journal) {
+    Ties ties{.copies = Copies(examples.vectors->host()).kinds()};
+    if (!options.group_field.empty()) {
+        const StringList values = field_values(records, input, options.group_field);
+        StringSet groups;
+        for (const Index d : targets.documents)
+            ties.groups.push_back(trim(values[d]).empty() ? no_index
+                                                          : groups.insert(trim(values[d])));
+    }
+    if (!options.time_field.empty()) {
+        const auto times = field_times(records, input, options.time_field, journal);
+        for (const Index d : targets.documents) ties.times.push_back(times[d]);
+    }
+    return ties;
+}
+
+std::string describe_terms(const Vectorizer& vectorizer, bool reweighed) {
+    const TermOptions& terms = vectorizer.term_options();
+    const auto range = [](std::size_t least, std::size_t most) {
+        return least == most ? std::to_string(most) : fmt::format("{}-{}", least, most);
+    };
+    return fmt::format(
+        "{}: --ngrams {} --char-ngrams {}, by TF-IDF{}\n",
+        counted(vectorizer.terms().size(), "term"), range(terms.min_ngram, terms.max_ngram),
+        terms.max_characters > 0 ? range(terms.min_characters, terms.max_characters) : "none",
+        reweighed ? " and by how well each tells the classes apart" : "");
+}
+
+std::string suspects_csv(std::span<const Suspect> suspects, const Collection& collection,
+                         const Targets& targets) {
+    constexpr std::size_t quoted_bytes = 500;
+    std::string text =
+        fmt::format("{}id,label,label_score,suggested,suggested_score,text\n", byte_order_mark);
+    for (const Suspect& suspect : suspects) {
+        const Index d = targets.documents[suspect.row];
+        std::string labels(collection.records.labels[d]);
+        std::ranges::replace(labels, label_separator, ';');
+        CsvRow(text)
+            .text(collection.records.ids[d])
+            .text(labels)
+            .number(suspect.own_score)
+            .text(targets.names[suspect.suggested])
+            .number(suspect.score)
+            .text(printable(collection.texts.text_of(d), quoted_bytes))
+            .end();
+    }
+    return text;
 }
 
 }  // namespace
 
-Training train(const Input& input, const TrainOptions& options, Context& context) {
+Training train(Input input, const TrainOptions& options, Context& context) {
     const SvmType type = options.svm.type;
+    keep_field(options.group_field, input);
+    keep_field(options.time_field, input);
     Reader reader(
         input,
         type == SvmType::one_class || options.labels_from ? LabelUse::ignored : LabelUse::required,
         context.journal, context.seed);
-    check_options(options, reader.holds_vectors());
-    const auto forecast = [&](const InputSize& size) {
-        return training_forecast(size.documents, expected_fits(options));
-    };
-    CollectionPlan plan{.purpose = Purpose::classify, .forecast = forecast};
+    const std::optional<Solver> asked = solver_asked_for(options);
+    check_options(options, asked, reader.holds_vectors());
+    const bool tuned = !reader.holds_vectors() &&
+                       asked.value_or(Solver::linear) == Solver::linear &&
+                       !(options.solver && options.cost);
+    CollectionPlan plan{
+        .purpose = tuned ? Purpose::classify_best : Purpose::classify,
+        .forecast = [&](const InputSize& size) { return forecast_of(options, asked, tuned, size); },
+        .sample_texts = options.find_suspects};
     if (const TopicMap* map = options.labels_from) {
         require_kind(reader, map->is_of_text());
         plan.prepare = [&, map](DocumentBatch& batch) { map->label(batch, reader.name()); };
@@ -88,44 +200,58 @@ Training train(const Input& input, const TrainOptions& options, Context& context
     Collection collection = read_collection(reader, options.features, plan, context);
 
     const Targets targets = read_targets(collection.records, type, reader.name(), context.journal);
-    TrainingSet data =
-        TrainingSet::sorted(collection.vectors, targets.classes,
-                            classifies(type) ? targets.names.size() : 1, targets.values);
-    collection.vectors.reset();
+    const std::vector<double> weights = class_weights(options, targets);
+    Examples examples = examples_of(std::exchange(collection.vectors, {}), targets, weights);
+    const DeviceRows::Shape shape = examples.vectors->shape();
+    const bool like_text = tuned || examples.multi_label ||
+                           (shape.width > 1000 && 20 * shape.nonzeros < shape.rows * shape.width);
+    const Solver solver = asked.value_or(like_text ? Solver::linear : Solver::smo);
+    check_classes(targets, solver, reader.name(), context.journal);
     Predictor::Parts parts{.vectorizer = std::move(collection.vectorizer),
                            .classes = targets.names};
     if (options.scale != ScaleKind::none) {
-        parts.scaling = Scaling(data.vectors->host(), options.scale);
-        data.vectors = host_rows(parts.scaling.apply(data.vectors->host()));
+        parts.scaling = Scaling(examples.vectors->host(), options.scale);
+        examples.vectors = host_rows(parts.scaling.apply(examples.vectors->host()));
     }
 
-    SvmParameters parameters = options.svm;
-    parameters.cost = options.cost.value_or(1);
-    parameters.kernel.gamma = options.gamma ? *options.gamma : scale_gamma(data.vectors->host());
-    check_trainable(data, parameters, reader.name());
-    if (classifies(type)) {
-        parameters.class_weights = class_weights(options, data, targets.names);
-        for (std::size_t c = 0; c < data.classes(); ++c)
-            parts.class_sizes.push_back(data.class_size(c));
-    }
+    FitOutcome outcome = (solver == Solver::smo ? fit_kernel_machine : fit_scoring_machine)(
+        {.options = options,
+         .solver = solver,
+         .examples = examples,
+         .class_weights = weights,
+         .ties =
+             [&] {
+                 return ties_of(examples, targets, collection.records, input, options,
+                                context.journal);
+             },
+         .tuned_for_text = tuned,
+         .source = reader.name()},
+        context);
 
-    std::optional<SearchResult> grid;
-    if (std::optional<SearchOptions> axes = options.search) {
-        if (options.cost) axes->costs = {*options.cost};
-        if (options.gamma) axes->gammas = {*options.gamma};
-        grid = search(data, parameters, *axes, context);
-        parameters.cost = grid->best().cost;
-        parameters.kernel.gamma = grid->best().gamma;
+    std::string summary =
+        fmt::format("{}, on {}\n", outcome.description, counted(examples.size(), "example"));
+    if (parts.vectorizer) {
+        if (!outcome.feature_weights.empty()) parts.vectorizer->reweigh(outcome.feature_weights);
+        summary += describe_terms(*parts.vectorizer, !outcome.feature_weights.empty());
     }
-    FoldDealer dealer(context.seed);
-    parts.machine =
-        fit_machine(data, parameters, options.probability ? &dealer : nullptr, context).machine;
-    parts.training = training_json(options, parameters, data.size());
-    context.journal.note(fmt::format(
-        "trained on {}: {} kernel, C = {:g}, gamma = {:.4g}, {}", counted(data.size(), "example"),
-        name_of(parameters.kernel.type), parameters.cost, parameters.kernel.gamma,
-        counted(parts.machine.expansion().columns.size(), "support vector")));
-    return {.predictor = Predictor(std::move(parts)), .search = std::move(grid)};
+    if (!outcome.estimate.empty()) summary += outcome.estimate + '\n';
+    if (!outcome.estimate.empty() && tuned && options.time_field.empty() &&
+        options.group_field.empty())
+        summary +=
+            "Later documents, or other people's, often do worse; test that with --time-field or "
+            "--group-field\n";
+    for (const double size : column_totals(targets.classes))
+        parts.class_sizes.push_back(static_cast<Index>(size));
+    outcome.facts.insert(outcome.facts.begin(),
+                         {{"solver", name_of(solver)}, {"examples", examples.size()}});
+    if (options.balanced || !options.class_weights.empty())
+        outcome.facts.emplace_back("class_weights", weights);
+    parts.training = std::move(outcome.facts);
+    parts.machine = std::move(outcome.machine);
+    return {.predictor = Predictor(std::move(parts)),
+            .search = std::move(outcome.search),
+            .summary = std::move(summary),
+            .suspects = suspects_csv(outcome.suspects, collection, targets)};
 }
 
 }  // namespace lexatlas

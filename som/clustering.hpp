@@ -30,8 +30,4 @@ Work centroids_work(const DeviceRows::Shape& vectors, std::size_t clusters);
 std::size_t join_alike(const SparseMatrix& vectors, std::size_t clusters, bool topics,
                        std::vector<Index>& members);
 
-inline double x_log_x(double x) {
-    return x > 0 ? x * std::log(x) : 0;
-}
-
 }  // namespace lexatlas

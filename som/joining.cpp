@@ -3,6 +3,7 @@
 
 #include "core/parallel.hpp"
 #include "core/random.hpp"
+#include "core/statistics.hpp"
 #include "som/clustering.hpp"
 
 namespace lexatlas {

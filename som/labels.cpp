@@ -30,9 +30,7 @@ bool repeats(std::string_view a, std::string_view b) {
 /// Clusters x terms: p(t|c) ln(p(t|c) / p(t)), each term's part in how a cluster differs from the
 /// collection. With one cluster nothing differs, and the small constant leaves the commonest terms.
 SparseMatrix term_scores(SparseMatrix sums) {
-    std::vector<double> totals(sums.width);
-    for (std::size_t at = 0; at < sums.nonzeros(); ++at)
-        totals[sums.columns[at]] += sums.values[at];
+    const std::vector<double> totals = column_totals(sums);
     const double total = std::accumulate(totals.begin(), totals.end(), 0.0);
     parallel_for(sums.rows(), [&](std::size_t c) {
         const double size =
@@ -96,7 +94,7 @@ std::vector<Index> typical_members(std::span<const Index> members, const SparseR
     std::vector<std::size_t> lengths(members.size());
     std::ranges::transform(members, lengths.begin(),
                            [&](Index member) { return vectors.row(member).size(); });
-    const bool choosy = witnesses.wording && members.size() >= 10 * listed_examples;
+    const bool choosy = witnesses.wording != nullptr && members.size() >= 10 * listed_examples;
     const std::size_t shortest = choosy ? quantile(lengths, 0.35) : 0;
     const std::size_t longest = choosy ? quantile(lengths, 0.8) : SIZE_MAX;
     std::vector<std::pair<float, Index>> ranked;

@@ -4,6 +4,8 @@
 
 #include "core/parallel.hpp"
 #include "core/random.hpp"
+#include "core/statistics.hpp"
+#include "features/topicality.hpp"
 #include "som/clustering.hpp"
 
 namespace lexatlas {
@@ -26,6 +28,8 @@ struct Cooling {
 constexpr Cooling from_random{.hot = 0.18, .cold = 0.06, .noisy_sweeps = 10};
 constexpr Cooling from_clusters{.hot = 0.3, .cold = 0.08, .noisy_sweeps = 6};
 constexpr std::size_t reweighings = 3;
+constexpr double mixed_mass = 4;
+constexpr double topicality_power = 0.65;
 
 /// The largest gain plus Gumbel noise is a draw with odds of 2^(gain / temperature).
 std::vector<float> gumbel_noise(double temperature, std::size_t clusters, Random& random) {
@@ -69,44 +73,13 @@ Index anneal(Partitions& partitions, std::size_t starts, std::size_t clusters,
         const std::vector<float> noise = gumbel_noise(cooling.temperature(sweep), clusters, random);
         partitions.sweep(running, {.values = noise, .salt = static_cast<Index>(random.next())});
         const bool last = sweep + 1 == cooling.sweeps();
-        if (running.size() == 1 || !(last || sweep + 1 == cooling.sweeps() / 2)) continue;
+        if (running.size() == 1 || (!last && sweep + 1 != cooling.sweeps() / 2)) continue;
         std::vector<double> scores(starts);
         for (const Index p : running) scores[p] = information(partitions.sums(p), clusters);
         std::ranges::stable_sort(running, std::greater{}, [&](Index p) { return scores[p]; });
         running.resize(divide_up(running.size(), 2));
     }
     return running.front();
-}
-
-/// Per term: a power of the divergence of its clusters from everyone's. A rare term would seem to
-/// diverge by chance, so each is first mixed with a little of the whole collection.
-std::vector<float> topicality(const SparseMatrix& vectors, std::span<const Index> members,
-                              std::size_t clusters) {
-    constexpr double mixed_mass = 4;
-    constexpr double power = 0.65;
-    const SparseMatrix sums = sum_rows(vectors, members_of(members, clusters));
-    std::vector<double> shares(clusters);
-    for (std::size_t c = 0; c < clusters; ++c)
-        shares[c] = std::accumulate(sums.row(c).values.begin(), sums.row(c).values.end(), 0.0);
-    const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
-    for (double& share : shares) share /= total;
-
-    const SparseMatrix by_term = transpose(sums);
-    std::vector<float> weights(vectors.width);
-    parallel_for(weights.size(), [&](std::size_t term) {
-        const SparseRow row = by_term.row(term);
-        const double mass = std::accumulate(row.values.begin(), row.values.end(), mixed_mass);
-        double divergence = 0;
-        double absent = 1;
-        for (std::size_t i = 0; i < row.size(); ++i) {
-            const double share = shares[row.columns[i]];
-            divergence += share * x_log_x((row.values[i] / share + mixed_mass) / mass);
-            absent -= share;
-        }
-        divergence += absent * x_log_x(mixed_mass / mass);
-        weights[term] = static_cast<float>(std::pow(std::max(divergence, 1e-4), power));
-    });
-    return weights;
 }
 
 SparseMatrix without_zeros(std::span<const float> dense, std::size_t width) {
@@ -153,7 +126,9 @@ ClusterRule find_topics(const Rows& vectors, const ClusterPlan& plan, Device& de
     std::vector<Index> members = first_topics(vectors, clusters, random, device);
     if (plan.may_join) clusters = join_alike(vectors->host(), clusters, true, members);
     for (std::size_t round = 1;; ++round) {
-        std::vector<float> weights = topicality(vectors->host(), members, clusters);
+        std::vector<float> weights =
+            topicality(transpose(sum_rows(vectors->host(), members_of(members, clusters))),
+                       mixed_mass, topicality_power);
         const Rows shares = device.features().weigh(vectors, {.sublinear = false, .idf = weights});
         const auto partitions = device.maps().make_partitions(shares, clusters, {&members, 1});
         anneal(*partitions, 1, clusters, from_clusters, random);

@@ -12,25 +12,6 @@
 namespace lexatlas {
 namespace {
 
-/// One parameter's values: the user's, or ours in steps of 4 and then of 2.
-struct Axis {
-    std::vector<double> coarse;
-    bool ours = false;
-
-    static Axis of(const std::vector<double>& given, bool matters, double base, int lowest,
-                   int highest) {
-        if (!matters) return {.coarse = {base}};
-        if (!given.empty()) return {.coarse = given};
-        Axis axis{.coarse = {}, .ours = true};
-        for (int power = lowest; power <= highest; ++power)
-            axis.coarse.push_back(std::ldexp(base, 2 * power));
-        return axis;
-    }
-    [[nodiscard]] std::vector<double> around(double best) const {
-        return ours ? std::vector{best / 2, best, best * 2} : std::vector{best};
-    }
-};
-
 void warn_of_small_classes(const TrainingSet& data, std::size_t folds, Journal& journal) {
     std::size_t small = 0;
     for (std::size_t c = 0; c < data.classes(); ++c) small += data.class_size(c) < folds ? 1 : 0;
@@ -41,6 +22,20 @@ void warn_of_small_classes(const TrainingSet& data, std::size_t folds, Journal& 
 }
 
 }  // namespace
+
+Axis Axis::of(const std::vector<double>& given, bool matters, double base, int lowest,
+              int highest) {
+    if (!matters) return {.coarse = {base}};
+    if (!given.empty()) return {.coarse = given};
+    Axis axis{.coarse = {}, .ours = true};
+    for (int power = lowest; power <= highest; ++power)
+        axis.coarse.push_back(std::ldexp(base, 2 * power));
+    return axis;
+}
+
+std::vector<double> Axis::around(double best) const {
+    return ours ? std::vector{best / 2, best, best * 2} : std::vector{best};
+}
 
 const SearchCell& SearchResult::best() const {
     return *std::ranges::min_element(cells, {}, [&](const SearchCell& cell) {

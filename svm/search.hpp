@@ -14,6 +14,17 @@ struct SearchOptions {
     std::size_t folds = 5;
 };
 
+/// One parameter's values: the user's, or ours in steps of 4 and then of 2.
+struct Axis {
+    std::vector<double> coarse;
+    bool ours = false;
+
+    /// Ours run from `base` times 4^lowest to 4^highest.
+    static Axis of(const std::vector<double>& given, bool matters, double base, int lowest,
+                   int highest);
+    [[nodiscard]] std::vector<double> around(double best) const;
+};
+
 struct SearchCell {
     double cost;
     double gamma;

@@ -60,7 +60,7 @@ struct Run {
 /// The long covered runs at either end of a document that also has words of its own.
 std::vector<Run> passages_in(const std::vector<bool>& covered) {
     std::vector<Run> runs;
-    if (static_cast<std::size_t>(std::ranges::count(covered, false)) < own_words) return runs;
+    if (std::cmp_less(std::ranges::count(covered, false), own_words)) return runs;
     for (std::size_t first = 0, last = 0; first < covered.size(); first = last + 1) {
         for (last = first; last < covered.size() && covered[last];) ++last;
         const bool at_an_end = first <= margin_words || last + margin_words >= covered.size();
@@ -82,6 +82,7 @@ std::vector<Passage> list_passages(std::span<const StringList> documents,
         }
     }
     std::vector<Passage> wordings;
+    wordings.reserve(counts.size());
     for (const auto& [text, count] : counts) {
         wordings.push_back(
             {.words = text,

@@ -96,7 +96,7 @@ std::string_view Tokenizer::stem(std::string_view word) {
     return their_stems_[number];
 }
 
-const StringList& Tokenizer::terms(std::string_view text) {
+const StringList& Tokenizer::terms(std::string_view text, Origins* origins) {
     words(text);
     const bool reduces = stemmer_ || options_.strip_numbers;
     stems_.clear();
@@ -104,36 +104,43 @@ const StringList& Tokenizer::terms(std::string_view text) {
         if (!options_.strip_numbers || !is_number(words_[i])) stems_.push_back(stem(words_[i]));
     }
     const StringList& units = reduces ? stems_ : words_;
-    if (options_.max_ngram == 1 && options_.max_characters == 0) return units;
+    if (options_.max_ngram == 1 && options_.max_characters == 0 && !origins) return units;
     terms_.clear();
-    add_word_ngrams(units);
-    if (options_.max_characters > 0) add_character_ngrams();
+    add_word_ngrams(units, origins);
+    if (options_.max_characters > 0) add_character_ngrams(origins);
     return terms_;
 }
 
-void Tokenizer::add_word_ngrams(const StringList& words) {
+void Tokenizer::add_word_ngrams(const StringList& words, Origins* origins) {
     for (std::size_t first = 0; first < words.size(); ++first) {
         scratch_.clear();
         const std::size_t longest = std::min(options_.max_ngram, words.size() - first);
         for (std::size_t length = 1; length <= longest; ++length) {
             if (length > 1) scratch_ += ' ';
             scratch_ += words[first + length - 1];
-            if (length >= options_.min_ngram) terms_.push_back(scratch_);
+            if (length < options_.min_ngram) continue;
+            terms_.push_back(scratch_);
+            if (origins) origins->emplace_back(first, first + length - 1);
         }
     }
 }
 
 /// A run stays within a word, except where the script has no spaces: there a dictionary's guess
 /// at the words should not limit it.
-void Tokenizer::add_character_ngrams() {
+void Tokenizer::add_character_ngrams(Origins* origins) {
     std::string stretch;
     std::vector<std::size_t> starts;
     for (std::size_t w = 0; w < words_.size();) {
-        stretch = "_";
-        const bool unspaced = is_unspaced(words_[w]);
-        stretch += words_[w++];
-        while (unspaced && w < words_.size() && is_unspaced(words_[w])) stretch += words_[w++];
-        stretch += '_';
+        const std::size_t first_word = w++;
+        while (w < words_.size() && is_unspaced(words_[first_word]) && is_unspaced(words_[w])) ++w;
+        const std::size_t offset = words_.ends[first_word] - words_[first_word].size();
+        const std::size_t bytes = words_.ends[w - 1] - offset;
+        stretch.assign(1, '_').append(words_.bytes, offset, bytes) += '_';
+        const auto word_at = [&](std::size_t place) -> Index {
+            return std::ranges::upper_bound(words_.ends,
+                                            offset + std::clamp<std::size_t>(place, 1, bytes) - 1) -
+                   words_.ends.begin();
+        };
         starts.clear();
         for (std::size_t at = 0; at <= stretch.size(); ++at) {
             if ((stretch[at] & 0xC0) != 0x80) starts.push_back(at);
@@ -141,9 +148,14 @@ void Tokenizer::add_character_ngrams() {
         for (std::size_t length = options_.min_characters; length <= options_.max_characters;
              ++length) {
             for (std::size_t first = 0; first + length < starts.size(); ++first) {
-                scratch_.assign(1, character_mark)
-                    .append(stretch, starts[first], starts[first + length] - starts[first]);
-                if (scratch_ != "#_") terms_.push_back(scratch_);
+                const std::string_view run = std::string_view(stretch).substr(
+                    starts[first], starts[first + length] - starts[first]);
+                if (run == "_") continue;
+                terms_.bytes += character_mark;
+                terms_.push_back(run);
+                if (origins)
+                    origins->emplace_back(word_at(starts[first]),
+                                          word_at(starts[first + length] - 1));
             }
         }
     }

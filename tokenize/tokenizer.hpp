@@ -26,6 +26,8 @@ bool is_number(std::string_view word);
 /// Text to terms, for one thread. Each result is valid until the next call.
 class Tokenizer {
 public:
+    using Origins = std::vector<std::pair<Index, Index>>;
+
     /// Throws for a stemmer that does not exist.
     explicit Tokenizer(TermOptions options = {});
 
@@ -35,15 +37,16 @@ public:
     const StringList& words(std::string_view text, Spellings& spellings);
     /// The stems of the words and their n-grams, which are joined by spaces; then the runs of
     /// characters, in which "_" stands for the edge of a word.
-    const StringList& terms(std::string_view text);
+    /// `origins`, if given, gets the first and the last of `words` that each term is made from.
+    const StringList& terms(std::string_view text, Origins* origins = nullptr);
 
     /// The word itself where there is no stemmer.
     std::string_view stem(std::string_view word);
 
 private:
     std::string_view plain(std::string_view text);
-    void add_word_ngrams(const StringList& words);
-    void add_character_ngrams();
+    void add_word_ngrams(const StringList& words, Origins* origins);
+    void add_character_ngrams(Origins* origins);
 
     TermOptions options_;
     Segmenter segmenter_;

@@ -11,6 +11,7 @@ namespace lexatlas {
 
 /// The folders of views/pages, each as one file that still lacks its data.
 extern const std::string_view map_page;
+extern const std::string_view evaluation_page;
 
 /// Writes a page, with what `write_data` writes in place of "@data".
 void write_page(std::string_view page, OutputFile& file, const std::function<void()>& write_data);

@@ -3,6 +3,7 @@
 #include "apps/cli/verbs.hpp"
 #include "pipeline/evaluation.hpp"
 #include "pipeline/result_rows.hpp"
+#include "views/evaluation_views.hpp"
 
 namespace lexatlas::cli {
 
@@ -13,10 +14,14 @@ void run_predict(Arguments arguments) {
         "Gives each document a label and a score.");
     Path output = "-";
     Input input;
-    std::size_t top = 0;
+    PredictOptions options;
+    std::optional<double> min_score;
     add_output_option(command_line, "FILE", "JSON Lines, or CSV if it ends in .csv", output);
     command_line.option("top", "K", "also list the K best labels",
-                        [&](const Value& value) { top = value.count(1); });
+                        [&](const Value& value) { options.top = value.count(1); });
+    command_line.option("min-score", "X", "answer \"unsure\" below it; `evaluate` helps to choose",
+                        [&](const Value& value) { min_score = value.number(); });
+    command_line.flag("explain", "list the words that decided", options.explain);
     add_input_options(command_line, input);
     Job job(command_line);
     const Path model = take_model_and_inputs(command_line.parse(arguments), output, input);
@@ -24,8 +29,9 @@ void run_predict(Arguments arguments) {
     OutputFile file(output, with(input.paths, model));
     Context& context = job.start(with(input.paths, model));
     const Predictor predictor = Predictor::load(ModelReader(model));
-    predictor.predict(input, LabelUse::ignored, top,
-                      PredictionWriter(file, predictor, input.keep_fields, top), context);
+    predictor.predict(input, options,
+                      PredictionWriter(file, predictor, input.keep_fields, options, min_score),
+                      context);
     file.commit();
     job.finish();
 }
@@ -40,14 +46,30 @@ void run_evaluate(Arguments arguments) {
     bool json = false;
     add_output_option(command_line, "FILE", "default: standard output", output);
     command_line.flag("json", "all figures and the confusion matrix, as JSON", json);
+    std::optional<Path> page_path;
+    command_line.option("html", "FILE",
+                        "also write a page with the confusion matrix and the worst mistakes",
+                        [&](const Value& value) { page_path = value.text; });
     add_input_options(command_line, input);
     Job job(command_line);
     const Path model = take_model_and_inputs(command_line.parse(arguments), output, input);
 
     OutputFile file(output, with(input.paths, model));
     Context& context = job.start(with(input.paths, model));
-    const Evaluation evaluation = evaluate(Predictor::load(ModelReader(model)), input, context);
-    file.write(json ? evaluation.to_json().dump() + '\n' : evaluation.to_text());
+    const Predictor predictor = Predictor::load(ModelReader(model));
+    std::optional<OutputFile> page;
+    if (page_path) {
+        if (predictor.classes().empty())
+            throw UsageError("--html is for classifiers, and this model gives values");
+        page.emplace(*page_path, with(input.paths, model));
+        input.excluded.push_back(*page_path);
+    }
+    const Evaluation evaluation = evaluate(predictor, input, context);
+    if (page) {
+        write_evaluation_page(evaluation, *page);
+        page->commit();
+    }
+    file.write(json ? evaluation.to_json().dump() + '\n' : evaluation_text(evaluation));
     file.commit();
     job.finish();
 }

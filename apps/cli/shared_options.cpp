@@ -83,13 +83,15 @@ void add_input_options(CommandLine& command_line, Input& input) {
 void add_feature_options(CommandLine& command_line, FeatureOptions& features) {
     command_line.section("Terms");
     TermOptions& terms = features.terms;
-    command_line.option("ngrams", "A-B", "terms are runs of A to B words; default: 1-1",
-                        [&](const Value& value) {
-                            std::tie(terms.min_ngram, terms.max_ngram) = range_of(value, 5);
-                        });
+    command_line.option("ngrams", "A-B", "terms are runs of A to B words", [&](const Value& value) {
+        std::tie(terms.min_ngram, terms.max_ngram) = range_of(value, 5);
+        features.words_given = true;
+    });
     command_line.option(
-        "char-ngrams", "A-B", "and runs of A to B characters", [&](const Value& value) {
-            std::tie(terms.min_characters, terms.max_characters) = range_of(value, 8);
+        "char-ngrams", "A-B", "and runs of A to B characters, or none", [&](const Value& value) {
+            if (value.text != "none")
+                std::tie(terms.min_characters, terms.max_characters) = range_of(value, 8);
+            features.characters_given = true;
         });
     command_line.option("stem", "", "reduce words to their stems; the default for maps",
                         [&](const Value&) { features.stem = true; });

@@ -28,6 +28,29 @@ void outline(const std::string& name, const Json& value, std::size_t depth,
     }
 }
 
+/// Adds each class's strongest terms to a description, and returns them as a table.
+std::string add_strongest_terms(const Predictor& predictor, std::size_t count,
+                                Json::Object& description) {
+    Json::Object classes;
+    std::vector<TextRow> rows{{"class", "strongest terms"}};
+    for (const std::vector<Evidence>& terms : predictor.strongest_terms(count)) {
+        const std::string label(predictor.classes().empty() ? "value"
+                                                            : predictor.classes()[classes.size()]);
+        Json::Array list;
+        rows.push_back({label, ""});
+        for (const Evidence& evidence : terms) {
+            list.emplace_back(Json::Object{{"term", evidence.term}, {"weight", evidence.weight}});
+            if (rows.back().back().size() > 75) rows.push_back({"", ""});
+            std::string& line = rows.back().back();
+            (line += line.empty() ? "" : ", ") += evidence.term;
+        }
+        classes.emplace_back(label, std::move(list));
+    }
+    if (classes.empty()) return {};
+    description.emplace_back("strongest_terms", std::move(classes));
+    return '\n' + text_table(rows, "<");
+}
+
 }  // namespace
 
 void run_vectorize(Arguments arguments) {
@@ -80,15 +103,24 @@ void run_inspect(Arguments arguments) {
         "or map.");
     bool json = false;
     command_line.flag("json", "as JSON", json);
+    std::size_t terms = 8;
+    command_line.option("top", "N", "how many of each class's strongest terms to list; default: 8",
+                        [&](const Value& value) { terms = value.count(1); });
     const std::vector<std::string> names = command_line.parse(arguments);
     if (names.size() != 1) throw UsageError("name one model");
 
     const ModelReader file(model_path(names.front()));
-    const Json description = file.kind() == TopicMap::kind ? TopicMap::load(file).describe()
-                                                           : Predictor::load(file).describe();
+    const auto predictor =
+        file.kind() == TopicMap::kind ? std::nullopt : std::optional(Predictor::load(file));
+    Json::Object description =
+        (predictor ? predictor->describe() : TopicMap::load(file).describe()).members();
     std::vector<TextRow> rows;
-    for (const auto& [name, value] : description.members()) outline(name, value, 0, rows);
-    print(json ? description.pretty() : text_table(rows, "<"));
+    const std::string table = predictor ? add_strongest_terms(*predictor, terms, description) : "";
+    for (const auto& [name, value] : description) {
+        if (table.empty() || (name != "classes" && name != "strongest_terms"))
+            outline(name, value, 0, rows);
+    }
+    print(json ? Json(description).pretty() : text_table(rows, "<") + table);
 }
 
 void run_devices(Arguments arguments) {

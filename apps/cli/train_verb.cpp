@@ -24,7 +24,7 @@ void take_class_weights(const Value& value, TrainOptions& options) {
 
 void add_model_options(CommandLine& command_line, TrainOptions& options) {
     SvmParameters& svm = options.svm;
-    command_line.option("solver", "NAME", "smo",
+    command_line.option("solver", "NAME", "linear (the default for text) or smo",
                         [&](const Value& value) { options.solver = value.choice<Solver>(); });
     command_line.option("task", "NAME", "classification (the default) or regression",
                         [&](const Value& value) {
@@ -37,12 +37,12 @@ void add_model_options(CommandLine& command_line, TrainOptions& options) {
     command_line.option("svm-type", "NAME", "c_svc, nu_svc, one_class, epsilon_svr or nu_svr",
                         [&](const Value& value) { svm.type = value.choice<SvmType>(); });
     command_line.option("kernel", "NAME",
-                        "rbf (the default), linear, polynomial, sigmoid or precomputed",
+                        "rbf (the default for smo), linear, polynomial, sigmoid or precomputed",
                         [&](const Value& value) {
-                            svm.kernel.type = value.text == "poly" ? KernelType::polynomial
-                                                                   : value.choice<KernelType>();
+                            options.kernel = value.text == "poly" ? KernelType::polynomial
+                                                                  : value.choice<KernelType>();
                         });
-    command_line.option("cost,C", "C", "the cost of an error; default: 1",
+    command_line.option("cost,C", "C", "the cost of an error; default: by validation, or 1",
                         [&](const Value& value) { options.cost = value.positive(); });
     command_line.option("gamma", "G", "default: scale, which is 1 / (features x variance)",
                         [&](const Value& value) {
@@ -58,13 +58,30 @@ void add_model_options(CommandLine& command_line, TrainOptions& options) {
                         [&](const Value& value) { svm.nu = value.fraction(); });
     command_line.option("epsilon", "X", "the error that regression ignores; default: 0.1",
                         [&](const Value& value) { svm.epsilon = value.not_negative(); });
-    command_line.option("tolerance", "X", "default: 0.001",
-                        [&](const Value& value) { svm.tolerance = value.positive(); });
+    command_line.option("tolerance", "X", "when to stop; default: 0.001 for a plain fit",
+                        [&](const Value& value) { options.tolerance = value.positive(); });
+    command_line.option("loss", "NAME", "for linear: squared-hinge (the default) or hinge",
+                        [&](const Value& value) { options.loss = value.choice<Loss>(); });
     command_line.option("class-weight", "LIST", "balanced, or factors on C such as spam=3,ham=1",
                         [&](const Value& value) { take_class_weights(value, options); });
     command_line.flag("probability", "make scores probabilities", options.probability);
     command_line.option("scale", "KIND", "for vectors: none (the default), range or standard",
                         [&](const Value& value) { options.scale = value.choice<ScaleKind>(); });
+}
+
+void add_validation_options(CommandLine& command_line, TrainOptions& options, Path& suspects) {
+    command_line.section("Validation");
+    command_line.option("group-field", "NAME",
+                        "keep documents that agree in it, such as an author's, in one fold",
+                        [&](const Value& value) { options.group_field = value.text; });
+    command_line.option("time-field", "NAME", "hold out the latest documents",
+                        [&](const Value& value) { options.time_field = value.text; });
+    command_line.option("suspects", "FILE",
+                        "list the documents whose label is probably wrong, as CSV",
+                        [&](const Value& value) {
+                            suspects = value.text;
+                            options.find_suspects = true;
+                        });
 }
 
 void add_search_options(CommandLine& command_line, std::optional<SearchOptions>& search) {
@@ -90,7 +107,7 @@ void add_search_options(CommandLine& command_line, std::optional<SearchOptions>&
 
 void run_train(Arguments arguments) {
     CommandLine command_line(
-        "lexatlas train labelled.jsonl -o topics.model --search\n\n"
+        "lexatlas train labelled.jsonl -o topics.model\n\n"
         "Usage: lexatlas train INPUT... -o MODEL\n"
         "Trains a support vector machine on labelled documents or LIBSVM vectors.");
     Path output;
@@ -104,12 +121,15 @@ void run_train(Arguments arguments) {
                         [&](const Value& value) { map_path = model_path(value.text); });
     add_names_option(command_line, names);
     add_model_options(command_line, options);
+    Path suspects_path;
+    add_validation_options(command_line, options, suspects_path);
     add_search_options(command_line, options.search);
     add_input_options(command_line, input);
     add_feature_options(command_line, options.features);
     Job job(command_line);
     take_inputs(command_line.parse(arguments), output, input);
 
+    if (options.find_suspects) input.excluded.push_back(suspects_path);
     if (map_path.empty() && !names.empty())
         throw UsageError("--names needs --labels-from, the map that they are for");
     OutputFile model(output, with(with(input.paths, map_path), names));
@@ -118,6 +138,8 @@ void run_train(Arguments arguments) {
         options.labels_from = &map.emplace(TopicMap::load(ModelReader(map_path)));
         if (!names.empty()) map->rename(names);
     }
+    std::optional<OutputFile> suspects;
+    if (options.find_suspects) suspects.emplace(suspects_path, with(input.paths, output));
     std::optional<OutputFile> grid;
     std::optional<OutputFile> heat_map;
     if (options.search && !model.is_in_place()) {
@@ -134,8 +156,13 @@ void run_train(Arguments arguments) {
             heat_map->commit();
             print(search_table(*training.search));
         }
+        if (suspects) {
+            suspects->write(training.suspects);
+            suspects->commit();
+        }
         model.commit();
     });
+    if (!job.quiet() && !model.is_in_place()) print(training.summary);
     job.finish({{"model", training.predictor.describe()}});
 }
 

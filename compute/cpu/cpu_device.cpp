@@ -7,6 +7,7 @@
 #include "compute/cpu/codebook.hpp"
 #include "compute/cpu/features.hpp"
 #include "compute/cpu/kernel_table.hpp"
+#include "compute/cpu/linear.hpp"
 #include "compute/cpu/partitions.hpp"
 #include "compute/cpu/placement.hpp"
 #include "compute/cpu/simd.hpp"
@@ -17,7 +18,7 @@
 namespace lexatlas {
 namespace {
 
-class CpuDevice final : public Device, FeatureOps, MapOps, KernelOps {
+class CpuDevice final : public Device, FeatureOps, MapOps, KernelOps, LinearOps {
 public:
     explicit CpuDevice(std::size_t memory) : budget_(memory) {}
 
@@ -33,6 +34,7 @@ public:
     FeatureOps& features() override { return *this; }
     MapOps& maps() override { return *this; }
     KernelOps& kernels() override { return *this; }
+    LinearOps& linear() override { return *this; }
 
 private:
     std::unique_ptr<TermCounter> make_counter() override { return cpu::make_counter(); }
@@ -65,6 +67,8 @@ private:
     std::unique_ptr<KernelTable> make_table(const TableSpec& spec) override {
         return cpu::make_table(spec);
     }
+
+    LinearFit fit(const LinearTask& task) override { return cpu::fit_linear(task, free_memory()); }
 
     std::size_t budget_;
     std::optional<cpu::UnitIndex> unit_index_;  ///< Kept from batch to batch.

@@ -13,17 +13,9 @@ float mass_of(const SparseRow& shares) {
     return std::accumulate(shares.values.begin(), shares.values.end(), 0.0F);
 }
 
-std::vector<float> column_totals(const SparseMatrix& matrix) {
-    std::vector<double> totals(matrix.width);
-    for (std::size_t at = 0; at < matrix.nonzeros(); ++at) {
-        totals[matrix.columns[at]] += matrix.values[at];
-    }
-    return {totals.begin(), totals.end()};
-}
-
 /// At least 1, so that a new document's share of a rare term fits in fixed point too.
-std::vector<float> row_totals(const SparseMatrix& matrix) {
-    std::vector<float> totals;
+std::vector<double> row_totals(const SparseMatrix& matrix) {
+    std::vector<double> totals;
     totals.reserve(matrix.rows());
     for (std::size_t row = 0; row < matrix.rows(); ++row) {
         const std::span<const float> values = matrix.row(row).values;
@@ -96,12 +88,13 @@ std::unique_ptr<Partitions> make_partitions(const Rows& shares, std::size_t clus
     return std::make_unique<CpuPartitions>(shares, clusters, starts);
 }
 
-ClusterSums::ClusterSums(std::span<const float> totals, std::size_t clusters)
+ClusterSums::ClusterSums(std::span<const double> totals, std::size_t clusters)
     : stride_(round_up(clusters, simd::padding)),
       sums_(totals.size() * stride_, 0),
       fixed_masses_(clusters),
       masses_(stride_) {
-    for (const float total : totals) scales_.push_back(total > 0 ? fixed_one / total : 1);
+    for (const double total : totals)
+        scales_.push_back(total > 0 ? static_cast<float>(fixed_one / total) : 1);
 }
 
 ClusterSums::ClusterSums(const SparseMatrix& sums) : ClusterSums(row_totals(sums), sums.width) {
@@ -112,7 +105,7 @@ ClusterSums::ClusterSums(const SparseMatrix& sums) : ClusterSums(row_totals(sums
         }
     });
     // A finished cluster with no members would otherwise draw every unusual document.
-    std::ranges::replace_copy(column_totals(sums), masses_.begin(), 0.0F, 1e30F);
+    std::ranges::replace_copy(column_totals(sums), masses_.begin(), 0.0, 1e30);
 }
 
 void ClusterSums::add(const SparseRow& shares, Index cluster, int sign) {

@@ -12,7 +12,7 @@ std::unique_ptr<Partitions> make_partitions(const Rows& shares, std::size_t clus
 class ClusterSums {
 public:
     /// `totals` holds each term's sum over all clusters. The sums start at zero.
-    ClusterSums(std::span<const float> totals, std::size_t clusters);
+    ClusterSums(std::span<const double> totals, std::size_t clusters);
     /// From finished sums, terms x clusters.
     explicit ClusterSums(const SparseMatrix& sums);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -60,6 +61,36 @@ struct ClusterArrays {
 /// `own`. The result is the same to the bit on every processor.
 void cluster_gains(const SparseRow& shares, float mass, const ClusterArrays& clusters, Index own,
                    float* gains);
+
+// ---- Linear machines ----
+
+/// One number for each of the columns that are solved together: a cache line.
+using Lanes = std::array<float, padding>;
+
+struct DualExample {
+    Lanes alpha;
+    std::uint32_t positive_lanes;  ///< One bit each.
+    float weight;
+    float square;  ///< Of its row, with the constant 1.
+};
+
+struct DualProblem {
+    const SparseMatrix& rows;
+    std::span<const Index> order;
+    const Lanes& costs;
+    bool hinge;
+    DualExample* examples;
+    Lanes* weights;  ///< Per feature, and then the biases.
+};
+
+struct DualSums {
+    std::array<double, padding> losses{};
+    std::array<double, padding> gaps{};
+    std::array<double, padding> squares{};  ///< Of the weights, at the end.
+};
+
+/// Visits the examples in order, and with `descend` makes each one's alphas optimal in turn.
+DualSums dual_pass(const DualProblem& problem, bool descend);
 
 // ---- Kernel machines ----
 

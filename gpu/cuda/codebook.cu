@@ -55,20 +55,20 @@ __global__ void spread_winners(const Index* drawn, std::size_t count, Thinning t
 /// time, so each thread keeps many loads in flight.
 __device__ void add_postings(const MatrixView& postings, std::size_t term, float scale,
                              const Index* winners, int* sums) {
-    constexpr unsigned in_flight = 12;
+    constexpr std::size_t in_flight = 12;
     const std::uint64_t last = postings.offsets[term + 1];
     for (auto first = postings.offsets[term] + threadIdx.x; first < last;
          first += in_flight * block_threads) {
         Index units[in_flight];
         float values[in_flight];
 #pragma unroll
-        for (unsigned k = 0; k < in_flight; ++k) {
+        for (std::size_t k = 0; k < in_flight; ++k) {
             const std::uint64_t at = first + k * block_threads;
             units[k] = at < last ? __ldg(winners + __ldg(postings.columns + at)) : no_index;
             values[k] = at < last ? __ldg(postings.values + at) : 0;
         }
 #pragma unroll
-        for (unsigned k = 0; k < in_flight; ++k) {
+        for (std::size_t k = 0; k < in_flight; ++k) {
             if (units[k] != no_index)
                 atomicAdd(&sums[units[k]], nearest_integer(values[k] * scale));
         }

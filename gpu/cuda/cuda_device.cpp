@@ -5,13 +5,14 @@
 #include "gpu/cuda/codebook.hpp"
 #include "gpu/cuda/features.hpp"
 #include "gpu/cuda/kernel_table.hpp"
+#include "gpu/cuda/linear.hpp"
 #include "gpu/cuda/partitions.hpp"
 #include "gpu/cuda/unit_search.hpp"
 
 namespace lexatlas::cuda {
 namespace {
 
-class CudaDevice final : public Device, FeatureOps, MapOps, KernelOps {
+class CudaDevice final : public Device, FeatureOps, MapOps, KernelOps, LinearOps {
 public:
     explicit CudaDevice(std::size_t memory) : gpu_(memory) {}
 
@@ -23,6 +24,7 @@ public:
     FeatureOps& features() override { return *this; }
     MapOps& maps() override { return *this; }
     KernelOps& kernels() override { return *this; }
+    LinearOps& linear() override { return *this; }
 
 private:
     std::unique_ptr<TermCounter> make_counter() override { return cuda::make_counter(gpu_); }
@@ -49,6 +51,8 @@ private:
     std::unique_ptr<KernelTable> make_table(const TableSpec& spec) override {
         return cuda::make_table(gpu_, spec);
     }
+
+    LinearFit fit(const LinearTask& task) override { return fit_linear(gpu_, task); }
 
     Gpu gpu_;
     std::optional<StoredCodebook> stored_;  ///< Kept from batch to batch.

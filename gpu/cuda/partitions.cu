@@ -63,8 +63,7 @@ __device__ void add_document(const State& state, std::size_t d, Index cluster, i
         atomicAdd(&sums[term * state.clusters],
                   sign * fixed_share(state.shares.values[at], state.scales[term]));
     }
-    const auto change =
-        static_cast<unsigned long long>(sign * fixed_mass(mass_of(state.shares, d)));
+    const unsigned long long change = sign * fixed_mass(mass_of(state.shares, d));
     if (lane_number() == 0) atomicAdd(&state.masses()[cluster], change);
 }
 

@@ -12,6 +12,16 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
+TEST(SparseMatrix, AFewLongRowsTransposeAsAnyOthers) {
+    SparseMatrix wide{.width = 20'001};
+    for (const Index step : {3, 1, 5000, 4}) {
+        for (Index column = step - 1; column < wide.width; column += step)
+            wide.push(column, static_cast<float>(column + step));
+        wide.end_row();
+    }
+    EXPECT_EQ(transpose(transpose(wide)), wide);
+}
+
 TEST(SparseMatrix, TransposesSelectsAndStacks) {
     const SparseMatrix matrix = sparse_of({{1, 0, 2}, {0, 0, 0}, {0, 3, 4}});
     EXPECT_EQ(transpose(matrix), sparse_of({{1, 0, 0}, {0, 0, 3}, {2, 0, 4}}));

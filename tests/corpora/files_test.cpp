@@ -158,7 +158,8 @@ TEST_F(WithPython, TfidfEqualsScikitLearnsOnTheSameTokens) {
         "lexatlas vectorize in.jsonl -o 1.npz --no-sublinear --no-smooth-idf --norm l1 --min-df 3 "
         "--max-df 0.5 --ngrams 1-2\n"
         "lexatlas vectorize in.jsonl -o 2.npz --max-features 5 --min-df 0.01\n"
-        "lexatlas train in.jsonl -o model --min-df 1; head -7 in.jsonl | lexatlas vectorize - "
+        "lexatlas train in.jsonl -o model --solver smo --min-df 1; head -7 in.jsonl | lexatlas "
+        "vectorize - "
         "--model model -o some.npz");
     const Outcome outcome = python(R"(
 from sklearn.datasets import load_svmlight_file

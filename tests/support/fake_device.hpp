@@ -20,6 +20,7 @@ public:
     FeatureOps& features() override { return call().features(); }
     MapOps& maps() override { return call().maps(); }
     KernelOps& kernels() override { return call().kernels(); }
+    LinearOps& linear() override { return call().linear(); }
 
 private:
     Device& call() {

@@ -128,7 +128,8 @@ export class Painter {
     for (const group of atlas.groups.filter(({ area }) => area)) {
       const fine = camera.zoom > 1.5 && group.parts.length > 1;
       const lines = group.name.split(", ").slice(0, fine ? 1 : 3);
-      this.drawLabel(lines, group, Math.min(Math.max(room(group) / 9, 11), 24), 700, camera.zoom > 1);
+      const letters = Math.max(...lines.map((line) => line.length * 0.6), 9);
+      this.drawLabel(lines, group, Math.min(Math.max(room(group) / letters, 11), 24), 700, camera.zoom > 1);
     }
     if (camera.zoom <= 1.5) return;
     for (const cluster of atlas.clusters.filter(({ parts }) => parts.length > 1)) {
@@ -149,7 +150,7 @@ export class Painter {
     const [anchorX, anchorY] = this.camera.toScreen(anchor.x, anchor.y);
     for (let count = lines.length; count > 0; count--) {
       const [width, height] = [Math.max(...widths.slice(0, count)) + 4, 1.12 * size * count];
-      const x = mayLeave ? anchorX : Math.min(Math.max(anchorX, width / 2), canvas.clientWidth - width / 2);
+      const x = mayLeave ? anchorX : Math.min(Math.max(anchorX, width / 2 + 66), canvas.clientWidth - width / 2);
       const isFree = (y) => this.taken.every((box) =>
         2 * Math.abs(box.x - x) >= box.width + width || 2 * Math.abs(box.y - y) >= box.height + height);
       const y = [0, 1, -1, 2, -2].map((nudge) => anchorY + nudge * size).find(isFree);

@@ -1,0 +1,77 @@
+#include <fmt/format.h>
+
+#include "core/names.hpp"
+#include "pipeline/fitting.hpp"
+#include "svm/fitting.hpp"
+
+namespace lexatlas {
+namespace {
+
+/// With no solver named, a small set is searched and a larger one only validated.
+std::optional<SearchOptions> search_for(const TrainOptions& options, const TrainingSet& data,
+                                        const SvmParameters& parameters) {
+    constexpr std::size_t most_searched = 3000;
+    constexpr std::size_t most_validated = 50'000;
+    std::optional<SearchOptions> axes = options.search;
+    if (!axes && !options.solver && parameters.type != SvmType::one_class &&
+        data.size() >= 10 * data.classes() && data.size() <= most_validated) {
+        axes.emplace();
+        if (data.size() > most_searched || parameters.kernel.type != KernelType::rbf)
+            axes = {.costs = {parameters.cost}, .gammas = {parameters.kernel.gamma}};
+    }
+    if (axes && options.cost) axes->costs = {*options.cost};
+    if (axes && options.gamma) axes->gammas = {*options.gamma};
+    return axes;
+}
+
+}  // namespace
+
+FitOutcome fit_kernel_machine(const FitRequest& request, Context& context) {
+    const TrainOptions& options = request.options;
+    const Examples& examples = request.examples;
+    std::vector<Index> classes(examples.classes.columns.begin(), examples.classes.columns.end());
+    classes.resize(examples.size());
+    const TrainingSet data =
+        TrainingSet::sorted(examples.vectors, classes,
+                            std::max<std::size_t>(examples.classes.width, 1), examples.values);
+
+    SvmParameters parameters = options.svm;
+    parameters.kernel.type = options.kernel.value_or(KernelType::rbf);
+    parameters.cost = options.cost.value_or(1);
+    parameters.kernel.gamma = options.gamma ? *options.gamma : scale_gamma(data.vectors->host());
+    parameters.tolerance = options.tolerance.value_or(parameters.tolerance);
+    check_trainable(data, parameters, request.source);
+    parameters.class_weights = request.class_weights;
+
+    FitOutcome outcome;
+    Json held_out;
+    if (const std::optional<SearchOptions> axes = search_for(options, data, parameters)) {
+        const SearchResult& grid = outcome.search.emplace(search(data, parameters, *axes, context));
+        parameters.cost = grid.best().cost;
+        parameters.kernel.gamma = grid.best().gamma;
+        const std::string split = fmt::format("{} random folds", grid.folds);
+        held_out = Json::Object{{grid.regression ? "mse" : "accuracy", grid.best().score},
+                                {"split", split}};
+        outcome.estimate =
+            grid.regression
+                ? fmt::format("Held-out mean squared error {:.4g}: {}", grid.best().score, split)
+                : fmt::format("Held-out accuracy {:.1f}%: {}", 100 * grid.best().score, split);
+    }
+    FoldDealer dealer(context.seed);
+    const bool calibrates =
+        options.probability || (!options.solver && outcome.search && classifies(parameters.type));
+    const KernelMachine& machine = outcome.machine.emplace<KernelMachine>(
+        fit_machine(data, parameters, calibrates ? &dealer : nullptr, context).machine);
+    outcome.facts = {{"C", parameters.cost},
+                     {"nu", parameters.nu},
+                     {"epsilon", parameters.epsilon},
+                     {"tolerance", parameters.tolerance},
+                     {"held_out", std::move(held_out)}};
+    outcome.description =
+        fmt::format("SVM with {} kernel, C = {:g}, gamma = {:.4g}, {}",
+                    name_of(parameters.kernel.type), parameters.cost, parameters.kernel.gamma,
+                    counted(machine.expansion().columns.size(), "support vector"));
+    return outcome;
+}
+
+}  // namespace lexatlas

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+#include "compute/rows.hpp"
+
+namespace lexatlas {
+
+/// Labelled rows for the machines that score each class against the rest.
+struct Examples {
+    Rows vectors{};
+    /// Rows x classes: those that each row has, at least one. For regression there are no classes,
+    SparseMatrix classes{};
+    std::vector<double> values{};  ///< but these.
+    std::vector<float> weights{};  ///< Per row: a factor on C.
+    bool multi_label = false;
+
+    [[nodiscard]] std::size_t size() const { return weights.size(); }
+    [[nodiscard]] bool regression() const { return classes.width == 0; }
+    /// Of two exclusive classes, only the second is scored.
+    [[nodiscard]] bool binary() const { return classes.width == 2 && !multi_label; }
+    [[nodiscard]] std::size_t outputs() const {
+        return regression() || binary() ? 1 : classes.width;
+    }
+    [[nodiscard]] Index class_of_output(std::size_t output) const { return binary() ? 1 : output; }
+    [[nodiscard]] bool has(std::size_t row, Index class_number) const {
+        return std::ranges::binary_search(classes.row(row).columns, class_number);
+    }
+    /// The weights, with 0 for these rows.
+    [[nodiscard]] std::vector<float> weights_without(std::span<const Index> rows) const {
+        std::vector<float> rest = weights;
+        for (const Index row : rows) rest[row] = 0;
+        return rest;
+    }
+};
+
+/// A machine's outputs for some rows.
+struct Scores {
+    std::size_t width = 1;
+    std::vector<double> values{};
+
+    [[nodiscard]] std::size_t rows() const { return values.size() / width; }
+    [[nodiscard]] std::span<const double> row(std::size_t i) const {
+        return {&values[i * width], width};
+    }
+};
+
+}  // namespace lexatlas

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "svm/scorer.hpp"
+
+namespace lexatlas {
+
+struct LinearOptions {
+    Loss loss = Loss::squared_hinge;
+    double tolerance = 1e-3;
+    /// For TF-IDF vectors: weigh each term by how well it tells the classes apart, allow a blend
+    /// with naive Bayes, and drop the weights that change nothing.
+    bool tuned_for_text = false;
+};
+
+/// `examples` and `context` must outlive it.
+std::unique_ptr<Trainer> make_linear_trainer(const Examples& examples, const LinearOptions& options,
+                                             Context& context);
+
+Work linear_work(double nonzeros, std::size_t columns);
+
+/// A task with one column for each cost and output, in that order.
+LinearTask task_for(const Examples& examples, std::span<const double> costs);
+
+/// Warns if a gap exceeds the tolerance, and throws if anything has overflowed.
+void check_convergence(const LinearFit& fit, double tolerance, Journal& journal);
+
+}  // namespace lexatlas

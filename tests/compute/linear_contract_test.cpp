@@ -1,0 +1,97 @@
+#include <cmath>
+#include <numeric>
+
+#include "compute/cpu/features.hpp"
+#include "tests/support/devices.hpp"
+#include "tests/support/samples.hpp"
+
+namespace lexatlas::test {
+namespace {
+
+using LinearContract = OnEachDevice;
+
+struct Column {
+    const Dense& rows;  ///< With their constant 1.
+    std::vector<double> signs{};
+    std::vector<double> costs{};
+    bool hinge = false;
+
+    [[nodiscard]] double slack(std::size_t i, const std::vector<double>& w) const {
+        return 1 - signs[i] * std::inner_product(w.begin(), w.end(), rows[i].begin(), 0.0);
+    }
+    [[nodiscard]] double objective(const std::vector<double>& w) const {
+        double sum = std::inner_product(w.begin(), w.end(), w.begin(), 0.0) / 2;
+        for (std::size_t i = 0; i < rows.size(); ++i)
+            sum += costs[i] * std::pow(std::max(slack(i, w), 0.0), hinge ? 1 : 2);
+        return sum;
+    }
+    /// By cyclic descent on the dual, in double precision.
+    [[nodiscard]] double least() const {
+        std::vector<double> w(rows[0].size());
+        std::vector<double> alpha(rows.size());
+        for (int epoch = 0; epoch < 400; ++epoch) {
+            for (std::size_t i = 0; i < rows.size(); ++i) {
+                if (costs[i] == 0) continue;
+                const double damping = hinge ? 0 : 0.5 / costs[i];
+                const double square =
+                    std::inner_product(rows[i].begin(), rows[i].end(), rows[i].begin(), damping);
+                const double step = std::clamp((slack(i, w) - damping * alpha[i]) / square,
+                                               -alpha[i], hinge ? costs[i] - alpha[i] : 1e30);
+                alpha[i] += step;
+                for (std::size_t t = 0; t < w.size(); ++t) w[t] += step * signs[i] * rows[i][t];
+            }
+        }
+        return objective(w);
+    }
+};
+
+TEST_P(LinearContract, EveryColumnReachesItsLeastObjective) {
+    Random random(1);
+    // The commonest features are in more rows than a GPU's piece holds.
+    const SparseMatrix rows = cpu::weigh(random_rows(613, 41, 5, random), {.sublinear = false});
+    Dense dense = dense_of(rows);
+    SparseMatrix classes{.width = 5};
+    std::vector<float> weights;
+    for (std::vector<double>& row : dense) {
+        for (Index c = 0; c < 4; ++c) {
+            if (row[c] + random.uniform() / 4 > 0.4) classes.push(c, 1);
+        }
+        classes.end_row();
+        weights.push_back(static_cast<float>(random.below(3)));
+        row.push_back(1);
+    }
+    for (const auto& [loss, count] :
+         {std::pair(Loss::squared_hinge, 133U), {Loss::hinge, 19}, {Loss::squared_hinge, 1}}) {
+        LinearTask task{
+            .rows = host_rows(rows), .classes = &classes, .weights = weights, .loss = loss};
+        for (Index k = 0; k < count; ++k)
+            task.columns.push_back(
+                {.positive_class = k % 5, .cost = 0.1F * static_cast<float>(1 + k % 7)});
+        const LinearFit fit = device().linear().fit(task);
+        const Dense found = dense_of(transpose(join_columns(fit.blocks)));
+        ASSERT_EQ(found.size(), count);
+        for (std::size_t k = 0; k < count; k += 3) {
+            Column column{.rows = dense, .hinge = loss == Loss::hinge};
+            for (std::size_t i = 0; i < dense.size(); ++i) {
+                column.signs.push_back(std::ranges::count(classes.row(i).columns, k % 5) > 0 ? 1
+                                                                                             : -1);
+                column.costs.push_back(task.columns[k].cost * weights[i]);
+            }
+            const double objective = column.objective(found[k]);
+            EXPECT_NEAR(fit.objectives[k], objective, 1e-4 * objective) << k;
+            EXPECT_LE(objective, 1.0011 * column.least()) << k;
+            EXPECT_LE(fit.gaps[k], 1e-3) << k;
+        }
+
+        task.negligible = 0.2F;
+        const Dense pruned = dense_of(transpose(join_columns(device().linear().fit(task).blocks)));
+        for (std::size_t t = 0; t <= rows.width; ++t)
+            EXPECT_EQ(pruned[0][t],
+                      t == rows.width || std::abs(found[0][t]) > 0.2F ? found[0][t] : 0);
+    }
+}
+
+LEXATLAS_ON_EACH_DEVICE(LinearContract);
+
+}  // namespace
+}  // namespace lexatlas::test
