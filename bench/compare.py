@@ -18,11 +18,12 @@ from pathlib import Path
 import kernel_cases
 import linear_cases
 import map_cases
+import solver_cases
 from harness import Bench, Case, Result
 from runs import run
 
 ROOT = Path(__file__).resolve().parents[1]
-CASES = map_cases.CASES + linear_cases.CASES + kernel_cases.CASES
+CASES = map_cases.CASES + linear_cases.CASES + kernel_cases.CASES + solver_cases.CASES
 
 
 def prepare(corpora: Path, folder: Path, work: str) -> None:
@@ -33,6 +34,8 @@ def prepare(corpora: Path, folder: Path, work: str) -> None:
     for name, source in packed.items():
         if not (folder / name).exists():
             (folder / name).write_bytes(lzma.decompress(source.read_bytes()))
+    for source in corpora.glob("series/*.csv"):
+        (folder / source.name).write_bytes(source.read_bytes())
     tools = corpora.parent / "tools"
     if not (folder / "reddit2.svm").exists():
         subprocess.run([sys.executable, tools / "make_vectors.py", folder], check=True)

@@ -12,6 +12,7 @@ from runs import Run, run, run_lexatlas
 BOTH = ("cuda", "cpu")
 GPU = ("cuda",)
 CPU = ("cpu",)
+SCRIPTS = {"scikit-learn": "scikit_learn.py", "scipy": "scipy_peer.py"}
 
 
 @dataclass
@@ -40,8 +41,8 @@ class Bench:
 
     def find(self, name: str) -> list[str] | None:
         """A peer's command. Our own svm-train link is no peer."""
-        if name == "scikit-learn":
-            script = str(Path(__file__).with_name("scikit_learn.py"))
+        if name in SCRIPTS:
+            script = str(Path(__file__).with_name(SCRIPTS[name]))
             return [sys.executable, script] if importlib.util.find_spec("sklearn") else None
         if name == "torch_som.py":
             script = str(self.tools / name)

@@ -28,6 +28,7 @@ public:
     virtual MapOps& maps() = 0;
     virtual KernelOps& kernels() = 0;
     virtual LinearOps& linear() = 0;
+    virtual DenseOps& dense() = 0;
 };
 
 /// What a loadable module exports as `lexatlas_open_device`. The caller owns the device.

@@ -1,12 +1,13 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string_view>
 #include <vector>
 
-#include "compute/rows.hpp"
+#include "compute/dense_ops.hpp"
 
 namespace lexatlas {
 
@@ -147,6 +148,9 @@ public:
     /// Computes the entries of `rows[i]` into line `lines[i]`.
     virtual void fill(std::span<const Index> rows, std::span<const Index> lines) = 0;
 
+    /// Writes the kernel's values for as many lines, from the first, as `values` has rows.
+    virtual void evaluate(const Kernel& kernel, const DenseView& values) = 0;
+
     /// Solves all tasks at once, by SMO with second-order selection (Fan, Chen and Lin 2005).
     /// Row r must be in line r, and no task may exceed `KernelLimits::whole_task`.
     virtual QpResults solve(std::span<const QpTask> tasks) = 0;
@@ -174,6 +178,14 @@ public:
 
     [[nodiscard]] virtual KernelLimits limits() const = 0;
     virtual std::unique_ptr<KernelTable> make_table(const TableSpec& spec) = 0;
+
+    /// result = block K', for a kernel matrix K whose values are used as they are made.
+    using Product = std::function<void(const DenseView& block, const DenseView& result)>;
+    /// Null unless that beats going through a table, for blocks of so many rows.
+    virtual Product fused_product(const TableSpec& /*spec*/, const Kernel& /*kernel*/,
+                                  std::size_t /*block_rows*/) {
+        return {};
+    }
 };
 
 }  // namespace lexatlas

@@ -7,6 +7,7 @@
 #include "corpora/dialect.hpp"
 #include "corpora/fields.hpp"
 #include "corpora/record_formats.hpp"
+#include "corpora/table.hpp"
 
 namespace lexatlas {
 namespace {
@@ -181,6 +182,27 @@ Columns choose_columns(std::vector<std::string> names, const std::string& file, 
 }
 
 }  // namespace
+
+TableCells read_cells(std::string_view text, const Input& input) {
+    Table table =
+        read_table(text, true, input.delimiter ? std::string(1, *input.delimiter) : ";\t|,", input);
+    // One named column of numbers with decimal commas looks like two columns under a title.
+    const bool split_numbers = table.dialect.delimiter == ',' && table.header.first > 0 &&
+                               table.header.cells.size() == 2 &&
+                               parse_count(table.header.cells.back());
+    if (split_numbers && !input.delimiter) table = read_table(text, true, ";", input);
+    TableCells cells{.delimiter = table.dialect.delimiter};
+    CellSplitter splitter(table.dialect);
+    for_each_record(layout_of(table.dialect), text.substr(table.header.first), true,
+                    [&](std::string_view record) {
+                        const StringList& row = splitter.split(record);
+                        if (trim(row.bytes).empty()) return;
+                        cells.rows.emplace_back();
+                        for (std::size_t c = 0; c < row.size(); ++c)
+                            cells.rows.back().emplace_back(trim(row[c]));
+                    });
+    return cells;
+}
 
 bool has_known_header(std::string_view start) {
     const Table table = read_table(start, true, ",;\t|", {});

@@ -8,6 +8,7 @@
 #include "core/names.hpp"
 #include "core/statistics.hpp"
 #include "pipeline/batches.hpp"
+#include "svm/kernel_expansion.hpp"
 
 namespace lexatlas {
 namespace {
@@ -50,8 +51,12 @@ Prediction prediction_of(std::span<const double> outputs, const DecisionRule& ru
 constexpr std::string_view kernel_kind = "kernel-svm";
 
 ScoringMachine load_scoring_machine(const ModelReader& file, std::size_t classes) {
-    ScoringMachine machine{.scorer = std::make_shared<LinearModel>(file),
-                           .rule = DecisionRule::load(file, classes)};
+    ScoringMachine machine{.scorer = nullptr, .rule = DecisionRule::load(file, classes)};
+    if (file.kind() == LinearModel::file_kind) {
+        machine.scorer = std::make_shared<LinearModel>(file);
+    } else {
+        machine.scorer = std::make_shared<KernelExpansion>(file);
+    }
     const bool single = classes == 0 || (classes == 2 && !machine.rule.multi_label());
     file.require(machine.scorer->outputs() == (single ? 1 : classes), "classes");
     return machine;

@@ -3,8 +3,10 @@
 #include <cmath>
 
 #include "core/names.hpp"
+#include "core/random.hpp"
 #include "core/statistics.hpp"
 #include "pipeline/fitting.hpp"
+#include "svm/kernel_trainers.hpp"
 #include "svm/linear_trainer.hpp"
 
 namespace lexatlas {
@@ -57,6 +59,31 @@ Plan plan_linear(const FitRequest& request, Context& context) {
     return plan;
 }
 
+Plan plan_with_kernel(const FitRequest& request, Context& context) {
+    const TrainOptions& options = request.options;
+    const bool lp = request.solver == Solver::lp;
+    Kernel kernel = options.svm.kernel;
+    kernel.type = options.kernel.value_or(lp ? KernelType::linear : KernelType::rbf);
+    const bool has_gamma = kernel.type != KernelType::linear;
+    double gamma = 0;
+    if (has_gamma)
+        gamma = options.gamma ? *options.gamma : scale_gamma(request.examples.vectors->host());
+    const KernelTraining training{
+        .kernel = kernel, .method = options.method, .tolerance = options.tolerance};
+    Plan plan{
+        .trainer = (lp ? make_lp_trainer : make_least_squares_trainer)(request.examples, training,
+                                                                       context),
+        .candidates = {{.cost = options.cost.value_or(lp ? 1 : 4), .gamma = gamma}},
+        .costs = Axis::of(given_values(options.cost, options.search, &SearchOptions::costs), true,
+                          1, lp ? -2 : -1, lp ? 2 : 4),
+        .gammas = Axis::of(given_values(options.gamma, options.search, &SearchOptions::gammas),
+                           has_gamma, gamma, -2, kernel.type == KernelType::rbf ? 2 : 0),
+        .name = fmt::format("{} with {} kernel", lp ? "LP-SVM" : "LS-SVM", name_of(kernel.type)),
+        .facts = {}};
+    if (!lp && !options.cost) plan.candidates.push_back({.cost = 64, .gamma = gamma});
+    return plan;
+}
+
 /// A coarse grid, and then a finer one around its best cell.
 Setting search(const Plan& plan, Validation& validation) {
     const auto try_grid = [&](std::span<const double> costs, std::span<const double> gammas) {
@@ -74,7 +101,17 @@ Setting search(const Plan& plan, Validation& validation) {
     return try_grid(plan.costs.around(coarse.cost), plan.gammas.around(coarse.gamma));
 }
 
-Split choose_split(const FitRequest& request, const Ties& ties, std::uint64_t seed) {
+/// Where it is exact and cheap, and would leave out no example whose copy or group stays in.
+bool can_leave_one_out(const FitRequest& request, const Ties& ties, Context& context) {
+    const std::size_t size = request.examples.size();
+    return request.solver == Solver::lssvm &&
+           request.options.method.value_or(Method::cholesky) == Method::cholesky &&
+           request.options.kernel != KernelType::sigmoid && ties.groups.empty() && size > 2 &&
+           ties.copies.back() + 1 == size &&
+           direct_method_fits(size, context.coordinator.cpu().free_memory());
+}
+
+Split choose_split(const FitRequest& request, const Ties& ties, Context& context) {
     const TrainOptions& options = request.options;
     const Examples& examples = request.examples;
     // Enough to tell accuracy to a percent; rare labels need more.
@@ -83,8 +120,10 @@ Split choose_split(const FitRequest& request, const Ties& ties, std::uint64_t se
             ? examples.size()
             : std::max<std::size_t>(examples.multi_label ? 8000 : 4000, examples.size() / 20);
     if (!options.time_field.empty()) return split_by_time(ties, 3 * enough);
+    if (can_leave_one_out(request, ties, context))
+        return {.folds = {sequence(examples.size())}, .description = "each left out in turn"};
     return split_at_random(examples, ties, options.search ? options.search->folds : 5, enough,
-                           seed);
+                           context.seed);
 }
 
 void record_estimate(const Validation& validation, const Setting& setting, const DecisionRule& rule,
@@ -134,7 +173,8 @@ std::vector<Suspect> suspects_of(const FitRequest& request, const Ties& ties, Tr
 FitOutcome fit_scoring_machine(const FitRequest& request, Context& context) {
     const TrainOptions& options = request.options;
     const Examples& examples = request.examples;
-    Plan plan = plan_linear(request, context);
+    Plan plan =
+        (request.solver == Solver::linear ? plan_linear : plan_with_kernel)(request, context);
     FitOutcome outcome{.facts = std::move(plan.facts)};
     Setting setting = plan.candidates.front();
     DecisionRule rule(examples.classes.width, examples.multi_label);
@@ -145,7 +185,7 @@ FitOutcome fit_scoring_machine(const FitRequest& request, Context& context) {
     if (!plain || calibrates || options.search || !options.time_field.empty() ||
         !options.group_field.empty()) {
         const Ties ties = request.ties();
-        Validation validation(examples, *plan.trainer, choose_split(request, ties, context.seed));
+        Validation validation(examples, *plan.trainer, choose_split(request, ties, context));
         if (validation.split().folds.empty()) {
             context.journal.warn(
                 "nothing can be held out, since the examples are all of one group or time; scores "
@@ -168,9 +208,12 @@ FitOutcome fit_scoring_machine(const FitRequest& request, Context& context) {
 
     Trained trained = plan.trainer->fit(setting);
     outcome.machine = ScoringMachine{.scorer = std::move(trained.scorer), .rule = std::move(rule)};
+    for (const double objective : trained.objectives) context.journal.record_objective(objective);
+    outcome.facts.insert(outcome.facts.end(), trained.facts.begin(), trained.facts.end());
     outcome.feature_weights = std::move(trained.feature_weights);
     outcome.facts.insert(outcome.facts.begin(),
-                         {{"C", setting.cost}, {"naive_bayes", setting.blend}});
+                         {{"C", setting.cost},
+                          {"naive_bayes", request.tuned_for_text ? Json(setting.blend) : Json()}});
     outcome.description = fmt::format("{}, C = {:g}", plan.name, setting.cost);
     if (setting.gamma > 0) outcome.description += fmt::format(", gamma = {:.4g}", setting.gamma);
     if (setting.blend > 0)

@@ -51,6 +51,12 @@ void check_options(const TrainOptions& options, std::optional<Solver> solver, bo
                   (type != SvmType::c_svc || options.gamma ||
                    options.kernel.value_or(KernelType::linear) != KernelType::linear),
               "--solver linear only classifies, and has no kernel; try --solver smo");
+    refuse_if(solver != Solver::lssvm && options.method, "--method is for --solver lssvm");
+    refuse_if(solver == Solver::lp && type != SvmType::c_svc,
+              "--solver lp only classifies; try --solver lssvm");
+    refuse_if(solver == Solver::lssvm && type != SvmType::c_svc && type != SvmType::epsilon_svr,
+              "--svm-type is for --solver smo");
+    refuse_if(solver != Solver::smo && precomputed, "--kernel precomputed is for --solver smo");
     refuse_if(solver != Solver::linear && options.loss != Loss::squared_hinge,
               "--loss is for --solver linear");
 }
@@ -60,6 +66,7 @@ Work forecast_of(const TrainOptions& options, std::optional<Solver> solver, bool
     constexpr std::size_t default_axis = 7;
     if (solver == Solver::linear || !solver)
         return linear_work(size.bytes * (tuned ? 1.5 : 0.125), 1);
+    if (solver == Solver::lp) return {};
     std::size_t fits = options.probability ? 4 : 1;
     if (const auto& search = options.search) {
         const auto length = [](const std::vector<double>& axis) {

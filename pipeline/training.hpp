@@ -4,16 +4,17 @@
 #include <optional>
 
 #include "pipeline/predictor.hpp"
+#include "svm/least_squares.hpp"
 #include "svm/search.hpp"
 
 namespace lexatlas {
 
 class TopicMap;
 
-enum class Solver : std::uint8_t { linear, smo };
+enum class Solver : std::uint8_t { linear, smo, lssvm, lp };
 
 constexpr auto names_of(Solver /*solver*/) {
-    return std::to_array<std::string_view>({"linear", "smo"});
+    return std::to_array<std::string_view>({"linear", "smo", "lssvm", "lp"});
 }
 
 /// A value that is set is never searched over.
@@ -30,6 +31,7 @@ struct TrainOptions {
     std::optional<double> gamma{};  ///< Unset: `scale_gamma`.
     std::optional<double> tolerance{};
     Loss loss = Loss::squared_hinge;
+    std::optional<Method> method{};  ///< For LS-SVM.
     /// Factors on C by label, and whether to also weigh each class by its rarity.
     std::map<std::string, double> class_weights{};
     bool balanced = false;

@@ -32,6 +32,33 @@ double spread_of(const Scores& scores, std::size_t first, std::size_t outputs) {
     return std::sqrt(squares);
 }
 
+/// One column for each cost and output, in that order.
+LinearTask task_for(const Examples& examples, std::span<const double> costs) {
+    LinearTask task{
+        .rows = examples.vectors, .classes = &examples.classes, .weights = examples.weights};
+    if (costs.size() * examples.outputs() > LinearModel::most_outputs) {
+        throw Error(fmt::format("{} are too many for a linear model; check --label-field",
+                                counted(examples.outputs(), "class", "classes")));
+    }
+    for (const double cost : costs) {
+        for (std::size_t k = 0; k < examples.outputs(); ++k)
+            task.columns.push_back(
+                {.positive_class = examples.class_of_output(k), .cost = static_cast<float>(cost)});
+    }
+    return task;
+}
+
+void check_convergence(const LinearFit& fit, double tolerance, Journal& journal) {
+    if (!std::ranges::all_of(fit.objectives, [](double value) { return std::isfinite(value); }))
+        throw Error("the values overflow; scale the data with --scale, or lower -C");
+    if (const double gap = std::ranges::max(fit.gaps); gap > tolerance) {
+        journal.warn(fmt::format(
+            "stopped at the limit on iterations, with a duality gap of {:.2g} where {:g} was "
+            "wanted; scale the data with --scale, or lower -C",
+            gap, tolerance));
+    }
+}
+
 class LinearTrainer final : public Trainer {
 public:
     LinearTrainer(const Examples& examples, const LinearOptions& options, Context& context)
@@ -64,10 +91,10 @@ public:
 
     Trained fit(const Setting& setting) override {
         Parts parts = train(examples_.weights, std::array{setting.cost}, setting.blend > 0);
-        for (const double objective : parts.objectives)
-            context_.journal.record_objective(objective);
+
         Trained trained{.scorer = parts.svm_model,
-                        .feature_weights = std::move(parts.term_weights)};
+                        .feature_weights = std::move(parts.term_weights),
+                        .objectives = std::move(parts.objectives)};
         if (!parts.bayes) return trained;
         const auto factor = static_cast<float>(setting.blend * parts.bayes_scales.front());
         for (float& shift : parts.bayes->shifts) shift *= factor;
@@ -170,32 +197,6 @@ Work linear_work(double nonzeros, std::size_t columns) {
     constexpr double seconds_per_entry = 1.5e-7;
     return {seconds_per_entry * nonzeros *
             static_cast<double>(std::max(divide_up(columns, 16), thread_count()))};
-}
-
-LinearTask task_for(const Examples& examples, std::span<const double> costs) {
-    LinearTask task{
-        .rows = examples.vectors, .classes = &examples.classes, .weights = examples.weights};
-    if (costs.size() * examples.outputs() > LinearModel::most_outputs) {
-        throw Error(fmt::format("{} are too many for a linear model; check --label-field",
-                                counted(examples.outputs(), "class", "classes")));
-    }
-    for (const double cost : costs) {
-        for (std::size_t k = 0; k < examples.outputs(); ++k)
-            task.columns.push_back(
-                {.positive_class = examples.class_of_output(k), .cost = static_cast<float>(cost)});
-    }
-    return task;
-}
-
-void check_convergence(const LinearFit& fit, double tolerance, Journal& journal) {
-    if (!std::ranges::all_of(fit.objectives, [](double value) { return std::isfinite(value); }))
-        throw Error("the values overflow; scale the data with --scale, or lower -C");
-    if (const double gap = std::ranges::max(fit.gaps); gap > tolerance) {
-        journal.warn(fmt::format(
-            "stopped at the limit on iterations, with a duality gap of {:.2g} where {:g} was "
-            "wanted; scale the data with --scale, or lower -C",
-            gap, tolerance));
-    }
 }
 
 }  // namespace lexatlas

@@ -18,10 +18,4 @@ std::unique_ptr<Trainer> make_linear_trainer(const Examples& examples, const Lin
 
 Work linear_work(double nonzeros, std::size_t columns);
 
-/// A task with one column for each cost and output, in that order.
-LinearTask task_for(const Examples& examples, std::span<const double> costs);
-
-/// Warns if a gap exceeds the tolerance, and throws if anything has overflowed.
-void check_convergence(const LinearFit& fit, double tolerance, Journal& journal);
-
 }  // namespace lexatlas

@@ -50,6 +50,8 @@ struct Trained {
     std::shared_ptr<const Scorer> scorer{};
     /// Factors on the features, after which a row gets length 1 again. Empty: none.
     std::vector<float> feature_weights{};
+    std::vector<double> objectives{};  ///< Per output.
+    Json::Object facts{};              ///< How the solver ended.
 };
 
 /// One solver, on one set of examples.

@@ -80,7 +80,11 @@ HeldOut Validation::held_out(const Setting& setting) const {
 }
 
 SearchResult Validation::grid() const {
-    SearchResult result{.regression = examples_.regression(), .folds = split_.folds.size()};
+    SearchResult result{
+        .regression = examples_.regression(),
+        .folds = rows_.size() == split_.folds.front().size() && rows_.size() == examples_.size()
+                     ? rows_.size()
+                     : split_.folds.size()};
     std::vector<const Trial*> trials;
     trials.reserve(trials_.size());
     for (const Trial& trial : trials_) trials.push_back(&trial);

@@ -26,6 +26,7 @@ constexpr auto verbs = std::to_array<Verb>({
     {"train", run_train, "train a classifier on labelled documents or vectors"},
     {"predict", run_predict, "label new documents"},
     {"evaluate", run_evaluate, "score a model on labelled documents"},
+    {"forecast", run_forecast, "forecast a time series"},
     {"vectorize", run_vectorize, "write TF-IDF vectors"},
     {"tokenize", run_tokenize, "print each document's words"},
     {"inspect", run_inspect, "describe a stored model"},
@@ -95,6 +96,12 @@ int run(std::span<char*> arguments) {
 }  // namespace lexatlas::cli
 
 int main(int count, char** arguments) {
+    // A page costs more to get from the system than to fill, so freed ones are kept for reuse.
+    // NOLINTBEGIN(concurrency-mt-unsafe): there is no other thread yet.
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 256 << 20);
+    mallopt(M_TOP_PAD, 4 << 20);
+    // NOLINTEND(concurrency-mt-unsafe)
     // All output is written by now, and taking CUDA down in order would only cost time.
     std::_Exit(lexatlas::cli::run({arguments, static_cast<std::size_t>(count)}));
 }

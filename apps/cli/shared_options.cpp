@@ -43,6 +43,17 @@ void add_names_option(CommandLine& command_line, Path& names) {
                         [&](const Value& value) { names = value.text; });
 }
 
+void add_table_options(CommandLine& command_line, Input& input) {
+    command_line.flag("no-header", "a table's first row is data", input.header, false);
+    command_line.option("delimiter", "CHAR", "or tab; default: whichever of , ; | and tab fits",
+                        [&](const Value& value) { input.delimiter = character(value); });
+    command_line.option("quote", "CHAR", "or none; default: \"", [&](const Value& value) {
+        input.quote = value.text == "none" ? std::nullopt : std::optional(character(value));
+    });
+    command_line.option("encoding", "NAME", "default: the byte-order mark's, else UTF-8",
+                        [&](const Value& value) { input.encoding = value.text; });
+}
+
 void add_input_options(CommandLine& command_line, Input& input) {
     command_line.section("Input");
     command_line.option("format", "NAME",
@@ -69,14 +80,7 @@ void add_input_options(CommandLine& command_line, Input& input) {
         });
     command_line.option("sample", "N", "only N rows, drawn at random",
                         [&](const Value& value) { input.sample = value.count(1); });
-    command_line.flag("no-header", "a table's first row is data", input.header, false);
-    command_line.option("delimiter", "CHAR", "or tab; default: whichever of , ; | and tab fits",
-                        [&](const Value& value) { input.delimiter = character(value); });
-    command_line.option("quote", "CHAR", "or none; default: \"", [&](const Value& value) {
-        input.quote = value.text == "none" ? std::nullopt : std::optional(character(value));
-    });
-    command_line.option("encoding", "NAME", "default: the byte-order mark's, else UTF-8",
-                        [&](const Value& value) { input.encoding = value.text; });
+    add_table_options(command_line, input);
     command_line.flag("skip-bad", "go on past records that cannot be read", input.skip_bad);
 }
 

@@ -24,7 +24,7 @@ void take_class_weights(const Value& value, TrainOptions& options) {
 
 void add_model_options(CommandLine& command_line, TrainOptions& options) {
     SvmParameters& svm = options.svm;
-    command_line.option("solver", "NAME", "linear (the default for text) or smo",
+    command_line.option("solver", "NAME", "linear (the default for text), smo, lssvm or lp",
                         [&](const Value& value) { options.solver = value.choice<Solver>(); });
     command_line.option("task", "NAME", "classification (the default) or regression",
                         [&](const Value& value) {
@@ -37,7 +37,7 @@ void add_model_options(CommandLine& command_line, TrainOptions& options) {
     command_line.option("svm-type", "NAME", "c_svc, nu_svc, one_class, epsilon_svr or nu_svr",
                         [&](const Value& value) { svm.type = value.choice<SvmType>(); });
     command_line.option("kernel", "NAME",
-                        "rbf (the default for smo), linear, polynomial, sigmoid or precomputed",
+                        "rbf (the default, but for lp), linear, polynomial, sigmoid or precomputed",
                         [&](const Value& value) {
                             options.kernel = value.text == "poly" ? KernelType::polynomial
                                                                   : value.choice<KernelType>();
@@ -58,8 +58,10 @@ void add_model_options(CommandLine& command_line, TrainOptions& options) {
                         [&](const Value& value) { svm.nu = value.fraction(); });
     command_line.option("epsilon", "X", "the error that regression ignores; default: 0.1",
                         [&](const Value& value) { svm.epsilon = value.not_negative(); });
-    command_line.option("tolerance", "X", "when to stop; default: 0.001 for a plain fit",
+    command_line.option("tolerance", "X", "when to stop; default: by solver",
                         [&](const Value& value) { options.tolerance = value.positive(); });
+    command_line.option("method", "NAME", "for lssvm: cholesky, cg or jacobi; default: by size",
+                        [&](const Value& value) { options.method = value.choice<Method>(); });
     command_line.option("loss", "NAME", "for linear: squared-hinge (the default) or hinge",
                         [&](const Value& value) { options.loss = value.choice<Loss>(); });
     command_line.option("class-weight", "LIST", "balanced, or factors on C such as spam=3,ham=1",

@@ -10,6 +10,7 @@ void run_place(Arguments arguments);
 void run_train(Arguments arguments);
 void run_predict(Arguments arguments);
 void run_evaluate(Arguments arguments);
+void run_forecast(Arguments arguments);
 
 void run_vectorize(Arguments arguments);
 void run_tokenize(Arguments arguments);

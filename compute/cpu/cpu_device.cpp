@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "compute/cpu/codebook.hpp"
+#include "compute/cpu/dense.hpp"
 #include "compute/cpu/features.hpp"
 #include "compute/cpu/kernel_table.hpp"
 #include "compute/cpu/linear.hpp"
@@ -35,6 +36,7 @@ public:
     MapOps& maps() override { return *this; }
     KernelOps& kernels() override { return *this; }
     LinearOps& linear() override { return *this; }
+    DenseOps& dense() override { return *dense_; }
 
 private:
     std::unique_ptr<TermCounter> make_counter() override { return cpu::make_counter(); }
@@ -71,6 +73,7 @@ private:
     LinearFit fit(const LinearTask& task) override { return cpu::fit_linear(task, free_memory()); }
 
     std::size_t budget_;
+    std::unique_ptr<DenseOps> dense_ = cpu::make_dense_ops();
     std::optional<cpu::UnitIndex> unit_index_;  ///< Kept from batch to batch.
 };
 

@@ -29,6 +29,16 @@ public:
         });
     }
 
+    void evaluate(const Kernel& kernel, const DenseView& values) override {
+        parallel_ranges(values.rows, [&](std::size_t first, std::size_t last) {
+            Buffer<float> line(stride_);
+            for (std::size_t i = first; i < last; ++i) {
+                simd::kernel_values(kernel, view().line(i), nullptr, stride_, line.data());
+                for (std::size_t c = 0; c < values.columns; ++c) *values.at(i, c) = line[c];
+            }
+        });
+    }
+
     QpResults solve(std::span<const QpTask> tasks) override {
         std::vector<std::size_t> starts{0};
         for (const QpTask& task : tasks) starts.push_back(starts.back() + task.size());

@@ -92,6 +92,17 @@ struct DualSums {
 /// Visits the examples in order, and with `descend` makes each one's alphas optimal in turn.
 DualSums dual_pass(const DualProblem& problem, bool descend);
 
+// ---- Dense matrices ----
+
+inline constexpr std::size_t patch_rows = 4;
+inline constexpr std::size_t patch_columns = 16;
+using Patch = std::array<double, patch_rows * patch_columns>;
+
+/// left' right, where `left` is depth x `patch_rows` and `right` is depth x `patch_columns`.
+Patch patch_products(const double* left, const double* right, std::size_t depth);
+
+double wide_dot(const double* left, const double* right, std::size_t count);
+
 // ---- Kernel machines ----
 
 /// line[c] = the measure of `row` and column c of `dense`, which is features x `count`. Padded.

@@ -3,6 +3,7 @@
 
 #include "compute/device.hpp"
 #include "gpu/cuda/codebook.hpp"
+#include "gpu/cuda/dense.hpp"
 #include "gpu/cuda/features.hpp"
 #include "gpu/cuda/kernel_table.hpp"
 #include "gpu/cuda/linear.hpp"
@@ -25,6 +26,7 @@ public:
     MapOps& maps() override { return *this; }
     KernelOps& kernels() override { return *this; }
     LinearOps& linear() override { return *this; }
+    DenseOps& dense() override { return *dense_; }
 
 private:
     std::unique_ptr<TermCounter> make_counter() override { return cuda::make_counter(gpu_); }
@@ -52,9 +54,15 @@ private:
         return cuda::make_table(gpu_, spec);
     }
 
+    Product fused_product(const TableSpec& spec, const Kernel& kernel,
+                          std::size_t block_rows) override {
+        return make_fused_product(gpu_, spec, kernel, block_rows);
+    }
+
     LinearFit fit(const LinearTask& task) override { return fit_linear(gpu_, task); }
 
     Gpu gpu_;
+    std::unique_ptr<DenseOps> dense_ = make_dense_ops(gpu_);
     std::optional<StoredCodebook> stored_;  ///< Kept from batch to batch.
 };
 

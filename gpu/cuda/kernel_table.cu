@@ -73,6 +73,16 @@ __global__ void __launch_bounds__(expand_threads)
     }
 }
 
+/// One thread per entry.
+__global__ void evaluate_entries(TableView table, KernelFunction kernel, DenseView values) {
+    const std::size_t line = thread_number() / values.columns;
+    const std::size_t column = thread_number() % values.columns;
+    if (line >= values.rows) return;
+    float value[] = {table.line(line)[column]};
+    kernel.apply(value);
+    *values.at(line, column) = value[0];
+}
+
 class CudaKernelTable final : public KernelTable {
 public:
     CudaKernelTable(Gpu& gpu, const TableSpec& spec)
@@ -90,6 +100,11 @@ public:
                             .count = rows.size(),
                             .table = view(),
                             .width = width_});
+    }
+
+    void evaluate(const Kernel& kernel, const DenseView& values) override {
+        launch(evaluate_entries, thread_per(values.rows * values.columns), view(),
+               KernelFunction::of(kernel), values);
     }
 
     QpResults solve(std::span<const QpTask> tasks) override {

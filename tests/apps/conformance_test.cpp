@@ -11,8 +11,14 @@ namespace {
 
 using testing::HasSubstr;
 
-constexpr std::array kinds{"", "--solver linear -C 1",
-                           "--solver linear -C 1 --loss hinge --probability", "--solver smo -C 4"};
+constexpr std::array kinds{"",
+                           "--solver linear -C 1",
+                           "--solver linear -C 1 --loss hinge --probability",
+                           "--solver smo -C 4",
+                           "--solver lssvm",
+                           "--solver lssvm -C 4 --method cg",
+                           "--solver lp -C 4",
+                           "--solver lp -C 8 --kernel rbf"};
 
 class Conformance : public OnEachDevice {
 protected:

@@ -21,6 +21,7 @@ public:
     MapOps& maps() override { return call().maps(); }
     KernelOps& kernels() override { return call().kernels(); }
     LinearOps& linear() override { return call().linear(); }
+    DenseOps& dense() override { return call().dense(); }
 
 private:
     Device& call() {

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "compute/dense_ops.hpp"
+
+namespace lexatlas::cpu {
+
+std::unique_ptr<DenseOps> make_dense_ops();
+
+}  // namespace lexatlas::cpu

@@ -1,0 +1,205 @@
+#include "corpora/series.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "core/error.hpp"
+#include "core/statistics.hpp"
+#include "corpora/byte_stream.hpp"
+#include "corpora/limits.hpp"
+#include "corpora/table.hpp"
+#include "corpora/text.hpp"
+
+namespace lexatlas {
+namespace {
+
+using Numbers = std::vector<std::optional<double>>;
+
+/// A comma is decimal if some cell shows that it is, and else where the table has semicolons. The
+/// other mark, and spaces, may group thousands.
+Numbers numbers_of(const StringList& cells, char delimiter) {
+    bool decimal_comma = delimiter == ';' && cells.bytes.find(',') != std::string::npos;
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+        const std::size_t last = cells[i].find_last_of(".,");
+        if (last == std::string_view::npos ||
+            (cells[i].size() - last == 4 && cells[i].find_first_of(".,") == last))
+            continue;
+        const bool repeated = cells[i].find(cells[i][last]) != last;
+        decimal_comma = (cells[i][last] == ',') != repeated;
+        break;
+    }
+    Numbers numbers;
+    for (std::string cell : cells.items()) {
+        std::erase_if(cell, [&](char c) { return c == (decimal_comma ? '.' : ',') || c == ' '; });
+        for (const std::string_view space : {"\u00A0", "\u202F"}) {
+            for (std::size_t at = cell.find(space); at != std::string::npos; at = cell.find(space))
+                cell.erase(at, space.size());
+        }
+        std::ranges::replace(cell, ',', '.');
+        numbers.push_back(parse_number(cell));
+    }
+    return numbers;
+}
+
+template <class Values>
+bool mostly_read(const Values& values) {
+    return 2 * std::ranges::count(values, typename Values::value_type()) < std::ssize(values);
+}
+
+struct Column {
+    std::string name;
+    StringList cells;
+    Numbers numbers;
+    std::vector<std::optional<Time>> dates;
+
+    /// Years and Unix times are numbers too, so those count only in a first column.
+    [[nodiscard]] bool tells_time(bool first) const {
+        if (!mostly_read(numbers)) return mostly_read(dates);
+        const bool falling = numbers.front() > numbers.back();
+        return first && std::ranges::adjacent_find(numbers, [&](const auto& a, const auto& b) {
+                            return falling ? a < b : a > b;
+                        }) == numbers.end();
+    }
+};
+
+std::vector<Column> columns_of(const TableCells& table, const std::string& source, bool header) {
+    if (table.rows.empty()) throw Error(source + ": holds no series");
+    const std::vector<std::string>& top = table.rows.front();
+    StringList top_cells;
+    for (const std::string& cell : top) top_cells.push_back(cell);
+    header =
+        header && !numbers_of(top_cells, table.delimiter).back() && !parse_times(top_cells).front();
+    std::vector<Column> columns(top.size());
+    for (std::size_t r = header ? 1 : 0; r < table.rows.size(); ++r) {
+        const std::vector<std::string>& row = table.rows[r];
+        if (row.size() > top.size() && !row[top.size()].empty())
+            throw Error(
+                fmt::format("{}: row {} has {} cells where the table has {}; check --delimiter",
+                            source, r + 1, row.size(), top.size()));
+        for (std::size_t c = 0; c < columns.size(); ++c)
+            columns[c].cells.push_back(c < row.size() ? row[c] : "");
+    }
+    for (std::size_t c = 0; c < columns.size(); ++c) {
+        columns[c].name = header && !top[c].empty() ? top[c] : std::to_string(c + 1);
+        columns[c].numbers = numbers_of(columns[c].cells, table.delimiter);
+        columns[c].dates = parse_times(columns[c].cells);
+    }
+    return columns;
+}
+
+std::string names_of(std::span<const Column> columns) {
+    std::vector<std::string> names;
+    for (const Column& column : columns) names.push_back(column.name);
+    return quoted_list(names);
+}
+
+const Column& find_column(std::span<const Column> columns, const std::string& wanted,
+                          const std::string& source) {
+    for (const Column& column : columns) {
+        if (ascii_lower(column.name) == ascii_lower(trim(wanted))) return column;
+    }
+    if (const std::size_t number = parse_count(wanted).value_or(0);
+        number >= 1 && number <= columns.size())
+        return columns[number - 1];
+    throw Error(
+        fmt::format("{}: no column \"{}\" among {}", source, printable(wanted), names_of(columns)));
+}
+
+/// Turns `values` round if the latest come first.
+TimeAxis axis_of(const Column& column, std::vector<double>& values, const std::string& source) {
+    const auto is_read = [](const auto& date) { return date.has_value(); };
+    const bool dated = !mostly_read(column.numbers) ||
+                       (std::ranges::all_of(column.dates, is_read) && column.cells[0].size() > 4);
+    std::vector<double> times;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        if (dated ? !column.dates[i] : !column.numbers[i])
+            throw Error(fmt::format(
+                R"({}: "{}" in column "{}" is not a time; write it as 2024-03-09 14:30)", source,
+                printable(column.cells[i]), printable(column.name)));
+        times.push_back(dated ? static_cast<double>(column.dates[i].value())
+                              : column.numbers[i].value());
+    }
+    const auto steps_of = [&] {
+        std::vector<double> steps;
+        for (std::size_t i = 1; i < times.size(); ++i) steps.push_back(times[i] - times[i - 1]);
+        return steps;
+    };
+    TimeAxis axis{.unit = dated ? TimeAxis::Unit::second : TimeAxis::Unit::number};
+    if (dated && std::abs(median(steps_of())) > 28 * seconds_per_day) {
+        axis.unit = TimeAxis::Unit::month;
+        for (double& time : times) time = static_cast<double>(month_of(static_cast<Time>(time)));
+    }
+    const std::vector<double> steps = steps_of();
+    const double step = median(steps);
+    for (std::size_t i = 0; i < steps.size(); ++i) {
+        if (std::abs(steps[i] - step) < 0.2 * std::abs(step)) continue;
+        throw Error(fmt::format(
+            R"({}: there is {} between "{}" and "{}"; mend it, or take the rows as evenly spaced with --time-column none)",
+            source, steps[i] / step > 1 ? "a gap" : "too short a step", printable(column.cells[i]),
+            printable(column.cells[i + 1])));
+    }
+    if (step < 0) std::ranges::reverse(values);
+    axis.first = std::min(times.front(), times.back());
+    axis.step = std::abs(step);
+    return axis;
+}
+
+}  // namespace
+
+std::string TimeAxis::label(std::size_t place) const {
+    const double time = first + step * static_cast<double>(place);
+    if (unit == Unit::number) return fmt::format("{:.12g}", time);
+    if (unit == Unit::month) return format_time(start_of_month(std::llround(time)), "%Y-%m");
+    const bool days =
+        std::fmod(first, seconds_per_day) == 0 && std::fmod(step, seconds_per_day) == 0;
+    return format_time(std::llround(time), days ? "%F" : "%F %T");
+}
+
+Series read_series(const SeriesInput& input, Journal& journal) {
+    ByteStream bytes(RawBytes::of_file(input.table.paths.front()));
+    Series series{.source = bytes.name()};
+    std::string text = decode(bytes.read_all(max_record_bytes), input.table.encoding);
+    repair_utf8(text);
+    const std::vector<Column> columns =
+        columns_of(read_cells(text, input.table), series.source, input.table.header);
+
+    const Column* values =
+        input.column.empty() ? nullptr : &find_column(columns, input.column, series.source);
+    const Column* times = nullptr;
+    if (!input.time_column.empty() && input.time_column != "none")
+        times = &find_column(columns, input.time_column, series.source);
+    std::vector<const Column*> numeric;
+    for (const Column& column : columns) {
+        if (!times && &column != values && columns.size() > 1 &&
+            column.tells_time(&column == columns.data()))
+            times = &column;
+        if (&column != times && mostly_read(column.numbers)) numeric.push_back(&column);
+    }
+    if (!values && numeric.size() != 1)
+        throw Error(
+            fmt::format("{}: no column is plainly the series among {}; choose with --column",
+                        series.source, names_of(columns)));
+    if (!values) values = numeric.front();
+
+    series.name = values->name;
+    for (std::size_t i = 0; i < values->numbers.size(); ++i) {
+        if (const std::optional<double>& value = values->numbers[i]) {
+            series.values.push_back(*value);
+            continue;
+        }
+        throw Error(fmt::format(
+            R"({}: there is a gap: "{}" is not a number, in column "{}" at {}; fill it in)",
+            series.source, printable(values->cells[i]), printable(series.name),
+            times ? printable(times->cells[i]) : fmt::format("point {}", i + 1)));
+    }
+    if (input.time_column == "none" || series.values.empty()) times = nullptr;
+    if (times) series.times = axis_of(*times, series.values, series.source);
+    journal.note(
+        fmt::format("{}: {} of \"{}\"{}", series.source, counted(series.values.size(), "point"),
+                    printable(series.name),
+                    times ? fmt::format(", at the times in \"{}\"", printable(times->name)) : ""));
+    return series;
+}
+
+}  // namespace lexatlas

@@ -1,0 +1,121 @@
+#include "gpu/cuda/dense.hpp"
+#include "gpu/cuda/kernel_function.cuh"
+#include "gpu/cuda/launch.cuh"
+
+namespace lexatlas::cuda {
+namespace {
+
+constexpr std::size_t most_features = 32;
+constexpr unsigned staged = 128;
+constexpr int own_rows = 2;
+/// The columns are cut into this many parts, so that a few rows still fill the chip.
+constexpr std::size_t parts = 16;
+
+struct Points {
+    const float4* rows;
+    std::size_t row_count;
+    const float4* columns;
+    std::size_t column_count;
+};
+
+__device__ float add_measure(bool distance, float a, float b, float sum) {
+    return distance ? fmaf(a - b, a - b, sum) : fmaf(a, b, sum);
+}
+
+/// A thread keeps two rows in registers, while its block stages one part's columns in shared
+/// memory. Distances are direct and the sums double, as in a dense table. Bound by arithmetic.
+template <int Quads, bool Distance>
+__global__ void __launch_bounds__(block_threads)
+    multiply_points(Points points, KernelFunction kernel, const double* factors, double* partial) {
+    __shared__ float4 columns[staged * Quads];
+    __shared__ double staged_factors[staged];
+    const std::size_t first_row = thread_number() * own_rows;
+    float4 rows[own_rows][Quads];
+#pragma unroll
+    for (int at = 0; at < own_rows * Quads; ++at)
+        rows[at / Quads][at % Quads] =
+            points.rows[min(first_row + at / Quads, points.row_count - 1) * Quads + at % Quads];
+    double sums[own_rows] = {};
+    for (std::size_t first = std::size_t{blockIdx.y} * staged; first < points.column_count;
+         first += parts * staged) {
+        const auto count =
+            static_cast<unsigned>(min(points.column_count - first, std::size_t{staged}));
+        __syncthreads();
+        for (unsigned at = threadIdx.x; at < count * Quads; at += block_threads)
+            columns[at] = points.columns[first * Quads + at];
+        if (threadIdx.x < count) staged_factors[threadIdx.x] = factors[first + threadIdx.x];
+        __syncthreads();
+#pragma unroll 2
+        for (unsigned c = 0; c < count; ++c) {
+            float values[own_rows] = {};
+#pragma unroll
+            for (int at = 0; at < Quads * own_rows; ++at) {
+                const float4 a = rows[at % own_rows][at / own_rows];
+                const float4 b = columns[c * Quads + at / own_rows];
+                float& sum = values[at % own_rows];
+                sum = add_measure(Distance, a.y, b.y, add_measure(Distance, a.x, b.x, sum));
+                sum = add_measure(Distance, a.w, b.w, add_measure(Distance, a.z, b.z, sum));
+            }
+            kernel.apply(values);
+#pragma unroll
+            for (int r = 0; r < own_rows; ++r)
+                sums[r] = fma(double{values[r]}, staged_factors[c], sums[r]);
+        }
+    }
+    for (int r = 0; r < own_rows && first_row + r < points.row_count; ++r)
+        partial[blockIdx.y * points.row_count + first_row + r] = sums[r];
+}
+
+/// One thread per row.
+__global__ void add_parts(const double* partial, std::size_t count, double* result) {
+    if (thread_number() >= count) return;
+    double sum = 0;
+    for (std::size_t part = 0; part < parts; ++part) sum += partial[part * count + thread_number()];
+    result[thread_number()] = sum;
+}
+
+std::shared_ptr<Array<float>> dense_copy(Gpu& gpu, const SparseMatrix& matrix, std::size_t width) {
+    std::vector<float> dense(matrix.rows() * width);
+    for (std::size_t r = 0; r < matrix.rows(); ++r) {
+        const SparseRow row = matrix.row(r);
+        for (std::size_t i = 0; i < row.size(); ++i)
+            dense[r * width + row.columns[i]] = row.values[i];
+    }
+    return std::make_shared<Array<float>>(gpu, dense);
+}
+
+template <bool Distance>
+auto kernel_for(std::size_t width) {
+    const std::array kernels{multiply_points<2, Distance>, multiply_points<4, Distance>,
+                             multiply_points<6, Distance>, multiply_points<8, Distance>};
+    return kernels.at(width / 8 - 1);
+}
+
+}  // namespace
+
+KernelOps::Product make_fused_product(Gpu& gpu, const TableSpec& spec, const Kernel& kernel,
+                                      std::size_t block_rows) {
+    if (!spec.columns || spec.rows->shape().width > most_features || block_rows > 6) return {};
+    const std::size_t width = round_up(std::max<std::size_t>(spec.rows->shape().width, 1), 8);
+    const auto rows = dense_copy(gpu, spec.rows->host(), width);
+    const auto columns =
+        spec.rows == spec.columns ? rows : dense_copy(gpu, spec.columns->host(), width);
+    const auto multiply =
+        spec.measure == Measure::dot ? kernel_for<false>(width) : kernel_for<true>(width);
+    return
+        [&gpu, rows, columns, multiply, kernel](const DenseView& block, const DenseView& result) {
+            const Points points{.rows = reinterpret_cast<const float4*>(rows->data()),
+                                .row_count = result.columns,
+                                .columns = reinterpret_cast<const float4*>(columns->data()),
+                                .column_count = block.columns};
+            const Array<double> partial(gpu, parts * points.row_count);
+            for (std::size_t k = 0; k < block.rows; ++k) {
+                launch(multiply, thread_per(divide_up(points.row_count, own_rows), parts), points,
+                       KernelFunction::of(kernel), block.at(k, 0), partial.data());
+                launch(add_parts, thread_per(points.row_count), partial.data(), points.row_count,
+                       result.at(k, 0));
+            }
+        };
+}
+
+}  // namespace lexatlas::cuda
