@@ -82,14 +82,14 @@ std::tm parts_of(Time time) {
 
 }  // namespace
 
-std::vector<std::optional<Time>> parse_times(const StringList& column) {
+std::vector<std::optional<Time>> parse_times(const StringList& column, bool day_first) {
     const auto unread = [](const auto& times) {
         return std::ranges::count(times, std::optional<Time>());
     };
-    auto month_first = read_column(column, month_first_dates);
-    if (unread(month_first) == 0) return month_first;
-    auto day_first = read_column(column, day_first_dates);
-    return unread(day_first) < unread(month_first) ? day_first : month_first;
+    auto preferred = read_column(column, day_first ? day_first_dates : month_first_dates);
+    if (unread(preferred) == 0) return preferred;
+    auto other = read_column(column, day_first ? month_first_dates : day_first_dates);
+    return unread(other) < unread(preferred) ? other : preferred;
 }
 
 std::string format_time(Time time, const char* format) {

@@ -31,10 +31,13 @@ Numbers numbers_of(const StringList& cells, char delimiter) {
     }
     Numbers numbers;
     for (std::string cell : cells.items()) {
-        std::erase_if(cell, [&](char c) { return c == (decimal_comma ? '.' : ',') || c == ' '; });
-        for (const std::string_view space : {"\u00A0", "\u202F"}) {
-            for (std::size_t at = cell.find(space); at != std::string::npos; at = cell.find(space))
-                cell.erase(at, space.size());
+        for (const std::string_view mark : {decimal_comma ? "." : ",", " ", "\u00A0", "\u202F"}) {
+            for (std::size_t at = cell.find(mark); at != std::string::npos;
+                 at = cell.find(mark, at + 1)) {
+                const std::size_t next = at + mark.size();
+                if (std::min(cell.find_first_not_of("0123456789", next), cell.size()) == next + 3)
+                    cell.erase(at, mark.size());
+            }
         }
         std::ranges::replace(cell, ',', '.');
         numbers.push_back(parse_number(cell));
@@ -63,6 +66,15 @@ struct Column {
     }
 };
 
+/// The longest step over the shortest. Where 1/2/2024 may be either, the right reading is the even
+/// one.
+double unevenness(std::span<const std::optional<Time>> dates) {
+    std::vector<Time> steps{};
+    for (std::size_t i = 1; i < dates.size(); ++i)
+        steps.push_back(std::abs(dates[i].value_or(0) - dates[i - 1].value_or(0)));
+    return steps.empty() ? 0 : ratio(std::ranges::max(steps), std::ranges::min(steps));
+}
+
 std::vector<Column> columns_of(const TableCells& table, const std::string& source, bool header) {
     if (table.rows.empty()) throw Error(source + ": holds no series");
     const std::vector<std::string>& top = table.rows.front();
@@ -84,6 +96,9 @@ std::vector<Column> columns_of(const TableCells& table, const std::string& sourc
         columns[c].name = header && !top[c].empty() ? top[c] : std::to_string(c + 1);
         columns[c].numbers = numbers_of(columns[c].cells, table.delimiter);
         columns[c].dates = parse_times(columns[c].cells);
+        if (auto other = parse_times(columns[c].cells, true);
+            unevenness(other) < unevenness(columns[c].dates))
+            columns[c].dates = std::move(other);
     }
     return columns;
 }

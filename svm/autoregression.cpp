@@ -84,35 +84,33 @@ std::vector<std::vector<double>> Autoregression::paths(std::span<const double> s
 AutoregressionPlan choose_plan(std::span<const double> series, std::size_t first,
                                std::span<const Index> seasons, Context& context) {
     constexpr std::size_t trial_rows = 1500;
-    // On a short series one odd stretch, such as a holiday, could decide. So it has several, each
-    // forecast from all before it, and the geometric mean of their errors counts.
-    const std::size_t folds =
-        std::clamp<std::size_t>(std::min(series.size() / 50, 5000 / series.size()), 1, 4);
-    const std::size_t length = (series.size() - first) / folds;
     AutoregressionPlan best;
     double least = INFINITY;
+    double hurdle = 1;
     const auto offer = [&](const AutoregressionPlan& plan) {
-        double error = 1;
-        for (std::size_t fold = 0; fold < folds; ++fold) {
-            const std::size_t start = first + fold * length;
-            const auto known = series.first(fold + 1 == folds ? series.size() : start + length);
-            const Autoregression model(plan, series.first(start), trial_rows, context);
-            const double fold_error = root_mean_square_error(
-                model.one_step_forecasts(known, start, context), known.subspan(start));
-            error *= std::pow(fold_error, ratio(1, folds));
-        }
-        // A gain of a thousandth is chance.
-        if (!best.design.lags.empty() && !(error < 0.999 * least)) return;
+        const Autoregression model(plan, series.first(first), trial_rows, context);
+        const double error = root_mean_square_error(
+            model.one_step_forecasts(series, first, context), series.subspan(first));
+        if (!best.design.lags.empty() && !(error < hurdle * least)) return;
         least = error;
         best = plan;
     };
+    // Counts and amounts swing more when they are high, and the root is halfway to the logarithm.
+    const double lowest = std::ranges::min(series);
+    const Warp first_warp = lowest >= 0 ? Warp::root : Warp::none;
     for (const std::vector<Index>& lags : lag_sets(first, seasons)) {
         for (const LagForm form : {LagForm::change, LagForm::relative}) {
-            offer({.design = {.lags = lags, .form = form}, .cost = 16, .width = 0.06});
-            offer({.design = {.lags = lags, .form = form}, .cost = 64, .width = 0.5});
+            offer({.design = {.lags = lags, .form = form, .warp = first_warp},
+                   .cost = 16,
+                   .width = 0.06});
+            offer({.design = {.lags = lags, .form = form, .warp = first_warp},
+                   .cost = 64,
+                   .width = 0.5});
         }
     }
-    const double lowest = std::ranges::min(series);
+    // Each further choice is one more chance to fit the held-out points' noise, so it must gain
+    // clearly.
+    hurdle = 0.98;
     for (const double step : {4, 4, 2}) {
         const LagDesign design = best.design;
         for (const Warp warp : {Warp::none, Warp::root, Warp::log}) {

@@ -91,7 +91,7 @@ double sum(std::span<const double> values) {
 LeastSquaresFit solve_iteratively(const LeastSquares& problem, Method method, Device& device) {
     const std::size_t size = problem.size();
     const std::size_t outputs = problem.outputs();
-    const double tolerance = problem.tolerance.value_or(size <= 10'000 ? 1e-7 : 3e-4);
+    const double tolerance = problem.tolerance.value_or(size <= 10'000 ? 1e-7 : 5e-4);
     const std::size_t most_iterations = size <= 2000 ? 20'000 : 2000;
     KernelMatrix matrix(problem.kernel, problem.vectors, problem.vectors, outputs, device);
     const Preconditioner divide =

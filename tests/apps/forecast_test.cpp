@@ -77,6 +77,14 @@ TEST_F(Forecasts, AreTheSameHoweverTheFileWasSaved) {
               Json::parse(clean)["forecast"].items().at(0)["value"].number());
 }
 
+TEST_F(Forecasts, ReadAmbiguousDatesSoThatTheyAreEvenlySpaced) {
+    std::string lines;
+    for (int month = 0; month < 30; ++month)
+        lines += fmt::format("01/{:02}/{},{}\n", 1 + month % 12, 2020 + month / 12, month % 4);
+    work.write("in.csv", lines);
+    EXPECT_EQ(run("in.csv")["forecast"].items().at(0)["time"].text(), "2022-07");
+}
+
 TEST_F(Forecasts, RefuseGapsConstantsAndTooFewPoints) {
     work.write("in.csv", "day,load\n" + rows(60, "%F", ','));
     for (const auto& [edit, message] :
