@@ -1,4 +1,4 @@
-"""SciPy as a peer and a judge: make COUNT FILE | cholesky FILE | highs FILE | residual FILE MODEL"""
+"""SciPy as peer and judge: make COUNT FILE | cholesky FILE | highs FILE | residual FILE MODEL"""
 
 import importlib
 import json

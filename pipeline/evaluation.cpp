@@ -20,6 +20,7 @@ void add_answer(const DocumentBatch& batch, std::size_t d, const Prediction& pre
     constexpr std::size_t quoted_bytes = 2000;
     std::vector<Index> truth = classes_of(batch.records.labels[d], labels);
     std::vector<Index> predicted;
+    predicted.reserve(prediction.labels.size());
     for (const ScoredClass& scored : prediction.labels) predicted.push_back(scored.class_number);
     if (predicted.empty()) predicted = {prediction.best.class_number};
     evaluation.tally.add(truth, predicted);

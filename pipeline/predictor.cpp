@@ -190,6 +190,8 @@ void Predictor::predict(const Input& input, const PredictOptions& options, const
         throw UsageError(
             "--explain needs a linear model, and this one has a kernel; train it with --solver "
             "linear");
+    // A linear model needs no device, but one that was asked for by name must be there.
+    if (linear_model()) context.coordinator.choose({});
     Reader reader(input, options.labels, context.journal, context.seed);
     require_kind(reader, parts_.vectorizer.has_value());
     const auto to_rows = [&](DocumentBatch& batch) {

@@ -73,7 +73,7 @@ public:
         return results;
     }
 
-private:
+protected:
     [[nodiscard]] LeastSquares problem_of(std::span<const Index> rows, const Rows& vectors,
                                           const Setting& setting) const {
         LeastSquares problem{.kernel = kernel(setting),
@@ -132,7 +132,7 @@ class LpTrainer final : public SubsetTrainer {
 public:
     using SubsetTrainer::SubsetTrainer;
 
-private:
+protected:
     Trained train(std::span<const Index> rows, const Rows& vectors,
                   const Setting& setting) override {
         LinearProgram program{.kernel = kernel(setting), .vectors = vectors};

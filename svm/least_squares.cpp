@@ -81,9 +81,8 @@ LeastSquaresFit solve(const LeastSquares& problem, Context& context) {
         if (method != Method::cholesky) return solve_iteratively(problem, method, device);
         // A sigmoid kernel's matrix need not have a factor.
         LeastSquaresFit exact = solve_directly(problem, device);
-        return is_finite(exact) || problem.method || problem.leave_one_out
-                   ? exact
-                   : solve_iteratively(problem, Method::cg, device);
+        if (is_finite(exact) || problem.method || problem.leave_one_out) return exact;
+        return solve_iteratively(problem, Method::cg, device);
     });
     if (!is_finite(fit) && !problem.leave_one_out)
         throw Error(

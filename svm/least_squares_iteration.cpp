@@ -82,6 +82,11 @@ double sum(std::span<const double> values) {
     return std::accumulate(values.begin(), values.end(), 0.0);
 }
 
+/// a += factor * b
+void add(std::span<double> a, double factor, std::span<const double> b) {
+    for (std::size_t i = 0; i < a.size(); ++i) a[i] += factor * b[i];
+}
+
 }  // namespace
 
 // Every direction sums to 0, and so a does. The mean of the residual is then the bias, and is moved
@@ -128,14 +133,13 @@ LeastSquaresFit solve_iteratively(const LeastSquares& problem, Method method, De
         Block divided = divide(residuals);
         for (std::size_t k = 0; k < outputs; ++k) {
             const std::span z = part(divided, k);
-            const double excess = sum(z) / ones_total;
-            for (std::size_t i = 0; i < size; ++i) z[i] -= excess * divided_ones[i];
+            add(z, -sum(z) / ones_total, divided_ones);
             const double norm = dot(part(residuals, k), z);
             const double kept = method == Method::cg && active[k] ? norm / norms[k] : 0;
             norms[k] = norm;
-            for (std::size_t i = 0; i < size; ++i)
-                directions[k * size + i] = z[i] + kept * directions[k * size + i];
+            add(z, kept, part(directions, k));
         }
+        directions = std::move(divided);
         Block products = matrix.multiply(directions);
         for (std::size_t k = 0; k < outputs; ++k) {
             if (!active[k]) continue;
@@ -143,10 +147,8 @@ LeastSquaresFit solve_iteratively(const LeastSquares& problem, Method method, De
             const std::span product = part(products, k);
             for (std::size_t i = 0; i < size; ++i) product[i] += problem.ridge[i] * d[i];
             const double length = norms[k] / dot(d, product);
-            for (std::size_t i = 0; i < size; ++i) {
-                fit.coefficients[k * size + i] += length * d[i];
-                residuals[k * size + i] -= length * product[i];
-            }
+            add(part(fit.coefficients, k), length, d);
+            add(part(residuals, k), -length, product);
         }
     }
 }

@@ -47,6 +47,7 @@ void add_tile_products(double factor, const DenseView& a, const DenseView& b, co
 }
 
 class CpuDenseOps final : public DenseOps {
+public:
     DenseMatrix make(std::size_t rows, std::size_t columns,
                      std::span<const double> values) override {
         const auto memory = std::make_shared<Buffer<double>>(values.begin(), values.end());

@@ -69,7 +69,8 @@ __global__ void sum_blocks(const double* partial, std::size_t width, std::size_t
 template <int Count, class Visit>
 std::vector<std::array<double, Count>> column_sums(Gpu& gpu, std::size_t rows, std::size_t width,
                                                    const Visit& visit) {
-    const std::size_t blocks = std::clamp<std::size_t>(rows * width / (4 * block_threads), 1, 2048);
+    const std::size_t blocks =
+        std::clamp<std::size_t>(rows * width / (std::size_t{4} * block_threads), 1, 2048);
     const Array<double> partial(gpu, blocks * width * Count);
     const Array<std::array<double, Count>> sums(gpu, width);
     launch(sum_cells<Count, Visit>, {.blocks = dim3(blocks)}, rows * width,

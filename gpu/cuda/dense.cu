@@ -16,15 +16,15 @@ constexpr unsigned side = 16;          // Threads along each side of a tile,
 constexpr unsigned own = tile / side;  // each with this many of its rows and columns.
 
 /// A block copies `tile` rows by `depth` columns, along whichever way they lie in memory.
-__device__ void stage(const DenseView& from, std::size_t first_row, std::size_t first_column,
+__device__ void stage(const DenseView& from, std::size_t top, std::size_t edge,
                       double (&to)[depth][tile + 1]) {
     const bool by_rows = from.column_step == 1 || from.column_step == -1;
 #pragma unroll
     for (unsigned at = threadIdx.x; at < tile * depth; at += block_threads) {
         const unsigned row = by_rows ? at / depth : at % tile;
         const unsigned column = by_rows ? at % depth : at / tile;
-        const bool inside = first_row + row < from.rows && first_column + column < from.columns;
-        to[column][row] = inside ? *from.at(first_row + row, first_column + column) : 0;
+        const bool inside = top + row < from.rows && edge + column < from.columns;
+        to[column][row] = inside ? *from.at(top + row, edge + column) : 0;
     }
 }
 

@@ -13,6 +13,7 @@
 #include "gpu/cuda/linear.hpp"
 
 namespace lexatlas::cuda {
+namespace {
 
 /// All that is rows x columns, as a kernel's argument.
 struct Examples {
@@ -111,6 +112,7 @@ public:
                                                sums[1] += e.cost(cell.at);
                                            });
         std::vector<float> biases;
+        biases.reserve(width_);
         for (const auto& [balance, total] : totals)
             biases.push_back(static_cast<float>(balance / (total + 0.5)));
         const std::size_t bias_row = (data_.features() - 1) * width_;
@@ -244,8 +246,6 @@ private:
     std::vector<ColumnStep> steps_;
     Array<ColumnStep> device_steps_;
 };
-
-namespace {
 
 /// One block per feature: the weighted sum of its squares.
 __global__ void sum_squares(MatrixView postings, const float* weights, float* squares) {

@@ -8,7 +8,7 @@ namespace lexatlas::cuda {
 /// A task's rows, extended by a constant 1, and what a solver needs of its labels.
 class LinearData {
 public:
-    LinearData(Gpu& gpu, const LinearTask& task);
+    LinearData(Gpu& device, const LinearTask& task);
 
     /// Rows x `width`: y times the cost, and 0 in the columns past those given.
     [[nodiscard]] Array<float> signed_costs(std::span<const LinearColumn> columns,

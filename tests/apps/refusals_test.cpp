@@ -35,6 +35,7 @@ constexpr auto refusals = std::to_array<Refusal>({
     {"echo the and | lexatlas cluster - --format lines -o map", 1, "--stop-words none"},
     {"CUDA_VISIBLE_DEVICES= lexatlas cluster good.jsonl -o map --device cuda", 1,
      "--device cuda: "},
+    {"CUDA_VISIBLE_DEVICES= lexatlas predict model good.jsonl --device cuda", 1, "--device cuda: "},
     {"head -1 good.jsonl | lexatlas train - -o model", 1, "all examples are of one class"},
     {"lexatlas train good.jsonl -o model --task regression", 1,
      R"(document "d0" has the label "A")"},
