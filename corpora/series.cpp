@@ -191,6 +191,9 @@ Series read_series(const SeriesInput& input, Journal& journal) {
             times = &column;
         if (&column != times && mostly_read(column.numbers)) numeric.push_back(&column);
     }
+    if (!values && numeric.empty())
+        throw Error(fmt::format("{}: there are no numbers to forecast in {}", series.source,
+                                names_of(columns)));
     if (!values && numeric.size() != 1)
         throw Error(
             fmt::format("{}: no column is plainly the series among {}; choose with --column",

@@ -93,7 +93,7 @@ TEST_F(Forecasts, RefuseGapsConstantsAndTooFewPoints) {
           {"sed 10p", "too short a step"},
           {"sed '2,$s/,.*/,5/'", "is constant at 5"},
           {"head -9", "too short: 8 points"},
-          {"head -1", "no column is plainly"},
+          {"head -1", "no numbers to forecast"},
           {"sed 's/,.*/&&/'", "choose with --column"}}) {
         const Outcome outcome = work.run(fmt::format("{} in.csv | lexatlas forecast -", edit));
         EXPECT_EQ(outcome.status, 1);
