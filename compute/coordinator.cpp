@@ -34,7 +34,11 @@ Coordinator::Coordinator(const ComputeOptions& options, Journal& journal, OpenGp
       gpu_required_(lists(options, DeviceKind::cuda)),
       cpu_(make_cpu_device(options.memory)) {
     if (!open_gpu_) {
-        open_gpu_ = [memory = options.memory] { return open_module(DeviceKind::cuda, memory); };
+        open_gpu_ = [memory = options.memory] {
+            auto backend = load_backend(DeviceKind::cuda);
+            backend->find();
+            return backend->open(0, memory);
+        };
     }
     if (gpu_required_) start_gpu();
 }

@@ -16,7 +16,7 @@ class Device {
 public:
     virtual ~Device() = default;
 
-    /// "cpu" or "cuda".
+    /// Its kind, such as "cpu" or "cuda".
     [[nodiscard]] virtual std::string name() const = 0;
     [[nodiscard]] virtual std::string description() const = 0;
 
@@ -30,9 +30,5 @@ public:
     virtual LinearOps& linear() = 0;
     virtual DenseOps& dense() = 0;
 };
-
-/// What a loadable module exports as `lexatlas_open_device`. The caller owns the device.
-/// `memory` is its budget in bytes, or 0 for most of what is free.
-using OpenDevice = Device*(std::size_t memory);
 
 }  // namespace lexatlas

@@ -54,6 +54,9 @@ class Codebook {
 public:
     virtual ~Codebook() = default;
 
+    /// From now on `rebuild` sums these rows, which are as wide as the documents and may hold
+    /// larger values. `best_units` still searches the documents.
+    virtual void learn_from(const Rows& rows) = 0;
     /// w_u = scale_u * sum over d of h(u, winner_d) * x_d, with the scale that gives it length 1.
     /// A winner may be `no_index`, and the grid may differ from call to call.
     virtual void rebuild(std::span<const Index> winners, const Neighbourhood& neighbourhood,

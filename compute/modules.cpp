@@ -9,18 +9,23 @@
 
 namespace lexatlas {
 
-std::unique_ptr<Device> open_module(DeviceKind kind, std::size_t memory) {
+void* load_module(std::string_view name, const char* symbol) {
     const Path path =
-        (program_folder() / fmt::format("../lib/lexatlas/{}.so", name_of(kind))).lexically_normal();
+        (program_folder() / fmt::format("../lib/lexatlas/{}.so", name)).lexically_normal();
     if (!std::filesystem::exists(path)) {
-        throw DeviceError(fmt::format(
-            "this build has no {} module; install its toolkit and rebuild", name_of(kind)));
+        throw DeviceError(
+            fmt::format("this build has no {} module; install its toolkit and rebuild", name));
     }
-    // Never closed: the device, and all that it makes or throws, run the module's code.
+    // Never closed: all that it makes or throws runs the module's code.
     void* module = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-    void* entry = module ? dlsym(module, "lexatlas_open_device") : nullptr;
+    void* entry = module ? dlsym(module, symbol) : nullptr;
     if (!entry) throw DeviceError(dlerror());  // NOLINT(concurrency-mt-unsafe): glibc's is safe.
-    return std::unique_ptr<Device>(reinterpret_cast<OpenDevice*>(entry)(memory));
+    return entry;
+}
+
+std::unique_ptr<Backend> load_backend(DeviceKind kind) {
+    return std::unique_ptr<Backend>(
+        reinterpret_cast<MakeBackend*>(load_module(name_of(kind), "lexatlas_backend"))());
 }
 
 }  // namespace lexatlas

@@ -1,14 +1,17 @@
 #pragma once
 
 #include <memory>
+#include <string_view>
 
-#include "compute/device.hpp"
+#include "compute/backend.hpp"
 #include "compute/options.hpp"
 
 namespace lexatlas {
 
-/// Loads the module for an accelerator, from beside the program, and starts its device.
-/// A `DeviceError` says why there is none.
-std::unique_ptr<Device> open_module(DeviceKind kind, std::size_t memory);
+/// The function `symbol` of the module `name`, which is loaded from beside the program. A
+/// `DeviceError` says why there is none.
+void* load_module(std::string_view name, const char* symbol);
+
+std::unique_ptr<Backend> load_backend(DeviceKind kind);
 
 }  // namespace lexatlas

@@ -8,10 +8,10 @@
 
 namespace lexatlas {
 
-enum class DeviceKind : std::uint8_t { cpu, cuda };
+enum class DeviceKind : std::uint8_t { cpu, cuda, opencl };
 
 constexpr auto names_of(DeviceKind /*kind*/) {
-    return std::to_array<std::string_view>({"cpu", "cuda"});
+    return std::to_array<std::string_view>({"cpu", "cuda", "opencl"});
 }
 
 struct ComputeOptions {

@@ -46,8 +46,9 @@ Json list_devices(const ComputeOptions& options) {
     Json::Array devices;
     for (const DeviceKind kind : {DeviceKind::cpu, DeviceKind::cuda}) {
         try {
-            const auto device = kind == DeviceKind::cpu ? make_cpu_device(options.memory)
-                                                        : open_module(kind, options.memory);
+            const auto device = kind == DeviceKind::cpu
+                                    ? make_cpu_device(options.memory)
+                                    : load_backend(kind)->open(0, options.memory);
             devices.emplace_back(Json::Object{{"name", name_of(kind)},
                                               {"available", true},
                                               {"description", device->description()},

@@ -99,9 +99,11 @@ public:
           tile_size_(documents_.width * tile_units),
           tiles_(divide_up(units, tile_units) * tile_size_) {}
 
+    void learn_from(const Rows& rows) override { postings_ = transpose(rows->host()); }
+
     void rebuild(std::span<const Index> drawn_winners, const Neighbourhood& neighbourhood,
                  Thinning thinning) override {
-        std::vector<Index> winners(documents_.rows(), no_index);
+        std::vector<Index> winners(postings_.width, no_index);
         for (Index i = 0; i < drawn_winners.size(); ++i)
             winners[thinning.document(i)] = drawn_winners[i];
         units_ = neighbourhood.units();

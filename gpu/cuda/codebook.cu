@@ -193,11 +193,16 @@ public:
         launch(find_fixed_scales, warp_per(terms_), postings_.view(), fixed_scales_.data());
     }
 
+    void learn_from(const Rows& rows) override {
+        postings_ = transpose(gpu_, *resident(gpu_, rows));
+        launch(find_fixed_scales, warp_per(terms_), postings_.view(), fixed_scales_.data());
+    }
+
     void rebuild(std::span<const Index> winners, const Neighbourhood& neighbourhood,
                  Thinning thinning) override {
         units_ = neighbourhood.units();
         const Array<Index> drawn(gpu_, winners);
-        const Array<Index> device_winners(gpu_, documents_->shape().rows);
+        const Array<Index> device_winners(gpu_, postings_.shape().width);
         device_winners.fill_bytes(0xFF);
         launch(spread_winners, thread_per(drawn.size()), drawn.data(), drawn.size(), thinning,
                device_winners.data());

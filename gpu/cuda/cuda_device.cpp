@@ -1,7 +1,7 @@
 // The module's entry point.
 #include <optional>
 
-#include "compute/device.hpp"
+#include "compute/backend.hpp"
 #include "gpu/cuda/codebook.hpp"
 #include "gpu/cuda/dense.hpp"
 #include "gpu/cuda/features.hpp"
@@ -15,10 +15,10 @@ namespace {
 
 class CudaDevice final : public Device, FeatureOps, MapOps, KernelOps, LinearOps {
 public:
-    explicit CudaDevice(std::size_t memory) : gpu_(memory) {}
+    CudaDevice(int number, std::size_t memory) : gpu_(number, memory) {}
 
     [[nodiscard]] std::string name() const override { return "cuda"; }
-    [[nodiscard]] std::string description() const override { return Gpu::description(); }
+    [[nodiscard]] std::string description() const override { return gpu_.description(); }
     [[nodiscard]] std::size_t free_memory() const override { return gpu_.free_memory(); }
     [[nodiscard]] std::size_t peak_memory() const override { return gpu_.peak_memory(); }
 
@@ -66,11 +66,19 @@ private:
     std::optional<StoredCodebook> stored_;  ///< Kept from batch to batch.
 };
 
+class CudaBackend final : public Backend {
+public:
+    std::vector<Hardware> find() override { return find_gpus(); }
+    std::unique_ptr<Device> open(std::size_t number, std::size_t memory) override {
+        return std::make_unique<CudaDevice>(static_cast<int>(number), memory);
+    }
+};
+
 }  // namespace
 }  // namespace lexatlas::cuda
 
-extern "C" [[gnu::visibility("default")]] lexatlas::OpenDevice lexatlas_open_device;
+extern "C" [[gnu::visibility("default")]] lexatlas::MakeBackend lexatlas_backend;
 
-lexatlas::Device* lexatlas_open_device(std::size_t memory) {
-    return new lexatlas::cuda::CudaDevice(memory);
+lexatlas::Backend* lexatlas_backend() {
+    return new lexatlas::cuda::CudaBackend;
 }

@@ -1,5 +1,7 @@
 #include "gpu/cuda/gpu.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cstdint>
 
@@ -16,6 +18,15 @@ std::string mebibytes(std::size_t bytes) {
     return std::to_string(divide_up(bytes, std::size_t{1} << 20)) + " MiB";
 }
 
+Hardware describe(int number) {
+    cudaDeviceProp gpu{};
+    check(cudaGetDeviceProperties(&gpu, number));
+    return {.description = fmt::format("{}, compute capability {}.{}",
+                                       static_cast<const char*>(gpu.name), gpu.major, gpu.minor),
+            .address = fmt::format("{:04x}:{:02x}:{:02x}", gpu.pciDomainID, gpu.pciBusID,
+                                   gpu.pciDeviceID)};
+}
+
 }  // namespace
 
 void check(cudaError_t status) {
@@ -24,7 +35,7 @@ void check(cudaError_t status) {
     throw DeviceError(std::string("CUDA failed: ") + cudaGetErrorString(status));
 }
 
-Gpu::Gpu(std::size_t budget) {
+std::vector<Hardware> find_gpus() {
     int count = 0;
     const cudaError_t status = cudaGetDeviceCount(&count);
     if (status == cudaErrorInsufficientDriver) {
@@ -33,23 +44,35 @@ Gpu::Gpu(std::size_t budget) {
     }
     if (status == cudaErrorNoDevice) throw DeviceError("no NVIDIA GPU is visible");
     check(status);
+    std::vector<Hardware> gpus;
+    gpus.reserve(count);
+    for (int number = 0; number < count; ++number) gpus.push_back(describe(number));
+    return gpus;
+}
 
+Gpu::Gpu(int number, std::size_t budget) : number_(number) {
+    select();
     std::size_t free = 0;
     std::size_t total = 0;
     check(cudaMemGetInfo(&free, &total));
     budget_ = std::min(budget > 0 ? budget : free, free / 10 * 9);
 
     int shared = 0;
-    check(cudaDeviceGetAttribute(&shared, cudaDevAttrMaxSharedMemoryPerBlockOptin, 0));
+    check(cudaDeviceGetAttribute(&shared, cudaDevAttrMaxSharedMemoryPerBlockOptin, number));
     shared_memory_ = shared;
 
     cudaMemPool_t pool = nullptr;
-    check(cudaDeviceGetDefaultMemPool(&pool, 0));
+    check(cudaDeviceGetDefaultMemPool(&pool, number));
     std::uint64_t kept = free / 20;
     check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept));
 }
 
+void Gpu::select() const {
+    check(cudaSetDevice(number_));
+}
+
 void* Gpu::allocate(std::size_t bytes) {
+    select();
     if (bytes == 0) return nullptr;
     if (bytes > free_memory()) {
         throw DeviceError("out of GPU memory: " + mebibytes(used_ + bytes) + " needed, " +
@@ -64,6 +87,7 @@ void* Gpu::allocate(std::size_t bytes) {
 }
 
 void Gpu::release(void* memory, std::size_t bytes) noexcept {
+    cudaSetDevice(number_);
     if (bytes < pooled_bytes) {
         cudaFreeAsync(memory, nullptr);
     } else {
@@ -72,11 +96,8 @@ void Gpu::release(void* memory, std::size_t bytes) noexcept {
     used_ -= bytes;
 }
 
-std::string Gpu::description() {
-    cudaDeviceProp properties{};
-    check(cudaGetDeviceProperties(&properties, 0));
-    return std::string(static_cast<const char*>(properties.name)) + ", compute capability " +
-           std::to_string(properties.major) + "." + std::to_string(properties.minor);
+std::string Gpu::description() const {
+    return describe(number_).description;
 }
 
 }  // namespace lexatlas::cuda

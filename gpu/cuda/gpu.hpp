@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "compute/backend.hpp"
 #include "core/buffer.hpp"
 
 namespace lexatlas::cuda {
@@ -15,11 +16,18 @@ namespace lexatlas::cuda {
 /// Throws a `DeviceError` unless all is well.
 void check(cudaError_t status);
 
+/// Every GPU that is visible.
+std::vector<Hardware> find_gpus();
+
 /// One GPU and its memory budget. All work goes to the default stream, in order.
 class Gpu {
 public:
     /// `budget` is in bytes, or 0 for most of what is free.
-    explicit Gpu(std::size_t budget);
+    Gpu(int number, std::size_t budget);
+
+    /// CUDA sends each thread's calls to one GPU. This makes it ours, and every operation does so
+    /// before its first launch, by allocating or copying.
+    void select() const;
 
     void* allocate(std::size_t bytes);
     void release(void* memory, std::size_t bytes) noexcept;
@@ -28,9 +36,10 @@ public:
     [[nodiscard]] std::size_t peak_memory() const { return peak_; }
     /// The most shared memory that one block may ask for.
     [[nodiscard]] std::size_t shared_memory() const { return shared_memory_; }
-    [[nodiscard]] static std::string description();
+    [[nodiscard]] std::string description() const;
 
 private:
+    int number_;
     std::size_t budget_ = 0;
     std::size_t used_ = 0;
     std::size_t peak_ = 0;
@@ -56,15 +65,19 @@ public:
         if (data_) gpu_->release(data_, bytes());
     }
 
+    [[nodiscard]] bool is_on(const Gpu& gpu) const { return gpu_ == &gpu; }
     [[nodiscard]] T* data() const { return data_; }
     [[nodiscard]] std::size_t size() const { return size_; }
 
     void fill_bytes(int byte) const {
-        if (data_) check(cudaMemsetAsync(data_, byte, bytes()));
+        if (!data_) return;
+        gpu_->select();
+        check(cudaMemsetAsync(data_, byte, bytes()));
     }
     /// `host` may be reused at once: a copy from pageable memory is staged before it returns.
     void upload(std::span<const T> host, std::size_t first = 0) const {
         if (host.empty()) return;
+        gpu_->select();
         check(
             cudaMemcpyAsync(data_ + first, host.data(), host.size_bytes(), cudaMemcpyHostToDevice));
     }
@@ -72,6 +85,7 @@ public:
     [[nodiscard]] Host download(std::size_t first, std::size_t count) const {
         Host host(count);
         if (count == 0) return host;
+        gpu_->select();
         check(cudaMemcpy(host.data(), data_ + first, count * sizeof(T), cudaMemcpyDeviceToHost));
         return host;
     }

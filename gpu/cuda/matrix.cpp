@@ -21,7 +21,8 @@ const SparseMatrix& Matrix::host() const {
 }
 
 SharedMatrix resident(Gpu& gpu, const Rows& rows) {
-    if (auto matrix = std::dynamic_pointer_cast<const Matrix>(rows)) return matrix;
+    auto matrix = std::dynamic_pointer_cast<const Matrix>(rows);
+    if (matrix && matrix->pattern()->offsets.is_on(gpu)) return matrix;
     return std::make_shared<const Matrix>(gpu, rows);
 }
 

@@ -57,7 +57,7 @@ private:
 
 using SharedMatrix = std::shared_ptr<const Matrix>;
 
-/// The rows themselves if they are on the GPU, else a copy there.
+/// The rows themselves if they are on this GPU, else a copy there.
 SharedMatrix resident(Gpu& gpu, const Rows& rows);
 
 }  // namespace lexatlas::cuda

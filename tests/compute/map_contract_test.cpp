@@ -254,6 +254,22 @@ TEST_P(MapContract, SweepsMoveEachDocumentToItsBestCluster) {
     }
 }
 
+TEST_P(MapContract, LearnsFromSumsAsFromTheDocumentsThemselves) {
+    Random random(21);
+    const Rows documents = host_rows(random_rows(900, 70, 9, random));
+    const Neighbourhood near = Grid{.columns = 5, .rows = 3}.neighbourhood(0.8);
+    std::vector<Index> winners(900);
+    for (Index& unit : winners) unit = random.below(near.units() - 1);
+    const auto codebook = device().maps().make_codebook(documents, near.units());
+    codebook->rebuild(winners, near, {});
+    const Matches expected = codebook->best_units({}, {});
+
+    codebook->learn_from(host_rows(sum_rows(documents->host(), members_of(winners, near.units()))));
+    codebook->rebuild(sequence(near.units()), near, {});
+    EXPECT_THAT(codebook->best_units({}, {}).cosine,
+                testing::Pointwise(testing::FloatNear(0.02F), expected.cosine));
+}
+
 LEXATLAS_ON_EACH_DEVICE(MapContract);
 
 }  // namespace

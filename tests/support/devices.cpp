@@ -9,7 +9,13 @@ namespace lexatlas::test {
 
 void OnEachDevice::SetUp() {
     try {
-        device_ = GetParam() == DeviceKind::cpu ? make_cpu_device() : open_module(GetParam(), 0);
+        if (GetParam() == DeviceKind::cpu) {
+            device_ = make_cpu_device();
+            return;
+        }
+        backend_ = load_backend(GetParam());
+        backend_->find();
+        device_ = backend_->open(0, 0);
     } catch (const DeviceError& error) {
         const char* required = secure_getenv("LEXATLAS_REQUIRE_GPU");
         if (required && std::string_view(required) == "1") FAIL() << error.what();

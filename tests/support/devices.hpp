@@ -21,6 +21,7 @@ protected:
     static std::string device_name() { return std::string(name_of(GetParam())); }
 
 private:
+    std::unique_ptr<Backend> backend_;
     std::unique_ptr<Device> device_;
 };
 
