@@ -11,7 +11,7 @@ find_library(stemmer_library stemmer REQUIRED)
 set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost REQUIRED CONFIG COMPONENTS program_options)
 
-foreach(header rapidjson/reader.h fast_float/fast_float.h xxhash.h)
+foreach(header cereal/cereal.hpp rapidjson/reader.h fast_float/fast_float.h xxhash.h)
     string(MAKE_C_IDENTIFIER ${header} name)
     find_path(${name}_folder ${header} REQUIRED)
     include_directories(SYSTEM ${${name}_folder})

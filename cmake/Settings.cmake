@@ -45,6 +45,18 @@ endfunction()
 # The static library lexatlas_<name>, from all sources in the folder <name>.
 function(lexatlas_folder name)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+    list(FILTER sources EXCLUDE REGEX /compute/mpi/)
     add_library(lexatlas_${name} STATIC ${sources})
     target_link_libraries(lexatlas_${name} ${ARGN})
+endfunction()
+
+# Compiles the headers that nearly every file includes once, for all of these targets.
+function(lexatlas_precompile first)
+    target_precompile_headers(${first} PRIVATE <algorithm> <chrono> <cmath> <deque> <filesystem>
+        <functional> <future> <map> <memory> <mutex> <numeric> <optional> <ranges> <set> <span>
+        <sstream> <string> <unordered_map> <variant> <vector> <fmt/format.h>
+        <cereal/archives/binary.hpp>)
+    foreach(target IN LISTS ARGN)
+        target_precompile_headers(${target} REUSE_FROM ${first})
+    endforeach()
 endfunction()

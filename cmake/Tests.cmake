@@ -7,4 +7,5 @@ target_link_libraries(lexatlas_tests PRIVATE
     lexatlas_pipeline GTest::gmock GTest::gtest_main ${libsvm_library})
 # The time goes into the product, and the tests compile twice as fast like this.
 target_compile_options(lexatlas_tests PRIVATE -O1)
+target_precompile_headers(lexatlas_tests PRIVATE <gmock/gmock.h> <filesystem> <future> <fmt/format.h>)
 add_dependencies(lexatlas_tests lexatlas)

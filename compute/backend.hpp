@@ -17,6 +17,8 @@ struct Hardware {
     std::string description;
     /// The same through every driver: its place on the PCI bus, as "0000:3b:00". Empty if unknown.
     std::string address;
+    /// Its speed beside an H100's, roughly.
+    double strength = 1;
 };
 
 /// One kind of accelerator. It throws `DeviceError`, several threads may open at once, and

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <utility>
 
+#include "compute/checkpoint.hpp"
 #include "compute/coordinator.hpp"
+#include "compute/modules.hpp"
 #include "compute/options.hpp"
 #include "core/host.hpp"
 #include "core/journal.hpp"
@@ -10,18 +13,28 @@
 
 namespace lexatlas {
 
-/// All that a job needs besides its data. There are no globals.
+/// All that one job needs besides its data. There are no globals.
 struct Context {
+    /// `load` stands in for the modules in tests.
     explicit Context(const ComputeOptions& options = {}, Journal::Listener listener = {},
-                     Coordinator::OpenGpu open_gpu = {})
+                     std::shared_ptr<Team> ranks = std::make_shared<Team>(),
+                     Roster::LoadBackend load = load_backend)
         : seed(options.seed),
-          threads(options.threads > 0 ? options.threads : available_cores()),
+          team_owner(std::move(ranks)),
+          team(*team_owner),
+          threads(options.threads > 0
+                      ? options.threads
+                      : std::max<std::size_t>(available_cores() / team.seats().cores.count, 1)),
           journal(std::move(listener)),
-          coordinator(options, journal, std::move(open_gpu)) {}
+          checkpoint(options.checkpoint, team, journal),
+          coordinator(options, team, journal, std::move(load)) {}
 
     std::uint64_t seed;
+    std::shared_ptr<Team> team_owner;
+    Team& team;
     ThreadLimit threads;
     Journal journal;
+    Checkpoint checkpoint;
     Coordinator coordinator;
 };
 

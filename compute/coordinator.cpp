@@ -3,95 +3,226 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <mutex>
 
-#include "compute/cpu/cpu_device.hpp"
-#include "compute/modules.hpp"
 #include "core/parallel.hpp"
+#include "core/statistics.hpp"
 
 namespace lexatlas {
 namespace {
 
-/// Starting and stopping CUDA takes about this long, so a shorter job is better off without.
-constexpr double gpu_start_seconds = 0.5;
+// In seconds.
+/// Starting and stopping a GPU takes about this long, so it must save more.
+constexpr double gpu_start = 0.4;
 /// A running GPU needs about this long for the copies and launches of the smallest stage.
-constexpr double gpu_stage_seconds = 0.002;
+constexpr double gpu_stage = 0.002;
+/// Further GPUs join a stage that would take the first this long,
+constexpr double long_on_gpu = 1;
+/// and the CPU one that it would shorten by this much, and by a tenth.
+constexpr double worthwhile = 0.1;
+constexpr double shortest_batch = 0.02;
+/// With a checkpoint.
+constexpr double longest_batch = 30;
 
-double seconds_on_cpu(Work work) {
-    return work.core_seconds / static_cast<double>(thread_count());
+double total_speed(std::span<Worker* const> workers, Work work) {
+    double speed = 0;
+    for (const Worker* worker : workers) speed += worker->speed(work);
+    return speed;
 }
 
-bool lists(const ComputeOptions& options, DeviceKind kind) {
-    return std::ranges::find(options.devices, kind) != options.devices.end();
+TaskQueue::Request request_of(const Worker& worker, const Tasks& tasks,
+                              const Coordinator::Supply& supply) {
+    const Work work = tasks.work();
+    const double speed = worker.speed(work);
+    TaskQueue::Request request{.share = speed / supply.speed, .most = INFINITY};
+    request.least = std::min(std::max(shortest_batch * speed, 4 * tasks.setup_core_seconds),
+                             request.share * work.core_seconds);
+    if (supply.brief)
+        request.most =
+            std::max(request.least, std::min(work.core_seconds / 16, longest_batch * speed));
+    if (!worker.is_cpu()) return request;
+    if (tasks.one_thread_each) request.abreast = thread_count();
+    if (supply.accelerated_speed > 0)
+        request.largest_part =
+            speed / static_cast<double>(request.abreast) / supply.accelerated_speed;
+    return request;
 }
 
 }  // namespace
 
-Coordinator::Coordinator(const ComputeOptions& options, Journal& journal, OpenGpu open_gpu)
+Coordinator::Coordinator(const ComputeOptions& options, const Team& team, Journal& journal,
+                         Roster::LoadBackend load)
     : journal_(journal),
-      open_gpu_(std::move(open_gpu)),
-      cpu_allowed_(options.devices.empty() || lists(options, DeviceKind::cpu)),
-      gpu_allowed_(options.devices.empty() || lists(options, DeviceKind::cuda)),
-      gpu_required_(lists(options, DeviceKind::cuda)),
-      cpu_(make_cpu_device(options.memory)) {
-    if (!open_gpu_) {
-        open_gpu_ = [memory = options.memory] {
-            auto backend = load_backend(DeviceKind::cuda);
-            backend->find();
-            return backend->open(0, memory);
-        };
-    }
-    if (gpu_required_) start_gpu();
-}
-
-void Coordinator::start_gpu() {
-    if (!gpu_allowed_ || gpu_ || starting_.valid()) return;
-    starting_ = std::async(std::launch::async, [&journal = journal_, open = open_gpu_] {
-        const double start = journal.now();
-        std::unique_ptr<Device> device = open();
-        journal.record("start", device->name(), start);
-        return device;
-    });
-}
-
-void Coordinator::await_gpu() {
-    if (!starting_.valid()) return;
-    try {
-        gpu_ = starting_.get();
-    } catch (const DeviceError& error) {
-        if (gpu_required_) {
-            throw Error(fmt::format("--device cuda: {}; --device cpu needs no GPU", error.what()));
-        }
-        gpu_allowed_ = false;
-        journal_.note(fmt::format("using the CPU: {}", error.what()));
-    }
-}
+      ranks_(static_cast<double>(team.size())),
+      mixes_(options.devices.size() > 1),
+      roster_(options, team, journal, std::move(load)) {}
 
 void Coordinator::expect(Work work) {
-    if (seconds_on_cpu(work) > gpu_start_seconds) start_gpu();
+    if (work.gpu_cores == 0) return;
+    const double own = work.core_seconds / ranks_;
+    const double on_gpu = own / work.gpu_cores;
+    if (own / roster_.cpu().speed(work) - on_gpu > gpu_start || !roster_.allows(DeviceKind::cpu))
+        roster_.recruit(on_gpu > long_on_gpu ? Roster::Reach::all : Roster::Reach::first);
 }
 
-bool Coordinator::gpu_is_starting() const {
-    return starting_.valid() &&
-           starting_.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
-}
-
-Device& Coordinator::choose(Work work) {
+std::vector<Worker*> Coordinator::crew(Work work) {
     expect(work);
-    const bool worth_it = !cpu_allowed_ || seconds_on_cpu(work) > gpu_stage_seconds;
-    if (worth_it || gpu_required_) await_gpu();
-    return worth_it && gpu_allowed_ && gpu_ ? *gpu_ : *cpu_;
+    Worker& cpu = roster_.cpu();
+    const bool cpu_allowed = roster_.allows(DeviceKind::cpu);
+    const double own = work.core_seconds / ranks_;
+    const bool trifle = work.gpu_cores == 0 || (cpu_allowed && own / cpu.speed(work) <= gpu_stage);
+    if (trifle && cpu_allowed && !mixes_) return {&cpu};
+    std::vector<Worker*> workers = roster_.accelerators();
+    if (trifle || workers.empty()) return {&cpu};
+
+    const auto fastest_first = [&] {
+        std::ranges::stable_sort(workers, std::greater{},
+                                 [&](const Worker* worker) { return worker->speed(work); });
+    };
+    fastest_first();
+    if (!mixes_ && own / workers.front()->speed(work) <= long_on_gpu) workers.resize(1);
+    const double speed = total_speed(workers, work);
+    const double cpu_share = cpu.speed(work) / (cpu.speed(work) + speed);
+    const bool cpu_joins = mixes_ || (cpu_share > 0.1 && cpu_share * own / speed > worthwhile);
+    if (cpu_allowed && cpu_joins) workers.push_back(&cpu);
+    if (cpu_allowed && !cpu_joins && cpu_share > 0.5) return {&cpu};
+    fastest_first();
+    return workers;
 }
 
-bool Coordinator::give_up_on(const Device& device, const DeviceError& error) {
-    if (&device == cpu_.get() || !cpu_allowed_) return false;
-    gpu_allowed_ = false;
-    journal_.warn(fmt::format("going on with the CPU: {}", error.what()));
+std::vector<Worker*> Coordinator::crew_for(const Tasks& tasks) {
+    const Work all = tasks.work();
+    Work work = all;
+    if (tasks.one_thread_each)
+        work.core_seconds *= std::max(1.0, ratio(thread_count(), tasks.size()));
+    std::vector<Worker*> workers = crew(work);
+    // One core may need longer for its first task than an accelerator for all.
+    if (tasks.one_thread_each && tasks.size() > 0 && !workers.front()->is_cpu() &&
+        tasks.core_seconds.front() > all.core_seconds / workers.front()->speed(all) / 2)
+        std::erase(workers, &roster_.cpu());
+    workers.resize(std::clamp<std::size_t>(tasks.size(), 1, workers.size()));
+    return workers;
+}
+
+Coordinator::Supply Coordinator::speeds_for(const Tasks& tasks) {
+    Supply supply;
+    const Work work = tasks.work();
+    for (const Worker* worker : crew_for(tasks)) {
+        supply.speed += worker->speed(work);
+        supply.accelerated_speed += worker->is_cpu() ? 0 : worker->speed(work);
+    }
+    return supply;
+}
+
+void Coordinator::record(std::string_view stage, Worker& worker, std::size_t tasks, double start) {
+    journal_.record(stage, worker.name(), start);
+    worker.tasks += tasks;
+    worker.finished = journal_.now();
+}
+
+bool Coordinator::give_up_on(Worker& worker, const DeviceError& error) {
+    if (worker.is_cpu()) return false;
+    worker.usable = false;
+    worker.reason = fmt::format("it failed: {}", error.what());
+    roster_.recruit(roster_.allows(DeviceKind::cpu) ? Roster::Reach::first : Roster::Reach::all);
+    const bool last = roster_.accelerators().empty();
+    if (last && !roster_.allows(DeviceKind::cpu)) return false;
+    journal_.warn(fmt::format("going on {}: {}", last ? "with the CPU" : "without " + worker.name(),
+                              error.what()));
     return true;
 }
 
-std::vector<const Device*> Coordinator::devices() const {
-    if (gpu_) return {cpu_.get(), gpu_.get()};
-    return {cpu_.get()};
+bool Coordinator::run_each(std::span<Worker* const> workers,
+                           const std::function<void(std::size_t)>& step) {
+    std::vector<std::future<void>> runs;
+    runs.reserve(workers.size());
+    for (std::size_t i = 0; i < workers.size(); ++i)
+        runs.push_back(std::async(i == 0 ? std::launch::deferred : std::launch::async, step, i));
+    for (const std::future<void>& run : runs) run.wait();
+    bool sound = true;
+    for (std::size_t i = 0; i < workers.size(); ++i) {
+        try {
+            runs[i].get();
+        } catch (const DeviceError& error) {
+            if (!give_up_on(*workers[i], error)) throw;
+            sound = false;
+        }
+    }
+    return sound;
+}
+
+void Coordinator::run(const Tasks& tasks, const RunBatch& run_batch) {
+    TaskQueue queue(tasks.core_seconds, {});
+    std::mutex mutex;
+    Supply supply = speeds_for(tasks);
+    supply.take = [&](const TaskQueue::Request& request) {
+        const std::scoped_lock lock(mutex);
+        return queue.take(request);
+    };
+    run(tasks, supply, run_batch);
+}
+
+void Coordinator::run(const Tasks& tasks, const Supply& supply, const RunBatch& run_batch) {
+    std::vector<Batch> lost;
+    for (bool again = false;; again = true) {
+        const std::vector<Worker*> workers = crew_for(tasks);
+        std::vector<Batch> in_hand(workers.size());
+        std::atomic<bool> ended = false;
+        const auto pull = [&](std::size_t i) {
+            Worker& worker = *workers[i];
+            TaskQueue::Request request = request_of(worker, tasks, supply);
+            // After a failure, the fastest that is left declines nothing.
+            const bool mends = again && i == 0;
+            if (mends) request.largest_part = 1;
+            while (!worker.is_ready(std::chrono::milliseconds(1))) {
+                if (ended && !mends) return;
+            }
+            Device& device = worker.device();
+            while (!ended || (mends && !lost.empty())) {
+                const bool redoes = mends && !lost.empty();
+                const Batch batch = in_hand[i] = redoes ? lost.back() : supply.take(request);
+                if (redoes) lost.pop_back();
+                if (batch.first == tasks.size()) ended = true;
+                if (batch.size() == 0) return;
+                const double start = journal_.now();
+                run_batch(batch, device);
+                in_hand[i] = {};
+                record(tasks.stage, worker, batch.size(), start);
+                if (batch.size() < tasks.size()) {
+                    journal_.progress({.task = tasks.stage,
+                                       .done = static_cast<double>(batch.last),
+                                       .unit = "tasks",
+                                       .share = ratio(batch.last, tasks.size())});
+                }
+            }
+        };
+        const bool sound = run_each(workers, [&](std::size_t i) {
+            try {
+                pull(i);
+            } catch (const DeviceError&) {
+                throw;
+            } catch (...) {
+                ended = true;
+                throw;
+            }
+        });
+        if (sound) return;
+        std::ranges::copy_if(in_hand, std::back_inserter(lost), &Batch::size);
+    }
+}
+
+void Coordinator::run_on_shards(
+    std::string_view name, const Rows& rows, Work work,
+    const std::function<void(Device&, const Rows&, std::size_t)>& step) {
+    const std::size_t count = rows->shape().rows;
+    const Tasks tasks = Tasks::even(name, divide_up(count, shard_rows), work);
+    if (crew_for(tasks).size() > 1) static_cast<void>(rows->host());
+    run(tasks, [&](Batch batch, Device& device) {
+        const std::size_t first = batch.first * shard_rows;
+        step(device, some_rows(rows, first, std::min(batch.last * shard_rows, count)), first);
+    });
 }
 
 }  // namespace lexatlas

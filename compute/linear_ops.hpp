@@ -45,6 +45,8 @@ struct LinearFit {
     // Per column, before anything was dropped.
     std::vector<double> objectives{};
     std::vector<double> gaps{};  ///< Over the objective.
+
+    void serialize(auto& archive) { archive(blocks, objectives, gaps); }
 };
 
 /// The method is the device's own choice: what suits a few cores does not suit a GPU.

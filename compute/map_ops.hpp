@@ -39,6 +39,7 @@ struct Matches {
 
     explicit Matches(std::size_t documents = 0)
         : best(documents), second(documents), cosine(documents) {}
+    void serialize(auto& archive) { archive(best, second, cosine); }
 };
 
 /// A sparse codebook: unit u is column u of `weights` (terms x units) times `scales[u]`.
@@ -46,6 +47,8 @@ struct Matches {
 struct SparseCodebook {
     SparseMatrix weights{};
     std::vector<float> scales{};
+
+    void serialize(auto& archive) { archive(weights, scales); }
 };
 
 /// The dense codebook of a map in training, together with the documents that it learns from. With

@@ -6,8 +6,11 @@
 #include "core/error.hpp"
 #include "core/host.hpp"
 #include "core/names.hpp"
+#include "core/strings.hpp"
 
 namespace lexatlas {
+
+namespace {
 
 void* load_module(std::string_view name, const char* symbol) {
     const Path path =
@@ -21,6 +24,20 @@ void* load_module(std::string_view name, const char* symbol) {
     void* entry = module ? dlsym(module, symbol) : nullptr;
     if (!entry) throw DeviceError(dlerror());  // NOLINT(concurrency-mt-unsafe): glibc's is safe.
     return entry;
+}
+
+std::size_t count_in(const char* variable) {
+    const char* value = secure_getenv(variable);
+    return value ? parse_count(value).value_or(0) : 0;
+}
+
+}  // namespace
+
+std::shared_ptr<Team> join_team() {
+    const bool by_slurm = secure_getenv("PMIX_RANK") && count_in("SLURM_STEP_NUM_TASKS") > 1;
+    if (count_in("OMPI_COMM_WORLD_SIZE") <= 1 && !by_slurm) return std::make_shared<Team>();
+    return std::shared_ptr<Team>(
+        reinterpret_cast<MakeTeam*>(load_module("mpi", "lexatlas_team"))());
 }
 
 std::unique_ptr<Backend> load_backend(DeviceKind kind) {

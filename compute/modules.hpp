@@ -5,13 +5,14 @@
 
 #include "compute/backend.hpp"
 #include "compute/options.hpp"
+#include "core/team.hpp"
 
 namespace lexatlas {
 
-/// The function `symbol` of the module `name`, which is loaded from beside the program. A
-/// `DeviceError` says why there is none.
-void* load_module(std::string_view name, const char* symbol);
-
+/// From the module of that name beside the program. A `DeviceError` says why there is none.
 std::unique_ptr<Backend> load_backend(DeviceKind kind);
+
+/// The ranks that mpirun or srun started. Otherwise a team of one, and nothing of MPI is loaded.
+std::shared_ptr<Team> join_team();
 
 }  // namespace lexatlas

@@ -3,11 +3,13 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
 #include <string_view>
 #include <vector>
 
 namespace lexatlas {
 
+/// Each but the first is the name of a module. `auto` prefers them in this order.
 enum class DeviceKind : std::uint8_t { cpu, cuda, opencl };
 
 constexpr auto names_of(DeviceKind /*kind*/) {
@@ -22,6 +24,8 @@ struct ComputeOptions {
     /// Working memory per device, in bytes. 0: most of what is free.
     std::size_t memory = 0;
     std::uint64_t seed = 1;
+    /// A folder in which `train` and `cluster` keep finished work, and from which they carry on.
+    std::filesystem::path checkpoint{};
 };
 
 }  // namespace lexatlas

@@ -3,6 +3,7 @@
 #include <memory>
 #include <utility>
 
+#include "core/random.hpp"
 #include "core/sparse_matrix.hpp"
 
 namespace lexatlas {
@@ -40,6 +41,12 @@ private:
 
 inline Rows host_rows(SparseMatrix matrix) {
     return std::make_shared<HostRows>(std::move(matrix));
+}
+
+/// Those from `first` up to `last`. All of them are `rows` itself, wherever that is.
+inline Rows some_rows(const Rows& rows, std::size_t first, std::size_t last) {
+    if (last - first == rows->shape().rows) return rows;
+    return host_rows(select_rows(rows->host(), sequence(last - first, first)));
 }
 
 }  // namespace lexatlas

@@ -14,6 +14,8 @@ struct StageRecord {
     std::string device;
     double start;  ///< Seconds since the journal was made.
     double seconds;
+
+    void serialize(auto& archive) { archive(name, device, start, seconds); }
 };
 
 /// How far a long task has come.

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include <bit>
 #include "core/parallel.hpp"
 
 namespace lexatlas {
@@ -178,13 +179,20 @@ SparseMatrix sum_rows(const SparseMatrix& matrix, std::span<const std::vector<In
         sums.columns.reserve(std::min(entries, own.size() * matrix.width));
         sums.values.reserve(sums.columns.capacity());
         std::vector<float> dense(matrix.width);
+        std::vector<std::uint64_t> touched(divide_up(matrix.width, 64));
         for (const std::vector<Index>& set : own) {
             for (const Index number : set) {
                 const SparseRow row = matrix.row(number);
-                for (std::size_t i = 0; i < row.size(); ++i) dense[row.columns[i]] += row.values[i];
+                for (std::size_t i = 0; i < row.size(); ++i) {
+                    dense[row.columns[i]] += row.values[i];
+                    touched[row.columns[i] / 64] |= std::uint64_t{1} << row.columns[i] % 64;
+                }
             }
-            for (Index column = 0; column < matrix.width; ++column) {
-                if (dense[column] != 0) sums.push(column, std::exchange(dense[column], 0.0F));
+            for (std::size_t word = 0; word < touched.size(); ++word) {
+                for (std::uint64_t& bits = touched[word]; bits != 0; bits &= bits - 1) {
+                    const Index column = 64 * word + std::countr_zero(bits);
+                    if (dense[column] != 0) sums.push(column, std::exchange(dense[column], 0.0F));
+                }
             }
             sums.end_row();
         }

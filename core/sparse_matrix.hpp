@@ -37,6 +37,7 @@ struct SparseMatrix {
     void end_row() { offsets.push_back(columns.size()); }
 
     bool operator==(const SparseMatrix&) const = default;
+    void serialize(auto& archive) { archive(width, offsets, columns, values); }
 };
 
 SparseMatrix transpose(const SparseMatrix& matrix);

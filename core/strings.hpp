@@ -40,6 +40,7 @@ struct StringList {
         ends.clear();
     }
     bool operator==(const StringList&) const = default;
+    void serialize(auto& archive) { archive(bytes, ends); }
 };
 
 std::uint64_t hash_of(std::string_view bytes);

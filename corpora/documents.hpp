@@ -23,6 +23,7 @@ struct Records {
         labels.append(other.labels);
         kept.append(other.kept);
     }
+    void serialize(auto& archive) { archive(ids, labels, kept); }
 };
 
 /// Consecutive documents: either texts, in valid UTF-8, or vectors.
@@ -32,6 +33,8 @@ struct DocumentBatch {
     SparseMatrix vectors{};
     /// The input has paused here, so whoever is waiting should get the results so far.
     bool paused = false;
+    /// Where ranks share the input: the number of its first document in the whole.
+    std::size_t first = 0;
 
     /// Appends document `d` of another batch, with the first `kept_fields` of its kept fields.
     void append(const DocumentBatch& other, std::size_t d, std::size_t kept_fields);

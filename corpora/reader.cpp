@@ -4,6 +4,7 @@
 #include <tbb/parallel_pipeline.h>
 #include <unistd.h>
 
+#include "core/collectives.hpp"
 #include "core/error.hpp"
 #include "core/parallel.hpp"
 
@@ -12,11 +13,6 @@ namespace {
 
 /// Repeats are looked for among this many ids, so that memory stays bounded.
 constexpr std::size_t remembered_ids = 200'000;
-
-std::string place_of(const Incidents& incidents) {
-    return incidents.line > 0 ? fmt::format("{}, line {}", incidents.file, incidents.line)
-                              : incidents.file;
-}
 
 /// A document with no id is known by its record's number in its file.
 void fill_ids(ParsedChunk& chunk, std::size_t records_before) {
@@ -31,15 +27,26 @@ void fill_ids(ParsedChunk& chunk, std::size_t records_before) {
 
 }  // namespace
 
+/// What a chunk adds to the count of lines and records.
+struct Reader::Extent {
+    std::size_t source_number = 0;  ///< 0: there is no chunk.
+    std::string source_name;
+    std::size_t lines = 0;
+    std::size_t records = 0;
+    Trouble trouble;
+
+    void serialize(auto& archive) { archive(source_number, source_name, lines, records, trouble); }
+};
+
 /// A chunk on its way through the stages.
 struct Reader::Ticket {
-    std::size_t source_number = 0;
-    std::string source_name;
+    Extent extent;
     bool has_fields = false;
     double share_read = 0;
     Chunk chunk;
     ParsedChunk parsed;
     std::size_t records_before = 0;
+    std::optional<DocumentBatch> selected;
     InputSize size;
     StringList ids;
     Finish finish;
@@ -90,8 +97,9 @@ bool Reader::cut_chunk(Ticket& ticket) {
     if (source_->holds_vectors() != holds_vectors_) {
         throw FileError(source_->name(), "texts and vectors cannot be mixed", "give one kind only");
     }
-    ticket.source_number = source_number_;
-    ticket.source_name = source_->name();
+    ++chunks_cut_;
+    ticket.extent.source_number = source_number_;
+    ticket.extent.source_name = source_->name();
     ticket.has_fields = source_->has_fields();
     if (reading_.stored_bytes_found > 0) {
         ticket.share_read = std::min(static_cast<double>(reading_.stored_bytes_read) /
@@ -101,23 +109,47 @@ bool Reader::cut_chunk(Ticket& ticket) {
     return true;
 }
 
-void Reader::locate(Ticket& ticket) {
-    if (std::exchange(located_source_, ticket.source_number) != ticket.source_number) {
+/// The ranks take the chunks in turn. Past the last, a rank's ticket is empty.
+bool Reader::cut_round(Ticket& ticket) {
+    for (std::size_t rank = 0; rank < team_->size(); ++rank) {
+        Ticket foreign;
+        if (!cut_chunk(rank == team_->rank() ? ticket : foreign)) return rank > 0;
+    }
+    return true;
+}
+
+std::size_t Reader::locate(const Extent& extent) {
+    if (extent.source_number == 0) return 0;
+    if (std::exchange(located_source_, extent.source_number) != extent.source_number) {
         lines_before_ = records_before_ = 0;
     }
-    for (const auto kind : {&Trouble::bad_records, &Trouble::bad_bytes, &Trouble::skipped_files,
-                            &Trouble::spilled_rows, &Trouble::short_rows}) {
-        Incidents& incidents = ticket.parsed.trouble.*kind;
-        if (incidents.file.empty()) incidents.file = ticket.source_name;
-        if (incidents.line > 0) incidents.line += lines_before_;
-        (trouble_.*kind).add(incidents);
-    }
+    trouble_.add(extent.trouble, extent.source_name, lines_before_);
     if (const Incidents& bad = trouble_.bad_records; bad.count > 0 && !reading_.input.skip_bad) {
-        throw FileError(place_of(bad), bad.reason, "mend it, or go on with --skip-bad");
+        throw FileError(bad.place(), bad.reason, "mend it, or go on with --skip-bad");
     }
-    ticket.records_before = records_before_;
-    lines_before_ += ticket.parsed.lines;
-    records_before_ += ticket.parsed.records;
+    lines_before_ += extent.lines;
+    return std::exchange(records_before_, records_before_ + extent.records);
+}
+
+/// Every rank follows the count through the others' chunks, so ids and messages are those of one
+/// process.
+void Reader::locate_round(Ticket& ticket) {
+    for (std::size_t rank = 0; const Extent& extent : gather_all(*team_, ticket.extent)) {
+        const std::size_t records_before = locate(extent);
+        if (rank++ == team_->rank()) ticket.records_before = records_before;
+    }
+    DocumentBatch& batch = selection_of(ticket);
+    for (std::size_t rank = 0; const std::size_t count : gather_all(*team_, batch.records.size())) {
+        if (rank++ == team_->rank()) batch.first = documents_before_;
+        documents_before_ += count;
+    }
+}
+
+DocumentBatch& Reader::selection_of(Ticket& ticket) const {
+    if (ticket.selected) return *ticket.selected;
+    fill_ids(ticket.parsed, ticket.records_before);
+    return ticket.selected.emplace(
+        filter_.apply(std::move(ticket.parsed.documents), ticket.has_fields));
 }
 
 void Reader::note_finished(const Ticket& ticket) {
@@ -126,8 +158,9 @@ void Reader::note_finished(const Ticket& ticket) {
         if (first_ids_.insert(ticket.ids[d]) < known)
             repeated_ids_.add({.count = 1, .reason = printable(ticket.ids[d])});
     }
-    finished_ = {.bytes = finished_.bytes + ticket.size.bytes,
-                 .documents = finished_.documents + ticket.size.documents};
+    const auto ranks = static_cast<double>(team_ ? team_->size() : 1);
+    finished_ = {.bytes = finished_.bytes + ranks * ticket.size.bytes,
+                 .documents = finished_.documents + ranks * ticket.size.documents};
     finished_share_ = ticket.share_read;
     reading_.journal.progress({.task = "reading",
                                .done = finished_.documents,
@@ -135,7 +168,7 @@ void Reader::note_finished(const Ticket& ticket) {
                                .share = finished_share_});
 }
 
-void Reader::stream_sources(const Step& work, double bytes) {
+void Reader::stream_sources(const Step& work, double bytes, std::size_t chunks) {
     std::atomic<bool> enough = false;
     using Shared = std::shared_ptr<Ticket>;
     constexpr auto in_order = tbb::filter_mode::serial_in_order;
@@ -148,13 +181,25 @@ void Reader::stream_sources(const Step& work, double bytes) {
     };
     const auto cut = [&](tbb::flow_control& flow) {
         Shared ticket = std::make_shared<Ticket>();
-        if (enough || !cut_chunk(*ticket)) flow.stop();
+        if (enough || chunks_cut_ >= chunks || !(team_ ? cut_round(*ticket) : cut_chunk(*ticket)))
+            flow.stop();
         return ticket;
     };
-    const auto parse = [](Ticket& ticket) { ticket.parsed = std::exchange(ticket.chunk, {})(); };
+    const auto parse = [](Ticket& ticket) {
+        if (ticket.chunk) ticket.parsed = std::exchange(ticket.chunk, {})();
+        ticket.extent.lines = ticket.parsed.lines;
+        ticket.extent.records = ticket.parsed.records;
+        ticket.extent.trouble = std::move(ticket.parsed.trouble);
+    };
+    const auto place = [&](Ticket& ticket) {
+        if (team_) {
+            locate_round(ticket);
+        } else {
+            ticket.records_before = locate(ticket.extent);
+        }
+    };
     const auto start_work = [&](Ticket& ticket) {
-        fill_ids(ticket.parsed, ticket.records_before);
-        DocumentBatch batch = filter_.apply(std::move(ticket.parsed.documents), ticket.has_fields);
+        DocumentBatch batch = std::move(selection_of(ticket));
         ticket.ids = batch.records.ids;
         ticket.size = {
             .bytes = static_cast<double>(batch.texts.bytes.size() + 8 * batch.vectors.nonzeros()),
@@ -168,8 +213,7 @@ void Reader::stream_sources(const Step& work, double bytes) {
     };
     tbb::parallel_pipeline(thread_count() == 1 ? 1 : 3 * thread_count(),
                            tbb::make_filter<void, Shared>(in_order, cut) & stage(any_order, parse) &
-                               stage(in_order, [&](Ticket& ticket) { locate(ticket); }) &
-                               stage(any_order, start_work) &
+                               stage(in_order, place) & stage(any_order, start_work) &
                                tbb::make_filter<Shared, void>(in_order, finish));
 }
 
@@ -208,6 +252,22 @@ std::vector<std::string_view> Reader::preview(std::size_t bytes,
     return texts;
 }
 
+void Reader::deal(Team& team) {
+    draw_sample();
+    // How far a preview reads ahead depends on timing.
+    stream_sources(
+        [&](DocumentBatch batch) {
+            return [&, batch = std::move(batch)]() mutable { held_.push_back(std::move(batch)); };
+        },
+        INFINITY, std::ranges::max(gather_all(team, chunks_cut_)));
+    for (std::size_t i = 0; i < held_.size(); ++i) {
+        held_[i].first =
+            std::exchange(documents_before_, documents_before_ + held_[i].records.size());
+        if (i % team.size() != team.rank()) held_[i] = {};
+    }
+    team_ = &team;
+}
+
 void Reader::stream(const Step& work) {
     const double start = reading_.journal.now();
     draw_sample();
@@ -218,42 +278,12 @@ void Reader::stream(const Step& work) {
     stream_sources(work);
     reading_.journal.progress({.task = "reading", .done = 0, .unit = "", .share = 1});
     reading_.journal.record("read", "cpu", start);
-    report();
-}
-
-void Reader::report() const {
-    Journal& journal = reading_.journal;
-    const auto& [bad_records, bad_bytes, skipped_files, spilled_rows, short_rows] = trouble_;
-    if (bad_records.count > 0) {
-        journal.warn(fmt::format("skipped {}; the first is {}: {}",
-                                 counted(bad_records.count, "bad record"), place_of(bad_records),
-                                 bad_records.reason));
-    }
-    if (bad_bytes.count > 0) {
-        journal.warn(
-            fmt::format("replaced {} that UTF-8 does not allow, first in {}; if the text has "
-                        "another encoding, name it with --encoding",
-                        counted(bad_bytes.count, "byte sequence"), place_of(bad_bytes)));
-    }
-    if (spilled_rows.count > 0) {
-        journal.warn(
-            fmt::format("text spills into unnamed columns in {}, first in {}; it is joined to the "
-                        "text where that is the last named column",
-                        counted(spilled_rows.count, "row"), place_of(spilled_rows)));
-    }
-    if (short_rows.count > 0) {
-        journal.warn(fmt::format("took the missing cells of {} as empty, first in {}",
-                                 counted(short_rows.count, "short row"), place_of(short_rows)));
-    }
+    trouble_.report(reading_.journal);
     if (repeated_ids_.count > 0) {
-        journal.warn(
+        reading_.journal.warn(
             fmt::format("ids are repeated, such as \"{}\"; join the results by their order, or "
                         "choose --id-field",
                         repeated_ids_.reason));
-    }
-    if (skipped_files.count > 0) {
-        journal.note(fmt::format("skipped {} that cannot be taken for documents, such as {}",
-                                 counted(skipped_files.count, "file"), place_of(skipped_files)));
     }
 }
 

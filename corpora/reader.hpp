@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 
+#include "core/team.hpp"
 #include "corpora/selection.hpp"
 #include "corpora/source.hpp"
 
@@ -35,21 +36,29 @@ public:
     /// threads and last until `stream`. `on_batch` is called as each batch arrives.
     std::vector<std::string_view> preview(std::size_t bytes, const std::function<void()>& on_batch);
 
+    /// From here on, this rank gets only its share of the batches, each with its `first` set. All
+    /// ranks pass over all the bytes, but parse only their own.
+    void deal(Team& team);
+
     /// Calls `work` on each batch, on any thread, and then what it returns: one at a time, in the
     /// order of the input. Ends with warnings about what was skipped or repaired.
     void stream(const Step& work);
 
 private:
+    struct Extent;
     struct Ticket;
 
-    /// Stops soon after `bytes` have been finished.
-    void stream_sources(const Step& work, double bytes = INFINITY);
+    /// Stops soon after `bytes` have been finished, or when `chunks` have been cut in all.
+    void stream_sources(const Step& work, double bytes = INFINITY, std::size_t chunks = SIZE_MAX);
     void draw_sample();
     bool open_next_source();
     bool cut_chunk(Ticket& ticket);
-    void locate(Ticket& ticket);
+    bool cut_round(Ticket& ticket);
+    /// Returns the records before the chunk in its source.
+    std::size_t locate(const Extent& extent);
+    void locate_round(Ticket& ticket);
+    DocumentBatch& selection_of(Ticket& ticket) const;
     void note_finished(const Ticket& ticket);
-    void report() const;
 
     Reading reading_;
     RowFilter filter_;
@@ -58,6 +67,8 @@ private:
     Sources sources_;
     std::unique_ptr<Source> source_;
     std::size_t source_number_ = 0;
+    std::size_t chunks_cut_ = 0;
+    Team* team_ = nullptr;  ///< Null unless the chunks are dealt.
     std::string name_;
     bool holds_vectors_ = false;
 
@@ -67,6 +78,7 @@ private:
     std::size_t located_source_ = 0;
     std::size_t lines_before_ = 0;
     std::size_t records_before_ = 0;
+    std::size_t documents_before_ = 0;
     Trouble trouble_;
 
     // How far the finishing has come.

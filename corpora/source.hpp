@@ -9,32 +9,9 @@
 #include "corpora/byte_stream.hpp"
 #include "corpora/documents.hpp"
 #include "corpora/options.hpp"
+#include "corpora/trouble.hpp"
 
 namespace lexatlas {
-
-/// How often something went wrong in a chunk, and where it first did.
-struct Incidents {
-    std::size_t count = 0;
-    std::size_t line = 0;  ///< From 1, within the chunk. 0 where `file` says it all.
-    std::string file{};    ///< Empty: the source itself.
-    std::string reason{};
-
-    void add(const Incidents& more) {
-        if (count == 0) {
-            *this = more;
-        } else {
-            count += more.count;
-        }
-    }
-};
-
-struct Trouble {
-    Incidents bad_records{};
-    Incidents bad_bytes{};
-    Incidents skipped_files{};
-    Incidents spilled_rows{};
-    Incidents short_rows{};
-};
 
 /// A chunk does not know where in its file it starts, so lines and records count from its start.
 struct ParsedChunk {

@@ -19,6 +19,9 @@ struct Collection {
     /// Where copies are merged, `vectors` has one row for each distinct document.
     Copies copies{};
     TextSample texts{};
+    /// Where ranks share the texts: each row's number among the distinct documents. Only the leader
+    /// then has the records, copies and texts, of all of them.
+    std::vector<Index> numbers{};
 };
 
 /// The work that a job will do on an input of this size, besides reading it.
@@ -31,6 +34,8 @@ struct CollectionPlan {
     /// Whether texts with the same terms in the same order count as one.
     bool merge_copies = false;
     bool sample_texts = false;
+    /// Whether each rank keeps only its share of the texts. Copies must be merged then.
+    bool shared = false;
     /// May change each batch as it arrives, on any thread.
     std::function<void(DocumentBatch&)> prepare = [](DocumentBatch&) {};
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <mutex>
 #include "core/random.hpp"
 
 namespace lexatlas {
@@ -9,45 +10,73 @@ namespace {
 
 class ShardedCounter final : public TermCounter {
 public:
-    ShardedCounter(Device& device, const std::vector<TermBatch>& batches)
-        : device_(device), batches_(batches) {}
+    ShardedCounter(Coordinator& coordinator, Work work, const std::vector<TermBatch>& batches)
+        : coordinator_(coordinator), work_(work), batches_(batches) {}
 
     void add(std::span<const TermBatch> /*batches*/, std::size_t terms) override { terms_ = terms; }
 
     std::vector<Index> document_frequencies() override {
         std::vector<Index> totals(terms_);
-        for_each_shard([&](TermCounter& counter) {
-            std::ranges::transform(totals, counter.document_frequencies(), totals.begin(),
-                                   std::plus{});
+        std::mutex mutex;
+        coordinator_.run(tasks(), [&](Batch batch, Device& device) {
+            std::vector<Index> sums(terms_);
+            for_each_shard(batch, device, [&](TermCounter& counter) {
+                std::ranges::transform(sums, counter.document_frequencies(), sums.begin(),
+                                       std::plus{});
+            });
+            const std::scoped_lock lock(mutex);
+            std::ranges::transform(totals, sums, totals.begin(), std::plus{});
         });
         return totals;
     }
 
     Rows finish(std::span<const Index> columns, std::size_t width) override {
-        std::vector<SparseMatrix> parts;
-        for_each_shard(
-            [&](TermCounter& counter) { parts.push_back(counter.finish(columns, width)->host()); });
+        std::vector<SparseMatrix> parts(batches_.size(), {.width = width});
+        coordinator_.run(tasks(), [&](Batch batch, Device& device) {
+            std::size_t next = batch.first;
+            std::vector<SparseMatrix> own;
+            for_each_shard(batch, device, [&](TermCounter& counter) {
+                own.push_back(counter.finish(columns, width)->host());
+            });
+            for (SparseMatrix& part : own) parts[next++] = std::move(part);
+        });
         return host_rows(stack(parts));
     }
 
 private:
+    [[nodiscard]] Tasks tasks() const { return Tasks::even("tfidf", batches_.size(), work_); }
+
     template <class Visit>
-    void for_each_shard(const Visit& visit) {
+    void for_each_shard(Batch batch, Device& device, const Visit& visit) const {
         const std::size_t occurrences =
-            std::min<std::size_t>(device_.free_memory() / (2 * counting_bytes), 1 << 28);
-        for (std::span<const TermBatch> rest = batches_; !rest.empty();) {
+            std::min<std::size_t>(device.free_memory() / (2 * counting_bytes), 1 << 28);
+        for (auto rest = std::span(batches_).subspan(batch.first, batch.size()); !rest.empty();) {
             const std::span<const TermBatch> shard = first_shard(rest, occurrences);
             rest = rest.subspan(shard.size());
-            const auto counter = device_.features().make_counter();
+            const auto counter = device.features().make_counter();
             counter->add(shard, terms_);
             visit(*counter);
         }
     }
 
-    Device& device_;
+    Coordinator& coordinator_;
+    Work work_;
     const std::vector<TermBatch>& batches_;
     std::size_t terms_ = 0;
 };
+
+SparseMatrix weigh_within_memory(Device& device, const Rows& counts, const Weighting& weighting) {
+    const SparseMatrix& all = counts->host();
+    const std::size_t room = device.free_memory() / 32;  // In rows and entries together.
+    std::vector<SparseMatrix> parts;
+    for (std::size_t first = 0, last = 0; first < all.rows(); first = last) {
+        while (last < all.rows() &&
+               (last == first || all.offsets[last + 1] - all.offsets[first] + last - first < room))
+            ++last;
+        parts.push_back(device.features().weigh(some_rows(counts, first, last), weighting)->host());
+    }
+    return stack(parts);
+}
 
 }  // namespace
 
@@ -61,27 +90,19 @@ std::span<const TermBatch> first_shard(std::span<const TermBatch> batches,
     return batches.first(count);
 }
 
-std::unique_ptr<TermCounter> make_sharded_counter(Device& device,
+std::unique_ptr<TermCounter> make_sharded_counter(Coordinator& coordinator, Work work,
                                                   const std::vector<TermBatch>& batches) {
-    return std::make_unique<ShardedCounter>(device, batches);
+    return std::make_unique<ShardedCounter>(coordinator, work, batches);
 }
 
-Rows weigh_in_shards(Device& device, const Rows& counts, const Weighting& weighting) {
-    const DeviceRows::Shape shape = counts->shape();
-    const std::size_t room = device.free_memory() / 16;  // In rows and entries together.
-    if (device.name() == "cpu" || shape.rows + shape.nonzeros + shape.width <= room) {
-        return device.features().weigh(counts, weighting);
-    }
-    const SparseMatrix& all = counts->host();
-    std::vector<SparseMatrix> parts;
-    for (Index first = 0, last = 0; first < shape.rows; first = last) {
-        while (
-            last < shape.rows &&
-            (last == first || all.offsets[last + 1] - all.offsets[first] + last - first < room / 2))
-            ++last;
-        const Rows shard = host_rows(select_rows(all, sequence(last - first, first)));
-        parts.push_back(device.features().weigh(shard, weighting)->host());
-    }
+Rows weigh_in_shards(Coordinator& coordinator, Work work, const Rows& counts,
+                     const Weighting& weighting) {
+    std::vector<SparseMatrix> parts(counts->shape().rows / shard_rows + 1,
+                                    {.width = counts->shape().width});
+    coordinator.run_on_shards(
+        "tfidf", counts, work, [&](Device& device, const Rows& shard, std::size_t first) {
+            parts[first / shard_rows] = weigh_within_memory(device, shard, weighting);
+        });
     return host_rows(stack(parts));
 }
 

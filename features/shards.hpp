@@ -1,8 +1,9 @@
 #pragma once
 
-#include "compute/device.hpp"
+#include "compute/coordinator.hpp"
 
-// TF-IDF for a matrix that is larger than its device: each shard goes there and comes back.
+// TF-IDF for a matrix that is larger than its device, or that several share: each shard goes to
+// one and comes back.
 
 namespace lexatlas {
 
@@ -16,10 +17,10 @@ std::span<const TermBatch> first_shard(std::span<const TermBatch> batches, std::
 
 /// Counts each shard twice: for the document frequencies, and once the vocabulary is known. It
 /// looks at `batches` only then, so its `add` merely notes the number of terms.
-std::unique_ptr<TermCounter> make_sharded_counter(Device& device,
+std::unique_ptr<TermCounter> make_sharded_counter(Coordinator& coordinator, Work work,
                                                   const std::vector<TermBatch>& batches);
 
-/// In one piece, which stays on the device, if that fits.
-Rows weigh_in_shards(Device& device, const Rows& counts, const Weighting& weighting);
+Rows weigh_in_shards(Coordinator& coordinator, Work work, const Rows& counts,
+                     const Weighting& weighting);
 
 }  // namespace lexatlas

@@ -17,21 +17,9 @@ public:
     /// `terms` bounds the term numbers so far; `work` is that of counting the whole input.
     void add(TermBatch batch, std::size_t terms, Work work);
 
-    /// Counts what is left, and calls `step(counter, device)`, again on the CPU if the GPU fails.
-    template <class Step>
-    auto finish(const Step& step) {
-        for (;;) {
-            count_waiting();
-            const double start = context_.journal.now();
-            try {
-                auto result = step(*counter_, *device_);
-                context_.journal.record("tfidf", device_->name(), start);
-                return result;
-            } catch (const DeviceError& error) {
-                start_again(error);
-            }
-        }
-    }
+    /// Counts what is left, and weighs the counts that `step` makes of it. If a device fails,
+    /// `step` is called again with another's counter. The host then has the result too.
+    Rows finish(const std::function<std::pair<Rows, Weighting>(TermCounter&)>& step);
 
 private:
     void count_waiting();
@@ -40,7 +28,8 @@ private:
     void start_again(const DeviceError& error);
 
     Context& context_;
-    Device* device_ = nullptr;
+    Worker* worker_ = nullptr;
+    bool has_company_ = false;  ///< Other devices will count too.
     std::vector<TermBatch> batches_;
     std::unique_ptr<TermCounter> counter_;
     std::size_t counted_batches_ = 0;
@@ -49,7 +38,7 @@ private:
     std::size_t terms_ = 0;
     std::size_t memory_ = 0;  ///< What the device had free when it began.
     bool sharded_ = false;
-    Work work_;
+    Work work_{.gpu_cores = 0};
 };
 
 }  // namespace lexatlas

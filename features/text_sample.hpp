@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/strings.hpp"
+#include "core/team.hpp"
 
 namespace lexatlas {
 
@@ -14,8 +15,10 @@ public:
     static constexpr std::size_t most_bytes = std::size_t{256} << 20;
     static constexpr std::size_t longest_text = 8000;
 
-    /// Offers the next documents.
-    void offer(const StringList& texts);
+    /// Offers documents from number `first` on, which is past all earlier ones.
+    void offer(const StringList& texts, std::size_t first);
+    /// Of all the ranks' documents, on the leader.
+    [[nodiscard]] TextSample gathered(Team& team) &&;
 
     /// Whether a document is still held after so many halvings.
     static bool draws(Index document, unsigned halvings);
@@ -28,7 +31,6 @@ public:
 private:
     void halve();
 
-    Index offered_ = 0;
     unsigned halvings_ = 0;
     std::vector<Index> documents_;
     StringList texts_;

@@ -147,8 +147,8 @@ Vocabulary TermFilter::select(const TermDictionary& dictionary, std::span<const 
     return vocabulary;
 }
 
-SparseMatrix keep_commonest(std::size_t count, const SparseMatrix& counts, Vocabulary& vocabulary) {
-    const std::vector<double> totals = column_totals(counts);
+SparseMatrix keep_commonest(std::size_t count, const SparseMatrix& counts,
+                            std::span<const double> totals, Vocabulary& vocabulary) {
     std::vector<Index> kept = sequence(counts.width);
     std::ranges::stable_sort(kept, std::greater{}, [&](Index term) { return totals[term]; });
     kept.resize(count);

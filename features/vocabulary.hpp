@@ -36,7 +36,8 @@ private:
     bool detect_languages_ = false;
 };
 
-/// Narrows a vocabulary to the `count` terms that occur most often, and returns their counts.
-SparseMatrix keep_commonest(std::size_t count, const SparseMatrix& counts, Vocabulary& vocabulary);
+/// Narrows a vocabulary to the `count` terms with the largest `totals`, and returns their counts.
+SparseMatrix keep_commonest(std::size_t count, const SparseMatrix& counts,
+                            std::span<const double> totals, Vocabulary& vocabulary);
 
 }  // namespace lexatlas

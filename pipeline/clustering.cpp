@@ -5,6 +5,7 @@
 #include "features/collection.hpp"
 #include "pipeline/batches.hpp"
 #include "pipeline/fields.hpp"
+#include "pipeline/identity.hpp"
 #include "som/learner.hpp"
 
 namespace lexatlas {
@@ -15,14 +16,15 @@ constexpr double mapping_seconds_per_byte = 1e-7;
 
 /// The distinct documents as the map sees them, and how others are brought there.
 struct Points {
-    Rows vectors{};
+    SharedRows vectors{};
     Copies copies{};
     Scaling scaling{};
     Geometry geometry{};
 };
 
 /// Equal embeddings are copies of a text, but equal measurements are only dense there.
-Points points_of(SparseMatrix vectors, const ClusterOptions& options, const std::string& source) {
+Points points_of(SparseMatrix vectors, const ClusterOptions& options, const std::string& source,
+                 Team& team) {
     constexpr std::size_t most_features = std::size_t{1} << 26;
     const bool cosine = options.map.distance == Distance::cosine;
     if (vectors.width > most_features) {
@@ -36,7 +38,8 @@ Points points_of(SparseMatrix vectors, const ClusterOptions& options, const std:
     if (std::ranges::all_of(vectors.values, [](float value) { return value == 0; }))
         throw Error(source + ": all vectors are zero, so there is nothing to map");
     points.geometry = Geometry(vectors, options.map.distance);
-    points.vectors = host_rows(points.geometry.apply(std::move(vectors)));
+    points.vectors =
+        SharedRows::cut_from(host_rows(points.geometry.apply(std::move(vectors))), team);
     return points;
 }
 
@@ -56,7 +59,8 @@ std::string title_of(std::span<const Path> paths) {
     return paths.size() == 1 ? name : fmt::format("{} and {} more", name, paths.size() - 1);
 }
 
-Witnesses choose_witnesses(const Collection& collection, const Points& points, bool merged) {
+Witnesses choose_witnesses(const Collection& collection, const Points& points, bool merged,
+                           Team& team) {
     Witnesses witnesses;
     const auto is_first = [&](Index d) {
         return points.copies.firsts()[points.copies.kinds()[d]] == d;
@@ -67,15 +71,15 @@ Witnesses choose_witnesses(const Collection& collection, const Points& points, b
     std::vector<Index> rows = witnesses.documents;
     if (merged || !collection.vectorizer) {
         for (Index& row : rows) row = points.copies.kinds()[row];
+        witnesses.vectors = points.vectors.gather(std::move(rows), team);
+    } else {
+        witnesses.vectors = select_rows(collection.vectors->host(), rows);
     }
-    witnesses.vectors =
-        select_rows((collection.vectorizer ? collection.vectors : points.vectors)->host(), rows);
     return witnesses;
 }
 
 /// What the units would be if the map were one of these documents' words.
-std::shared_ptr<const SparseCodebook> word_codebook(const Mapping& mapping,
-                                                    const Witnesses& witnesses, Device& device) {
+SparseCodebook word_codebook(const Mapping& mapping, const Witnesses& witnesses, Device& device) {
     const Neighbourhood near = mapping.model.grid().neighbourhood(0.7);
     std::vector<Index> units = witnesses.documents;
     for (Index& unit : units) unit = mapping.placements[unit].unit;
@@ -84,7 +88,7 @@ std::shared_ptr<const SparseCodebook> word_codebook(const Mapping& mapping,
 }
 
 /// Fills in the clusters, units and quality.
-void summarise(const Mapping& mapping, const Collection& collection, const Points& points,
+void summarise(const Mapping& mapping, const Collection& collection, Witnesses witnesses,
                bool of_text, Atlas& atlas, Context& context) {
     const double start = context.journal.now();
     std::vector<std::vector<std::string>> terms;
@@ -94,7 +98,6 @@ void summarise(const Mapping& mapping, const Collection& collection, const Point
             measure_quality(atlas.grid, mapping.placements, atlas.units, collection.records.labels);
     };
     const auto label = [&] {
-        Witnesses witnesses = choose_witnesses(collection, points, of_text);
         std::optional<Wording> wording;
         if (collection.vectorizer)
             witnesses.wording =
@@ -106,8 +109,8 @@ void summarise(const Mapping& mapping, const Collection& collection, const Point
                      [&] {
                          if (!wording) return;
                          terms = of_text ? unit_terms(mapping.model.codebook(), *wording)
-                                         : unit_terms(*word_codebook(mapping, witnesses,
-                                                                     context.coordinator.cpu()),
+                                         : unit_terms(word_codebook(mapping, witnesses,
+                                                                    context.coordinator.cpu()),
                                                       *wording);
                      }});
     };
@@ -121,6 +124,7 @@ void summarise(const Mapping& mapping, const Collection& collection, const Point
 
 MappedCollection cluster(Input input, const ClusterOptions& options, Context& context) {
     keep_field(options.time_field, input);
+    prepare_input(input, context);
     Reader reader(input, LabelUse::optional, context.journal, context.seed);
     check_options(options, reader);
     const bool of_text = !reader.holds_vectors() && options.vectors.empty();
@@ -134,25 +138,35 @@ MappedCollection cluster(Input input, const ClusterOptions& options, Context& co
          .forecast =
              [](const InputSize& size) { return Work{mapping_seconds_per_byte * size.bytes}; },
          .merge_copies = of_text,
-         .sample_texts = true},
+         .sample_texts = true,
+         .shared = of_text},
         context);
     std::vector<std::optional<Time>> times;
-    if (!options.time_field.empty())
+    if (!options.time_field.empty() && context.team.leads())
         times = field_times(collection.records, input, options.time_field, context.journal);
 
-    Points points{.vectors = collection.vectors, .copies = std::move(collection.copies)};
-    if (reader.holds_vectors()) {
-        points = points_of(copy_of(collection.vectors->host()), options, reader.name());
-    } else if (!of_text) {
+    Points points;
+    if (of_text) {
+        points = {.vectors = SharedRows::of(collection.vectors, std::move(collection.numbers),
+                                            context.team),
+                  .copies = std::move(collection.copies)};
+    } else if (reader.holds_vectors()) {
+        points = points_of(copy_of(std::exchange(collection.vectors, {})->host()), options,
+                           reader.name(), context.team);
+    } else {
         require_a_vector_each(options.vectors, given.rows(), collection.records.size());
-        points = points_of(std::move(given), options, options.vectors.string());
+        points = points_of(std::move(given), options, options.vectors.string(), context.team);
     }
-    Mapping mapping = make_map(points.vectors, points.copies, of_text, options.map, context);
+    begin_mapping(points.vectors, options.map, context);
 
+    Mapping mapping = make_map(points.vectors, points.copies, of_text, options.map, context);
+    Witnesses witnesses = choose_witnesses(collection, points, of_text, context.team);
+    if (!context.team.leads())
+        return {.map = TopicMap({.model = std::move(mapping.model)}), .atlas = {}};
     Atlas atlas{.title = title_of(input.paths),
                 .grid = mapping.model.grid(),
                 .kept_fields = input.keep_fields};
-    summarise(mapping, collection, points, of_text, atlas, context);
+    summarise(mapping, collection, std::move(witnesses), of_text, atlas, context);
     StringList labels;
     for (const ClusterSummary& summary : atlas.clusters) labels.push_back(summary.label);
     std::erase_if(atlas.clusters, [](const ClusterSummary& summary) { return summary.size == 0; });

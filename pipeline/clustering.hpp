@@ -22,7 +22,8 @@ struct MappedCollection {
     Atlas atlas;
 };
 
-/// Labels in the input are never used to cluster, only to measure the result.
+/// Labels in the input are never used to cluster, only to measure the result. In a team, only the
+/// leader's result is complete.
 MappedCollection cluster(Input input, const ClusterOptions& options, Context& context);
 
 }  // namespace lexatlas

@@ -159,7 +159,6 @@ std::vector<Prediction> Predictor::predict_rows(const Rows& vectors, std::size_t
                                                 Context& context) const {
     std::vector<Prediction> predictions(vectors->shape().rows);
     if (const auto* scoring = std::get_if<ScoringMachine>(&parts_.machine)) {
-        const double start = context.journal.now();
         scoring->scorer->score(
             vectors,
             [&](std::size_t d, std::span<const double> outputs) {
@@ -167,7 +166,6 @@ std::vector<Prediction> Predictor::predict_rows(const Rows& vectors, std::size_t
                                                    : prediction_of(outputs, scoring->rule, top);
             },
             context);
-        if (linear_model()) context.journal.record("predict", "cpu", start);
     } else {
         std::get<KernelMachine>(parts_.machine)
             .predict(
@@ -190,8 +188,6 @@ void Predictor::predict(const Input& input, const PredictOptions& options, const
         throw UsageError(
             "--explain needs a linear model, and this one has a kernel; train it with --solver "
             "linear");
-    // A linear model needs no device, but one that was asked for by name must be there.
-    if (linear_model()) context.coordinator.choose({});
     Reader reader(input, options.labels, context.journal, context.seed);
     require_kind(reader, parts_.vectorizer.has_value());
     const auto to_rows = [&](DocumentBatch& batch) {

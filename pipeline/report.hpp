@@ -6,9 +6,12 @@
 namespace lexatlas {
 
 /// What a job did: its stages, devices, objectives and memory, with the `options` in force.
-Json job_report(const Context& context, Json options);
+/// All ranks call it, and the leader's covers them all.
+Json job_report(Context& context, Json options);
+/// The leader passes on the warnings that only other ranks have had.
+void gather_warnings(Context& context);
 
-/// Each kind of device, with its description and free memory or the reason that it is missing.
+/// Each device, with what `auto` does with it, and why each missing kind is missing.
 Json list_devices(const ComputeOptions& options);
 
 }  // namespace lexatlas

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "compute/sharing.hpp"
 #include "core/names.hpp"
 #include "core/random.hpp"
 #include "core/statistics.hpp"
@@ -107,8 +108,11 @@ bool can_leave_one_out(const FitRequest& request, const Ties& ties, Context& con
     return request.solver == Solver::lssvm &&
            request.options.method.value_or(Method::cholesky) == Method::cholesky &&
            request.options.kernel != KernelType::sigmoid && ties.groups.empty() && size > 2 &&
-           ties.copies.back() + 1 == size &&
-           direct_method_fits(size, context.coordinator.cpu().free_memory());
+           ties.copies.back() + 1 == size && keep(context, [&] {
+               return from_leader(context.team, [&] {
+                   return direct_method_fits(size, context.coordinator.cpu().free_memory());
+               });
+           });
 }
 
 Split choose_split(const FitRequest& request, const Ties& ties, Context& context) {

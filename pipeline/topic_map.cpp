@@ -128,9 +128,7 @@ void TopicMap::place(const Input& input, const Path& vectors, const Sink& sink,
     const auto place_rows = [&](DocumentBatch batch) {
         const std::vector<Index> clusters = model.rule().judge(batch.vectors);
         const Rows rows = host_rows(std::move(batch.vectors));
-        const Placements placements = context.coordinator.run(
-            "place", model.placing_work(rows->shape().nonzeros),
-            [&](Device& device) { return model.place(rows, clusters, device); });
+        const Placements placements = model.place(rows, clusters, context.coordinator);
         sink(batch.records, placements);
         drift.add(placements);
     };

@@ -19,11 +19,11 @@ public:
     using Sink = std::function<void(const Records&, const Placements&)>;
 
     struct Parts {
-        std::optional<Vectorizer> vectorizer;  ///< Empty for a map of given vectors,
-        Scaling scaling;                       ///< which go through these two.
-        Geometry geometry;
+        std::optional<Vectorizer> vectorizer{};  ///< Empty for a map of given vectors,
+        Scaling scaling{};                       ///< which go through these two.
+        Geometry geometry{};
         MapModel model;
-        StringList labels;
+        StringList labels{};
     };
 
     explicit TopicMap(Parts parts) : parts_(std::move(parts)) {}

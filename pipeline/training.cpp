@@ -8,6 +8,7 @@
 #include "pipeline/batches.hpp"
 #include "pipeline/fields.hpp"
 #include "pipeline/fitting.hpp"
+#include "pipeline/identity.hpp"
 #include "pipeline/targets.hpp"
 #include "pipeline/topic_map.hpp"
 #include "svm/fitting.hpp"
@@ -65,7 +66,7 @@ Work forecast_of(const TrainOptions& options, std::optional<Solver> solver, bool
                  const InputSize& size) {
     constexpr std::size_t default_axis = 7;
     if (solver == Solver::linear || !solver)
-        return linear_work(size.bytes * (tuned ? 1.5 : 0.125), 1);
+        return linear_forecast(size.bytes * (tuned ? 1.5 : 0.125));
     if (solver == Solver::lp) return {};
     std::size_t fits = options.probability ? 4 : 1;
     if (const auto& search = options.search) {
@@ -187,6 +188,7 @@ Training train(Input input, const TrainOptions& options, Context& context) {
     const SvmType type = options.svm.type;
     keep_field(options.group_field, input);
     keep_field(options.time_field, input);
+    prepare_input(input, context);
     Reader reader(
         input,
         type == SvmType::one_class || options.labels_from ? LabelUse::ignored : LabelUse::required,
@@ -221,19 +223,20 @@ Training train(Input input, const TrainOptions& options, Context& context) {
         examples.vectors = host_rows(parts.scaling.apply(examples.vectors->host()));
     }
 
-    FitOutcome outcome = (solver == Solver::smo ? fit_kernel_machine : fit_scoring_machine)(
-        {.options = options,
-         .solver = solver,
-         .examples = examples,
-         .class_weights = weights,
-         .ties =
-             [&] {
-                 return ties_of(examples, targets, collection.records, input, options,
-                                context.journal);
-             },
-         .tuned_for_text = tuned,
-         .source = reader.name()},
-        context);
+    const FitRequest request{.options = options,
+                             .solver = solver,
+                             .examples = examples,
+                             .class_weights = weights,
+                             .ties =
+                                 [&] {
+                                     return ties_of(examples, targets, collection.records, input,
+                                                    options, context.journal);
+                                 },
+                             .tuned_for_text = tuned,
+                             .source = reader.name()};
+    begin_training(request, collection.records.kept, context);
+    FitOutcome outcome =
+        (solver == Solver::smo ? fit_kernel_machine : fit_scoring_machine)(request, context);
 
     std::string summary =
         fmt::format("{}, on {}\n", outcome.description, counted(examples.size(), "example"));

@@ -90,7 +90,7 @@ double settle(Learner& learner, std::size_t clusters, std::vector<Index>& member
 
 }  // namespace
 
-ClusterRule find_centroids(const Rows& vectors, const ClusterPlan& plan, Device& device) {
+FoundClusters find_centroids(const Rows& vectors, const ClusterPlan& plan, Device& device) {
     std::size_t clusters = plan.clusters;
     Learner learner(vectors, alone(clusters), plan.distance, device);
     Random random(plan.seed);
@@ -107,7 +107,7 @@ ClusterRule find_centroids(const Rows& vectors, const ClusterPlan& plan, Device&
         clusters = join_alike(vectors->host(), clusters, false, best);
         settle(learner, clusters, best);
     }
-    return {learner.finish({.neighbourhood = alone(clusters), .units = best}), plan.distance};
+    return {.centroids = learner.finish({.neighbourhood = alone(clusters), .units = best})};
 }
 
 Work centroids_work(const DeviceRows::Shape& vectors, std::size_t clusters) {

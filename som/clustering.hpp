@@ -1,6 +1,7 @@
 #pragma once
 
-#include "compute/coordinator.hpp"
+#include "compute/device.hpp"
+#include "compute/work.hpp"
 #include "som/cluster_rule.hpp"
 
 // Finding clusters, in two ways: one for words and one for coordinates.
@@ -15,14 +16,23 @@ struct ClusterPlan {
     std::uint64_t seed = 1;
 };
 
+/// The makings of a `ClusterRule`: centroids, or else the other two.
+struct FoundClusters {
+    std::vector<float> term_weights{};
+    SparseMatrix sums{};
+    SparseCodebook centroids{};
+
+    void serialize(auto& archive) { archive(term_weights, sums, centroids); }
+};
+
 /// For vectors of length 1 with few entries, all positive: the information bottleneck, annealed
 /// from several random starts, and then repeated with more weight on the terms that told the
 /// clusters apart.
-ClusterRule find_topics(const Rows& vectors, const ClusterPlan& plan, Device& device);
+FoundClusters find_topics(const Rows& vectors, const ClusterPlan& plan, Device& device);
 Work topics_work(const DeviceRows::Shape& vectors, std::size_t clusters);
 
 /// For any other vectors: k-means from several starts.
-ClusterRule find_centroids(const Rows& vectors, const ClusterPlan& plan, Device& device);
+FoundClusters find_centroids(const Rows& vectors, const ClusterPlan& plan, Device& device);
 Work centroids_work(const DeviceRows::Shape& vectors, std::size_t clusters);
 
 /// Joins the clusters that are far more alike than any others, and renumbers `members`. Returns

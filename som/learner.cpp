@@ -91,14 +91,22 @@ std::pair<std::vector<float>, std::vector<float>> Learner::rebuild(const Winners
                                                                    const Band& band) {
     Neighbourhood near = winners.neighbourhood;
     near.rows = band.built() / near.columns;
+    const auto within_band = [&](std::span<const Index> units) {
+        std::vector<Index> moved(units.size());
+        std::ranges::transform(units, moved.begin(), [&](Index unit) {
+            return unit - band.first_built < band.built() ? unit - band.first_built : no_index;
+        });
+        return moved;
+    };
     std::vector<Index> moved;
-    if (near.rows < winners.neighbourhood.rows) {
-        for (const Index unit : winners.units)
-            moved.push_back(unit - band.first_built < band.built() ? unit - band.first_built
-                                                                   : no_index);
-    }
+    if (near.rows < winners.neighbourhood.rows) moved = within_band(winners.units);
     const std::span<const Index> units = moved.empty() ? winners.units : moved;
-    codebook_->rebuild(units, near, winners.thinning);
+    if (winners.sums) {
+        if (std::exchange(sums_, winners.sums) != winners.sums) codebook_->learn_from(sums_);
+        codebook_->rebuild(within_band(sequence(winners.neighbourhood.units())), near, {});
+    } else {
+        codebook_->rebuild(units, near, winners.thinning);
+    }
     std::vector<float> offsets(band.built());
     if (distance_ == Distance::cosine) return {{}, offsets};
 
@@ -160,14 +168,14 @@ Matches Learner::search(const Winners& winners, const Attraction& attraction, Th
     return best;
 }
 
-std::shared_ptr<const SparseCodebook> Learner::finish(const Winners& winners) {
+SparseCodebook Learner::finish(const Winners& winners) {
     const std::size_t units = winners.neighbourhood.units();
     // Few features are all kept. Of many, such as words, most weigh next to nothing in any unit.
     const double threshold =
         terms_ * units <= 1 << 20
             ? 1e-6
             : 0.003 * std::sqrt(std::max(1.0, static_cast<double>(units) / 2048));
-    auto codebook = std::make_shared<SparseCodebook>();
+    SparseCodebook codebook;
     std::vector<SparseMatrix> parts;
     const std::vector<Band> bands = bands_of(winners.neighbourhood);
     for (const Band& band : bands) {
@@ -175,12 +183,12 @@ std::shared_ptr<const SparseCodebook> Learner::finish(const Winners& winners) {
         const std::vector<Index> own =
             sequence(band.last - band.first, band.first - band.first_built);
         for (std::size_t i = 0; i < own.size() && !scales.empty(); ++i)
-            codebook->scales.push_back(scales[own[i]]);
-        codebook->weights = codebook_->weights_above(static_cast<float>(threshold));
-        if (bands.size() > 1) parts.push_back(select_rows(transpose(codebook->weights), own));
+            codebook.scales.push_back(scales[own[i]]);
+        codebook.weights = codebook_->weights_above(static_cast<float>(threshold));
+        if (bands.size() > 1) parts.push_back(select_rows(transpose(codebook.weights), own));
     }
-    if (!parts.empty()) codebook->weights = transpose(stack(parts));
-    if (distance_ == Distance::cosine) codebook->scales = inverse_lengths(codebook->weights);
+    if (!parts.empty()) codebook.weights = transpose(stack(parts));
+    if (distance_ == Distance::cosine) codebook.scales = inverse_lengths(codebook.weights);
     return codebook;
 }
 

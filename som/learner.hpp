@@ -10,6 +10,8 @@ struct Winners {
     Neighbourhood neighbourhood{};
     std::span<const Index> units{};  ///< Per drawn document. May be `no_index`.
     Thinning thinning{};
+    /// Per unit: the sum of its documents, where the learner has only some of them.
+    Rows sums{};
 };
 
 /// A device's codebook under either distance, and within that device's memory: a map that is too
@@ -24,7 +26,7 @@ public:
     /// and under Euclidean distance the latter is x . w - |w|^2 / 2.
     Matches search(const Winners& winners, const Attraction& attraction, Thinning thinning);
     /// The codebook with only the entries that matter. A larger map must drop more.
-    std::shared_ptr<const SparseCodebook> finish(const Winners& winners);
+    SparseCodebook finish(const Winners& winners);
 
 private:
     struct Band;
@@ -40,6 +42,7 @@ private:
     std::size_t terms_;
     std::size_t capacity_;  ///< In units.
     std::unique_ptr<Codebook> codebook_;
+    Rows sums_;  ///< Those that the codebook last learnt from.
 };
 
 }  // namespace lexatlas

@@ -62,9 +62,20 @@ void MapModel::save(ModelWriter& model) const {
 }
 
 Placements MapModel::place(const Rows& vectors, std::span<const Index> clusters,
-                           Device& device) const {
-    const Matches matches =
-        device.maps().place(vectors, map_.codebook, {.groups = clusters, .bonus = map_.bonus});
+                           Coordinator& coordinator) const {
+    constexpr double seconds_per_product = 4e-11;
+    const Work work{seconds_per_product *
+                    static_cast<double>(vectors->shape().nonzeros * grid_.units())};
+    Matches matches(clusters.size());
+    coordinator.run_on_shards(
+        "place", vectors, work, [&](Device& device, const Rows& shard, std::size_t first) {
+            const Matches found = device.maps().place(
+                shard, map_.codebook,
+                {.groups = clusters.subspan(first, shard->shape().rows), .bonus = map_.bonus});
+            std::ranges::copy(found.best, &matches.best[first]);
+            std::ranges::copy(found.second, &matches.second[first]);
+            std::ranges::copy(found.cosine, &matches.cosine[first]);
+        });
     const SparseMatrix& rows = vectors->host();
     Placements placements(clusters.size());
     parallel_for(placements.size(), [&](std::size_t d) {
@@ -83,11 +94,6 @@ Placements MapModel::place(const Rows& vectors, std::span<const Index> clusters,
                          .outlier = fit < least_fit_};
     });
     return placements;
-}
-
-Work MapModel::placing_work(std::size_t nonzeros) const {
-    constexpr double seconds_per_product = 4e-11;
-    return {seconds_per_product * static_cast<double>(nonzeros * grid_.units())};
 }
 
 /// A document has helped to make its own unit. With s the unit's sum, its cosine to s - x is

@@ -19,6 +19,7 @@ struct Placement {
 
     [[nodiscard]] bool placed() const { return unit != no_index; }
     bool operator==(const Placement&) const = default;
+    void serialize(auto& archive) { archive(cluster, subcluster, unit, second_unit, fit, outlier); }
 };
 
 using Placements = std::vector<Placement>;
@@ -34,8 +35,7 @@ public:
 
     /// `clusters` are those that `rule` gives.
     [[nodiscard]] Placements place(const Rows& vectors, std::span<const Index> clusters,
-                                   Device& device) const;
-    [[nodiscard]] Work placing_work(std::size_t nonzeros) const;
+                                   Coordinator& coordinator) const;
 
     /// Learns the sub-clusters and what a usual fit is from the placements of the documents that
     /// it was made from, and completes those.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "compute/sharing.hpp"
 #include "core/random.hpp"
 #include "core/strings.hpp"
 #include "som/clustering.hpp"
@@ -33,43 +34,81 @@ Grid choose_grid(const MapOptions& options, std::size_t documents, std::size_t c
 }
 
 /// Like the vectors of texts: few entries, and none negative.
-bool counts_things(const SparseMatrix& vectors) {
-    return 10 * vectors.nonzeros() < vectors.rows() * vectors.width &&
-           std::ranges::all_of(vectors.values, [](float value) { return value >= 0; });
+bool counts_things(const SharedRows& vectors, Team& team) {
+    const auto negative = [](float value) { return value < 0; };
+    return 10 * vectors.shape.nonzeros < vectors.shape.rows * vectors.shape.width &&
+           sum_all(team, std::ranges::count_if(vectors.own->host().values, negative)) == 0;
 }
 
-/// Clusters are found on as many documents as they need.
-ClusterRule find_clusters(const Rows& vectors, bool topics, const ClusterPlan& plan,
+/// Clusters are found by the leader, on as many documents as they need.
+ClusterRule find_clusters(const SharedRows& vectors, bool topics, const ClusterPlan& plan,
                           Context& context) {
     const std::size_t enough = std::max<std::size_t>(125'000, 1000 * plan.clusters);
     Thinning thinning;
-    while (thinning.count(vectors->shape().rows) >= 2 * enough) ++thinning.shift;
-    Rows sample = vectors;
-    if (thinning.shift > 0) {
-        std::vector<Index> drawn = sequence(thinning.count(vectors->shape().rows));
-        for (Index& d : drawn) d = thinning.document(d);
-        sample = host_rows(select_rows(vectors->host(), drawn));
-    }
-    const Work work = (topics ? topics_work : centroids_work)(sample->shape(), plan.clusters);
-    return context.coordinator.run("refine", work, [&](Device& device) {
-        return (topics ? find_topics : find_centroids)(device.features().hold(sample), plan,
-                                                       device);
+    while (thinning.count(vectors.shape.rows) >= 2 * enough) ++thinning.shift;
+    FoundClusters found = keep(context, [&] {
+        Rows sample = vectors.own;
+        if (thinning.shift > 0 || !context.team.alone()) {
+            std::vector<Index> drawn = sequence(thinning.count(vectors.shape.rows));
+            for (Index& d : drawn) d = thinning.document(d);
+            sample = host_rows(vectors.gather(std::move(drawn), context.team));
+        }
+        return from_leader(context.team, [&] {
+            const Work work =
+                (topics ? topics_work : centroids_work)(sample->shape(), plan.clusters);
+            return context.coordinator.run("refine", work, [&](Device& device) {
+                return (topics ? find_topics : find_centroids)(device.features().hold(sample), plan,
+                                                               device);
+            });
+        });
     });
+    if (topics) return {std::move(found.term_weights), std::move(found.sums)};
+    return {std::make_shared<SparseCodebook>(std::move(found.centroids)), plan.distance};
+}
+
+/// Each document's cluster, on every rank, once the rule has numbered them by size.
+std::vector<Index> judge_all(const SharedRows& vectors, const Copies& copies, ClusterRule& rule,
+                             Context& context) {
+    const double start = context.journal.now();
+    std::vector<Index> clusters = put_in_place(
+        gather_all(context.team, std::pair(vectors.numbers, rule.judge(vectors.own->host()))),
+        vectors.shape.rows);
+    const std::vector<std::size_t> sizes = from_leader(context.team, [&] {
+        std::vector<std::size_t> counts(rule.clusters());
+        for (const Index row : copies.kinds()) {
+            if (clusters[row] != no_index) ++counts[clusters[row]];
+        }
+        return counts;
+    });
+    rule.number_by_size(sizes, clusters);
+    context.journal.record("judge", "cpu", start);
+    return clusters;
+}
+
+/// Of the distinct documents, on the leader.
+Placements place_all(const SharedRows& vectors, std::span<const Index> clusters,
+                     const MapModel& model, Context& context) {
+    std::vector<Index> own = vectors.numbers;
+    for (Index& row : own) row = clusters[row];
+    Placements placements = model.place(vectors.own, own, context.coordinator);
+    if (context.team.alone()) return placements;
+    return put_in_place(gather(context.team, std::pair(vectors.numbers, std::move(placements))),
+                        vectors.shape.rows);
 }
 
 }  // namespace
 
-Mapping make_map(const Rows& vectors, const Copies& copies, bool of_text, const MapOptions& options,
+Mapping make_map(SharedRows vectors, const Copies& copies, bool of_text, const MapOptions& options,
                  Context& context) {
-    const DeviceRows::Shape shape = vectors->shape();
+    const DeviceRows::Shape shape = vectors.shape;
     const std::size_t documents = copies.kinds().size();
-    if (options.clusters > documents) {
+    if (context.team.leads() && options.clusters > documents) {
         throw Error(fmt::format("{} cannot form {}; lower --clusters",
                                 counted(documents, "document"),
                                 counted(options.clusters, "cluster")));
     }
     const bool topics =
-        of_text || (options.distance == Distance::cosine && counts_things(vectors->host()));
+        of_text || (options.distance == Distance::cosine && counts_things(vectors, context.team));
     ClusterRule rule =
         find_clusters(vectors, topics,
                       {.clusters = options.clusters > 0 ? std::min(options.clusters, shape.rows)
@@ -78,15 +117,7 @@ Mapping make_map(const Rows& vectors, const Copies& copies, bool of_text, const 
                        .distance = options.distance,
                        .seed = context.seed},
                       context);
-
-    double start = context.journal.now();
-    std::vector<Index> clusters = rule.judge(vectors->host());
-    std::vector<std::size_t> sizes(rule.clusters());
-    for (const Index row : copies.kinds()) {
-        if (clusters[row] != no_index) ++sizes[clusters[row]];
-    }
-    rule.number_by_size(sizes, clusters);
-    context.journal.record("judge", "cpu", start);
+    const std::vector<Index> clusters = judge_all(vectors, copies, rule, context);
 
     const MapPlan plan{.grid = choose_grid(options, shape.rows, rule.clusters()),
                        .distance = options.distance,
@@ -95,18 +126,16 @@ Mapping make_map(const Rows& vectors, const Copies& copies, bool of_text, const 
                        .seed = context.seed,
                        .clusters = clusters,
                        .cluster_count = rule.clusters()};
-    const Rows held = context.coordinator.run("load", map_work(shape, plan), [&](Device& device) {
-        return device.features().hold(vectors);
-    });
-    TrainedMap map = context.coordinator.run("map", map_work(shape, plan), [&](Device& device) {
-        return train_map(held, plan, device, context.journal);
-    });
-    MapModel model(plan.grid, options.distance, std::move(rule), std::move(map));
-    Placements distinct = context.coordinator.run(
-        "place", model.placing_work(shape.nonzeros),
-        [&](Device& device) { return model.place(held, clusters, device); });
+    const Work work = map_work(shape, plan);
+    if (context.team.alone() && context.coordinator.crew(work).size() == 1) {
+        vectors.own = context.coordinator.run(
+            "load", work, [&](Device& device) { return device.features().hold(vectors.own); });
+    }
+    MapModel model(plan.grid, options.distance, std::move(rule), train_map(vectors, plan, context));
+    Placements distinct = place_all(vectors, clusters, model, context);
+    if (!context.team.leads()) return {.model = std::move(model), .placements = {}};
 
-    start = context.journal.now();
+    const double start = context.journal.now();
     model.complete(distinct, context.seed);
     Placements placements(documents);
     parallel_for(documents, [&](std::size_t d) { placements[d] = distinct[copies.kinds()[d]]; });

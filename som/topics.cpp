@@ -120,7 +120,7 @@ std::vector<Index> first_topics(const Rows& vectors, std::size_t clusters, Rando
 
 }  // namespace
 
-ClusterRule find_topics(const Rows& vectors, const ClusterPlan& plan, Device& device) {
+FoundClusters find_topics(const Rows& vectors, const ClusterPlan& plan, Device& device) {
     Random random(plan.seed);
     std::size_t clusters = plan.clusters;
     std::vector<Index> members = first_topics(vectors, clusters, random, device);
@@ -133,7 +133,8 @@ ClusterRule find_topics(const Rows& vectors, const ClusterPlan& plan, Device& de
         const auto partitions = device.maps().make_partitions(shares, clusters, {&members, 1});
         anneal(*partitions, 1, clusters, from_clusters, random);
         if (round == reweighings)
-            return {std::move(weights), without_zeros(partitions->sums(0), clusters)};
+            return {.term_weights = std::move(weights),
+                    .sums = without_zeros(partitions->sums(0), clusters)};
         members = partitions->clusters(0);
     }
 }

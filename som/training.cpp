@@ -4,10 +4,11 @@
 #include <cmath>
 #include <utility>
 
+#include "compute/sharing.hpp"
 #include "core/parallel.hpp"
 #include "core/random.hpp"
 #include "som/geometry.hpp"
-#include "som/learner.hpp"
+#include "som/shared_learner.hpp"
 
 namespace lexatlas {
 namespace {
@@ -110,10 +111,13 @@ std::vector<float> cluster_shares(std::span<const Index> clusters, std::size_t c
     return shares;
 }
 
-TrainedMap train_map(const Rows& documents, const MapPlan& plan, Device& device, Journal& journal) {
-    const std::vector<Epoch> epochs = schedule(plan, documents->shape().rows);
-    Learner learner(documents, plan.grid.neighbourhood(2 * last_radius), plan.distance, device);
-    TrainedMap map;
+namespace {
+
+/// The codebook and the bonus.
+std::pair<SparseCodebook, std::vector<float>> run_epochs(const DeviceRows::Shape& documents,
+                                                         const MapPlan& plan,
+                                                         SharedLearner& learner, Context& context) {
+    const std::vector<Epoch> epochs = schedule(plan, documents.rows);
     // All documents start on a grid of one unit, from which they scatter at random.
     Grid grid;
     std::vector<Index> clusters = drawn_clusters(plan.clusters, epochs.front().thinning);
@@ -134,27 +138,42 @@ TrainedMap train_map(const Rows& documents, const MapPlan& plan, Device& device,
         // already, and vectors that all point one way differ by far less than their cosine.
         const double cosine = plan.distance == Distance::cosine ? mean_cosine(matches) : 0;
         const auto strength = static_cast<float>(plan.cohesion * std::min(cosine, 1 - cosine));
-        map.bonus =
+        std::vector<float> bonuses =
             cluster_shares(clusters, plan.cluster_count, winners.units, winners.neighbourhood);
-        for (float& bonus : map.bonus) bonus *= strength;
+        for (float& bonus : bonuses) bonus *= strength;
         if (e + 1 == epochs.size()) {
-            map.codebook = learner.finish(winners);
-            break;
+            context.journal.progress({.task = progress.task,
+                                      .done = ++progress.done,
+                                      .unit = progress.unit,
+                                      .share = 1});
+            return {learner.finish(winners), std::move(bonuses)};
         }
         // winner_d = argmax over u of x_d . w_u + bonus
         const Thinning next = epochs[e + 1].thinning;
         if (next.shift != epoch.thinning.shift) clusters = drawn_clusters(plan.clusters, next);
-        matches = learner.search(winners, {.groups = clusters, .bonus = map.bonus}, next);
+        matches = keep(context, [&] {
+            return learner.search(winners, {.groups = clusters, .bonus = bonuses}, next);
+        });
 
         ++progress.done;
-        progress.share +=
-            seconds_of(epoch, documents->shape()) / map_work(documents->shape(), plan).core_seconds;
-        journal.progress(progress);
+        progress.share += seconds_of(epoch, documents) / map_work(documents, plan).core_seconds;
+        context.journal.progress(progress);
     }
-    journal.progress(
-        {.task = progress.task, .done = ++progress.done, .unit = progress.unit, .share = 1});
-    add_offsets(unit_offsets(*map.codebook, plan.distance), map.bonus);
-    return map;
+}
+
+}  // namespace
+
+TrainedMap train_map(const SharedRows& documents, const MapPlan& plan, Context& context) {
+    SharedLearner learner(documents, plan.grid.neighbourhood(2 * last_radius), plan.distance,
+                          map_work(documents.shape, plan), context);
+    const double start = context.journal.now();
+    auto [codebook, bonus] =
+        keep(context, [&] { return run_epochs(documents.shape, plan, learner, context); });
+    add_offsets(unit_offsets(codebook, plan.distance), bonus);
+    for (Worker* worker : learner.crew())
+        context.coordinator.record("map", *worker, plan.epochs, start);
+    return {.codebook = std::make_shared<SparseCodebook>(std::move(codebook)),
+            .bonus = std::move(bonus)};
 }
 
 Work map_work(const DeviceRows::Shape& documents, const MapPlan& plan) {

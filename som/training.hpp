@@ -3,7 +3,8 @@
 #include <span>
 #include <vector>
 
-#include "compute/coordinator.hpp"
+#include "compute/context.hpp"
+#include "features/shared_rows.hpp"
 #include "som/grid.hpp"
 
 namespace lexatlas {
@@ -27,7 +28,7 @@ struct TrainedMap {
 
 /// Batch self-organizing map (Kohonen 2013). The last epoch's search is left to whoever places the
 /// documents on the result.
-TrainedMap train_map(const Rows& documents, const MapPlan& plan, Device& device, Journal& journal);
+TrainedMap train_map(const SharedRows& documents, const MapPlan& plan, Context& context);
 
 Work map_work(const DeviceRows::Shape& documents, const MapPlan& plan);
 

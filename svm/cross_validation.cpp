@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "compute/sharing.hpp"
 #include "core/random.hpp"
 #include "svm/decisions.hpp"
 #include "svm/subproblems.hpp"
@@ -13,37 +14,75 @@ namespace {
 /// The coefficients of one batch of cells, which bounds the host's memory.
 constexpr std::size_t most_coefficients = std::size_t{1} << 27;
 
-void validate_batch(const TrainingSet& data, std::span<const SvmParameters> cells,
-                    const Folds& folds, std::span<const std::vector<Subproblem>> fold_pairs,
-                    std::span<std::vector<double>> predictions, Context& context) {
-    std::vector<Subproblem> subproblems;
-    for (const SvmParameters& cell : cells) {
-        const auto parameters = std::make_shared<const SvmParameters>(cell);
-        for (const std::vector<Subproblem>& pairs : fold_pairs) {
-            for (const Subproblem& pair : pairs)
-                subproblems.emplace_back(pair).parameters = parameters;
+/// All folds of some cells, solved.
+class Machines {
+public:
+    Machines(const TrainingSet& data, std::span<const SvmParameters> cells,
+             std::span<const std::vector<Subproblem>> fold_pairs, Context& context)
+        : data_(data), cells_(cells), folds_(fold_pairs.size()), pairs_(fold_pairs.front().size()) {
+        for (const SvmParameters& cell : cells) {
+            const auto parameters = std::make_shared<const SvmParameters>(cell);
+            for (const std::vector<Subproblem>& pairs : fold_pairs) {
+                for (const Subproblem& pair : pairs)
+                    subproblems_.emplace_back(pair).parameters = parameters;
+            }
         }
+        solutions_ = solve_subproblems(data, subproblems_, context);
     }
-    const std::vector<Solution> solutions = solve_subproblems(data, subproblems, context);
 
-    const std::size_t pairs = fold_pairs.front().size();
-    const bool regression = regresses(cells.front().type);
-    for (std::size_t fold = 0; fold < folds.size(); ++fold) {
-        std::vector<Decider> deciders(cells.size());
-        parallel_for(cells.size(), [&](std::size_t cell) {
-            const std::size_t first = (cell * folds.size() + fold) * pairs;
-            deciders[cell] = assemble(data, std::span(subproblems).subspan(first, pairs),
-                                      std::span(solutions).subspan(first));
+    /// Appends rows x cells predictions.
+    void predict(std::size_t fold, std::span<const Index> rows, Device& device,
+                 std::vector<double>& predictions) const {
+        std::vector<Decider> deciders(cells_.size());
+        parallel_for(cells_.size(), [&](std::size_t cell) {
+            const std::size_t first = (cell * folds_ + fold) * pairs_;
+            deciders[cell] = assemble(data_, std::span(subproblems_).subspan(first, pairs_),
+                                      std::span(solutions_).subspan(first));
         });
+        const std::size_t first = predictions.size();
+        predictions.resize(first + rows.size() * cells_.size());
         const auto record = [&](std::size_t cell, std::size_t row,
                                 std::span<const double> decisions) {
-            predictions[cell][folds[fold][row]] =
-                regression ? decisions.front()
-                           : vote(decisions, deciders[cell].expansion->classes());
+            predictions[first + row * cells_.size() + cell] =
+                regresses(cells_.front().type)
+                    ? decisions.front()
+                    : vote(decisions, deciders[cell].expansion->classes());
         };
-        decide(deciders, data.vectors, host_rows(select_rows(data.vectors->host(), folds[fold])),
-               record, context);
+        decide(deciders, data_.vectors, host_rows(select_rows(data_.vectors->host(), rows)), record,
+               device);
     }
+
+private:
+    const TrainingSet& data_;
+    std::span<const SvmParameters> cells_;
+    std::size_t folds_;
+    std::size_t pairs_;
+    std::vector<Subproblem> subproblems_;
+    std::vector<Solution> solutions_;
+};
+
+/// Held-out rows, fold by fold, x cells. Each row is a task.
+std::vector<double> validate_cells(const TrainingSet& data, std::span<const SvmParameters> cells,
+                                   const Folds& folds,
+                                   std::span<const std::vector<Subproblem>> fold_pairs,
+                                   Context& context) {
+    const Machines machines(data, cells, fold_pairs, context);
+    const std::size_t classes = std::max<std::size_t>(data.classes(), 2);
+    Tasks tasks =
+        Tasks::even("predict", data.size(),
+                    deciding_work(data.vectors->host(), data.size(), classes, cells.size()));
+    // Assembling and indexing the machines costs as much as some dozens of rows.
+    tasks.setup_core_seconds = 32 * tasks.core_seconds.front();
+    return joined(share(tasks, context, [&](Batch batch, Device& device) {
+        std::vector<double> predictions;
+        for (std::size_t fold = 0, first = 0; fold < folds.size(); first += folds[fold++].size()) {
+            const Batch part = batch.within(first, folds[fold].size());
+            if (part.size() > 0)
+                machines.predict(fold, std::span(folds[fold]).subspan(part.first, part.size()),
+                                 device, predictions);
+        }
+        return predictions;
+    }));
 }
 
 }  // namespace
@@ -65,8 +104,13 @@ std::vector<std::vector<double>> cross_validate(const TrainingSet& data,
     const std::size_t together =
         std::max<std::size_t>(most_coefficients / (folds.size() * data.size() * data.classes()), 1);
     for (std::size_t first = 0; first < cells.size(); first += together) {
-        validate_batch(data, cells.subspan(first, std::min(together, cells.size() - first)), folds,
-                       fold_pairs, std::span(predictions).subspan(first), context);
+        const auto some = cells.subspan(first, std::min(together, cells.size() - first));
+        const std::vector<double> found =
+            keep(context, [&] { return validate_cells(data, some, folds, fold_pairs, context); });
+        for (std::size_t at = 0; const Index row : joined(folds)) {
+            for (std::size_t cell = 0; cell < some.size(); ++cell)
+                predictions[first + cell][row] = found[at++];
+        }
     }
     return predictions;
 }

@@ -13,14 +13,6 @@
 namespace lexatlas {
 namespace {
 
-Work expanding_work(const Expansion& expansion, std::size_t rows) {
-    constexpr double seconds_per_value = 6e-10;
-    constexpr double seconds_per_coefficient = 1.5e-10;
-    return {static_cast<double>(rows * expansion.columns.size()) *
-            (seconds_per_value +
-             seconds_per_coefficient * static_cast<double>(expansion.classes() - 1))};
-}
-
 TableSpec plan_lines(std::span<const Decider> deciders, const Rows& columns, const Rows& rows,
                      Device& device) {
     Kernel widest = deciders.front().expansion->kernel;
@@ -48,42 +40,42 @@ TableSpec plan_lines(std::span<const Decider> deciders, const Rows& columns, con
 
 }  // namespace
 
-Work deciding_work(const Decider& decider, const SparseMatrix& columns, std::size_t rows) {
-    return {table_work(columns, static_cast<double>(rows * columns.rows())).core_seconds +
-            expanding_work(*decider.expansion, rows).core_seconds};
+Work deciding_work(const SparseMatrix& columns, std::size_t rows, std::size_t classes,
+                   std::size_t deciders) {
+    constexpr double seconds_per_value = 6e-10;
+    constexpr double seconds_per_coefficient = 1.5e-10;
+    const auto entries = static_cast<double>(rows * columns.rows());
+    const double expanding =
+        entries * (seconds_per_value + seconds_per_coefficient * static_cast<double>(classes - 1));
+    return {.core_seconds = table_work(columns, entries).core_seconds +
+                            expanding * static_cast<double>(deciders),
+            .gpu_cores = 150};
 }
 
 void decide(std::span<const Decider> deciders, const Rows& columns, const Rows& rows,
-            const DecisionSink& sink, Context& context) {
+            const DecisionSink& sink, Device& device) {
     const std::size_t count = rows->shape().rows;
     if (count == 0) return;
-    Work work = deciding_work(deciders.front(), columns->host(), count);
-    for (const Decider& decider : deciders.subspan(1))
-        work.core_seconds += expanding_work(*decider.expansion, count).core_seconds;
-
-    context.coordinator.run("predict", work, [&](Device& device) {
-        const TableSpec spec = plan_lines(deciders, columns, rows, device);
-        const auto table = device.kernels().make_table(spec);
-        for (Index first = 0; first < count; first += spec.lines) {
-            const std::vector<Index> lines = sequence(std::min(spec.lines, count - first));
-            table->fill(sequence(lines.size(), first), lines);
-            for (std::size_t d = 0; d < deciders.size(); ++d) {
-                const std::vector<double>& rho = deciders[d].rho;
-                Buffer<double> values = table->expand(deciders[d].expansion, lines);
-                parallel_for(lines.size(), [&](std::size_t i) {
-                    const std::span decisions(&values[i * rho.size()], rho.size());
-                    std::ranges::transform(decisions, rho, decisions.begin(), std::minus{});
-                    if (!std::ranges::all_of(decisions,
-                                             [](double value) { return std::isfinite(value); })) {
-                        throw Error(
-                            "the kernel's values overflow; scale the data as it was for training");
-                    }
-                    sink(d, first + i, decisions);
-                });
-            }
+    const TableSpec spec = plan_lines(deciders, columns, rows, device);
+    const auto table = device.kernels().make_table(spec);
+    for (Index first = 0; first < count; first += spec.lines) {
+        const std::vector<Index> lines = sequence(std::min(spec.lines, count - first));
+        table->fill(sequence(lines.size(), first), lines);
+        for (std::size_t d = 0; d < deciders.size(); ++d) {
+            const std::vector<double>& rho = deciders[d].rho;
+            Buffer<double> values = table->expand(deciders[d].expansion, lines);
+            parallel_for(lines.size(), [&](std::size_t i) {
+                const std::span decisions(&values[i * rho.size()], rho.size());
+                std::ranges::transform(decisions, rho, decisions.begin(), std::minus{});
+                if (!std::ranges::all_of(decisions,
+                                         [](double value) { return std::isfinite(value); })) {
+                    throw Error(
+                        "the kernel's values overflow; scale the data as it was for training");
+                }
+                sink(d, first + i, decisions);
+            });
         }
-        return count;
-    });
+    }
 }
 
 }  // namespace lexatlas

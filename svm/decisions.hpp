@@ -14,9 +14,10 @@ using DecisionSink =
 /// Evaluates deciders whose expansions are all over `columns`, at each of `rows`. The dot products
 /// are computed once for all of them, a few lines at a time.
 void decide(std::span<const Decider> deciders, const Rows& columns, const Rows& rows,
-            const DecisionSink& sink, Context& context);
+            const DecisionSink& sink, Device& device);
 
-/// Of evaluating one decider at so many rows.
-Work deciding_work(const Decider& decider, const SparseMatrix& columns, std::size_t rows);
+/// Of evaluating so many functions of so many classes each, over `columns`, at so many rows.
+Work deciding_work(const SparseMatrix& columns, std::size_t rows, std::size_t classes,
+                   std::size_t deciders = 1);
 
 }  // namespace lexatlas

@@ -45,6 +45,7 @@ struct Scores {
     [[nodiscard]] std::span<const double> row(std::size_t i) const {
         return {&values[i * width], width};
     }
+    void serialize(auto& archive) { archive(width, values); }
 };
 
 }  // namespace lexatlas

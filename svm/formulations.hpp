@@ -34,6 +34,11 @@ struct Solution {
     std::uint64_t iterations = 0;
     bool converged = true;
     std::vector<double> probe_values{};
+
+    void serialize(auto& archive) {
+        archive(coefficients, rho, objective, equivalent, support_vectors, bounded, iterations,
+                converged, probe_values);
+    }
 };
 
 /// The variables of a subproblem: its examples, or for regression each of them twice.

@@ -45,16 +45,15 @@ void KernelExpansion::save(ModelWriter& model) const {
     model.add("biases", biases_);
 }
 
-void KernelExpansion::score(const Rows& rows, const Sink& sink, Context& context) const {
+Work KernelExpansion::scoring_work(std::size_t rows) const {
+    return table_work(vectors_->host(), static_cast<double>(rows * vectors_->shape().rows));
+}
+
+void KernelExpansion::score_on(Device& device, const Rows& rows, const Sink& sink) const {
     const std::size_t count = rows->shape().rows;
     std::vector<double> sums(outputs() * count);
-    if (count > 0 && !coefficients_.empty()) {
-        const Work work =
-            table_work(vectors_->host(), static_cast<double>(count * vectors_->shape().rows));
-        sums = context.coordinator.run("predict", work, [&](Device& device) {
-            return KernelMatrix(kernel_, rows, vectors_, outputs(), device).multiply(coefficients_);
-        });
-    }
+    if (count > 0 && !coefficients_.empty())
+        sums = KernelMatrix(kernel_, rows, vectors_, outputs(), device).multiply(coefficients_);
     parallel_for(count, [&](std::size_t row) {
         std::vector<double> values = biases_;
         for (std::size_t k = 0; k < values.size(); ++k) {

@@ -18,7 +18,8 @@ public:
     [[nodiscard]] std::size_t outputs() const override { return biases_.size(); }
     [[nodiscard]] Json settings() const override;
     void save(ModelWriter& model) const override;
-    void score(const Rows& rows, const Sink& sink, Context& context) const override;
+    void score_on(Device& device, const Rows& rows, const Sink& sink) const override;
+    [[nodiscard]] Work scoring_work(std::size_t rows) const override;
 
 private:
     Kernel kernel_;

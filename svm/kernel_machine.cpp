@@ -50,12 +50,15 @@ void KernelMachine::predict(const Rows& rows, bool probabilities,
         for (std::size_t row = 0; row < rows->shape().rows; ++row) sink(row, {});
         return;
     }
-    decide(
-        {&decider, 1}, support_vectors, rows,
-        [&](std::size_t, std::size_t row, auto decisions) {
-            sink(row, judge(*this, decisions, probabilities));
-        },
-        context);
+    const Work work =
+        deciding_work(support_vectors->host(), rows->shape().rows, expansion().classes());
+    context.coordinator.run_on_shards(
+        "predict", rows, work, [&](Device& device, const Rows& shard, std::size_t first) {
+            const auto judge_row = [&](std::size_t, std::size_t row, auto decisions) {
+                sink(first + row, judge(*this, decisions, probabilities));
+            };
+            decide({&decider, 1}, support_vectors, shard, judge_row, device);
+        });
 }
 
 Json KernelMachine::settings() const {

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "compute/sharing.hpp"
 #include "core/names.hpp"
 #include "core/random.hpp"
 #include "svm/folds.hpp"
@@ -18,23 +19,48 @@ public:
     SubsetTrainer(const Examples& examples, const KernelTraining& options, Context& context)
         : examples_(examples), options_(options), context_(context) {}
 
-    std::vector<Scores> validate(std::span<const Index> held_out,
-                                 std::span<const Setting> settings) override {
-        const std::vector<Index> rows = all_but(held_out, examples_.size());
-        const Rows vectors = vectors_of(rows);
-        const Rows tested = vectors_of(held_out);
-        std::vector<Scores> results;
-        for (const Setting& setting : settings)
-            results.push_back(train(rows, vectors, setting).scorer->score_all(tested, context_));
+    /// Each fold of each setting is a task.
+    std::vector<Scores> validate(const Folds& folds, std::span<const Setting> settings) override {
+        const Work each = work(settings.front());
+        const std::size_t count = folds.size() * settings.size();
+        const Tasks tasks{.stage = "train",
+                          .core_seconds = std::vector(count, each.core_seconds),
+                          .gpu_cores = each.gpu_cores};
+        const auto found = joined(share(tasks, context_, [&](Batch batch, Device& device) {
+            std::vector<Scores> some;
+            for (std::size_t task = batch.first; task < batch.last; ++task)
+                some.push_back(
+                    test(folds[task % folds.size()], settings[task / folds.size()], device));
+            return some;
+        }));
+        std::vector<Scores> results(settings.size(), {.width = examples_.outputs()});
+        for (std::size_t task = 0; task < count; ++task)
+            std::ranges::copy(found[task].values,
+                              std::back_inserter(results[task / folds.size()].values));
         return results;
     }
+
     Trained fit(const Setting& setting) override {
-        return train(sequence(examples_.size()), examples_.vectors, setting);
+        return train(sequence(examples_.size()), examples_.vectors, setting, nullptr);
     }
 
 protected:
-    virtual Trained train(std::span<const Index> rows, const Rows& vectors,
-                          const Setting& setting) = 0;
+    /// With no `device`, on any.
+    virtual Trained train(std::span<const Index> rows, const Rows& vectors, const Setting& setting,
+                          Device* device) = 0;
+    /// Of training on all the examples.
+    [[nodiscard]] virtual Work work(const Setting& setting) const = 0;
+
+    virtual Scores test(std::span<const Index> held_out, const Setting& setting, Device& device) {
+        const std::vector<Index> rows = all_but(held_out, examples_.size());
+        return train(rows, vectors_of(rows), setting, &device)
+            .scorer->score_all(vectors_of(held_out), device);
+    }
+
+    template <class Problem>
+    auto solve_on(Device* device, const Problem& problem) {
+        return device ? solve(problem, *device, context_.journal) : solve(problem, context_);
+    }
 
     [[nodiscard]] Rows vectors_of(std::span<const Index> rows) const {
         return host_rows(select_rows(examples_.vectors->host(), rows));
@@ -58,22 +84,24 @@ class LeastSquaresTrainer final : public SubsetTrainer {
 public:
     using SubsetTrainer::SubsetTrainer;
 
-    std::vector<Scores> validate(std::span<const Index> held_out,
-                                 std::span<const Setting> settings) override {
-        if (held_out.size() < examples_.size()) return SubsetTrainer::validate(held_out, settings);
-        std::vector<Scores> results(settings.size(), {.width = examples_.outputs()});
-        for (std::size_t s = 0; s < settings.size(); ++s) {
-            LeastSquares problem = problem_of(held_out, examples_.vectors, settings[s]);
-            problem.leave_one_out = true;
-            const std::vector<double> left_out = solve(problem, context_).left_out;
-            for (std::size_t at = 0; at < left_out.size(); ++at)
-                results[s].values.push_back(
-                    left_out[at % problem.outputs() * problem.size() + at / problem.outputs()]);
-        }
-        return results;
+protected:
+    Scores test(std::span<const Index> held_out, const Setting& setting, Device& device) override {
+        if (held_out.size() < examples_.size())
+            return SubsetTrainer::test(held_out, setting, device);
+        LeastSquares problem = problem_of(held_out, examples_.vectors, setting);
+        problem.leave_one_out = true;
+        const std::vector<double> left_out = solve_on(&device, problem).left_out;
+        Scores scores{.width = problem.outputs()};
+        for (std::size_t at = 0; at < left_out.size(); ++at)
+            scores.values.push_back(
+                left_out[at % scores.width * problem.size() + at / scores.width]);
+        return scores;
     }
 
-protected:
+    [[nodiscard]] Work work(const Setting& setting) const override {
+        return work_of(problem_of(sequence(examples_.size()), examples_.vectors, setting));
+    }
+
     [[nodiscard]] LeastSquares problem_of(std::span<const Index> rows, const Rows& vectors,
                                           const Setting& setting) const {
         LeastSquares problem{.kernel = kernel(setting),
@@ -88,10 +116,10 @@ protected:
         return problem;
     }
 
-    Trained train(std::span<const Index> rows, const Rows& vectors,
-                  const Setting& setting) override {
+    Trained train(std::span<const Index> rows, const Rows& vectors, const Setting& setting,
+                  Device* device) override {
         const LeastSquares problem = problem_of(rows, vectors, setting);
-        LeastSquaresFit fit = solve(problem, context_);
+        LeastSquaresFit fit = solve_on(device, problem);
         Trained trained{.facts = {{"method", name_of(fit.method)}}};
         if (fit.method != Method::cholesky)
             trained.facts.insert(trained.facts.end(),
@@ -133,8 +161,8 @@ public:
     using SubsetTrainer::SubsetTrainer;
 
 protected:
-    Trained train(std::span<const Index> rows, const Rows& vectors,
-                  const Setting& setting) override {
+    [[nodiscard]] LinearProgram program_of(std::span<const Index> rows, const Rows& vectors,
+                                           const Setting& setting) const {
         LinearProgram program{.kernel = kernel(setting), .vectors = vectors};
         program.tolerance = options_.tolerance.value_or(program.tolerance);
         for (std::size_t k = 0; k < examples_.outputs(); ++k) {
@@ -142,7 +170,17 @@ protected:
             for (const Index row : rows)
                 costs.push_back(target(row, k) * setting.cost * examples_.weights[row]);
         }
-        LinearProgramFit fit = solve(program, context_);
+        return program;
+    }
+
+    [[nodiscard]] Work work(const Setting& setting) const override {
+        return work_of(program_of(sequence(examples_.size()), examples_.vectors, setting));
+    }
+
+    Trained train(std::span<const Index> rows, const Rows& vectors, const Setting& setting,
+                  Device* device) override {
+        const LinearProgram program = program_of(rows, vectors, setting);
+        LinearProgramFit fit = solve_on(device, program);
         return {.scorer = program.kernel.type == KernelType::linear
                               ? std::make_shared<LinearModel>(transpose(fit.weights))
                               : expansion_of(program, fit.weights),

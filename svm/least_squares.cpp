@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "compute/sharing.hpp"
 #include "core/names.hpp"
 #include "core/random.hpp"
 #include "core/strings.hpp"
@@ -57,6 +58,17 @@ LeastSquaresFit solve_directly(const LeastSquares& problem, Device& device) {
     return fit;
 }
 
+LeastSquaresFit solve_by_best_method(const LeastSquares& problem, Device& device) {
+    const bool direct =
+        problem.leave_one_out || direct_method_fits(problem.size(), device.free_memory());
+    const Method method = problem.method.value_or(direct ? Method::cholesky : Method::cg);
+    if (method != Method::cholesky) return solve_iteratively(problem, method, device);
+    // A sigmoid kernel's matrix need not have a factor.
+    LeastSquaresFit exact = solve_directly(problem, device);
+    if (is_finite(exact) || problem.method || problem.leave_one_out) return exact;
+    return solve_iteratively(problem, Method::cg, device);
+}
+
 }  // namespace
 
 bool direct_method_fits(std::size_t examples, std::size_t memory) {
@@ -64,7 +76,7 @@ bool direct_method_fits(std::size_t examples, std::size_t memory) {
     return examples <= most_examples && direct_bytes(examples) <= memory;
 }
 
-LeastSquaresFit solve(const LeastSquares& problem, Context& context) {
+Work work_of(const LeastSquares& problem) {
     constexpr double seconds_per_operation = 2e-11;
     constexpr double usual_iterations = 100;
     const auto size = static_cast<double>(problem.size());
@@ -72,24 +84,24 @@ LeastSquaresFit solve(const LeastSquares& problem, Context& context) {
     const bool small = problem.method.value_or(direct_method_fits(problem.size(), SIZE_MAX)
                                                    ? Method::cholesky
                                                    : Method::cg) == Method::cholesky;
-    const Work work{small ? table + seconds_per_operation * size * size * size
-                          : usual_iterations * table};
-    LeastSquaresFit fit = context.coordinator.run("train", work, [&](Device& device) {
-        const bool direct =
-            problem.leave_one_out || direct_method_fits(problem.size(), device.free_memory());
-        const Method method = problem.method.value_or(direct ? Method::cholesky : Method::cg);
-        if (method != Method::cholesky) return solve_iteratively(problem, method, device);
-        // A sigmoid kernel's matrix need not have a factor.
-        LeastSquaresFit exact = solve_directly(problem, device);
-        if (is_finite(exact) || problem.method || problem.leave_one_out) return exact;
-        return solve_iteratively(problem, Method::cg, device);
-    });
+    return {small ? table + seconds_per_operation * size * size * size : usual_iterations * table};
+}
+
+LeastSquaresFit solve(const LeastSquares& problem, Context& context) {
+    const auto whole = [&](Batch, Device& device) {
+        return solve(problem, device, context.journal);
+    };
+    return std::move(share(Tasks::even("train", 1, work_of(problem)), context, whole).front());
+}
+
+LeastSquaresFit solve(const LeastSquares& problem, Device& device, Journal& journal) {
+    LeastSquaresFit fit = solve_by_best_method(problem, device);
     if (!is_finite(fit) && !problem.leave_one_out)
         throw Error(
             "the kernel's matrix overflows, or is not positive definite; scale the data with "
             "--scale, lower -C, or use --method cg");
     if (!fit.converged) {
-        context.journal.warn(
+        journal.warn(
             fmt::format("--method {} stopped after {} with a relative residual of {:.2g}; try "
                         "another, or lower -C",
                         name_of(fit.method), counted(fit.iterations, "iteration"), fit.residual));

@@ -40,12 +40,19 @@ struct LeastSquaresFit {
     std::size_t iterations = 0;
     double residual = 0;  ///< The largest.
     bool converged = true;
+
+    void serialize(auto& archive) {
+        archive(coefficients, left_out, biases, method, iterations, residual, converged);
+    }
 };
 
 /// Whether Cholesky's method is the one to use for so many examples.
 bool direct_method_fits(std::size_t examples, std::size_t memory);
 
+Work work_of(const LeastSquares& problem);
 /// Warns if it does not converge.
+LeastSquaresFit solve(const LeastSquares& problem, Device& device, Journal& journal);
+/// On the device and rank that suit it.
 LeastSquaresFit solve(const LeastSquares& problem, Context& context);
 
 /// By conjugate gradients or block Jacobi.

@@ -55,7 +55,7 @@ std::span<const std::uint32_t> LinearModel::entries_of(Index feature) const {
     return entries_.subspan(offsets_[feature], offsets_[feature + 1] - offsets_[feature]);
 }
 
-void LinearModel::score(const Rows& rows, const Sink& sink, Context& /*context*/) const {
+void LinearModel::score_on(Device& /*device*/, const Rows& rows, const Sink& sink) const {
     const SparseMatrix& matrix = rows->host();
     const std::uint32_t mask = output_mask();
     parallel_ranges(matrix.rows(), [&](std::size_t first, std::size_t last) {

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <optional>
 
+#include "compute/sharing.hpp"
 #include "core/random.hpp"
 #include "svm/interior_point.hpp"
 #include "svm/kernel_matrix.hpp"
@@ -154,25 +155,44 @@ void solve_output(Features& features, std::span<const double> signed_costs, doub
 
 }  // namespace
 
-LinearProgramFit solve(const LinearProgram& program, Context& context) {
+Work work_of(const LinearProgram& program) {
     // On a linear program the time goes into short vectors on the host, whatever the device.
     constexpr double usual_products = 2000;
     const auto examples =
         static_cast<double>(program.vectors->shape().rows * program.signed_costs.size());
-    const Work work = program.kernel.type == KernelType::linear
-                          ? Work{}
-                          : table_work(program.vectors->host(), usual_products * 100 * examples);
-    LinearProgramFit fit = context.coordinator.run("train", work, [&](Device& device) {
-        Features features(program, device);
-        LinearProgramFit result{.weights = {.width = features.count() + 1}};
-        for (const std::vector<double>& signed_costs : program.signed_costs)
-            solve_output(features, signed_costs, program.tolerance, device, result);
-        return result;
-    });
+    if (program.kernel.type == KernelType::linear)
+        return {.core_seconds = 1e-5 * examples, .gpu_cores = 1};
+    return table_work(program.vectors->host(), usual_products * 100 * examples);
+}
+
+LinearProgramFit solve(const LinearProgram& program, Context& context) {
+    const Tasks tasks = Tasks::even("train", program.signed_costs.size(), work_of(program));
+    LinearProgramFit all;
+    std::vector<SparseMatrix> weights;
+    for (LinearProgramFit& fit : share(tasks, context, [&](Batch batch, Device& device) {
+             LinearProgram some = program;
+             const auto outputs =
+                 std::span(program.signed_costs).subspan(batch.first, batch.size());
+             some.signed_costs.assign(outputs.begin(), outputs.end());
+             return solve(some, device, context.journal);
+         })) {
+        weights.push_back(std::move(fit.weights));
+        all.objectives.insert(all.objectives.end(), fit.objectives.begin(), fit.objectives.end());
+        all.gap = std::max(all.gap, fit.gap);
+    }
+    all.weights = stack(weights);
+    return all;
+}
+
+LinearProgramFit solve(const LinearProgram& program, Device& device, Journal& journal) {
+    Features features(program, device);
+    LinearProgramFit fit{.weights = {.width = features.count() + 1}};
+    for (const std::vector<double>& signed_costs : program.signed_costs)
+        solve_output(features, signed_costs, program.tolerance, device, fit);
     if (!std::ranges::all_of(fit.objectives, [](double value) { return std::isfinite(value); }))
         throw Error("the values overflow; scale the data with --scale, or lower -C");
     if (fit.gap > program.tolerance) {
-        context.journal.warn(fmt::format(
+        journal.warn(fmt::format(
             "stopped with a duality gap of {:.2g} where {:g} was wanted; raise --memory, lower -C, "
             "or scale the data with --scale",
             fit.gap, program.tolerance));

@@ -21,10 +21,15 @@ struct LinearProgramFit {
     SparseMatrix weights{};  ///< Outputs x (features + 1), with the biases last.
     std::vector<double> objectives{};
     double gap = 0;  ///< The largest.
+
+    void serialize(auto& archive) { archive(weights, objectives, gap); }
 };
 
 /// Few features end with any weight. So the program is solved exactly on a few, those whose dual
 /// constraints are then most broken are brought in, and so on. Warns if the gap stays too wide.
+LinearProgramFit solve(const LinearProgram& program, Device& device, Journal& journal);
+/// Each output is a task.
 LinearProgramFit solve(const LinearProgram& program, Context& context);
+Work work_of(const LinearProgram& program);
 
 }  // namespace lexatlas

@@ -5,7 +5,9 @@
 #include <cmath>
 #include <numeric>
 
+#include <set>
 #include "compute/cpu/features.hpp"
+#include "compute/sharing.hpp"
 #include "core/random.hpp"
 #include "core/statistics.hpp"
 #include "features/topicality.hpp"
@@ -19,17 +21,53 @@ namespace {
 /// leaves a model far smaller.
 constexpr float negligible_weight = 0.02F;
 
-/// The root mean square of the outputs from `first` on, each row's mean taken away.
-double spread_of(const Scores& scores, std::size_t first, std::size_t outputs) {
+/// The columns in a task: those that one CPU thread fits together.
+constexpr std::size_t task_columns = 16;
+constexpr double seconds_per_entry = 1.5e-7;  // Of a task.
+constexpr double gpu_cores = 60;
+
+/// The root mean square of `outputs` columns from `first` on, in the rows from `first_row` on, each
+/// row's mean taken away.
+double spread_of(const Scores& scores, std::size_t first_row, std::size_t first,
+                 std::size_t outputs) {
     double squares = 0;
-    for (std::size_t r = 0; r < scores.rows(); ++r) {
+    for (std::size_t r = first_row; r < scores.rows(); ++r) {
         const auto row = scores.row(r).subspan(first, outputs);
-        const double mean = outputs > 1 ? std::accumulate(row.begin(), row.end(), 0.0) /
-                                              static_cast<double>(outputs)
-                                        : 0;
+        const double mean =
+            outputs > 1 ? ratio(std::accumulate(row.begin(), row.end(), 0.0), outputs) : 0;
         for (const double score : row) squares += (score - mean) * (score - mean);
     }
     return std::sqrt(squares);
+}
+
+/// `weights` has the biases last. Unlike a `LinearModel`'s, a column's result does not depend on
+/// which others stand beside it.
+Scores products(const SparseMatrix& rows, const SparseMatrix& weights) {
+    Scores scores{.width = weights.width,
+                  .values = std::vector<double>(rows.rows() * weights.width)};
+    parallel_for(rows.rows(), [&](std::size_t r) {
+        const auto add = [&](double value, const SparseRow& entries) {
+            for (std::size_t k = 0; k < entries.size(); ++k)
+                scores.values[r * scores.width + entries.columns[k]] += value * entries.values[k];
+        };
+        const SparseRow row = rows.row(r);
+        for (std::size_t i = 0; i < row.size(); ++i)
+            add(row.values[i], weights.row(row.columns[i]));
+        add(1, weights.row(weights.rows() - 1));
+    });
+    return scores;
+}
+
+/// The parts side by side.
+Scores join_columns(std::span<const Scores> parts) {
+    Scores all{.width = 0};
+    for (const Scores& part : parts) all.width += part.width;
+    all.values.resize(parts.front().rows() * all.width);
+    parallel_for(all.rows(), [&](std::size_t r) {
+        double* next = &all.values[r * all.width];
+        for (const Scores& part : parts) next = std::ranges::copy(part.row(r), next).out;
+    });
+    return all;
 }
 
 /// One column for each cost and output, in that order.
@@ -59,125 +97,178 @@ void check_convergence(const LinearFit& fit, double tolerance, Journal& journal)
     }
 }
 
+/// What one set of training examples needs besides the SVM itself.
+struct Groundwork {
+    /// The rows to score: those held out, and then a sample of the others, by which naive Bayes is
+    /// given the SVM's spread.
+    std::vector<Index> probes{};
+    std::vector<float> term_weights{};
+    Scores by_bayes{};  ///< Empty where it is not wanted.
+
+    void serialize(auto& archive) { archive(probes, term_weights, by_bayes); }
+};
+
 class LinearTrainer final : public Trainer {
 public:
     LinearTrainer(const Examples& examples, const LinearOptions& options, Context& context)
         : examples_(examples), options_(options), context_(context) {}
 
-    std::vector<Scores> validate(std::span<const Index> held_out,
-                                 std::span<const Setting> settings) override {
-        std::vector<double> costs;
-        for (const Setting& setting : settings) {
-            if (std::ranges::count(costs, setting.cost) == 0) costs.push_back(setting.cost);
-        }
-        const Parts parts = train(examples_.weights_without(held_out), costs, blends(settings));
-        const Rows rows = weighed(held_out, parts);
-        const Scores by_svm = parts.svm_model->score_all(rows, context_);
-        const std::size_t outputs = examples_.outputs();
-        Scores by_bayes{.width = outputs, .values = std::vector<double>(held_out.size() * outputs)};
-        if (parts.bayes_model) by_bayes = parts.bayes_model->score_all(rows, context_);
+    std::vector<Scores> validate(const Folds& folds, std::span<const Setting> settings) override {
+        // Large C takes longest, so it starts first.
+        std::set<double, std::greater<>> distinct;
+        for (const Setting& setting : settings) distinct.insert(setting.cost);
+        const std::vector<double> costs(distinct.begin(), distinct.end());
+        const bool blends = std::ranges::max(settings, {}, &Setting::blend).blend > 0;
+        const std::vector<Groundwork> grounds = prepare_folds(folds, blends);
+        std::vector<std::vector<Scores>> by_svm = score_folds(folds, grounds, costs);
 
-        std::vector<Scores> results(settings.size(), by_bayes);
-        parallel_for(settings.size(), [&](std::size_t s) {
-            const std::size_t c = std::ranges::find(costs, settings[s].cost) - costs.begin();
-            const double factor = settings[s].blend * parts.bayes_scales[c];
-            for (std::size_t at = 0; double& score : results[s].values) {
-                score = by_svm.row(at / outputs)[c * outputs + at % outputs] + factor * score;
-                ++at;
-            }
-        });
+        const std::size_t outputs = examples_.outputs();
+        std::vector<Scores> results(settings.size(), {.width = outputs});
+        for (std::size_t f = 0; f < folds.size(); ++f) {
+            const Scores svm = join_columns(std::exchange(by_svm[f], {}));
+            const Scores& bayes = grounds[f].by_bayes;
+            const std::size_t held = folds[f].size();
+            parallel_for(settings.size(), [&](std::size_t s) {
+                const std::size_t first =
+                    outputs * (std::ranges::find(costs, settings[s].cost) - costs.begin());
+                const double factor =
+                    settings[s].blend *
+                    ratio(spread_of(svm, held, first, outputs), spread_of(bayes, held, 0, outputs));
+                for (std::size_t r = 0; r < held; ++r) {
+                    for (std::size_t k = 0; k < outputs; ++k)
+                        results[s].values.push_back(svm.row(r)[first + k] +
+                                                    (blends ? factor * bayes.row(r)[k] : 0));
+                }
+            });
+        }
         return results;
     }
 
     Trained fit(const Setting& setting) override {
-        Parts parts = train(examples_.weights, std::array{setting.cost}, setting.blend > 0);
+        const double start = context_.journal.now();
+        std::optional<NaiveBayes> bayes;
+        Groundwork ground = prepare({}, setting.blend > 0, bayes);
+        if (options_.tuned_for_text) context_.journal.record("weigh", "cpu", start);
 
-        Trained trained{.scorer = parts.svm_model,
-                        .feature_weights = std::move(parts.term_weights),
-                        .objectives = std::move(parts.objectives)};
-        if (!parts.bayes) return trained;
-        const auto factor = static_cast<float>(setting.blend * parts.bayes_scales.front());
-        for (float& shift : parts.bayes->shifts) shift *= factor;
-        trained.scorer = std::make_shared<LinearModel>(
-            add_scaled(parts.weights, factor, parts.bayes->weights, negligible_weight),
-            parts.bayes->shifts);
+        Trained trained;
+        std::vector<SparseMatrix> blocks;
+        const std::array costs{setting.cost};
+        for (LinearFit& part :
+             share(tasks_for(1, costs), context_, [&](Batch batch, Device& device) {
+                 return fit_some(batch, costs, examples_.weights, ground, device);
+             })) {
+            std::ranges::move(part.blocks, std::back_inserter(blocks));
+            std::ranges::copy(part.objectives, std::back_inserter(trained.objectives));
+        }
+        SparseMatrix weights = lexatlas::join_columns(std::move(blocks));
+        if (bayes) {
+            const auto factor = static_cast<float>(
+                setting.blend *
+                ratio(spread_of(products(probe_rows(ground), weights), 0, 0, weights.width),
+                      spread_of(ground.by_bayes, 0, 0, weights.width)));
+            for (float& shift : bayes->shifts) shift *= factor;
+            weights = add_scaled(weights, factor, bayes->weights, negligible_weight);
+        }
+        trained.scorer =
+            std::make_shared<LinearModel>(weights, bayes ? bayes->shifts : std::vector<float>());
+        trained.feature_weights = std::move(ground.term_weights);
         return trained;
     }
 
 private:
-    struct Parts {
-        std::vector<float> term_weights{};
-        SparseMatrix weights{};
-        std::vector<double> objectives{};
-        std::optional<NaiveBayes> bayes{};
-        std::shared_ptr<const LinearModel> svm_model{};
-        std::shared_ptr<const LinearModel> bayes_model{};
-        /// Per cost: what gives naive Bayes the SVM's spread.
-        std::vector<double> bayes_scales{};
-    };
-
-    static bool blends(std::span<const Setting> settings) {
-        return std::ranges::any_of(settings,
-                                   [](const Setting& setting) { return setting.blend > 0; });
+    [[nodiscard]] SparseMatrix probe_rows(const Groundwork& ground) const {
+        SparseMatrix rows = select_rows(examples_.vectors->host(), ground.probes);
+        if (ground.term_weights.empty()) return rows;
+        return cpu::weigh(std::move(rows), {.sublinear = false, .idf = ground.term_weights});
     }
 
-    [[nodiscard]] Rows weighed(std::span<const Index> rows, const Parts& parts) const {
-        SparseMatrix some = select_rows(examples_.vectors->host(), rows);
-        if (parts.term_weights.empty()) return host_rows(std::move(some));
-        return host_rows(
-            cpu::weigh(std::move(some), {.sublinear = false, .idf = parts.term_weights}));
-    }
+    Groundwork prepare(std::span<const Index> held_out, bool with_bayes,
+                       std::optional<NaiveBayes>& bayes) const {
+        constexpr std::size_t enough = 1000;
+        Groundwork ground{.probes = {held_out.begin(), held_out.end()}};
+        if (!options_.tuned_for_text) return ground;
+        const std::vector<float> weights = examples_.weights_without(held_out);
+        SparseMatrix sums = class_sums(examples_, weights);
+        ground.term_weights = topicality(sums, 0.05, 0.4);
+        if (!with_bayes) return ground;
 
-    Parts train(std::span<const float> weights, std::span<const double> costs, bool with_bayes) {
-        Parts parts{.bayes_scales = std::vector<double>(costs.size())};
-        const double start = context_.journal.now();
-        if (options_.tuned_for_text) {
-            SparseMatrix sums = class_sums(examples_, weights);
-            parts.term_weights = topicality(sums, 0.05, 0.4);
-            if (with_bayes)
-                parts.bayes.emplace(std::move(sums), parts.term_weights, examples_.binary());
-            context_.journal.record("weigh", "cpu", start);
+        for (Index row = 0; row < weights.size(); ++row) {
+            if (weights[row] > 0 && scramble(row) % (1 + weights.size() / enough) == 0)
+                ground.probes.push_back(row);
         }
+        bayes.emplace(std::move(sums), ground.term_weights, examples_.binary());
+        ground.by_bayes = LinearModel(bayes->weights, bayes->shifts)
+                              .score_all(host_rows(probe_rows(ground)), context_.coordinator.cpu());
+        return ground;
+    }
+
+    std::vector<Groundwork> prepare_folds(const Folds& folds, bool with_bayes) {
+        const Work work{
+            .core_seconds =
+                3e-8 * static_cast<double>(folds.size() * examples_.vectors->shape().nonzeros),
+            .gpu_cores = 0};
+        return joined(
+            share(Tasks::even("weigh", folds.size(), work), context_, [&](Batch batch, Device&) {
+                std::vector<Groundwork> some;
+                std::optional<NaiveBayes> bayes;
+                for (std::size_t f = batch.first; f < batch.last; ++f)
+                    some.push_back(prepare(folds[f], with_bayes, bayes));
+                return some;
+            }));
+    }
+
+    /// Per fold: its probes' scores, in blocks of consecutive columns.
+    std::vector<std::vector<Scores>> score_folds(const Folds& folds,
+                                                 std::span<const Groundwork> grounds,
+                                                 std::span<const double> costs) {
+        const Tasks tasks = tasks_for(folds.size(), costs);
+        const std::size_t each = tasks.size() / folds.size();
+        const auto score_some = [&](Batch batch, Device& device) {
+            std::vector<std::pair<std::size_t, Scores>> blocks;
+            for (std::size_t f = batch.first / each; f * each < batch.last; ++f) {
+                const LinearFit fit =
+                    fit_some(batch.within(f * each, each), costs,
+                             examples_.weights_without(folds[f]), grounds[f], device);
+                const SparseMatrix rows = probe_rows(grounds[f]);
+                for (const SparseMatrix& block : fit.blocks)
+                    blocks.emplace_back(f, products(rows, block));
+            }
+            return blocks;
+        };
+        std::vector<std::vector<Scores>> by_fold(folds.size());
+        for (auto& [f, scores] : joined(share(tasks, context_, score_some)))
+            by_fold[f].push_back(std::move(scores));
+        return by_fold;
+    }
+
+    [[nodiscard]] Tasks tasks_for(std::size_t fits, std::span<const double> costs) const {
+        const auto nonzeros = static_cast<double>(examples_.vectors->shape().nonzeros);
+        return {.stage = "train",
+                .core_seconds =
+                    std::vector(fits * divide_up(costs.size() * examples_.outputs(), task_columns),
+                                seconds_per_entry * nonzeros),
+                .gpu_cores = gpu_cores,
+                .one_thread_each = true};
+    }
+
+    LinearFit fit_some(Batch tasks, std::span<const double> costs, std::span<const float> weights,
+                       const Groundwork& ground, Device& device) const {
         LinearTask task = task_for(examples_, costs);
+        task.columns.resize(std::min(task.columns.size(), tasks.last * task_columns));
+        task.columns.erase(task.columns.begin(),
+                           task.columns.begin() + static_cast<long>(tasks.first * task_columns));
         task.weights = weights;
         task.loss = options_.loss;
         task.tolerance = options_.tolerance;
-        task.negligible = options_.tuned_for_text ? negligible_weight : 0;
         task.seed = context_.seed;
-        const Work work =
-            linear_work(static_cast<double>(task.rows->shape().nonzeros), task.columns.size());
-        LinearFit fit = context_.coordinator.run("train", work, [&](Device& device) {
-            LinearTask own = task;
-            if (options_.tuned_for_text)
-                own.rows = device.features().weigh(task.rows,
-                                                   {.sublinear = false, .idf = parts.term_weights});
-            return device.linear().fit(own);
-        });
+        if (options_.tuned_for_text) {
+            task.negligible = negligible_weight;
+            task.rows = device.features().weigh(task.rows,
+                                                {.sublinear = false, .idf = ground.term_weights});
+        }
+        LinearFit fit = device.linear().fit(task);
         check_convergence(fit, task.tolerance, context_.journal);
-        parts.weights = join_columns(std::move(fit.blocks));
-        parts.objectives = std::move(fit.objectives);
-        parts.svm_model = std::make_shared<LinearModel>(parts.weights);
-        if (parts.bayes) {
-            parts.bayes_model =
-                std::make_shared<LinearModel>(parts.bayes->weights, parts.bayes->shifts);
-            measure_spreads(weights, parts);
-        }
-        return parts;
-    }
-
-    void measure_spreads(std::span<const float> weights, Parts& parts) const {
-        constexpr std::size_t enough = 1000;
-        std::vector<Index> sample;
-        for (Index row = 0; row < weights.size(); ++row) {
-            if (weights[row] > 0 && scramble(row) % (1 + weights.size() / enough) == 0)
-                sample.push_back(row);
-        }
-        const Rows rows = weighed(sample, parts);
-        const std::size_t outputs = examples_.outputs();
-        const Scores by_svm = parts.svm_model->score_all(rows, context_);
-        const double spread = spread_of(parts.bayes_model->score_all(rows, context_), 0, outputs);
-        for (std::size_t c = 0; c < parts.bayes_scales.size(); ++c)
-            parts.bayes_scales[c] = ratio(spread_of(by_svm, c * outputs, outputs), spread);
+        return fit;
     }
 
     const Examples& examples_;
@@ -192,11 +283,10 @@ std::unique_ptr<Trainer> make_linear_trainer(const Examples& examples, const Lin
     return std::make_unique<LinearTrainer>(examples, options, context);
 }
 
-Work linear_work(double nonzeros, std::size_t columns) {
-    // Each sixteen columns are one thread's work, so a few columns leave the other cores idle.
-    constexpr double seconds_per_entry = 1.5e-7;
-    return {seconds_per_entry * nonzeros *
-            static_cast<double>(std::max(divide_up(columns, 16), thread_count()))};
+Work linear_forecast(double nonzeros) {
+    // However few the tasks, the CPU needs the time of one.
+    return {.core_seconds = seconds_per_entry * nonzeros * static_cast<double>(thread_count()),
+            .gpu_cores = gpu_cores};
 }
 
 }  // namespace lexatlas

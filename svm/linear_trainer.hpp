@@ -16,6 +16,7 @@ struct LinearOptions {
 std::unique_ptr<Trainer> make_linear_trainer(const Examples& examples, const LinearOptions& options,
                                              Context& context);
 
-Work linear_work(double nonzeros, std::size_t columns);
+/// A guess at the work of training, before the classes are known.
+Work linear_forecast(double nonzeros);
 
 }  // namespace lexatlas

@@ -5,6 +5,7 @@
 #include "compute/context.hpp"
 #include "core/model_file.hpp"
 #include "svm/examples.hpp"
+#include "svm/folds.hpp"
 
 namespace lexatlas {
 
@@ -21,19 +22,12 @@ public:
     [[nodiscard]] virtual std::size_t outputs() const = 0;
     [[nodiscard]] virtual Json settings() const = 0;
     virtual void save(ModelWriter& model) const = 0;
-    virtual void score(const Rows& rows, const Sink& sink, Context& context) const = 0;
+    virtual void score_on(Device& device, const Rows& rows, const Sink& sink) const = 0;
+    [[nodiscard]] virtual Work scoring_work(std::size_t rows) const = 0;
 
-    [[nodiscard]] Scores score_all(const Rows& rows, Context& context) const {
-        Scores scores{.width = outputs(),
-                      .values = std::vector<double>(rows->shape().rows * outputs())};
-        score(
-            rows,
-            [&](std::size_t row, std::span<const double> values) {
-                std::ranges::copy(values, &scores.values[row * scores.width]);
-            },
-            context);
-        return scores;
-    }
+    void score(const Rows& rows, const Sink& sink, Context& context) const;
+    [[nodiscard]] Scores score_all(const Rows& rows, Context& context) const;
+    [[nodiscard]] Scores score_all(const Rows& rows, Device& device) const;
 };
 
 /// The values that a search or a validation chooses among. A solver uses those that it knows.
@@ -59,9 +53,9 @@ class Trainer {
 public:
     virtual ~Trainer() = default;
 
-    /// For each setting: the outputs for these rows, from a machine trained without them.
-    virtual std::vector<Scores> validate(std::span<const Index> held_out,
-                                         std::span<const Setting> settings) = 0;
+    /// For each setting: the outputs for each fold's rows in turn, from a machine trained without
+    /// them.
+    virtual std::vector<Scores> validate(const Folds& folds, std::span<const Setting> settings) = 0;
     /// On all the examples.
     virtual Trained fit(const Setting& setting) = 0;
 };

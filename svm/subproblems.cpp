@@ -7,6 +7,8 @@
 #include <map>
 #include <unordered_map>
 
+#include "compute/sharing.hpp"
+#include "core/statistics.hpp"
 #include "core/strings.hpp"
 #include "svm/qp_solver.hpp"
 
@@ -16,14 +18,37 @@ namespace {
 /// Subproblems, by number, that share a table.
 using Group = std::vector<Index>;
 
-Work solving_work(const TrainingSet& data, std::span<const Subproblem> subproblems) {
+/// Along a Z-curve through the pairs of classes, so that any run of them needs few classes' rows.
+std::vector<Index> task_order(std::span<const Subproblem> subproblems) {
+    std::vector<std::uint64_t> keys(subproblems.size());
+    parallel_for(keys.size(), [&](std::size_t i) {
+        for (unsigned bit = 0; bit < 32; ++bit) {
+            const auto [a, b] = subproblems[i].classes;
+            keys[i] |= std::uint64_t{(a >> bit & 1U) << 1 | (b >> bit & 1U)} << 2 * bit;
+        }
+    });
+    std::vector<Index> order = sequence(keys.size());
+    std::ranges::stable_sort(order, {}, [&](Index i) { return keys[i]; });
+    return order;
+}
+
+Tasks tasks_of(const TrainingSet& data, std::span<const Subproblem> subproblems,
+               std::span<const Index> order) {
     // SMO takes a step or two for each variable, and each step looks at all of them.
     constexpr double seconds_per_square = 2e-9;
-    double squares = 0;
-    for (const Subproblem& subproblem : subproblems)
-        squares += std::pow(subproblem.examples->rows.size(), 2);
-    return {table_work(data.vectors->host(), std::pow(data.size(), 2)).core_seconds +
-            seconds_per_square * squares};
+    constexpr std::size_t most_on_one_thread = 4096;
+    const double per_entry = table_work(data.vectors->host(), 1).core_seconds;
+    const double table_share = per_entry * ratio(std::pow(data.size(), 2), order.size());
+    Tasks tasks{.stage = "train", .gpu_cores = 150};
+    std::size_t largest = 0;
+    for (const Index i : order) {
+        const std::size_t size = subproblems[i].examples->rows.size();
+        tasks.core_seconds.push_back(table_share + seconds_per_square * std::pow(size, 2));
+        largest = std::max(largest, size);
+    }
+    tasks.setup_core_seconds = order.size() > 1 ? per_entry * std::pow(largest, 2) : 0;
+    tasks.one_thread_each = largest <= most_on_one_thread && order.size() >= thread_count();
+    return tasks;
 }
 
 /// Cuts the classes into blocks, any two of which have a table that fits in `bytes`.
@@ -107,18 +132,18 @@ std::optional<Solution> trivial_solution(const Subproblem& subproblem) {
 }
 
 void solve_group(const TrainingSet& data, std::span<const Subproblem> subproblems,
-                 const Group& group, Device& device, std::vector<Solution>& solutions) {
+                 const Group& group, TableLayout layout, Device& device,
+                 std::vector<Solution>& solutions) {
     const GroupRows local(data.size(), subproblems, group);
     std::vector<QpTask> tasks;
-    Kernel widest = subproblems[group.front()].parameters->kernel;
     std::size_t largest = 0;
     for (const Index i : group) {
         tasks.push_back(formulate(subproblems[i], local.variables(subproblems[i]), data.targets));
-        widest.gamma = std::max(widest.gamma, tasks.back().kernel.gamma);
         largest = std::max(largest, tasks.back().size());
     }
     const Rows rows = data.select(local.rows());
-    QpSolver solver(plan_table(widest, rows, rows, device.free_memory()), largest, device);
+    QpSolver solver(plan_table(tasks.front().kernel, rows, rows, device.free_memory(), layout),
+                    largest, device);
     solver.solve(tasks, [&](std::size_t t, auto alpha, auto gradient, const QpProgress& progress) {
         Solution& solution = solutions[group[t]] =
             interpret(subproblems[group[t]], tasks[t], data.targets, alpha, gradient);
@@ -143,25 +168,43 @@ void solve_group(const TrainingSet& data, std::span<const Subproblem> subproblem
     }
 }
 
+std::vector<Solution> solve_batch(const TrainingSet& data, std::span<const Subproblem> subproblems,
+                                  TableLayout layout, Device& device) {
+    std::vector<Solution> solutions(subproblems.size());
+    const std::size_t bytes =
+        std::min(device.free_memory() / 4 * 3, device.kernels().limits().shared_table);
+    for (Group& group : group_by_blocks(data, subproblems, bytes)) {
+        std::erase_if(group, [&](Index i) {
+            std::optional<Solution> trivial = trivial_solution(subproblems[i]);
+            if (trivial) solutions[i] = std::move(*trivial);
+            return trivial.has_value();
+        });
+        if (!group.empty()) solve_group(data, subproblems, group, layout, device, solutions);
+    }
+    return solutions;
+}
+
 }  // namespace
 
 std::vector<Solution> solve_subproblems(const TrainingSet& data,
                                         std::span<const Subproblem> subproblems, Context& context) {
-    std::vector<Solution> solutions =
-        context.coordinator.run("train", solving_work(data, subproblems), [&](Device& device) {
-            std::vector<Solution> found(subproblems.size());
-            const std::size_t bytes =
-                std::min(device.free_memory() / 4 * 3, device.kernels().limits().shared_table);
-            for (Group& group : group_by_blocks(data, subproblems, bytes)) {
-                std::erase_if(group, [&](Index i) {
-                    std::optional<Solution> trivial = trivial_solution(subproblems[i]);
-                    if (trivial) found[i] = std::move(*trivial);
-                    return trivial.has_value();
-                });
-                if (!group.empty()) solve_group(data, subproblems, group, device, found);
-            }
-            return found;
-        });
+    if (subproblems.empty()) return {};
+    const auto gamma_of = [](const Subproblem& one) { return one.parameters->kernel.gamma; };
+    const TableLayout layout =
+        best_layout(std::ranges::max_element(subproblems, {}, gamma_of)->parameters->kernel,
+                    data.vectors->host());
+    const std::vector<Index> order = task_order(subproblems);
+    std::vector<Solution> found =
+        joined(share(tasks_of(data, subproblems, order), context, [&](Batch batch, Device& device) {
+            std::vector<Subproblem> some;
+            some.reserve(batch.size());
+            for (const Index i : std::span(order).subspan(batch.first, batch.size()))
+                some.push_back(subproblems[i]);
+            return solve_batch(data, some, layout, device);
+        }));
+    std::vector<Solution> solutions(found.size());
+    for (std::size_t task = 0; task < found.size(); ++task)
+        solutions[order[task]] = std::move(found[task]);
     if (const std::size_t stopped = std::ranges::count(solutions, false, &Solution::converged)) {
         context.journal.warn(
             fmt::format("{} of {} reached the limit on iterations before converging; scale "

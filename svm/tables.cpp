@@ -100,8 +100,16 @@ std::size_t dense_bytes(const TableSpec& spec) {
 
 }  // namespace
 
+TableLayout best_layout(const Kernel& kernel, const SparseMatrix& columns) {
+    const bool faster =
+        static_cast<double>(columns.width) <= scatter_cost * (mean_overlap(columns) + 2);
+    const bool needed = kernel.type == KernelType::rbf &&
+                        kernel.gamma * largest_squared_norm(columns) > largest_safe_exponent;
+    return faster || needed ? TableLayout::dense : TableLayout::postings;
+}
+
 TableSpec plan_table(const Kernel& kernel, const Rows& rows, const Rows& columns,
-                     std::size_t memory) {
+                     std::size_t memory, std::optional<TableLayout> layout) {
     if (kernel.type == KernelType::precomputed)
         return {.rows = precomputed_entries(rows->host(), columns->host())};
     TableSpec spec{
@@ -109,12 +117,8 @@ TableSpec plan_table(const Kernel& kernel, const Rows& rows, const Rows& columns
         .columns = columns,
         .measure = kernel.type == KernelType::rbf ? Measure::squared_distance : Measure::dot};
     share_features(spec);
-    const SparseMatrix& matrix = spec.columns->host();
-    const bool faster =
-        static_cast<double>(matrix.width) <= scatter_cost * (mean_overlap(matrix) + 2);
-    const bool needed = kernel.type == KernelType::rbf &&
-                        kernel.gamma * largest_squared_norm(matrix) > largest_safe_exponent;
-    if ((faster || needed) && dense_bytes(spec) <= memory / 2) spec.layout = TableLayout::dense;
+    if (dense_bytes(spec) <= memory / 2)
+        spec.layout = layout ? *layout : best_layout(kernel, spec.columns->host());
     return spec;
 }
 

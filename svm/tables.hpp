@@ -3,7 +3,9 @@
 #include <span>
 #include <vector>
 
-#include "compute/coordinator.hpp"
+#include <optional>
+#include "compute/device.hpp"
+#include "compute/work.hpp"
 
 namespace lexatlas {
 
@@ -13,7 +15,11 @@ namespace lexatlas {
 /// For a precomputed kernel, column 0 of a row holds its serial number s from 1, and column s of
 /// another row holds the kernel value of the two.
 TableSpec plan_table(const Kernel& kernel, const Rows& rows, const Rows& columns,
-                     std::size_t memory);
+                     std::size_t memory, std::optional<TableLayout> layout = {});
+
+/// What `plan_table` would choose with memory to spare. Tables of some of the rows that are given
+/// this agree in every entry.
+TableLayout best_layout(const Kernel& kernel, const SparseMatrix& columns);
 
 /// The bytes that a table needs besides its lines, and for each of them.
 std::size_t table_overhead(const TableSpec& spec);

@@ -20,13 +20,8 @@ void Validation::try_settings(std::span<const Setting> settings) {
             {.setting = setting, .scores = {.width = examples_.outputs()}, .merits = {}});
     }
     if (fresh.empty()) return;
-    for (const std::vector<Index>& fold : split_.folds) {
-        for (std::size_t t = first; Scores& scores : trainer_.validate(fold, fresh)) {
-            std::vector<double>& all = trials_[t++].scores.values;
-            if (all.empty()) all.swap(scores.values);
-            all.insert(all.end(), scores.values.begin(), scores.values.end());
-        }
-    }
+    for (std::size_t t = first; Scores& scores : trainer_.validate(split_.folds, fresh))
+        trials_[t++].scores = std::move(scores);
     parallel_for(fresh.size(), [&](std::size_t t) { judge(trials_[first + t]); });
 }
 

@@ -1,5 +1,6 @@
 #include "apps/cli/job.hpp"
 
+#include <set>
 #include "apps/cli/terminal.hpp"
 #include "pipeline/report.hpp"
 
@@ -7,17 +8,14 @@ namespace lexatlas::cli {
 
 Job::Job(CommandLine& command_line) : command_line_(command_line) {
     command_line.section("Running");
-    command_line.option("device", "LIST", "auto (the default), cpu, cuda, or cpu,cuda",
+    command_line.option("device", "LIST", "auto (the default), or any of cpu, cuda and opencl",
                         [this](const Value& value) {
-                            options_.devices.clear();
-                            if (value.text == "auto") return;
-                            for (const Value& item : value.list()) {
-                                if (item.text == "opencl")
-                                    throw Error(
-                                        "--device opencl: this build has no OpenCL back end; use "
-                                        "auto, cpu or cuda");
-                                options_.devices.push_back(item.choice<DeviceKind>());
+                            std::set<DeviceKind> kinds;
+                            if (value.text != "auto") {
+                                for (const Value& item : value.list())
+                                    kinds.insert(item.choice<DeviceKind>());
                             }
+                            options_.devices.assign(kinds.begin(), kinds.end());
                         });
     command_line.option("threads", "N", "default: all cores that are free to use",
                         [this](const Value& value) { options_.threads = value.count(1); });
@@ -31,27 +29,42 @@ Job::Job(CommandLine& command_line) : command_line_(command_line) {
                         [this](const Value& value) { report_path_ = value.text; });
 }
 
+Job::Job(CommandLine& command_line, std::shared_ptr<Team> team) : Job(command_line) {
+    team_ = std::move(team);
+    command_line.option("checkpoint", "FOLDER", "keep finished work there, and carry on from it",
+                        [this](const Value& value) { options_.checkpoint = value.text; });
+}
+
 Context& Job::start(std::span<const Path> files) {
-    if (!report_path_.empty()) report_.emplace(report_path_, files);
-    const auto terminal = std::make_shared<Terminal>(quiet_);
+    if (!report_path_.empty() && team_->leads()) report_.emplace(report_path_, files);
+    const auto terminal = std::make_shared<Terminal>(quiet());
     // Never freed: the process ends next, and need not wait for a GPU that it did not use.
-    context_ = new Context(options_, [terminal](std::string_view line) { terminal->say(line); });
+    context_ = new Context(
+        options_,
+        [terminal, speaks = team_->leads()](std::string_view line) {
+            if (speaks) terminal->say(line);
+        },
+        team_);
     context_->journal.watch([terminal](const Progress& progress) { terminal->show(progress); });
     return *context_;
 }
 
 void Job::write(const std::function<void()>& write) {
+    gather_warnings(*context_);
+    if (!team_->leads()) return;
     const double start = context_->journal.now();
     write();
     context_->journal.record("write", "cpu", start);
 }
 
 void Job::finish(Json::Object in_force) {
-    if (!report_) return;
+    if (report_path_.empty()) return;
     in_force.emplace_back("threads", thread_count());
     in_force.emplace_back("seed", options_.seed);
     in_force.emplace_back("given", command_line_.given());
-    report_->write(job_report(*context_, std::move(in_force)).pretty());
+    const Json report = job_report(*context_, std::move(in_force));
+    if (!report_) return;
+    report_->write(report.pretty());
     report_->commit();
 }
 

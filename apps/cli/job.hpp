@@ -13,20 +13,23 @@ class Job {
 public:
     /// Adds its options to the command line.
     explicit Job(CommandLine& command_line);
+    /// For a verb that ranks can share, and a checkpoint can keep.
+    Job(CommandLine& command_line, std::shared_ptr<Team> team);
 
     /// Once the command line is parsed. The report may overwrite none of `files`.
     Context& start(std::span<const Path> files);
-    /// Runs `write` as the stage of that name.
+    /// Runs `write` as the stage of that name, on the leader only.
     void write(const std::function<void()>& write);
     /// Writes the report. `in_force` adds settings that were chosen and not given.
     void finish(Json::Object in_force = {});
 
     [[nodiscard]] const ComputeOptions& options() const { return options_; }
-    [[nodiscard]] bool quiet() const { return quiet_; }
+    [[nodiscard]] bool quiet() const { return quiet_ || !team_->leads(); }
     void be_quiet() { quiet_ = true; }
 
 private:
     const CommandLine& command_line_;
+    std::shared_ptr<Team> team_ = std::make_shared<Team>();
     ComputeOptions options_;
     bool quiet_ = false;
     Path report_path_;

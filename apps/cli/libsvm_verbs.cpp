@@ -145,7 +145,8 @@ void run_svm_predict(Arguments all) {
         throw Error(fmt::format("{}: the model gives no probabilities; train it with -b 1",
                                 files[1].string()));
     }
-    const Work per_row = deciding_work(machine.decider, machine.support_vectors->host(), 1);
+    const Work per_row =
+        deciding_work(machine.support_vectors->host(), 1, machine.expansion().classes());
     const auto forecast = [&](const InputSize& size) {
         return Work{size.documents * per_row.core_seconds};
     };

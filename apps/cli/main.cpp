@@ -6,7 +6,9 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include <variant>
 #include "apps/cli/verbs.hpp"
+#include "compute/modules.hpp"
 #include "core/file.hpp"
 #include "core/strings.hpp"
 
@@ -15,7 +17,8 @@ namespace {
 
 struct Verb {
     std::string_view name;
-    void (*run)(Arguments);
+    /// Under mpirun, the ranks share the second kind. Each runs the first kind by itself.
+    std::variant<void (*)(Arguments), void (*)(Arguments, const std::shared_ptr<Team>&)> run;
     std::string_view summary;
 };
 
@@ -30,7 +33,7 @@ constexpr auto verbs = std::to_array<Verb>({
     {"vectorize", run_vectorize, "write TF-IDF vectors"},
     {"tokenize", run_tokenize, "print each document's words"},
     {"inspect", run_inspect, "describe a stored model"},
-    {"devices", run_devices, "list the CPU and GPU, or say why one is missing"},
+    {"devices", run_devices, "list the CPU and GPUs, or say why one is missing"},
     {"svm-train", run_svm_train, "LIBSVM's svm-train"},
     {"svm-predict", run_svm_predict, "LIBSVM's svm-predict"},
     {"svm-scale", run_svm_scale, "LIBSVM's svm-scale"},
@@ -52,7 +55,7 @@ std::string overview() {
     return text + "\nEach verb has its own --help.\n";
 }
 
-void dispatch(Arguments arguments) {
+void dispatch(Arguments arguments, std::shared_ptr<Team>& team) {
     // Through a link called svm-train or the like, the program is that verb.
     const std::string program = Path(arguments.front()).filename();
     const bool linked = program.starts_with("svm-") && find_verb(program) != nullptr;
@@ -60,7 +63,12 @@ void dispatch(Arguments arguments) {
         throw UsageError("no verb\n\n" + std::string(trim(overview())));
     const std::string& name = linked ? program : arguments[1];
     if (const Verb* verb = find_verb(name)) {
-        verb->run(arguments.subspan(linked ? 1 : 2));
+        const Arguments rest = arguments.subspan(linked ? 1 : 2);
+        if (verb->run.index() == 0) {
+            std::get<0>(verb->run)(rest);
+        } else {
+            std::get<1>(verb->run)(rest, team = join_team());
+        }
     } else if (name == "--help" || name == "-h" || name == "help") {
         print(overview());
     } else if (name == "--version") {
@@ -70,26 +78,28 @@ void dispatch(Arguments arguments) {
     }
 }
 
-int fail(int status, const char* message) {
+int fail(int status, const char* message, Team* team) {
+    if (team) team->fail(status, fmt::format("lexatlas: {}\n", message));
     if (isatty(STDERR_FILENO) != 0) std::fputs("\x1B[K", stderr);  // Erases a progress bar.
     std::fprintf(stderr, "lexatlas: %s\n", message);  // NOLINT(*-use-std-print): it must not throw.
     return status;
 }
 
 int run(std::span<char*> arguments) {
+    std::shared_ptr<Team> team;
     try {
-        dispatch(std::vector<std::string>(arguments.begin(), arguments.end()));
-        return 0;
-    } catch (const HelpShown&) {
-        return 0;
+        dispatch(std::vector<std::string>(arguments.begin(), arguments.end()), team);
+    } catch (const HelpShown&) {  // NOLINT(bugprone-empty-catch): that is all it was asked for.
     } catch (const UsageError& error) {
-        return fail(2, error.what());
+        return fail(2, error.what(), team.get());
     } catch (const std::bad_alloc&) {
-        return fail(1,
-                    "out of host memory; lower --memory, raise --min-df, or use fewer documents");
+        return fail(1, "out of host memory; lower --memory, raise --min-df, or use fewer documents",
+                    team.get());
     } catch (const std::exception& error) {
-        return fail(1, error.what());
+        return fail(1, error.what(), team.get());
     }
+    if (team) team->leave();
+    return 0;
 }
 
 }  // namespace

@@ -50,7 +50,7 @@ void add_map_options(CommandLine& command_line, ClusterOptions& options) {
 
 }  // namespace
 
-void run_cluster(Arguments arguments) {
+void run_cluster(Arguments arguments, const std::shared_ptr<Team>& team) {
     CommandLine command_line(
         "lexatlas cluster posts.jsonl -o map --clusters 20\n\n"
         "Usage: lexatlas cluster INPUT... -o FOLDER\n"
@@ -62,7 +62,7 @@ void run_cluster(Arguments arguments) {
     add_map_options(command_line, options);
     add_input_options(command_line, input);
     add_feature_options(command_line, options.features);
-    Job job(command_line);
+    Job job(command_line, team);
     take_inputs(command_line.parse(arguments), folder, input);
 
     MapFolder files(folder, with(input.paths, options.vectors));

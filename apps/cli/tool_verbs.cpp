@@ -131,17 +131,18 @@ void run_devices(Arguments arguments) {
     Job job(command_line);  // NOLINT(misc-const-correctness): parsing changes it.
     if (!command_line.parse(arguments).empty()) throw UsageError("devices takes no arguments");
 
-    const ThreadLimit threads(job.options().threads > 0 ? job.options().threads
-                                                        : available_cores());
     const Json devices = list_devices(job.options());
     std::string text;
     for (const Json& device : devices.items()) {
-        text +=
-            device["available"].flag()
-                ? fmt::format("{:<6}{}, {} to work in\n", device["name"].text(),
-                              device["description"].text(), format_bytes(device["memory"].count()))
-                : fmt::format("{:<6}not available: {}\n", device["name"].text(),
-                              device["reason"].text());
+        text += fmt::format("{:<9}", device["name"].text());
+        if (!device["available"].flag()) {
+            text += fmt::format("not available: {}\n", device["reason"].text());
+            continue;
+        }
+        text += device["description"].text();
+        if (!device["memory"].is_null())
+            text += fmt::format(", {} to work in", format_bytes(device["memory"].count()));
+        text += fmt::format("\n         auto: {}\n", device["reason"].text());
     }
     print(json ? devices.pretty() : text);
 }

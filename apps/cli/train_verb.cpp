@@ -107,7 +107,7 @@ void add_search_options(CommandLine& command_line, std::optional<SearchOptions>&
 
 }  // namespace
 
-void run_train(Arguments arguments) {
+void run_train(Arguments arguments, const std::shared_ptr<Team>& team) {
     CommandLine command_line(
         "lexatlas train labelled.jsonl -o topics.model\n\n"
         "Usage: lexatlas train INPUT... -o MODEL\n"
@@ -128,7 +128,7 @@ void run_train(Arguments arguments) {
     add_search_options(command_line, options.search);
     add_input_options(command_line, input);
     add_feature_options(command_line, options.features);
-    Job job(command_line);
+    Job job(command_line, team);
     take_inputs(command_line.parse(arguments), output, input);
 
     if (options.find_suspects) input.excluded.push_back(suspects_path);

@@ -1,13 +1,15 @@
 #pragma once
 
+#include <memory>
 #include "apps/cli/command_line.hpp"
+#include "core/team.hpp"
 
 namespace lexatlas::cli {
 
-void run_cluster(Arguments arguments);
+void run_cluster(Arguments arguments, const std::shared_ptr<Team>& team);
 void run_place(Arguments arguments);
 
-void run_train(Arguments arguments);
+void run_train(Arguments arguments, const std::shared_ptr<Team>& team);
 void run_predict(Arguments arguments);
 void run_evaluate(Arguments arguments);
 void run_forecast(Arguments arguments);

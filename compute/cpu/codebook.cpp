@@ -39,6 +39,8 @@ public:
             if (sums_[unit] == 0) hit_.push_back(unit);
             sums_[unit] += postings.values[i];
         }
+        // In the order that `learn_from` would give, so that shards change no bit.
+        std::ranges::sort(hit_);
         for (const Index unit : hit_) spread_along_row(unit, std::exchange(sums_[unit], 0.0F));
         hit_.clear();
         std::ranges::fill(weights_, 0.0F);

@@ -23,8 +23,9 @@ Hardware describe(int number) {
     check(cudaGetDeviceProperties(&gpu, number));
     return {.description = fmt::format("{}, compute capability {}.{}",
                                        static_cast<const char*>(gpu.name), gpu.major, gpu.minor),
-            .address = fmt::format("{:04x}:{:02x}:{:02x}", gpu.pciDomainID, gpu.pciBusID,
-                                   gpu.pciDeviceID)};
+            .address =
+                fmt::format("{:04x}:{:02x}:{:02x}", gpu.pciDomainID, gpu.pciBusID, gpu.pciDeviceID),
+            .strength = gpu.multiProcessorCount / 132.0};
 }
 
 }  // namespace

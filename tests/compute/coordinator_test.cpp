@@ -2,11 +2,9 @@
 
 #include "features/shards.hpp"
 #include "features/term_stream.hpp"
-#include "pipeline/clustering.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/fake_device.hpp"
 #include "tests/support/samples.hpp"
-#include "tests/support/workspace.hpp"
 
 namespace lexatlas::test {
 namespace {
@@ -18,101 +16,166 @@ constexpr Work tiny{1e-6};
 constexpr Work modest{0.1};
 constexpr Work huge{1e4};
 
-std::unique_ptr<Device> open_fake() {
-    return std::make_unique<FakeDevice>();
+using enum DeviceKind;
+using namespace std::chrono_literals;
+
+Fake at(std::string address) {
+    return {.hardware = {.description = "a fake", .address = std::move(address)}};
 }
 
-std::unique_ptr<Device> open_nothing() {
-    throw DeviceError("no driver");
+std::vector<std::string> names_in(const std::vector<Worker*>& crew) {
+    std::vector<std::string> names(crew.size());
+    std::ranges::transform(crew, names.begin(), &Worker::name);
+    return names;
 }
 
 TEST(Coordinator, StartsTheGpuOnlyForWorkThatRepaysIt) {
-    Context context({.threads = 1}, {}, open_fake);
+    Context context = context_with({.threads = 1}, {{}, {}});
     Coordinator& coordinator = context.coordinator;
-    EXPECT_EQ(coordinator.choose(modest).name(), "cpu");
-    EXPECT_EQ(coordinator.devices().size(), 1);
-    coordinator.expect(huge);
-    EXPECT_EQ(coordinator.choose(modest).name(), "fake");
-    EXPECT_EQ(coordinator.choose(tiny).name(), "cpu");
+    EXPECT_THAT(names_in(coordinator.crew({0.3})), ElementsAre("cpu"));
+    EXPECT_EQ(coordinator.roster().workers().size(), 1);
+    coordinator.expect({10});
+    EXPECT_THAT(names_in(coordinator.crew(modest)), ElementsAre("cuda"));
+    EXPECT_THAT(names_in(coordinator.crew(tiny)), ElementsAre("cpu"));
+    EXPECT_FALSE(coordinator.roster().workers().back()->starting.valid());
+    EXPECT_THAT(names_in(coordinator.crew(huge)), ElementsAre("cuda", "cuda:1"));
+    EXPECT_THAT(names_in(coordinator.crew({.core_seconds = 100, .gpu_cores = 2})),
+                ElementsAre("cuda", "cuda:1", "cpu"));
 }
 
 TEST(Coordinator, UsesOnlyTheDevicesNamed) {
-    EXPECT_EQ(
-        Context({.devices = {DeviceKind::cpu}}, {}, open_fake).coordinator.choose(huge).name(),
-        "cpu");
-    EXPECT_EQ(
-        Context({.devices = {DeviceKind::cuda}}, {}, open_fake).coordinator.choose(tiny).name(),
-        "fake");
+    const auto crew = [](std::vector<DeviceKind> kinds, Work work) {
+        return names_in(context_with({.devices = std::move(kinds), .threads = 1}, {{}}, {{}})
+                            .coordinator.crew(work));
+    };
+    EXPECT_THAT(crew({cpu}, huge), ElementsAre("cpu"));
+    EXPECT_THAT(crew({cuda}, tiny), ElementsAre("cuda"));
+    EXPECT_THAT(crew({opencl}, huge), ElementsAre("opencl"));
+    EXPECT_THAT(crew({cpu, cuda, opencl}, modest), ElementsAre("cuda", "opencl", "cpu"));
+}
+
+TEST(Coordinator, DrivesNoChipTwice) {
+    Context context =
+        context_with({}, {at("0000:3b:00")}, {at("0000:3b:00"), at("0000:5e:00"), at("host")});
+    EXPECT_THAT(names_in(context.coordinator.crew(huge)), ElementsAre("cuda", "opencl:1"));
+    const auto workers = context.coordinator.roster().workers();
+    EXPECT_EQ(workers[2]->reason, "not used: it is the same chip as cuda");
+    EXPECT_EQ(workers[4]->reason, "not used: it is the same chip as cpu");
+}
+
+TEST(Coordinator, RanksOnAHostDealOutItsGpusAndCores) {
+    const auto crew = [](Team::Seat seat, std::vector<DeviceKind> kinds) {
+        Context context({.devices = std::move(kinds)}, {},
+                        std::make_shared<Team>(Team::Seats{.cores = {.count = 1000}, .gpus = seat}),
+                        fakes({{}, {}, {}}));
+        EXPECT_EQ(thread_count(), 1);
+        return names_in(context.coordinator.crew(huge));
+    };
+    EXPECT_THAT(crew({.number = 0, .count = 2}, {}), ElementsAre("cuda", "cuda:2"));
+    EXPECT_THAT(crew({.number = 1, .count = 2}, {}), ElementsAre("cuda:1"));
+    EXPECT_THAT(crew({.number = 4, .count = 5}, {}), ElementsAre("cpu"));
+    EXPECT_THAT(crew({.number = 4, .count = 5}, {cuda}), ElementsAre("cuda:1"));
 }
 
 TEST(Coordinator, FallsBackAndSaysWhyOnce) {
     std::vector<std::string> lines;
-    Context context({}, [&](std::string_view line) { lines.emplace_back(line); }, open_nothing);
+    Context context(
+        {}, [&](std::string_view line) { lines.emplace_back(line); }, std::make_shared<Team>(),
+        fakes({}));
     EXPECT_EQ(context.coordinator.choose(huge).name(), "cpu");
     EXPECT_EQ(context.coordinator.choose(huge).name(), "cpu");
-    EXPECT_THAT(lines, ElementsAre("using the CPU: no driver"));
+    EXPECT_THAT(lines, ElementsAre(testing::StartsWith("using the CPU: no driver")));
 }
 
 TEST(Coordinator, ANamedDeviceThatIsMissingOrFailsIsAnError) {
-    Context missing({.devices = {DeviceKind::cuda}}, {}, open_nothing);
+    Context missing = context_with({.devices = {cpu, cuda}}, {});
     EXPECT_THAT(error_of([&] { missing.coordinator.choose(tiny); }),
                 HasSubstr("--device cuda: no driver"));
-    Context failing({.devices = {DeviceKind::cuda}}, {},
-                    [] { return std::make_unique<FakeDevice>(1); });
-    const auto step = [](Device& device) { return &device.maps(); };
+
+    Context failing = context_with({.devices = {cuda}}, {{.failing_call = 1}});
+    const auto step = [](Device& device) { return &device.kernels(); };
     EXPECT_THAT(error_of([&] { failing.coordinator.run("map", tiny, step); }),
                 HasSubstr("has failed"));
 }
 
+TEST(Coordinator, EveryTaskIsDoneOnceWhicheverDevicesFail) {
+    for (std::size_t call = 1; call < 12; ++call) {
+        Context context = context_with({.devices = {cuda, opencl}},
+                                       {{.failing_call = call, .delay = 1ms}, {.failing_call = 3}},
+                                       {{.delay = 1ms}});
+        std::vector<int> times(1000);
+        context.coordinator.run(Tasks::even("train", times.size(), huge),
+                                [&](Batch batch, Device& device) {
+                                    device.kernels();
+                                    for (std::size_t task = batch.first; task < batch.last; ++task)
+                                        ++times[task];
+                                });
+        ASSERT_THAT(times, testing::Each(1)) << call;
+    }
+}
+
+TEST(Coordinator, TheCpuDoesNotWaitForAGpuThatIsStillStarting) {
+    std::promise<void> go;
+    Context context =
+        context_with({.devices = {cpu, cuda}, .threads = 1}, {{.start = go.get_future().share()}});
+    Tasks tasks = Tasks::even("train", 100, {.core_seconds = 1, .gpu_cores = 1});
+    context.coordinator.run(tasks, [](Batch, Device& device) { EXPECT_EQ(device.name(), "cpu"); });
+    EXPECT_EQ(context.coordinator.roster().cpu().tasks, 100);
+    go.set_value();
+}
+
+/// Workers that all claim one speed, on a simulated clock.
+TEST(TaskQueue, UnequalWorkersFinishTogether) {
+    TaskQueue queue(std::vector(2000, 0.01), {});
+    const std::vector<double> speeds{1, 1, 0.4, 2.5};
+    std::vector<double> clocks(speeds.size());
+    for (;;) {
+        const std::size_t next = std::ranges::min_element(clocks) - clocks.begin();
+        const Batch batch = queue.take({.share = 0.25, .least = 0.02, .most = INFINITY});
+        if (batch.size() == 0) break;
+        clocks[next] += 0.01 * static_cast<double>(batch.size()) / speeds[next];
+    }
+    EXPECT_LT(std::ranges::max(clocks), 1.05 * std::ranges::min(clocks));
+}
+
+TEST(TaskQueue, SkipsWhatIsFinishedAndLetsASlowWorkerDecline) {
+    TaskQueue queue({1, 1, 1, 1, 50, 1}, std::array{Batch{.first = 2, .last = 4}});
+    const TaskQueue::Request all{.most = INFINITY};
+    EXPECT_EQ(queue.take(all).last, 2);
+    EXPECT_EQ(queue.take({.most = INFINITY, .largest_part = 0.1}).size(), 0);
+    EXPECT_EQ(queue.take(all).size(), 2);
+    EXPECT_EQ(queue.take(all).first, 6);
+}
+
+Rows count_three_terms(TermStream& stream, const std::vector<Index>& frequencies) {
+    return stream.finish([&](TermCounter& counter) {
+        EXPECT_EQ(counter.document_frequencies(), frequencies);
+        return std::pair(counter.finish(std::vector<Index>{1, no_index, 0}, 2), Weighting{});
+    });
+}
+
 TEST(Coordinator, ReadingGoesOnWhileTheGpuStartsAndThenStreamsToIt) {
     std::promise<void> go;
-    Context context({.devices = {DeviceKind::cuda}}, {}, [started = go.get_future().share()] {
-        started.wait();
-        return open_fake();
-    });
-    const TermBatch batch{.terms = std::vector<Index>(5'000'000, 1), .ends = {5'000'000}};
+    Context context = context_with({.devices = {cuda}}, {{.start = go.get_future().share()}});
+    const TermBatch batch{.terms = std::vector<Index>(5'000'000, 2), .ends = {5'000'000}};
     TermStream stream(context);
-    stream.add(batch, 2, huge);  // This would never return if it waited.
+    stream.add(batch, 3, huge);  // This would never return if it waited.
     go.set_value();
-    context.coordinator.choose(huge);
-    stream.add(batch, 2, huge);
+    context.coordinator.choose(huge).starting.wait();
+    stream.add(batch, 3, huge);
     EXPECT_THAT(context.journal.stages(),
                 testing::Contains(testing::Field(&StageRecord::name, "tfidf")));
-    EXPECT_THAT(
-        stream.finish([](TermCounter& counter, Device&) { return counter.document_frequencies(); }),
-        ElementsAre(0, 2));
+    EXPECT_EQ(count_three_terms(stream, {0, 0, 2})->shape().rows, 2);
 }
 
-TEST(Coordinator, ASmallGpuCountsInShards) {
-    Context context({.devices = {DeviceKind::cuda}}, {},
-                    [] { return std::make_unique<FakeDevice>(SIZE_MAX, 10'000); });
-    TermStream stream(context);
-    for (Index term = 0; term < 9; ++term)
-        stream.add({.terms = std::vector<Index>(100, term % 3), .ends = {100}}, 3, huge);
-    const Rows weights = stream.finish([](TermCounter& counter, Device& device) {
-        EXPECT_THAT(counter.document_frequencies(), ElementsAre(3, 3, 3));
-        return weigh_in_shards(device, counter.finish(std::vector<Index>{1, no_index, 0}, 2), {});
-    });
-    EXPECT_EQ(dense_of(transpose(weights->host())),
-              (Dense{{0, 0, 1, 0, 0, 1, 0, 0, 1}, {1, 0, 0, 1, 0, 0, 1, 0, 0}}));
-}
-
-TEST(Coordinator, AMapSurvivesTheGpuFailingAtAnyCall) {
-    Workspace work;
-    const Input input{.paths = {work.write("in.jsonl", topic_documents(3000, 3, 1))}};
-    const ClusterOptions options{.map = {.clusters = 3, .columns = 6, .rows = 5, .epochs = 4}};
-    Context plain({.devices = {DeviceKind::cpu}});
-    const Atlas expected = cluster(input, options, plain).atlas;
-    for (std::size_t call = 1;; ++call) {
-        Context context({.devices = {DeviceKind::cpu, DeviceKind::cuda}, .threads = 1}, {},
-                        [&] { return std::make_unique<FakeDevice>(call); });
-        ASSERT_EQ(cluster(input, options, context).atlas.placements, expected.placements) << call;
-        if (context.journal.warnings().empty()) {
-            EXPECT_GT(call, 4);
-            break;
-        }
-        EXPECT_THAT(context.journal.warnings(),
-                    ElementsAre("going on with the CPU: the fake has failed"));
+TEST(Coordinator, ASmallGpuOrSeveralCountInShards) {
+    for (const std::vector<DeviceKind>& kinds : {std::vector{cuda}, std::vector{cuda, opencl}}) {
+        Context context = context_with({.devices = kinds}, {{.memory = 10'000}}, {{}});
+        TermStream stream(context);
+        for (Index term = 0; term < 9; ++term)
+            stream.add({.terms = std::vector<Index>(100, term % 3), .ends = {100}}, 3, huge);
+        EXPECT_EQ(dense_of(transpose(count_three_terms(stream, {3, 3, 3})->host())),
+                  (Dense{{0, 0, 1, 0, 0, 1, 0, 0, 1}, {1, 0, 0, 1, 0, 0, 1, 0, 0}}));
     }
 }
 

@@ -1,0 +1,75 @@
+#include "pipeline/identity.hpp"
+
+#include <fmt/format.h>
+
+#include "core/collectives.hpp"
+#include "features/copies.hpp"
+
+namespace lexatlas {
+namespace {
+
+bool matters(const Context& context) {
+    return !context.checkpoint.folder().empty() || !context.team.alone();
+}
+
+/// A sum over the rows, so that it does not depend on which rank has which.
+std::uint64_t hash_of_rows(const SparseMatrix& rows, std::span<const Index> numbers) {
+    std::vector<std::uint64_t> hashes(rows.rows());
+    parallel_for(hashes.size(), [&](std::size_t r) {
+        const std::array<std::uint64_t, 3> parts{numbers[r], hash_of_items(rows.row(r).columns),
+                                                 hash_of_items(rows.row(r).values)};
+        hashes[r] = hash_of_items<std::uint64_t>(parts);
+    });
+    return std::accumulate(hashes.begin(), hashes.end(), std::uint64_t{0});
+}
+
+void begin(const JobIdentity& job, Context& context) {
+    const auto all = gather_all(context.team, std::pair(job.data, job.options));
+    for (std::size_t rank = 1; rank < all.size(); ++rank) {
+        if (all[rank] != all.front())
+            throw Error(fmt::format(
+                "ranks 0 and {} have other data or options; give all the same files and command",
+                rank));
+    }
+    context.checkpoint.claim(job);
+}
+
+}  // namespace
+
+void prepare_input(Input& input, const Context& context) {
+    if (!context.checkpoint.folder().empty()) input.excluded.push_back(context.checkpoint.folder());
+    for (const Path& path : input.paths) {
+        if (!context.team.alone() && (path == "-" || is_other(path)))
+            throw UsageError(fmt::format("{}: several ranks cannot read a pipe; save it to a file",
+                                         path.string()));
+    }
+}
+
+void begin_training(const FitRequest& request, const StringList& fields, Context& context) {
+    if (!matters(context)) return;
+    const Examples& examples = request.examples;
+    const TrainOptions& options = request.options;
+    const SvmParameters& svm = options.svm;
+    const SearchOptions search = options.search.value_or(SearchOptions());
+    begin({.data = hash_of(pack(hash_of_rows(examples.vectors->host(), sequence(examples.size())),
+                                examples.classes, examples.values, fields)),
+           .options = hash_of(
+               pack(context.seed, request.solver, request.class_weights, request.tuned_for_text,
+                    options.solver, svm.type, svm.kernel.degree, svm.kernel.coef0, svm.nu,
+                    svm.epsilon, svm.tolerance, options.kernel, options.cost, options.gamma,
+                    options.tolerance, options.loss, options.method, options.probability,
+                    options.search.has_value(), search.costs, search.gammas, search.folds,
+                    options.group_field, options.time_field, options.find_suspects))},
+          context);
+}
+
+void begin_mapping(const SharedRows& vectors, const MapOptions& options, Context& context) {
+    if (!matters(context)) return;
+    const auto& [clusters, columns, rows, shape, distance, epochs, cohesion] = options;
+    begin({.data = sum_all(context.team, hash_of_rows(vectors.own->host(), vectors.numbers)),
+           .options = hash_of(
+               pack(context.seed, clusters, columns, rows, shape, distance, epochs, cohesion))},
+          context);
+}
+
+}  // namespace lexatlas

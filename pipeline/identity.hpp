@@ -1,0 +1,20 @@
+#pragma once
+
+#include "compute/context.hpp"
+#include "corpora/options.hpp"
+#include "features/shared_rows.hpp"
+#include "pipeline/fitting.hpp"
+#include "som/options.hpp"
+
+// That all ranks, and a checkpoint, are at work on the same job.
+
+namespace lexatlas {
+
+/// Refuses a pipe, which several ranks cannot read, and keeps a checkpoint out of the documents.
+void prepare_input(Input& input, const Context& context);
+
+/// `fields` are those that may tie the examples together.
+void begin_training(const FitRequest& request, const StringList& fields, Context& context);
+void begin_mapping(const SharedRows& vectors, const MapOptions& options, Context& context);
+
+}  // namespace lexatlas
