@@ -86,7 +86,7 @@ TEST_P(DenseContract, KernelProductsAreTheSameFusedOrThroughATable) {
     }
 }
 
-LEXATLAS_ON_EACH_DEVICE(DenseContract);
+LEXATLAS_ON_EACH_BACK_END(DenseContract);
 
 }  // namespace
 }  // namespace lexatlas::test

@@ -84,7 +84,31 @@ TEST_P(FeatureContract, WeighsAsTheFormulaSaysAndToTheBitAsTheCpu) {
     }
 }
 
-LEXATLAS_ON_EACH_DEVICE(FeatureContract);
+TEST_P(FeatureContract, TakesRowsThatLiveOnAnotherDevice) {
+    Random random(3);
+    const SparseMatrix counts = random_rows(67, 101, 9, random);
+    const Weighting plain{.sublinear = false};
+    const auto other = open_device();
+    const Rows there = other->features().weigh(host_rows(counts), plain);
+    EXPECT_EQ(device().features().weigh(there, plain)->host(),
+              cpu::weigh(cpu::weigh(counts, plain), plain));
+}
+
+TEST_P(FeatureContract, AnAcceleratorKeepsToItsBudgetAndOutlivesARefusal) {
+    if (GetParam() == DeviceKind::cpu) GTEST_SKIP() << "the CPU's budget only guides plans";
+    constexpr std::size_t budget = 50'000;
+    Random random(4);
+    const auto small = open_device(budget);
+    EXPECT_THAT(error_of<DeviceError>(
+                    [&] { small->features().hold(host_rows(random_rows(5000, 101, 9, random))); }),
+                testing::HasSubstr("raise --memory"));
+    EXPECT_EQ(small->free_memory(), budget);
+    const Rows held = small->features().hold(host_rows(random_rows(50, 101, 9, random)));
+    EXPECT_LE(small->free_memory(), budget - 8 * held->shape().nonzeros);
+    EXPECT_LE(small->peak_memory(), budget);
+}
+
+LEXATLAS_ON_EACH_BACK_END(FeatureContract);
 
 }  // namespace
 }  // namespace lexatlas::test

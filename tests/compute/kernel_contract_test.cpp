@@ -250,7 +250,7 @@ TEST_P(KernelContract, DecomposesToTheOptimum) {
     }
 }
 
-LEXATLAS_ON_EACH_DEVICE(KernelContract);
+LEXATLAS_ON_EACH_BACK_END(KernelContract);
 
 }  // namespace
 }  // namespace lexatlas::test

@@ -91,7 +91,7 @@ TEST_P(LinearContract, EveryColumnReachesItsLeastObjective) {
     }
 }
 
-LEXATLAS_ON_EACH_DEVICE(LinearContract);
+LEXATLAS_ON_EACH_BACK_END(LinearContract);
 
 }  // namespace
 }  // namespace lexatlas::test

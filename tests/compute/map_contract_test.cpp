@@ -270,7 +270,7 @@ TEST_P(MapContract, LearnsFromSumsAsFromTheDocumentsThemselves) {
                 testing::Pointwise(testing::FloatNear(0.02F), expected.cosine));
 }
 
-LEXATLAS_ON_EACH_DEVICE(MapContract);
+LEXATLAS_ON_EACH_BACK_END(MapContract);
 
 }  // namespace
 }  // namespace lexatlas::test

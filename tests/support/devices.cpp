@@ -6,21 +6,32 @@
 #include "compute/modules.hpp"
 
 namespace lexatlas::test {
+namespace {
+
+bool is_set(const char* variable) {
+    const char* value = secure_getenv(variable);
+    return value && std::string_view(value) == "1";
+}
+
+}  // namespace
 
 void OnEachDevice::SetUp() {
     try {
-        if (GetParam() == DeviceKind::cpu) {
-            device_ = make_cpu_device();
-            return;
+        if (GetParam() != DeviceKind::cpu) {
+            backend_ = load_backend(GetParam());
+            backend_->find();
         }
-        backend_ = load_backend(GetParam());
-        backend_->find();
-        device_ = backend_->open(0, 0);
+        device_ = open_device();
     } catch (const DeviceError& error) {
-        const char* required = secure_getenv("LEXATLAS_REQUIRE_GPU");
-        if (required && std::string_view(required) == "1") FAIL() << error.what();
+        if (is_set("LEXATLAS_REQUIRE_GPU") ||
+            (GetParam() == DeviceKind::opencl && is_set("LEXATLAS_REQUIRE_OPENCL")))
+            FAIL() << error.what();
         GTEST_SKIP() << error.what();
     }
+}
+
+std::unique_ptr<Device> OnEachDevice::open_device(std::size_t memory) {
+    return backend_ ? backend_->open(0, memory) : make_cpu_device(memory);
 }
 
 }  // namespace lexatlas::test

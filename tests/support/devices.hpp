@@ -3,18 +3,21 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "compute/backend.hpp"
 #include "compute/context.hpp"
 #include "core/names.hpp"
 
 namespace lexatlas::test {
 
 /// A test that runs once for each back end. It skips where there is no GPU, unless
-/// LEXATLAS_REQUIRE_GPU=1.
+/// LEXATLAS_REQUIRE_GPU=1. LEXATLAS_REQUIRE_OPENCL=1 does the same for OpenCL alone.
 class OnEachDevice : public testing::TestWithParam<DeviceKind> {
 protected:
     void SetUp() override;
 
     Device& device() { return *device_; }
+    /// Another on the same hardware, with a budget of its own.
+    std::unique_ptr<Device> open_device(std::size_t memory = 0);
     static ComputeOptions options(std::size_t memory = 0) {
         return {.devices = {GetParam()}, .memory = memory};
     }
@@ -28,6 +31,12 @@ private:
 #define LEXATLAS_ON_EACH_DEVICE(suite)                                                      \
     INSTANTIATE_TEST_SUITE_P(On, suite, testing::Values(DeviceKind::cpu, DeviceKind::cuda), \
                              [](const auto& test) { return std::string(name_of(test.param)); })
+
+/// For the contract suites, which use nothing but `device()`.
+#define LEXATLAS_ON_EACH_BACK_END(suite)                                                   \
+    INSTANTIATE_TEST_SUITE_P(                                                              \
+        On, suite, testing::Values(DeviceKind::cpu, DeviceKind::cuda, DeviceKind::opencl), \
+        [](const auto& test) { return std::string(name_of(test.param)); })
 
 /// The message of the `Failure` that `action` throws, or "" if it throws none.
 template <class Failure = Error, class Action>

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "compute/map_ops.hpp"
+#include "gpu/opencl/gpu.hpp"
+
+namespace lexatlas::opencl {
+
+std::unique_ptr<Codebook> make_codebook(Gpu& gpu, const Rows& documents, std::size_t units);
+
+}  // namespace lexatlas::opencl

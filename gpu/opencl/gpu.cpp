@@ -1,0 +1,113 @@
+#include "gpu/opencl/gpu.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "core/error.hpp"
+#include "gpu/opencl/sources.hpp"
+
+namespace lexatlas::opencl {
+namespace {
+
+/// A driver frees an array only when its queued work is done. For one this large we wait, so that
+/// the budget is true.
+constexpr std::size_t large_bytes = std::size_t{32} << 20;
+
+std::size_t mebibytes(std::size_t bytes) {
+    return divide_up(bytes, std::size_t{1} << 20);
+}
+
+/// As one line.
+std::string build_log(cl_program program, cl_device_id device) {
+    std::size_t size = 0;
+    clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size);
+    std::string log(size, '\0');
+    clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, size, log.data(), nullptr);
+    std::erase(log, '\0');
+    std::ranges::replace(log, '\n', ' ');
+    return log.substr(0, 1000);
+}
+
+}  // namespace
+
+Gpu::Gpu(const Chip& chip, std::size_t budget)
+    : chip_(chip), budget_(std::min(budget > 0 ? budget : SIZE_MAX, chip.memory / 10 * 8)) {
+    const std::array<cl_context_properties, 3> properties{
+        CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(chip.platform), 0};
+    cl_int status = CL_SUCCESS;
+    context_.reset(clCreateContext(properties.data(), 1, &chip.id, nullptr, nullptr, &status));
+    check(status, "starting the device");
+    queue_.reset(clCreateCommandQueue(context_.get(), chip.id, 0, &status));
+    check(status, "starting the device");
+}
+
+cl_mem Gpu::allocate(std::size_t bytes) {
+    if (bytes == 0) return nullptr;
+    if (bytes > budget_ - used_) {
+        throw DeviceError(fmt::format(
+            "out of GPU memory: {} MiB needed, {} MiB allowed; raise --memory or use --device cpu",
+            mebibytes(used_ + bytes), mebibytes(budget_)));
+    }
+    if (bytes > chip_.largest_array) {
+        throw DeviceError(fmt::format(
+            "out of GPU memory: {} MiB needed in one piece, and the OpenCL driver allows {} MiB; "
+            "use --device cpu",
+            mebibytes(bytes), mebibytes(chip_.largest_array)));
+    }
+    cl_int status = CL_SUCCESS;
+    cl_mem memory = clCreateBuffer(context_.get(), CL_MEM_READ_WRITE, bytes, nullptr, &status);
+    check(status, "allocating memory");
+    used_ += bytes;
+    peak_ = std::max(peak_, used_);
+    return memory;
+}
+
+void Gpu::release(cl_mem memory, std::size_t bytes) noexcept {
+    if (bytes >= large_bytes) clFinish(queue());
+    clReleaseMemObject(memory);
+    used_ -= bytes;
+}
+
+std::size_t Gpu::free_memory() const {
+    return std::min(budget_ - used_, chip_.largest_array);
+}
+
+Owned<cl_program> Gpu::build(const std::string& program) const {
+    const char* source = source_of(program);
+    cl_int status = CL_SUCCESS;
+    Owned<cl_program> built(clCreateProgramWithSource(context_.get(), 1, &source, nullptr, &status),
+                            clReleaseProgram);
+    check(status, program);
+    const std::string options = fmt::format(
+        "-cl-std=CL1.2 -w -DGROUP_SIZE={} -DTEAM_SIZE={} -DHELD={} -DBAND_COLUMNS={} "
+        "-DTILE_UNITS={} -DTILE={} -DNOISE_PLACES={}",
+        group_size, team_size, held, band_columns, tile_units, DenseOps::tile, Noise::places);
+    status = clBuildProgram(built.get(), 1, &chip_.id, options.c_str(), nullptr, nullptr);
+    if (status == CL_BUILD_PROGRAM_FAILURE) {
+        throw DeviceError(fmt::format("the OpenCL driver cannot compile {}.cl: {}", program,
+                                      build_log(built.get(), chip_.id)));
+    }
+    check(status, program);
+    return built;
+}
+
+void Gpu::prepare(const std::string& program) {
+    if (programs_.contains(program)) return;
+    programs_.emplace(program, std::async([this, program] { return build(program); }));
+}
+
+cl_kernel Gpu::kernel_named(const std::string& name) {
+    if (const auto known = kernels_.find(name); known != kernels_.end()) return known->second.get();
+    const std::string program = name.substr(0, name.find('/'));
+    prepare(program);
+    cl_int status = CL_SUCCESS;
+    Owned<cl_kernel> kernel(
+        clCreateKernel(programs_.at(program).get().get(), &name[program.size() + 1], &status),
+        clReleaseKernel);
+    check(status, name);
+    return kernels_.emplace(name, std::move(kernel)).first->second.get();
+}
+
+}  // namespace lexatlas::opencl

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <future>
+#include <map>
+#include <memory>
+#include <string>
+#include <type_traits>
+
+#include "gpu/opencl/platforms.hpp"
+#include "gpu/opencl/sizes.hpp"
+
+namespace lexatlas::opencl {
+
+/// Owns an OpenCL object, which the function given with it releases.
+template <class Handle>
+using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, cl_int (*)(Handle)>;
+
+/// A kernel's arguments, in order. Numbers and structs go as they are, so `std::size_t` must meet
+/// `ulong`, and `Index` `uint`. Anything else says what it stands for in `pass_to`.
+class Arguments {
+public:
+    Arguments(cl_kernel kernel, std::string_view name) : kernel_(kernel), name_(name) {}
+
+    template <class T>
+    void add(const T& value) {
+        if constexpr (requires { value.pass_to(*this); }) {
+            value.pass_to(*this);
+        } else {
+            static_assert(std::is_trivially_copyable_v<T> && !std::is_same_v<T, bool>);
+            add_bytes(&value, sizeof value);
+        }
+    }
+    void add_bytes(const void* value, std::size_t size) {
+        check(clSetKernelArg(kernel_, count_++, size, value), name_);
+    }
+
+private:
+    cl_kernel kernel_;
+    std::string_view name_;
+    cl_uint count_ = 0;
+};
+
+/// One OpenCL device, its programs and its memory budget. All work goes to one queue, in order.
+class Gpu {
+public:
+    /// `budget` is in bytes, or 0 for most of the memory.
+    Gpu(const Chip& chip, std::size_t budget);
+    Gpu(const Gpu&) = delete;
+    Gpu& operator=(const Gpu&) = delete;
+    ~Gpu() { clFinish(queue()); }
+
+    [[nodiscard]] const std::string& description() const { return chip_.hardware.description; }
+    [[nodiscard]] cl_command_queue queue() const { return queue_.get(); }
+
+    /// Null for no bytes.
+    cl_mem allocate(std::size_t bytes);
+    void release(cl_mem memory, std::size_t bytes) noexcept;
+    /// No more than one array may take, since callers plan to spend most of it on one.
+    [[nodiscard]] std::size_t free_memory() const;
+    [[nodiscard]] std::size_t peak_memory() const { return peak_; }
+
+    /// Starts to build kernels/<program>.cl in the background. Otherwise its first use builds it.
+    void prepare(const std::string& program);
+
+    /// Queues the kernel `name`, as in "program/kernel".
+    template <class... Values>
+    void run(const std::string& name, Groups groups, const Values&... values) {
+        if (groups.count == 0) return;
+        cl_kernel kernel = kernel_named(name);
+        Arguments arguments(kernel, name);
+        (arguments.add(values), ...);
+        const std::size_t items = groups.count * group_size;
+        check(clEnqueueNDRangeKernel(queue(), kernel, 1, nullptr, &items, &group_size, 0, nullptr,
+                                     nullptr),
+              name);
+    }
+
+private:
+    [[nodiscard]] Owned<cl_program> build(const std::string& program) const;
+    cl_kernel kernel_named(const std::string& name);
+
+    Chip chip_;
+    std::size_t budget_;
+    std::size_t used_ = 0;
+    std::size_t peak_ = 0;
+    Owned<cl_context> context_{nullptr, clReleaseContext};
+    Owned<cl_command_queue> queue_{nullptr, clReleaseCommandQueue};
+    std::map<std::string, std::shared_future<Owned<cl_program>>> programs_;
+    std::map<std::string, Owned<cl_kernel>> kernels_;
+};
+
+}  // namespace lexatlas::opencl

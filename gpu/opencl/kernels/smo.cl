@@ -1,0 +1,212 @@
+// SMO in one work-group, in the terms of compute/smo_step.hpp. A step is two elections and two
+// lines of the table, one after another, so it is bound by latency. The device is filled by running
+// many problems at once.
+#include "problem.cl"
+
+#define MOST_VARIABLES (GROUP_SIZE * HELD)
+#define NUMBER_MASK ((ulong)MOST_VARIABLES - 1)
+#define SIGN_BIT 0x8000000000000000UL
+#define LEAST_CURVATURE 1e-12f
+/// The items that count the votes of an election.
+#define TELLERS 16
+
+/// As `QpProgress`.
+typedef struct {
+    ulong iterations;
+    double first_gap;
+    double last_gap;
+} Progress;
+
+/// The largest x and the largest y of the group, for every item. `ballots` is free again after the
+/// second barrier, and `tallies` is not written before the next call's first.
+ulong2 elect(ulong2 votes, local ulong2* ballots, local ulong2* tallies) {
+    const uint me = place_in_group();
+    ballots[me] = votes;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (me < TELLERS) {
+        ulong2 tally = ballots[me];
+        for (uint k = 1; k < GROUP_SIZE / TELLERS; ++k)
+            tally = max(tally, ballots[me + k * TELLERS]);
+        tallies[me] = tally;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    ulong2 winners = tallies[0];
+    for (uint k = 1; k < TELLERS; ++k) winners = max(winners, tallies[k]);
+    return winners;
+}
+
+/// Slopes are compared without their last 11 bits, which leaves a vote room for a number.
+double shortened(double slope) {
+    return as_double(as_ulong(slope) & ~NUMBER_MASK);
+}
+
+/// Votes are ordered as their slopes, with ties to the lowest number. 0 is no vote.
+ulong vote_for(uint number, double slope) {
+    const ulong bits = as_ulong(slope);
+    return (((bits & SIGN_BIT) != 0 ? ~bits : bits | SIGN_BIT) | NUMBER_MASK) ^ number;
+}
+
+double slope_in(ulong vote) {
+    return shortened(as_double((vote & SIGN_BIT) != 0 ? vote ^ SIGN_BIT : ~vote));
+}
+
+uint number_in(ulong vote) {
+    return (uint)(~vote & NUMBER_MASK);
+}
+
+/// The variables that one item holds: its `k`th is number k * GROUP_SIZE + its place.
+typedef struct {
+    double slopes[HELD];
+    float diagonal[HELD];
+    uint columns[HELD];
+    // One bit each.
+    uint positive;
+    uint can_rise;
+    uint can_fall;
+} Share;
+
+uint number_of(int k) {
+    return k * GROUP_SIZE + place_in_group();
+}
+
+void note_freedom(Share* share, const Problem* problem, uint k, double value, int y) {
+    const uint bit = 1u << k;
+    share->can_rise = (share->can_rise & ~bit) | (value < upper_bound(problem, y) ? bit : 0);
+    share->can_fall = (share->can_fall & ~bit) | (value > lower_bound(problem, y) ? bit : 0);
+}
+
+/// The kernel values of a line of the table, at this item's variables.
+void load_line(const Share* share, KernelFunction function, global const float* line,
+               float* values) {
+#pragma unroll
+    for (int k = 0; k < HELD; ++k) values[k] = line[share->columns[k]];
+    apply_function(function, values);
+}
+
+/// Among `allowed`: the highest slope that can rise, and the lowest that can fall, negated.
+ulong2 vote_on_slopes(const Share* share, uint allowed) {
+    ulong rising = 0;
+    ulong falling = 0;
+#pragma unroll
+    for (int k = 0; k < HELD; ++k) {
+        if (((share->can_rise & allowed) >> k & 1) != 0)
+            rising = max(rising, vote_for(number_of(k), share->slopes[k]));
+        if (((share->can_fall & allowed) >> k & 1) != 0)
+            falling = max(falling, vote_for(number_of(k), -share->slopes[k]));
+    }
+    return (ulong2)(rising, falling);
+}
+
+/// The variable that gains most by falling while the one with `top_slope` rises. The upper half of
+/// the vote is the gain with the number, and the lower half the unbounded step.
+ulong vote_on_gains(const Share* share, uint allowed, double top_slope, float top_diagonal,
+                    const float* top_line) {
+    ulong vote = 0;
+#pragma unroll
+    for (int k = 0; k < HELD; ++k) {
+        const float difference = (float)(top_slope - shortened(share->slopes[k]));
+        const float curvature = fma(-2.0f, top_line[k], top_diagonal + share->diagonal[k]);
+        const float ideal = difference / fmax(curvature, LEAST_CURVATURE);
+        const ulong gain = (as_uint(ideal * difference) | NUMBER_MASK) ^ number_of(k);
+        if (((share->can_fall & allowed) >> k & 1) != 0 && ideal > 0)
+            vote = max(vote, gain << 32 | as_uint(ideal));
+    }
+    return vote;
+}
+
+/// One group per problem in `chosen`. All items reach the same verdicts from the same elections, so
+/// they pass the same barriers. A nu problem pairs variables of one sign: that with the larger gap.
+KERNEL void solve(global const Problem* problems, global const uint* chosen, VARIABLES(all),
+                  global const uint* all_lines, global const float* restrict table, ulong stride,
+                  global Progress* progress) {
+    local double values[MOST_VARIABLES];
+    local float diagonal[MOST_VARIABLES];
+    local ulong2 ballots[GROUP_SIZE];
+    local ulong2 tallies[TELLERS];
+    const Problem problem = problems[chosen[group_number()]];
+    global const uint* lines = all_lines + problem.first;
+    global const char* signs = all_signs + problem.first;
+    const uint me = place_in_group();
+
+    // Past the end are copies of the last variable that cannot move.
+    Share share;
+    share.positive = share.can_rise = share.can_fall = 0;
+#pragma unroll
+    for (int k = 0; k < HELD; ++k) {
+        const uint i = min(number_of(k), problem.size - 1);
+        const int y = number_of(k) < problem.size ? signs[i] : 0;
+        const double value = y != 0 ? all_values[problem.first + i] : 0.0;
+        values[number_of(k)] = value;
+        share.slopes[k] = all_slopes[problem.first + i];
+        share.columns[k] = all_columns[problem.first + i];
+        share.diagonal[k] = table[lines[i] * stride + share.columns[k]];
+        share.positive |= (y > 0 ? 1u : 0u) << k;
+        note_freedom(&share, &problem, k, value, y);
+    }
+    apply_function(problem.function, share.diagonal);
+#pragma unroll
+    for (int k = 0; k < HELD; ++k) diagonal[number_of(k)] = share.diagonal[k];
+
+    Progress reached = {0, 0, 0};
+    for (;; ++reached.iterations) {
+        double gap = 0;
+        ulong top = 0;
+        uint allowed = 0;
+        for (uint side = 0; side <= problem.nu; ++side) {
+            const uint members = !problem.nu ? ~0u : side == 0 ? share.positive : ~share.positive;
+            const ulong2 ends = elect(vote_on_slopes(&share, members), ballots, tallies);
+            if (ends.x != 0 && ends.y != 0 && slope_in(ends.x) + slope_in(ends.y) > gap) {
+                gap = slope_in(ends.x) + slope_in(ends.y);
+                top = ends.x;
+                allowed = members;
+            }
+        }
+        if (reached.iterations == 0) reached.first_gap = gap;
+        reached.last_gap = gap;
+        if (top == 0 || gap < fmax(problem.tolerance, problem.gain * (float)reached.first_gap) ||
+            reached.iterations >= problem.max_iterations)
+            break;
+
+        const uint i = number_in(top);
+        float rising_line[HELD];
+        load_line(&share, problem.function, table + lines[i] * stride, rising_line);
+        const ulong offer = vote_on_gains(&share, allowed, slope_in(top), diagonal[i], rising_line);
+        const ulong partner = elect((ulong2)(offer, 0UL), ballots, tallies).x;
+        if (partner == 0) break;
+
+        const uint j = number_in(partner >> 32);
+        float falling_line[HELD];
+        load_line(&share, problem.function, table + lines[j] * stride, falling_line);
+        const double upper = upper_bound(&problem, signs[i]);
+        const double lower = lower_bound(&problem, signs[j]);
+        const double headroom = upper - values[i];
+        const double footroom = values[j] - lower;
+        const double moved = fmin((double)as_float((uint)partner), fmin(headroom, footroom));
+#pragma unroll
+        for (int k = 0; k < HELD; ++k)
+            share.slopes[k] = fma(moved, (double)falling_line[k] - rising_line[k], share.slopes[k]);
+        // Every item has now read the two values, and their holders may change them.
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (i % GROUP_SIZE == me) {
+            values[i] = moved == headroom ? upper : values[i] + moved;
+            note_freedom(&share, &problem, i / GROUP_SIZE, values[i], signs[i]);
+        }
+        if (j % GROUP_SIZE == me) {
+            values[j] = moved == footroom ? lower : values[j] - moved;
+            note_freedom(&share, &problem, j / GROUP_SIZE, values[j], signs[j]);
+        }
+    }
+
+    // The last slope, which many items read at the start, is about to be written.
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    ulong overflowed = 0;
+#pragma unroll
+    for (int k = 0; k < HELD; ++k) {
+        if (number_of(k) >= problem.size || signs[number_of(k)] == 0) continue;
+        all_values[problem.first + number_of(k)] = values[number_of(k)];
+        all_slopes[problem.first + number_of(k)] = share.slopes[k];
+        if (!isfinite(share.slopes[k]) || !isfinite(share.diagonal[k])) overflowed = 1;
+    }
+    if (elect((ulong2)(overflowed, 0UL), ballots, tallies).x != 0) reached.last_gap = INFINITY;
+    if (me == 0) progress[group_number()] = reached;
+}

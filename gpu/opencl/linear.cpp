@@ -1,0 +1,303 @@
+// With slack z_i = 1 - y_i w . x_i and cost c_i, a column's gradient is w - X' y a, for
+//
+//     a_i = max(2 c_i z_i, 0)                  with the squared hinge,
+//     a_i = clamp(b_i + 2 c_i z_i, 0, c_i)     with the hinge,
+//
+// whose corner an augmented Lagrangian smooths: the anchor b moves to a from time to time. The
+// duality gap at a is |gradient|^2 / 2, plus the sum of loss_i - a_i z_i for the hinge.
+#include "gpu/opencl/linear.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+
+#include "core/parallel.hpp"
+#include "gpu/opencl/matrix.hpp"
+
+namespace lexatlas::opencl {
+namespace {
+
+constexpr std::size_t widest_block = 128;
+constexpr std::size_t most_pass_groups = 512;
+
+using Sums = std::array<double, 4>;
+
+/// Multiplies a sparse matrix by dense blocks, the same to the bit each time. Rows are cut into
+/// pieces, so that a common term leaves no item working alone.
+class SparseProduct {
+public:
+    SparseProduct(Gpu& gpu, const SparseMatrix& host) : gpu_(gpu), matrix_(gpu, host) {
+        constexpr std::size_t piece_entries = 512;
+        Buffer<std::uint64_t> cuts;
+        Buffer<std::uint64_t> first_pieces{0};
+        for (std::size_t row = 0; row < host.rows(); ++row) {
+            for (auto at = host.offsets[row]; at < host.offsets[row + 1]; at += piece_entries)
+                cuts.push_back(at);
+            first_pieces.push_back(cuts.size());
+        }
+        cuts.push_back(host.nonzeros());
+        cuts_ = {gpu, cuts};
+        first_pieces_ = {gpu, first_pieces};
+    }
+
+    [[nodiscard]] std::size_t rows() const { return matrix_.rows(); }
+    [[nodiscard]] std::size_t pieces() const { return cuts_.size() - 1; }
+
+    /// `scratch` holds a row of the block for each piece.
+    void multiply(const Array<float>& block, Index width, const Array<float>& scratch,
+                  const Array<float>& result) const {
+        gpu_.run("linear/multiply_pieces", item_per(pieces() * width), cuts_, pieces(), matrix_,
+                 block, width, scratch);
+        gpu_.run("linear/add_pieces", item_per(rows() * width), first_pieces_, rows(), scratch,
+                 width, result);
+    }
+
+private:
+    Gpu& gpu_;
+    Matrix matrix_;
+    Array<std::uint64_t> cuts_;
+    Array<std::uint64_t> first_pieces_;
+};
+
+SparseMatrix with_ones(const SparseMatrix& rows) {
+    SparseMatrix extended{.width = rows.width + 1,
+                          .offsets = rows.offsets,
+                          .columns = Buffer<Index>(rows.nonzeros() + rows.rows()),
+                          .values = Buffer<float>(rows.nonzeros() + rows.rows())};
+    parallel_for(rows.rows(), [&](std::size_t r) {
+        const std::size_t first = rows.offsets[r] + r;
+        *std::ranges::copy(rows.row(r).columns, &extended.columns[first]).out = rows.width;
+        *std::ranges::copy(rows.row(r).values, &extended.values[first]).out = 1;
+        extended.offsets[r + 1] += r + 1;
+    });
+    return extended;
+}
+
+std::vector<float> weighted_squares(const SparseMatrix& postings, std::span<const float> weights) {
+    std::vector<float> squares(postings.rows());
+    parallel_for(postings.rows(), [&](std::size_t feature) {
+        const auto [rows, values] = postings.row(feature);
+        for (std::size_t i = 0; i < rows.size(); ++i)
+            squares[feature] += weights[rows[i]] * values[i] * values[i];
+    });
+    return squares;
+}
+
+/// What all columns of a task share.
+struct Examples {
+    SparseProduct forward;   ///< By the rows, extended by a constant 1.
+    SparseProduct backward;  ///< By their transpose.
+    Matrix classes;
+    Array<float> weights;
+    Array<float> squares;  ///< Per feature, for the preconditioner.
+
+    [[nodiscard]] std::size_t pieces() const {
+        return std::max(forward.pieces(), backward.pieces());
+    }
+    [[nodiscard]] std::size_t height() const { return std::max(forward.rows(), backward.rows()); }
+};
+
+Examples upload_examples(Gpu& gpu, const LinearTask& task) {
+    const SparseMatrix rows = with_ones(task.rows->host());
+    const SparseMatrix postings = transpose(rows);
+    return {.forward = {gpu, rows},
+            .backward = {gpu, postings},
+            .classes = {gpu, *task.classes},
+            .weights = {gpu, task.weights},
+            .squares = {gpu, weighted_squares(postings, task.weights)}};
+}
+
+/// What the kernels are told of a column, as in kernels/linear.cl.
+struct Control {
+    float cost = 0;
+    Index positive_class = 0;
+    float distance = 0;  ///< Along the direction.
+    float momentum = 0;  ///< How much of the last direction the next one keeps.
+    Index reanchor = 0;
+};
+
+/// What the host remembers of a column.
+struct Descent {
+    double objective = 0;
+    double gap = 0;
+    double last_norm = INFINITY;
+    bool searching = false;
+    /// The line's minimum lies between these.
+    double low = 0;
+    double high = 0;
+
+    /// Judges the point from the sums of move_rows and move_weights, and plans the next turn.
+    void review(const Sums& by_rows, const Sums& by_features, double tolerance, Control& control) {
+        const double corner_gap = by_rows[1];
+        const auto [weight_square, gradient_square, norm, overlap] = by_features;
+        objective = weight_square / 2 + by_rows[0];
+        gap = objective == 0 ? 0 : (gradient_square / 2 + corner_gap) / objective;
+        searching = gap > tolerance;
+        low = -INFINITY;
+        high = INFINITY;
+        control.distance = 0;
+        // Polak and Ribiere's momentum, which starts afresh with each new anchor.
+        control.momentum = static_cast<float>(std::max((norm - overlap) / last_norm, 0.0));
+        control.reanchor = searching && gradient_square < corner_gap ? 1 : 0;
+        last_norm = control.reanchor != 0 || norm == 0 ? INFINITY : norm;
+    }
+
+    /// One step of Newton's method along the line, from the sums of turn and probe_line.
+    void approach(const Sums& line, const Sums& loss, Control& control) {
+        if (!searching) return;
+        const double here = control.distance;
+        const double slope = line[0] + here * line[1] + loss[0];
+        (slope < 0 ? low : high) = here;
+        const double newton = slope == 0 ? here : here - slope / (line[1] + loss[1]);
+        const double next = newton < low || newton > high ? (low + high) / 2 : newton;
+        control.distance = static_cast<float>(next);
+        searching = std::abs(next - here) > 0.03 * std::abs(next);
+    }
+};
+
+/// Some columns of a task, padded to a power of two by columns of no cost.
+class Block {
+public:
+    Block(Gpu& gpu, const Examples& examples, const LinearTask& task,
+          std::span<const LinearColumn> columns)
+        : gpu_(gpu),
+          examples_(examples),
+          task_(task),
+          width_(std::bit_ceil(columns.size())),
+          descents_(columns.size()),
+          controls_(width_),
+          device_controls_(gpu, width_),
+          partial_(gpu, groups_for(examples.height() * width_).count * group_size),
+          totals_(gpu, width_),
+          scratch_(gpu, examples.pieces() * width_),
+          signed_costs_(gpu, examples.forward.rows() * width_),
+          anchors_(zeros<float>(gpu, task.loss == Loss::hinge ? signed_costs_.size() : 0)),
+          slacks_(gpu, signed_costs_.size()),
+          work_(gpu, signed_costs_.size()),
+          weights_(zeros<float>(gpu, examples.backward.rows() * width_)),
+          directions_(zeros<float>(gpu, weights_.size())),
+          gradients_(zeros<float>(gpu, weights_.size())),
+          pulls_(gpu, weights_.size()) {
+        for (std::size_t k = 0; k < columns.size(); ++k)
+            controls_[k] = {.cost = columns[k].cost, .positive_class = columns[k].positive_class};
+    }
+
+    void solve(LinearFit& fit) {
+        aim_at_best_bias();
+        for (std::size_t iteration = 0; step() && iteration < task_.max_iterations; ++iteration)
+            search_line();
+        const std::size_t features = examples_.backward.rows();
+        const auto keep = [&](const auto& offsets, const auto& columns, const auto& values) {
+            gpu_.run("linear/keep_weights", item_per(features), weights_, features, width_,
+                     descents_.size(), task_.negligible, offsets, columns, values);
+        };
+        fit.blocks.push_back(collect_rows(gpu_, features, descents_.size(), keep).download());
+        for (const Descent& descent : descents_) {
+            fit.objectives.push_back(descent.objective);
+            fit.gaps.push_back(descent.gap);
+        }
+    }
+
+private:
+    static Groups groups_for(std::size_t cells) {
+        return {std::min(item_per(divide_up(cells, 16)).count, most_pass_groups)};
+    }
+
+    /// Runs a kernel over the cells of a block like `shape`, and returns its sums per column.
+    template <class... Values>
+    std::vector<Sums> pass(const std::string& name, const Array<float>& shape,
+                           const Values&... values) {
+        const Groups groups = groups_for(shape.size());
+        device_controls_.upload(controls_);
+        gpu_.run(name, groups, shape.size(), width_, device_controls_, partial_, values...);
+        gpu_.run("linear/sum_columns", group_per(width_), partial_, groups.count * group_size,
+                 width_, totals_);
+        return totals_.download<std::vector<Sums>>();
+    }
+
+    /// The first step moves the bias alone, to where most rows of a small class's column have
+    /// almost no loss.
+    void aim_at_best_bias() {
+        const std::vector<Sums> costs =
+            pass("linear/sign_costs", slacks_, examples_.classes, examples_.weights, signed_costs_);
+        for (std::size_t k = 0; k < width_; ++k)
+            controls_[k].distance = static_cast<float>(costs[k][0] / (costs[k][1] + 0.5));
+        directions_.upload(std::vector<float>(width_, 1), directions_.size() - width_);
+        work_.fill(1);
+        slacks_.fill(1);
+    }
+
+    /// Moves each column by its distance. False if all are then done.
+    bool step() {
+        const auto by_rows =
+            pass("linear/move_rows", slacks_, signed_costs_, anchors_, slacks_, work_);
+        examples_.backward.multiply(work_, width_, scratch_, pulls_);
+        const auto by_features = pass("linear/move_weights", weights_, examples_.squares,
+                                      directions_, pulls_, weights_, gradients_);
+        for (std::size_t k = 0; k < descents_.size(); ++k)
+            descents_[k].review(by_rows[k], by_features[k], task_.tolerance, controls_[k]);
+        return searching();
+    }
+
+    /// Finds each column's next direction, and the distance to go.
+    void search_line() {
+        constexpr int most_probes = 12;
+        const auto lines =
+            pass("linear/turn", weights_, examples_.squares, weights_, gradients_, directions_);
+        examples_.forward.multiply(directions_, width_, scratch_, work_);
+        for (int probe = 0; probe < most_probes && searching(); ++probe) {
+            const auto losses =
+                pass("linear/probe_line", slacks_, signed_costs_, anchors_, slacks_, work_);
+            for (std::size_t k = 0; k < descents_.size(); ++k)
+                descents_[k].approach(lines[k], losses[k], controls_[k]);
+        }
+    }
+
+    [[nodiscard]] bool searching() const {
+        return std::ranges::any_of(descents_, &Descent::searching);
+    }
+
+    Gpu& gpu_;
+    const Examples& examples_;
+    const LinearTask& task_;
+    Index width_;
+    std::vector<Descent> descents_;
+    std::vector<Control> controls_;
+    Array<Control> device_controls_;
+    Array<Sums> partial_;
+    Array<Sums> totals_;
+    Array<float> scratch_;
+    // Rows x width.
+    Array<float> signed_costs_;
+    Array<float> anchors_;
+    Array<float> slacks_;
+    Array<float> work_;
+    // Features x width.
+    Array<float> weights_;
+    Array<float> directions_;
+    Array<float> gradients_;
+    Array<float> pulls_;
+};
+
+}  // namespace
+
+LinearFit fit_linear(Gpu& gpu, const LinearTask& task) {
+    gpu.prepare("linear");
+    const Examples examples = upload_examples(gpu, task);
+    // The blocks, the sparse result and the partial sums.
+    const std::size_t column_bytes =
+        sizeof(float) * (4 * examples.forward.rows() + 6 * examples.backward.rows() +
+                         examples.pieces() + examples.height() + 4096);
+    const std::size_t width =
+        std::clamp<std::size_t>(std::bit_floor(gpu.free_memory() / column_bytes), 1, widest_block);
+    LinearFit fit;
+    for (std::span columns = task.columns; !columns.empty();) {
+        const std::size_t count = std::min(width, columns.size());
+        Block(gpu, examples, task, columns.first(count)).solve(fit);
+        columns = columns.subspan(count);
+    }
+    return fit;
+}
+
+}  // namespace lexatlas::opencl
