@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 
 #include "gpu/opencl/gpu.hpp"
@@ -21,9 +22,17 @@ public:
 
     void fill(T value) const {
         if (!memory_) return;
-        check(clEnqueueFillBuffer(queue(), memory_.get(), &value, sizeof(T), 0, size() * sizeof(T),
-                                  0, nullptr, nullptr),
+        // NVIDIA's driver fails to fill 2 GiB at once, so the rest is copied from the first part.
+        const std::size_t bytes = size() * sizeof(T);
+        const std::size_t part = std::min(bytes, std::size_t{256} << 20);
+        check(clEnqueueFillBuffer(queue(), memory_.get(), &value, sizeof(T), 0, part, 0, nullptr,
+                                  nullptr),
               "filling an array");
+        for (std::size_t done = part; done < bytes; done += part) {
+            check(clEnqueueCopyBuffer(queue(), memory_.get(), memory_.get(), 0, done,
+                                      std::min(part, bytes - done), 0, nullptr, nullptr),
+                  "filling an array");
+        }
     }
     void upload(std::span<const T> host, std::size_t first = 0) const {
         if (host.empty()) return;

@@ -74,7 +74,8 @@ std::size_t Gpu::free_memory() const {
     return std::min(budget_ - used_, chip_.largest_array);
 }
 
-Owned<cl_program> Gpu::build(const std::string& program) const {
+Owned<cl_program> Gpu::build(const std::string& program) {
+    const std::scoped_lock lock(compiler_);
     const char* source = source_of(program);
     cl_int status = CL_SUCCESS;
     Owned<cl_program> built(clCreateProgramWithSource(context_.get(), 1, &source, nullptr, &status),

@@ -3,6 +3,7 @@
 #include <future>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <type_traits>
 
@@ -76,7 +77,7 @@ public:
     }
 
 private:
-    [[nodiscard]] Owned<cl_program> build(const std::string& program) const;
+    [[nodiscard]] Owned<cl_program> build(const std::string& program);
     cl_kernel kernel_named(const std::string& name);
 
     Chip chip_;
@@ -85,6 +86,7 @@ private:
     std::size_t peak_ = 0;
     Owned<cl_context> context_{nullptr, clReleaseContext};
     Owned<cl_command_queue> queue_{nullptr, clReleaseCommandQueue};
+    std::mutex compiler_;  ///< Not every driver survives two builds at once.
     std::map<std::string, std::shared_future<Owned<cl_program>>> programs_;
     std::map<std::string, Owned<cl_kernel>> kernels_;
 };

@@ -86,7 +86,8 @@ public:
     }
 
     std::unique_ptr<KernelTable> make_table(const TableSpec& spec) override {
-        // Rows are measured against themselves to train, and the solver compiles meanwhile.
+        // These compile while the host makes the index. Rows that meet themselves are for training.
+        if (spec.columns && spec.layout == TableLayout::postings) gpu_.prepare("postings");
         if (spec.rows == spec.columns) gpu_.prepare("smo");
         return std::make_unique<OpenclKernelTable>(gpu_, dense_, spec);
     }

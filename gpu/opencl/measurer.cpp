@@ -109,7 +109,6 @@ private:
 std::unique_ptr<Measurer> make_measurer(Gpu& gpu, const TableSpec& spec) {
     if (!spec.columns) return std::make_unique<GivenMeasurer>(gpu, spec);
     if (spec.layout == TableLayout::dense) return std::make_unique<DenseMeasurer>(gpu, spec);
-    gpu.prepare("postings");
     const ScaledRows rows(spec.rows);
     if (spec.columns == spec.rows) return std::make_unique<PostingsMeasurer>(gpu, spec, rows, rows);
     return std::make_unique<PostingsMeasurer>(gpu, spec, rows, ScaledRows(spec.columns));

@@ -10,8 +10,8 @@ typedef struct {
 } Blur;
 
 /// The sums of a unit's column, weighed by their distance, from the rows of one phase.
-float blur_down_column(Blur blur, global const float* taps, global const int* sums, int unit,
-                       int phase) {
+HELPER float blur_down_column(Blur blur, global const float* taps, global const int* sums, int unit,
+                              int phase) {
     const int y = unit / blur.columns;
     const int top = max(y - blur.vertical_reach, 0);
     const int bottom = min(y + blur.vertical_reach, blur.rows - 1);
@@ -22,7 +22,8 @@ float blur_down_column(Blur blur, global const float* taps, global const int* su
 }
 
 /// `blurred` has `phases` places for each unit, in the order of their half steps.
-float blur_along_row(Blur blur, global const float* taps, global const float* blurred, int unit) {
+HELPER float blur_along_row(Blur blur, global const float* taps, global const float* blurred,
+                            int unit) {
     const int y = unit / blur.columns;
     const int places = blur.columns * blur.phases;
     const int centre = (unit - y * blur.columns) * blur.phases + (y & (blur.phases - 1));

@@ -14,7 +14,7 @@ typedef struct {
 } Candidate;
 
 /// Ties go to the lowest number.
-Candidate better_of(Candidate one, Candidate other) {
+HELPER Candidate better_of(Candidate one, Candidate other) {
     if (other.key > one.key || (other.key == one.key && other.number < one.number)) return other;
     return one;
 }

@@ -10,7 +10,7 @@
 #define PACKED(row, column) ((row) * ((row) + 1) / 2 + (column))
 
 /// The group copies TILE rows by DEPTH columns, along whichever way they lie in memory.
-void stage(VIEW(from), ulong top, ulong left, local double to[DEPTH][TILE + 1]) {
+HELPER void stage(VIEW(from), ulong top, ulong left, local double to[DEPTH][TILE + 1]) {
     const bool by_rows = from.column_step == 1 || from.column_step == -1;
     for (uint at = place_in_group(); at < TILE * DEPTH; at += GROUP_SIZE) {
         const uint row = by_rows ? at / DEPTH : at % TILE;
@@ -54,15 +54,16 @@ KERNEL void multiply_tiles(double factor, VIEW(a), VIEW(b), VIEW(c), uint lower)
 }
 
 /// The group's dot product of two rows. Only its first item gets the whole.
-double row_product(VIEW(a), ulong of_a, VIEW(b), ulong of_b, local double* partial) {
+HELPER double row_product(VIEW(a), ulong of_a, VIEW(b), ulong of_b, local double* partial) {
     const uint me = place_in_group();
     double sum = 0;
     for (ulong k = me; k < a.columns; k += GROUP_SIZE)
         sum = fma(AT(a, of_a, k), AT(b, of_b, k), sum);
     partial[me] = sum;
+    barrier(CLK_LOCAL_MEM_FENCE);
     for (uint count = GROUP_SIZE / 2; count > 0; count /= 2) {
-        barrier(CLK_LOCAL_MEM_FENCE);
         if (me < count) partial[me] += partial[me + count];
+        barrier(CLK_LOCAL_MEM_FENCE);
     }
     return partial[me];
 }
@@ -98,7 +99,7 @@ KERNEL void change_diagonal(VIEW(a), double factor, global const double* values,
 }
 
 /// The group copies the lower triangle of up to a tile.
-void pack_triangle(VIEW(a), local double* packed) {
+HELPER void pack_triangle(VIEW(a), local double* packed) {
     const uint column = place_in_group() % TILE;
     for (uint row = place_in_group() / TILE; row < a.rows; row += GROUP_SIZE / TILE) {
         if (column <= row) packed[PACKED(row, column)] = AT(a, row, column);
@@ -110,8 +111,8 @@ KERNEL void factor_tile(VIEW(a)) {
     local double l[PACKED(TILE, 0)];
     const uint i = place_in_group();
     pack_triangle(a_data, a, l);
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     for (uint j = 0; j < a.rows; ++j) {
-        barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
         const bool active = i >= j && i < a.rows;
         double rest = active ? l[PACKED(i, j)] : 0.0;
         for (uint k = 0; active && k < j; ++k) rest -= l[PACKED(i, k)] * l[PACKED(j, k)];
@@ -119,6 +120,7 @@ KERNEL void factor_tile(VIEW(a)) {
         barrier(CLK_LOCAL_MEM_FENCE);
         if (active && i > j) l[PACKED(i, j)] = rest / l[PACKED(j, j)];
         if (active) AT(a, i, j) = l[PACKED(i, j)];
+        barrier(CLK_LOCAL_MEM_FENCE);
     }
 }
 

@@ -3,7 +3,7 @@
 #include "common.cl"
 
 /// How many of `count` ascending numbers are below `limit`.
-ulong count_below(global const ulong* sorted, ulong count, ulong limit) {
+HELPER ulong count_below(global const ulong* sorted, ulong count, ulong limit) {
     ulong low = 0;
     while (low < count) {
         const ulong middle = (low + count) / 2;

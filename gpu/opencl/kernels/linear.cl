@@ -26,9 +26,10 @@ KERNEL void sum_columns(global const double4* partial, ulong count, uint width,
     for (ulong at = me * width + group_number(); at < count; at += GROUP_SIZE * width)
         sum += partial[at];
     sums[me] = sum;
+    barrier(CLK_LOCAL_MEM_FENCE);
     for (uint left = GROUP_SIZE / 2; left > 0; left /= 2) {
-        barrier(CLK_LOCAL_MEM_FENCE);
         if (me < left) sums[me] += sums[me + left];
+        barrier(CLK_LOCAL_MEM_FENCE);
     }
     if (me == 0) totals[group_number()] = sums[0];
 }
@@ -79,7 +80,7 @@ KERNEL void sign_costs(PASS, MATRIX(classes), global const float* row_weights,
 }
 
 /// With no `anchors` the loss is the squared hinge.
-float multiplier(global const float* anchors, ulong at, float cost, float slack) {
+HELPER float multiplier(global const float* anchors, ulong at, float cost, float slack) {
     return anchors ? clamp(fma(2 * cost, slack, anchors[at]), 0.0f, cost)
                    : fmax(2 * cost * slack, 0.0f);
 }
@@ -122,7 +123,7 @@ KERNEL void probe_line(PASS, global const float* signed_costs, global const floa
 }
 
 /// A small part of the Hessian's diagonal (Hsia, Chiang and Lin 2018).
-float preconditioned(float gradient, float cost, float square) {
+HELPER float preconditioned(float gradient, float cost, float square) {
     return gradient / (1 + 0.04f * cost * square);
 }
 

@@ -6,7 +6,7 @@
 #define MASS_ONE 0x1p12f
 #define INVERSE_E 0.36787944f
 
-int fixed_share(float share, float scale) {
+HELPER int fixed_share(float share, float scale) {
     return (int)(share * scale) + 1;
 }
 
@@ -22,7 +22,7 @@ typedef struct {
 } Pass;
 
 /// A 64-bit sum from 32-bit atomics: whoever makes the low word overflow carries into the high one.
-void add_wide(global uint* words, long change) {
+HELPER void add_wide(global uint* words, long change) {
     const uint low = (uint)change;
     const uint before = atomic_add(&words[0], low);
     atomic_add(&words[1], (uint)((ulong)change >> 32) + (before + low < before ? 1 : 0));

@@ -20,10 +20,10 @@ typedef struct {
         global double *name##_slopes
 
 /// The range of b = y a, as in compute/smo_step.hpp. With a sign of 0 it cannot move.
-double upper_bound(const Problem* problem, int y) {
+HELPER double upper_bound(const Problem* problem, int y) {
     return y > 0 ? problem->positive_bound : 0.0;
 }
 
-double lower_bound(const Problem* problem, int y) {
+HELPER double lower_bound(const Problem* problem, int y) {
     return y < 0 ? -problem->negative_bound : 0.0;
 }

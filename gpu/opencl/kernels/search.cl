@@ -11,7 +11,7 @@ typedef struct {
 } Leaders;
 
 /// Of equal scores, the one offered first stays ahead.
-void offer(Leaders* leaders, float score, uint unit, float cosine) {
+HELPER void offer(Leaders* leaders, float score, uint unit, float cosine) {
     if (score > leaders->best_score) {
         leaders->second_score = leaders->best_score;
         leaders->second = leaders->best;

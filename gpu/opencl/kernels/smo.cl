@@ -19,38 +19,39 @@ typedef struct {
 
 /// The largest x and the largest y of the group, for every item. `ballots` is free again after the
 /// second barrier, and `tallies` is not written before the next call's first.
-ulong2 elect(ulong2 votes, local ulong2* ballots, local ulong2* tallies) {
+HELPER ulong2 elect(ulong2 votes, local ulong2* ballots, local ulong2* tallies) {
     const uint me = place_in_group();
     ballots[me] = votes;
     barrier(CLK_LOCAL_MEM_FENCE);
     if (me < TELLERS) {
-        ulong2 tally = ballots[me];
-        for (uint k = 1; k < GROUP_SIZE / TELLERS; ++k)
-            tally = max(tally, ballots[me + k * TELLERS]);
+        ulong2 tally = 0UL;
+#pragma unroll 4
+        for (uint k = 0; k < GROUP_SIZE; k += TELLERS) tally = max(tally, ballots[me + k]);
         tallies[me] = tally;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    ulong2 winners = tallies[0];
-    for (uint k = 1; k < TELLERS; ++k) winners = max(winners, tallies[k]);
+    ulong2 winners = 0UL;
+#pragma unroll 4
+    for (uint k = 0; k < TELLERS; ++k) winners = max(winners, tallies[k]);
     return winners;
 }
 
 /// Slopes are compared without their last 11 bits, which leaves a vote room for a number.
-double shortened(double slope) {
+HELPER double shortened(double slope) {
     return as_double(as_ulong(slope) & ~NUMBER_MASK);
 }
 
 /// Votes are ordered as their slopes, with ties to the lowest number. 0 is no vote.
-ulong vote_for(uint number, double slope) {
+HELPER ulong vote_for(uint number, double slope) {
     const ulong bits = as_ulong(slope);
     return (((bits & SIGN_BIT) != 0 ? ~bits : bits | SIGN_BIT) | NUMBER_MASK) ^ number;
 }
 
-double slope_in(ulong vote) {
+HELPER double slope_in(ulong vote) {
     return shortened(as_double((vote & SIGN_BIT) != 0 ? vote ^ SIGN_BIT : ~vote));
 }
 
-uint number_in(ulong vote) {
+HELPER uint number_in(ulong vote) {
     return (uint)(~vote & NUMBER_MASK);
 }
 
@@ -65,26 +66,26 @@ typedef struct {
     uint can_fall;
 } Share;
 
-uint number_of(int k) {
+HELPER uint number_of(int k) {
     return k * GROUP_SIZE + place_in_group();
 }
 
-void note_freedom(Share* share, const Problem* problem, uint k, double value, int y) {
+HELPER void note_freedom(Share* share, const Problem* problem, uint k, double value, int y) {
     const uint bit = 1u << k;
     share->can_rise = (share->can_rise & ~bit) | (value < upper_bound(problem, y) ? bit : 0);
     share->can_fall = (share->can_fall & ~bit) | (value > lower_bound(problem, y) ? bit : 0);
 }
 
 /// The kernel values of a line of the table, at this item's variables.
-void load_line(const Share* share, KernelFunction function, global const float* line,
-               float* values) {
+HELPER void load_line(const Share* share, KernelFunction function, global const float* line,
+                      float* values) {
 #pragma unroll
     for (int k = 0; k < HELD; ++k) values[k] = line[share->columns[k]];
     apply_function(function, values);
 }
 
 /// Among `allowed`: the highest slope that can rise, and the lowest that can fall, negated.
-ulong2 vote_on_slopes(const Share* share, uint allowed) {
+HELPER ulong2 vote_on_slopes(const Share* share, uint allowed) {
     ulong rising = 0;
     ulong falling = 0;
 #pragma unroll
@@ -99,8 +100,8 @@ ulong2 vote_on_slopes(const Share* share, uint allowed) {
 
 /// The variable that gains most by falling while the one with `top_slope` rises. The upper half of
 /// the vote is the gain with the number, and the lower half the unbounded step.
-ulong vote_on_gains(const Share* share, uint allowed, double top_slope, float top_diagonal,
-                    const float* top_line) {
+HELPER ulong vote_on_gains(const Share* share, uint allowed, double top_slope, float top_diagonal,
+                           const float* top_line) {
     ulong vote = 0;
 #pragma unroll
     for (int k = 0; k < HELD; ++k) {
@@ -152,6 +153,7 @@ KERNEL void solve(global const Problem* problems, global const uint* chosen, VAR
         double gap = 0;
         ulong top = 0;
         uint allowed = 0;
+#pragma unroll 1
         for (uint side = 0; side <= problem.nu; ++side) {
             const uint members = !problem.nu ? ~0u : side == 0 ? share.positive : ~share.positive;
             const ulong2 ends = elect(vote_on_slopes(&share, members), ballots, tallies);
@@ -195,6 +197,8 @@ KERNEL void solve(global const Problem* problems, global const uint* chosen, VAR
             values[j] = moved == footroom ? lower : values[j] - moved;
             note_freedom(&share, &problem, j / GROUP_SIZE, values[j], signs[j]);
         }
+        // No data needs this one: see the rule on loops in common.cl.
+        barrier(CLK_LOCAL_MEM_FENCE);
     }
 
     // The last slope, which many items read at the start, is about to be written.

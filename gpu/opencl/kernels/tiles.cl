@@ -3,15 +3,15 @@
 // A codebook is bfloat16, in tiles of terms x TILE_UNITS. Its units are not normalised: their
 // scales are applied to the finished dot products.
 
-ulong place_of_weight(ulong terms, ulong term, uint unit) {
+HELPER ulong place_of_weight(ulong terms, ulong term, uint unit) {
     return (unit / TILE_UNITS * terms + term) * TILE_UNITS + unit % TILE_UNITS;
 }
 
 /// As in compute/arithmetic.hpp.
-ushort to_bfloat16(float value) {
+HELPER ushort to_bfloat16(float value) {
     return (ushort)((as_uint(value) + 0x8000u) >> 16);
 }
 
-float from_bfloat16(ushort value) {
+HELPER float from_bfloat16(ushort value) {
     return as_float((uint)value << 16);
 }
