@@ -10,7 +10,7 @@ namespace {
 
 bool is_set(const char* variable) {
     const char* value = secure_getenv(variable);
-    return value && std::string_view(value) == "1";
+    return value != nullptr && std::string_view(value) == "1";
 }
 
 }  // namespace
