@@ -8,7 +8,7 @@
 #include "tests/support/samples.hpp"
 #include "tests/support/workspace.hpp"
 
-namespace lexatlas {
+namespace lexatlas::test {
 namespace {
 
 using testing::HasSubstr;
@@ -112,4 +112,4 @@ INSTANTIATE_TEST_SUITE_P(Of, Recovery, testing::Values("map", "text", "smo", "ls
                          [](const auto& test) { return test.param; });
 
 }  // namespace
-}  // namespace lexatlas
+}  // namespace lexatlas::test

@@ -103,14 +103,14 @@ TEST_P(Maps, LargerThanTheirMemoryAreBuiltInBandsToTheSameEnd) {
     const Winners winners{.neighbourhood = grid.neighbourhood(1.2), .units = units};
     for (const Distance distance : {Distance::cosine, Distance::euclidean}) {
         Context small(options(std::size_t{64} << 20));
-        Learner banded(documents, winners.neighbourhood, distance, small.coordinator.choose({1e9}));
+        Learner banded(documents, winners.neighbourhood, distance, small.coordinator.choose({1e9}).device());
         Learner whole(documents, winners.neighbourhood, distance, device());
         const Matches expected = whole.search(winners, {}, {});
         EXPECT_THAT(banded.search(winners, {}, {}).cosine,
                     testing::Pointwise(testing::FloatNear(1e-4), expected.cosine));
         const auto codebook = banded.finish(winners);
-        EXPECT_EQ(codebook->scales.size(), grid.units());
-        EXPECT_NEAR(codebook->weights.nonzeros(), whole.finish(winners)->weights.nonzeros(), 20);
+        EXPECT_EQ(codebook.scales.size(), grid.units());
+        EXPECT_NEAR(codebook.weights.nonzeros(), whole.finish(winners).weights.nonzeros(), 20);
     }
 }
 

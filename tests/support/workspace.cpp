@@ -29,6 +29,8 @@ Workspace::Workspace() {
     if (!mkdtemp(name.data())) throw_system_error(name, "make it");
     root_ = Path(name) / "work";
     fs::create_directory(root_);
+    // Not its whole folder, whose svm-train would hide LIBSVM's.
+    fs::create_symlink(program_folder() / "lexatlas", Path(name) / "lexatlas");
 }
 
 Workspace::~Workspace() {
@@ -55,9 +57,8 @@ std::vector<std::string> Workspace::files() const {
 }
 
 Outcome Workspace::run(const std::string& command) {
-    write("../script",
-          fmt::format("BIN='{}'\nlexatlas() {{ \"$BIN/lexatlas\" \"$@\"; }}\nset -o pipefail\n{}\n",
-                      program_folder().string(), command));
+    write("../script", fmt::format("BIN='{}'\nPATH='{}':$PATH\nset -o pipefail\n{}\n",
+                                   program_folder().string(), root_.parent_path().string(), command));
     const std::string line =
         fmt::format("cd '{}' && bash ../script </dev/null >../out 2>../err", root_.string());
     const int status =

@@ -98,7 +98,7 @@ TEST_P(Search, TheSolverStopsAtItsLimitWholeOrByParts) {
     const QpTask task{.variables = std::make_shared<QpVariables>(variables), .max_iterations = 3};
     for (const std::size_t memory : {0, 300'000}) {
         Context context(options(memory));
-        Device& limited = context.coordinator.choose({});
+        Device& limited = context.coordinator.choose({}).device();
         double gap = 0;
         QpSolver(plan_table({}, rows, rows, limited.free_memory()), 600, limited)
             .solve({task}, [&](std::size_t, auto, auto, const QpProgress& progress) {
