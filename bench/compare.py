@@ -18,12 +18,17 @@ from pathlib import Path
 import kernel_cases
 import linear_cases
 import map_cases
+import sharing_cases
 import solver_cases
 from harness import Bench, Case, Result
 from runs import run
 
 ROOT = Path(__file__).resolve().parents[1]
-CASES = map_cases.CASES + linear_cases.CASES + kernel_cases.CASES + solver_cases.CASES
+CASES = [
+    case
+    for module in (map_cases, linear_cases, kernel_cases, solver_cases, sharing_cases)
+    for case in module.CASES
+]
 
 
 def prepare(corpora: Path, folder: Path, work: str) -> None:
@@ -67,7 +72,8 @@ def comparison_row(case: Case, device: str, result: Result) -> str:
     ours, peer = result.ours, result.peer
     theirs = ["", "", ""]
     if peer:
-        theirs = [case.peer, f"{peer.seconds:.3g}", f"{peer.seconds / ours.seconds:,.1f}x"]
+        ratio = peer.seconds / ours.seconds
+        theirs = [case.peer, f"{peer.seconds:.3g}", f"{ratio:,.{2 if ratio < 2 else 1}f}x"]
     answers = result.answers + ("" if result.agree else " **disagree**")
     return table_row(case.work, device, f"{ours.seconds:.3g}", *theirs, answers)
 
@@ -92,7 +98,8 @@ def main() -> int:
         (case, device)
         for case in CASES
         for device in case.devices
-        if device in devices and re.search(arguments.only, case.work)
+        if set(device.replace("auto", "cuda").split(",")) <= set(devices)
+        and re.search(arguments.only, case.work)
     ]
     prepare(corpora, bench.folder, " ".join(case.work for case, _ in rows))
 

@@ -35,9 +35,11 @@ class Bench:
     def __post_init__(self) -> None:
         self.peer_runs: dict[str, Run] = {}
 
-    def ours(self, arguments: str, device: str, repeats: int = 0) -> Run:
+    def ours(
+        self, arguments: str, device: str, repeats: int = 0, limit: float | None = None
+    ) -> Run:
         command = [self.program, *arguments.split(), "--device", device]
-        return run_lexatlas(command, self.folder, repeats or self.repeats)
+        return run_lexatlas(command, self.folder, repeats or self.repeats, limit)
 
     def find(self, name: str) -> list[str] | None:
         """A peer's command. Our own svm-train link is no peer."""

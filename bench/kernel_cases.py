@@ -90,5 +90,6 @@ CASES = [
     ),
     Case("20news.svm, 20 cells x 5 folds", "ThunderSVM, one cell x 20", GPU, thunder_search),
     Case("20news.svm, train", "LIBSVM", CPU, partial(libsvm_train, f"{RBF} 20news.svm")),
+    Case("20news.svm, OpenCL", "LIBSVM", ("opencl",), partial(libsvm_train, f"{RBF} 20news.svm")),
     Case("a9a, defaults", "LIBSVM", CPU, partial(libsvm_train, "a9a")),
 ]

@@ -7,6 +7,7 @@ import subprocess
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 
 @dataclass
@@ -18,6 +19,8 @@ class Run:
     stages: dict[str, float] = field(default_factory=dict)
     peak_memory: int = 0
     objectives: list[float] = field(default_factory=list)
+    workers: list[dict[str, Any]] = field(default_factory=list)
+    bytes_sent: list[int] = field(default_factory=list)
 
     def number(self, pattern: str) -> float:
         """The first number that follows the pattern in the output."""
@@ -27,23 +30,25 @@ class Run:
         return float(found[1])
 
 
-def run(command: list[str], folder: Path) -> Run:
+def run(command: list[str], folder: Path, limit: float | None = None) -> Run:
     start = time.perf_counter()
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=limit)
     seconds = time.perf_counter() - start
     if done.returncode != 0:
         raise RuntimeError(f"{' '.join(command)} failed: {done.stderr[-300:]}")
     return Run(seconds, done.stdout + done.stderr)
 
 
-def run_lexatlas(command: list[str], folder: Path, repeats: int) -> Run:
+def run_lexatlas(command: list[str], folder: Path, repeats: int, limit: float | None = None) -> Run:
     """The run with the median time, and the time of each of its stages."""
     runs = []
     for _ in range(repeats):
-        result = run([*command, "--report", "report.json"], folder)
+        result = run([*command, "--report", "report.json"], folder, limit)
         report = json.loads((folder / "report.json").read_text())
         result.peak_memory = report["peak_host_memory"]
         result.objectives = report["objectives"]
+        result.workers = [worker for worker in report["workers"] if worker["tasks"]]
+        result.bytes_sent = report["bytes_sent"]
         for stage in report["stages"]:
             result.stages[f"{stage['name']} ({stage['device']})"] = stage["seconds"]
         runs.append(result)

@@ -16,11 +16,8 @@ set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
 set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
 
 file(GLOB cuda_sources CONFIGURE_DEPENDS gpu/cuda/*.cu gpu/cuda/*.cpp)
-add_library(lexatlas_cuda MODULE ${cuda_sources})
-set_target_properties(lexatlas_cuda PROPERTIES PREFIX "" OUTPUT_NAME cuda)
+lexatlas_module(cuda ${cuda_sources})
 target_link_libraries(lexatlas_cuda PRIVATE CUDA::cudart_static fmt::fmt)
-target_link_options(lexatlas_cuda PRIVATE -Wl,--no-undefined)
 target_compile_options(lexatlas_cuda PRIVATE
     "$<$<COMPILE_LANGUAGE:CUDA>:-lineinfo;--extended-lambda;--compiler-options=-Wall,-Wextra>"
     "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${LEXATLAS_WERROR}>>:--Werror=all-warnings>")
-add_dependencies(lexatlas lexatlas_cuda)

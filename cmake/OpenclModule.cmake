@@ -12,9 +12,6 @@ add_custom_command(OUTPUT opencl_sources.cpp DEPENDS ${opencl_kernels} ${script}
         -DOUTPUT=opencl_sources.cpp -P ${script})
 
 file(GLOB opencl_sources CONFIGURE_DEPENDS gpu/opencl/*.cpp)
-add_library(lexatlas_opencl MODULE ${opencl_sources} opencl_sources.cpp)
-set_target_properties(lexatlas_opencl PROPERTIES PREFIX "" OUTPUT_NAME opencl)
+lexatlas_module(opencl ${opencl_sources} opencl_sources.cpp)
 target_compile_definitions(lexatlas_opencl PRIVATE CL_TARGET_OPENCL_VERSION=120)
 target_link_libraries(lexatlas_opencl PRIVATE lexatlas_core OpenCL::OpenCL)
-target_link_options(lexatlas_opencl PRIVATE -Wl,--no-undefined)
-add_dependencies(lexatlas lexatlas_opencl)

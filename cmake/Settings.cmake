@@ -10,6 +10,9 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/lexatlas)
+# An RPATH, unlike a RUNPATH, also serves the dependencies of the libraries that a package carries.
+set(CMAKE_INSTALL_RPATH $ORIGIN/../lib)
+add_link_options(-Wl,--disable-new-dtags)
 
 include_directories(${PROJECT_SOURCE_DIR})
 
@@ -25,6 +28,11 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
         "$<$<COMPILE_LANGUAGE:CXX>:-Wno-maybe-uninitialized>")
 endif()
 
+if(LEXATLAS_SANITIZE)
+    add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
+        -D_GLIBCXX_ASSERTIONS)
+    add_link_options(-fsanitize=address,undefined)
+endif()
 if(LEXATLAS_FUZZ)
     add_compile_options(-O1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
         -Wno-deprecated-declarations -D_GLIBCXX_ASSERTIONS -DHWY_COMPILE_ONLY_STATIC -mavx2)
@@ -45,9 +53,19 @@ endfunction()
 # The static library lexatlas_<name>, from all sources in the folder <name>.
 function(lexatlas_folder name)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
-    list(FILTER sources EXCLUDE REGEX /compute/mpi/)
+    list(FILTER sources EXCLUDE REGEX "/(compute/mpi|pipeline/library)/[a-z_]+.cpp$")
     add_library(lexatlas_${name} STATIC ${sources})
     target_link_libraries(lexatlas_${name} ${ARGN})
+endfunction()
+
+# lib/lexatlas/<name>.so, from the given sources. The program loads it when it needs it.
+function(lexatlas_module name)
+    add_library(lexatlas_${name} MODULE ${ARGN})
+    set_target_properties(lexatlas_${name} PROPERTIES
+        PREFIX "" OUTPUT_NAME ${name} INSTALL_RPATH $ORIGIN/..)
+    target_link_options(lexatlas_${name} PRIVATE -Wl,--no-undefined)
+    add_dependencies(lexatlas lexatlas_${name})
+    install(TARGETS lexatlas_${name} DESTINATION lib/lexatlas COMPONENT program)
 endfunction()
 
 # Compiles the headers that nearly every file includes once, for all of these targets.

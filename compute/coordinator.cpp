@@ -32,6 +32,11 @@ double total_speed(std::span<Worker* const> workers, Work work) {
     return speed;
 }
 
+/// An accelerator needs a core to drive it, and another for the host's part of its tasks.
+std::size_t cores_left(std::size_t accelerators) {
+    return thread_count() - std::min(2 * accelerators, thread_count() / 2);
+}
+
 TaskQueue::Request request_of(const Worker& worker, const Tasks& tasks,
                               const Coordinator::Supply& supply) {
     const Work work = tasks.work();
@@ -186,6 +191,7 @@ void Coordinator::run(const Tasks& tasks, const Supply& supply, const RunBatch& 
                 if (redoes) lost.pop_back();
                 if (batch.first == tasks.size()) ended = true;
                 if (batch.size() == 0) return;
+                stop_if_asked();
                 const double start = journal_.now();
                 run_batch(batch, device);
                 in_hand[i] = {};
@@ -200,7 +206,11 @@ void Coordinator::run(const Tasks& tasks, const Supply& supply, const RunBatch& 
         };
         const bool sound = run_each(workers, [&](std::size_t i) {
             try {
-                pull(i);
+                if (workers[i]->is_cpu() && workers.size() > 1) {
+                    run_on_threads(cores_left(workers.size() - 1), {}, [&] { pull(i); });
+                } else {
+                    pull(i);
+                }
             } catch (const DeviceError&) {
                 throw;
             } catch (...) {

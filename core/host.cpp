@@ -9,6 +9,8 @@
 #include <string>
 #include <vector>
 
+#include <dlfcn.h>
+#include <link.h>
 #include "core/strings.hpp"
 
 namespace lexatlas {
@@ -74,7 +76,11 @@ std::size_t peak_memory() {
 }
 
 Path program_folder() {
-    return std::filesystem::read_symlink("/proc/self/exe").parent_path();
+    Dl_info symbol{};
+    void* found = nullptr;
+    dladdr1(reinterpret_cast<void*>(&program_folder), &symbol, &found, RTLD_DL_LINKMAP);
+    const Path library = static_cast<const link_map*>(found)->l_name;  // Empty for the program.
+    return canonical(library.empty() ? "/proc/self/exe" : library).parent_path();
 }
 
 }  // namespace lexatlas

@@ -12,7 +12,7 @@ std::size_t available_cores();
 std::size_t available_memory();
 std::size_t peak_memory();
 
-/// The folder of the running program.
+/// The folder of the running program, or of the shared library if this is its copy.
 Path program_folder();
 
 }  // namespace lexatlas

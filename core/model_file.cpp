@@ -80,6 +80,11 @@ void ModelWriter::write(OutputFile& file) const {
     file.write(bytes_of(checksum));
 }
 
+Path model_path(const Path& given) {
+    std::error_code ignored;
+    return std::filesystem::is_directory(given, ignored) ? given / "map.model" : given;
+}
+
 ModelReader::ModelReader(const Path& path) : path_(path), file_(path) {
     const std::string_view bytes = file_.view();
     if (bytes.size() < word || !bytes.substr(word).starts_with(signature)) {

@@ -62,6 +62,9 @@ private:
     std::vector<Tensor> tensors_;
 };
 
+/// A map's folder stands for the model in it.
+Path model_path(const Path& given);
+
 /// A stored model whose checksum and version have been checked.
 class ModelReader {
 public:

@@ -4,8 +4,10 @@
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
+#include <tbb/task_group.h>
 #include <algorithm>
 #include <atomic>
+#include "core/error.hpp"
 
 namespace lexatlas {
 
@@ -19,7 +21,22 @@ std::size_t thread_count() {
         tbb::this_task_arena::max_concurrency());
 }
 
+void run_on_threads(std::size_t threads, const std::stop_token& stop,
+                    const std::function<void()>& job) {
+    const std::size_t count = threads == 0 ? thread_count() : std::min(threads, thread_count());
+    tbb::task_arena(static_cast<int>(count)).execute([&] {
+        tbb::task_group_context context;
+        const std::stop_callback cancel(stop, [&] { context.cancel_group_execution(); });
+        if (tbb::task_group(context).run_and_wait(job) == tbb::canceled) throw Error("stopped");
+    });
+}
+
+void stop_if_asked() {
+    if (tbb::is_current_task_group_canceling()) throw Error("stopped");
+}
+
 void parallel_ranges(std::size_t count, const std::function<void(std::size_t, std::size_t)>& body) {
+    stop_if_asked();
     if (count == 1) {
         body(0, 1);
         return;
@@ -30,6 +47,7 @@ void parallel_ranges(std::size_t count, const std::function<void(std::size_t, st
         tbb::parallel_for(tbb::blocked_range<std::size_t>(0, count),
                           [&](const auto& range) { body(range.begin(), range.end()); });
     });
+    stop_if_asked();
 }
 
 void in_parallel(std::initializer_list<std::function<void()>> jobs) {
@@ -39,7 +57,10 @@ void in_parallel(std::initializer_list<std::function<void()>> jobs) {
 void parallel_tasks(std::size_t count, const std::function<void(std::size_t)>& task) {
     std::atomic<std::size_t> next{0};
     parallel_for(std::min(count, thread_count()), [&](std::size_t /*worker*/) {
-        for (std::size_t i = next++; i < count; i = next++) task(i);
+        for (std::size_t i = next++; i < count; i = next++) {
+            stop_if_asked();
+            task(i);
+        }
     });
 }
 

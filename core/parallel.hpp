@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <stop_token>
 
 namespace lexatlas {
 
@@ -16,6 +17,13 @@ private:
 };
 
 std::size_t thread_count();
+
+/// Runs `job` with so many threads, or all for 0. Once a stop is requested, the job throws from its
+/// next parallel loop or `stop_if_asked`.
+void run_on_threads(std::size_t threads, const std::stop_token& stop,
+                    const std::function<void()>& job);
+/// For long serial loops, and after any of oneTBB's algorithms, which a stop leaves unfinished.
+void stop_if_asked();
 
 /// Calls `body(first, last)` on ranges that together cover [0, count), on all threads. How the
 /// ranges fall depends on timing, so no result may depend on it.

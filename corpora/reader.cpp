@@ -57,7 +57,8 @@ Reader::Reader(Input input, LabelUse labels, Journal& journal, std::uint64_t see
       filter_(reading_.input),
       seed_(seed) {
     const std::vector<Path>& paths = reading_.input.paths;
-    if (paths.empty()) throw UsageError("no input; name a file or a folder, or - for a pipe");
+    if (paths.empty() && !reading_.input.held)
+        throw UsageError("no input; name a file or a folder, or - for a pipe");
     for (const Path& path : paths) {
         if (path != "-" && access(path.c_str(), R_OK) != 0) throw_system_error(path, "open it");
         std::error_code error;
@@ -65,7 +66,12 @@ Reader::Reader(Input input, LabelUse labels, Journal& journal, std::uint64_t see
             std::filesystem::file_size(path == "-" ? "/dev/stdin" : path, error);
         reading_.stored_bytes_found += error ? 0 : size;
     }
-    name_ = paths.front() == "-" ? "standard input" : paths.front().string();
+    if (reading_.input.held) {
+        sources_ = open_held(reading_);
+        name_ = held_name;
+    } else {
+        name_ = paths.front() == "-" ? "standard input" : paths.front().string();
+    }
     if (paths.size() > 1) name_ += fmt::format(" and {} more", paths.size() - 1);
     holds_vectors_ = open_next_source() && source_->holds_vectors();
 }
@@ -215,6 +221,7 @@ void Reader::stream_sources(const Step& work, double bytes, std::size_t chunks) 
                            tbb::make_filter<void, Shared>(in_order, cut) & stage(any_order, parse) &
                                stage(in_order, place) & stage(any_order, start_work) &
                                tbb::make_filter<Shared, void>(in_order, finish));
+    stop_if_asked();
 }
 
 void Reader::draw_sample() {

@@ -68,5 +68,8 @@ using Sources = std::function<std::unique_ptr<Source>()>;
 
 /// A file, an archive or a folder.
 Sources open_input(const Path& path, Reading& reading);
+/// `Input::held`.
+Sources open_held(Reading& reading);
+inline constexpr const char* held_name = "the input";
 
 }  // namespace lexatlas

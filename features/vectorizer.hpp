@@ -11,6 +11,9 @@ namespace lexatlas {
 /// Turns texts into the vectors that a model was trained on. Any number of threads may use it.
 class Vectorizer {
 public:
+    /// That of a model file which holds nothing else.
+    static constexpr std::string_view kind = "tfidf";
+
     /// `terms` are in the order of their bytes.
     Vectorizer(const FeatureOptions& options, StringList terms, std::vector<float> idf);
 

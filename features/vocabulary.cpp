@@ -64,6 +64,7 @@ void sort_by_bytes(std::span<const std::string_view> terms, std::vector<Index>& 
     tbb::parallel_sort(keyed, [&](const auto& a, const auto& b) {
         return a[0] != b[0] ? a[0] < b[0] : terms[a[1]] < terms[b[1]];
     });
+    stop_if_asked();
     std::ranges::transform(keyed, numbers.begin(),
                            [](const auto& entry) { return static_cast<Index>(entry[1]); });
 }

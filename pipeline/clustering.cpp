@@ -11,8 +11,13 @@
 namespace lexatlas {
 namespace {
 
-/// The map and the clusters together, per byte of text.
-constexpr double mapping_seconds_per_byte = 1e-7;
+/// The clusters and the map together. Where a GPU is in doubt their sweeps are short, and n cores
+/// run them only about sqrt(n) times as fast as one.
+Work forecast_of(const InputSize& size) {
+    return {
+        .core_seconds = (9.5e-5 * size.documents + 1.8e-7 * size.bytes) * std::sqrt(thread_count()),
+        .gpu_cores = 67};
+}
 
 /// The distinct documents as the map sees them, and how others are brought there.
 struct Points {
@@ -53,7 +58,7 @@ void check_options(const ClusterOptions& options, const Reader& reader) {
 
 /// With no folders in it, since the page may be shared.
 std::string title_of(std::span<const Path> paths) {
-    if (paths.front() == "-") return {};
+    if (paths.empty() || paths.front() == "-") return {};
     const std::string name =
         (absolute(paths.front()) / "").lexically_normal().parent_path().filename().string();
     return paths.size() == 1 ? name : fmt::format("{} and {} more", name, paths.size() - 1);
@@ -132,15 +137,13 @@ MappedCollection cluster(Input input, const ClusterOptions& options, Context& co
         options.vectors.empty() ? SparseMatrix() : read_vectors(options.vectors, context);
     FeatureOptions features = options.features;
     features.may_quote = options.with_text;
-    Collection collection = read_collection(
-        reader, features,
-        {.purpose = Purpose::map,
-         .forecast =
-             [](const InputSize& size) { return Work{mapping_seconds_per_byte * size.bytes}; },
-         .merge_copies = of_text,
-         .sample_texts = true,
-         .shared = of_text},
-        context);
+    Collection collection = read_collection(reader, features,
+                                            {.purpose = Purpose::map,
+                                             .forecast = forecast_of,
+                                             .merge_copies = of_text,
+                                             .sample_texts = true,
+                                             .shared = of_text},
+                                            context);
     std::vector<std::optional<Time>> times;
     if (!options.time_field.empty() && context.team.leads())
         times = field_times(collection.records, input, options.time_field, context.journal);

@@ -66,8 +66,9 @@ ScoringMachine load_scoring_machine(const ModelReader& file, std::size_t classes
 
 Predictor Predictor::load(const ModelReader& file) {
     if (!file.settings().find("training")) {
-        throw Error(fmt::format("{}: is a {}; use `place` with it, or make a model with `train`",
-                                file.path().string(), printable(file.kind())));
+        throw Error(fmt::format("{}: is a {}; use `{}` with it, or make a model with `train`",
+                                file.path().string(), printable(file.kind()),
+                                file.kind() == Vectorizer::kind ? "vectorize --model" : "place"));
     }
     Parts parts{.scaling = Scaling::load(file),
                 .classes = file.strings("classes"),

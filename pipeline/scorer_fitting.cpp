@@ -35,8 +35,8 @@ std::vector<double> given_values(std::optional<double> fixed,
 Plan plan_linear(const FitRequest& request, Context& context) {
     const TrainOptions& options = request.options;
     const Examples& examples = request.examples;
-    // A gap of 3% leaves the objective about 0.03% from its least, and no prediction worse.
-    const double tolerance = options.tolerance.value_or(request.tuned_for_text ? 0.03 : 1e-3);
+    const double tolerance = options.tolerance.value_or(
+        request.tuned_for_text ? LinearOptions::text_tolerance : LinearOptions{}.tolerance);
     Plan plan{.trainer = make_linear_trainer(examples,
                                              {.loss = options.loss,
                                               .tolerance = tolerance,

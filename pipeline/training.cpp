@@ -66,7 +66,8 @@ Work forecast_of(const TrainOptions& options, std::optional<Solver> solver, bool
                  const InputSize& size) {
     constexpr std::size_t default_axis = 7;
     if (solver == Solver::linear || !solver)
-        return linear_forecast(size.bytes * (tuned ? 1.5 : 0.125));
+        return tuned ? linear_forecast(1.5 * size.bytes, LinearOptions::text_tolerance, 2)
+                     : linear_forecast(size.bytes / 8, LinearOptions{}.tolerance, 1);
     if (solver == Solver::lp) return {};
     std::size_t fits = options.probability ? 4 : 1;
     if (const auto& search = options.search) {

@@ -21,6 +21,7 @@ constexpr auto names_of(Distance /*distance*/) {
 
 struct MapOptions {
     static constexpr std::size_t max_side = 256;
+    static constexpr std::size_t max_epochs = 100'000;
 
     /// 0: a number that suits the size of the collection. So too for the map's size.
     std::size_t clusters = 0;

@@ -166,12 +166,14 @@ std::pair<SparseCodebook, std::vector<float>> run_epochs(const DeviceRows::Shape
 TrainedMap train_map(const SharedRows& documents, const MapPlan& plan, Context& context) {
     SharedLearner learner(documents, plan.grid.neighbourhood(2 * last_radius), plan.distance,
                           map_work(documents.shape, plan), context);
-    const double start = context.journal.now();
-    auto [codebook, bonus] =
-        keep(context, [&] { return run_epochs(documents.shape, plan, learner, context); });
+    auto [codebook, bonus] = keep(context, [&] {
+        const double start = context.journal.now();
+        auto learned = run_epochs(documents.shape, plan, learner, context);
+        for (Worker* worker : learner.crew())
+            context.coordinator.record("map", *worker, plan.epochs, start);
+        return learned;
+    });
     add_offsets(unit_offsets(codebook, plan.distance), bonus);
-    for (Worker* worker : learner.crew())
-        context.coordinator.record("map", *worker, plan.epochs, start);
     return {.codebook = std::make_shared<SparseCodebook>(std::move(codebook)),
             .bonus = std::move(bonus)};
 }

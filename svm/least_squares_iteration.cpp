@@ -1,6 +1,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/parallel.hpp"
 #include "core/random.hpp"
 #include "svm/cholesky.hpp"
 #include "svm/kernel_matrix.hpp"
@@ -115,6 +116,7 @@ LeastSquaresFit solve_iteratively(const LeastSquares& problem, Method method, De
     std::vector<double> norms(outputs, INFINITY);
     std::vector<bool> active(outputs);
     for (;; ++fit.iterations) {
+        stop_if_asked();
         fit.residual = 0;
         for (std::size_t k = 0; k < outputs; ++k) {
             const std::span r = part(residuals, k);

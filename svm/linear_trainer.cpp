@@ -23,8 +23,12 @@ constexpr float negligible_weight = 0.02F;
 
 /// The columns in a task: those that one CPU thread fits together.
 constexpr std::size_t task_columns = 16;
-constexpr double seconds_per_entry = 1.5e-7;  // Of a task.
 constexpr double gpu_cores = 60;
+
+/// Each pass shrinks the gap by about the same factor.
+double task_seconds(double nonzeros, double tolerance) {
+    return 2e-8 * nonzeros * std::max(-std::log(tolerance), 1.0);
+}
 
 /// The root mean square of `outputs` columns from `first` on, in the rows from `first_row` on, each
 /// row's mean taken away.
@@ -224,16 +228,21 @@ private:
         const Tasks tasks = tasks_for(folds.size(), costs);
         const std::size_t each = tasks.size() / folds.size();
         const auto score_some = [&](Batch batch, Device& device) {
-            std::vector<std::pair<std::size_t, Scores>> blocks;
-            for (std::size_t f = batch.first / each; f * each < batch.last; ++f) {
-                const LinearFit fit =
-                    fit_some(batch.within(f * each, each), costs,
-                             examples_.weights_without(folds[f]), grounds[f], device);
-                const SparseMatrix rows = probe_rows(grounds[f]);
-                for (const SparseMatrix& block : fit.blocks)
-                    blocks.emplace_back(f, products(rows, block));
-            }
-            return blocks;
+            const std::size_t first = batch.first / each;
+            std::vector<std::vector<std::pair<std::size_t, Scores>>> blocks(
+                divide_up(batch.last, each) - first);
+            const std::size_t lanes = std::min(blocks.size(), folds_abreast(each, device));
+            parallel_for(lanes, [&](std::size_t lane) {
+                for (std::size_t f = first + lane; f < first + blocks.size(); f += lanes) {
+                    const LinearFit fit =
+                        fit_some(batch.within(f * each, each), costs,
+                                 examples_.weights_without(folds[f]), grounds[f], device);
+                    const SparseMatrix rows = probe_rows(grounds[f]);
+                    for (const SparseMatrix& block : fit.blocks)
+                        blocks[f - first].emplace_back(f, products(rows, block));
+                }
+            });
+            return joined(std::move(blocks));
         };
         std::vector<std::vector<Scores>> by_fold(folds.size());
         for (auto& [f, scores] : joined(share(tasks, context_, score_some)))
@@ -241,12 +250,20 @@ private:
         return by_fold;
     }
 
+    /// One fold seldom has a task for every core, so the CPU takes as many as its memory holds.
+    [[nodiscard]] std::size_t folds_abreast(std::size_t tasks_each, const Device& device) const {
+        if (&device != &context_.coordinator.cpu()) return 1;
+        const auto [rows, width, nonzeros] = examples_.vectors->shape();
+        const std::size_t bytes = 16 * (nonzeros + tasks_each * task_columns * (rows + width));
+        return std::max<std::size_t>(device.free_memory() / bytes, 1);
+    }
+
     [[nodiscard]] Tasks tasks_for(std::size_t fits, std::span<const double> costs) const {
         const auto nonzeros = static_cast<double>(examples_.vectors->shape().nonzeros);
         return {.stage = "train",
                 .core_seconds =
                     std::vector(fits * divide_up(costs.size() * examples_.outputs(), task_columns),
-                                seconds_per_entry * nonzeros),
+                                task_seconds(nonzeros, options_.tolerance)),
                 .gpu_cores = gpu_cores,
                 .one_thread_each = true};
     }
@@ -283,9 +300,10 @@ std::unique_ptr<Trainer> make_linear_trainer(const Examples& examples, const Lin
     return std::make_unique<LinearTrainer>(examples, options, context);
 }
 
-Work linear_forecast(double nonzeros) {
-    // However few the tasks, the CPU needs the time of one.
-    return {.core_seconds = seconds_per_entry * nonzeros * static_cast<double>(thread_count()),
+Work linear_forecast(double nonzeros, double tolerance, std::size_t rounds) {
+    // However few the tasks, the CPU needs the time of one for each round.
+    return {.core_seconds =
+                task_seconds(nonzeros, tolerance) * static_cast<double>(rounds * thread_count()),
             .gpu_cores = gpu_cores};
 }
 

@@ -129,6 +129,7 @@ QpResults QpSolver::solve_by_parts(std::span<const QpTask> tasks) {
     const auto decomposition = table_->decompose(tasks, working_set_);
     std::vector<QpProgress> totals(tasks.size());
     for (std::vector<Index> open = sequence(tasks.size()); !open.empty();) {
+        stop_if_asked();
         const std::vector<Index> rows = decomposition->select(open);
         const std::vector<QpProgress> round = decomposition->improve(open, cache_->load(rows));
         std::vector<Index> still_open;

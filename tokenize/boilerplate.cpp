@@ -44,6 +44,7 @@ std::vector<std::uint64_t> common_shingles(std::vector<std::vector<std::uint64_t
     std::vector<std::uint64_t> all;
     for (const auto& list : lists) all.insert(all.end(), list.begin(), list.end());
     tbb::parallel_sort(all);
+    stop_if_asked();
     std::vector<std::uint64_t> common;
     for (std::size_t i = 0; i + least <= all.size(); ++i) {
         if (all[i] == all[i + least - 1] && (i == 0 || all[i - 1] != all[i]))

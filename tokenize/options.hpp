@@ -10,6 +10,9 @@ class Boilerplate;
 
 /// How a text becomes terms. A model keeps these.
 struct TermOptions {
+    static constexpr std::size_t most_words = 5;
+    static constexpr std::size_t most_characters = 8;
+
     /// A term is a run of this many words,
     std::size_t min_ngram = 1;
     /// up to this many.

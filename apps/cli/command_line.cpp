@@ -9,6 +9,7 @@
 #include <map>
 #include <sstream>
 
+#include "apps/cli/suggestion.hpp"
 #include "core/output_file.hpp"
 #include "core/strings.hpp"
 
@@ -114,6 +115,14 @@ std::vector<std::string> CommandLine::parse(Arguments arguments) {
                 .style(po::command_line_style::unix_style & ~po::command_line_style::allow_guessing)
                 .run()
                 .options;
+    } catch (const po::unknown_option& error) {
+        std::vector<std::string> known;
+        known.reserve(options.size());
+        for (const auto& [name, option] : options) known.push_back("--" + name);
+        const std::string given = error.get_option_name();
+        const std::string typed = given.substr(0, given.find('='));
+        throw UsageError(fmt::format("unknown option {}; {}", printable(typed),
+                                     suggestion(typed, known, "see --help")));
     } catch (const po::error& error) {
         throw UsageError(fmt::format("{}; see --help", error.what()));
     }

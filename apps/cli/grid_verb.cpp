@@ -13,7 +13,9 @@
 namespace lexatlas::cli {
 namespace {
 
-constexpr std::string_view usage = R"(Usage: svm-grid [grid options] [svm-train options] dataset
+constexpr std::string_view usage = R"(lexatlas svm-grid -log2c -1,5,2 -log2g -5,1,2 train.libsvm
+
+Usage: svm-grid [grid options] [svm-train options] dataset
   -log2c BEGIN,END,STEP | null   default: -5,15,2
   -log2g BEGIN,END,STEP | null   default: 3,-15,-2
   -v FOLDS           default: 5

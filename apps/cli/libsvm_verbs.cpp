@@ -95,7 +95,8 @@ Interval interval_of(const std::string& flag, LibsvmArguments& arguments) {
 
 void run_svm_train(Arguments all) {
     LibsvmArguments arguments(
-        all, std::string("Usage: svm-train [options] training_set_file [model_file]") +
+        all, std::string("lexatlas svm-train -c 4 -g 0.5 train.libsvm rbf.model\n\n"
+                         "Usage: svm-train [options] training_set_file [model_file]") +
                  TrainFlags::help);
     TrainFlags flags{.quiet = std::ranges::count(all, "--quiet") > 0};
     for (std::string flag; !(flag = arguments.next_flag()).empty();) flags.take(flag, arguments);
@@ -123,6 +124,7 @@ void run_svm_train(Arguments all) {
 
 void run_svm_predict(Arguments all) {
     LibsvmArguments arguments(all,
+                              "lexatlas svm-predict test.libsvm rbf.model predicted.txt\n\n"
                               "Usage: svm-predict [options] test_file model_file output_file\n"
                               "  -b 0|1   write probabilities\n"
                               "  -q       print nothing");
@@ -159,6 +161,7 @@ void run_svm_predict(Arguments all) {
 
 void run_svm_scale(Arguments all) {
     LibsvmArguments arguments(all,
+                              "lexatlas svm-scale -s ranges.txt train.libsvm > scaled.libsvm\n\n"
                               "Usage: svm-scale [options] data_filename\n"
                               "  -l LOWER, -u UPPER   the features' range; default: -1 to 1\n"
                               "  -y LOWER UPPER       scale the labels too\n"

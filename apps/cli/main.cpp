@@ -6,7 +6,9 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include <csignal>
 #include <variant>
+#include "apps/cli/suggestion.hpp"
 #include "apps/cli/verbs.hpp"
 #include "compute/modules.hpp"
 #include "core/file.hpp"
@@ -74,7 +76,10 @@ void dispatch(Arguments arguments, std::shared_ptr<Team>& team) {
     } else if (name == "--version") {
         print("lexatlas " LEXATLAS_VERSION "\n");
     } else {
-        throw UsageError(fmt::format("\"{}\" is not a verb; see lexatlas --help", printable(name)));
+        std::vector<std::string> known{"--help", "--version"};
+        for (const Verb& other : verbs) known.emplace_back(other.name);
+        throw UsageError(fmt::format("\"{}\" is not a verb; {}", printable(name),
+                                     suggestion(name, known, "see lexatlas --help")));
     }
 }
 
@@ -112,6 +117,8 @@ int main(int count, char** arguments) {
     mallopt(M_TRIM_THRESHOLD, 256 << 20);
     mallopt(M_TOP_PAD, 4 << 20);
     // NOLINTEND(concurrency-mt-unsafe)
+    // A file over the limit is then an error like a full disk.
+    std::signal(SIGXFSZ, SIG_IGN);
     // All output is written by now, and taking CUDA down in order would only cost time.
     std::_Exit(lexatlas::cli::run({arguments, static_cast<std::size_t>(count)}));
 }

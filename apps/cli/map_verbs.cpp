@@ -30,8 +30,9 @@ void add_map_options(CommandLine& command_line, ClusterOptions& options) {
         });
     command_line.option("grid", "SHAPE", "hex (the default) or rect",
                         [&](const Value& value) { map.shape = value.choice<GridShape>(); });
-    command_line.option("epochs", "N", "default: 20",
-                        [&](const Value& value) { map.epochs = value.count(1, 100'000); });
+    command_line.option("epochs", "N", "default: 20", [&](const Value& value) {
+        map.epochs = value.count(1, MapOptions::max_epochs);
+    });
     command_line.option("cohesion", "X",
                         "how strongly clusters are kept together on the map; default: 0.25",
                         [&](const Value& value) { map.cohesion = value.not_negative(); });

@@ -1,4 +1,5 @@
 #include "apps/cli/shared_options.hpp"
+#include "core/model_file.hpp"
 
 namespace lexatlas::cli {
 namespace {
@@ -88,15 +89,16 @@ void add_feature_options(CommandLine& command_line, FeatureOptions& features) {
     command_line.section("Terms");
     TermOptions& terms = features.terms;
     command_line.option("ngrams", "A-B", "terms are runs of A to B words", [&](const Value& value) {
-        std::tie(terms.min_ngram, terms.max_ngram) = range_of(value, 5);
+        std::tie(terms.min_ngram, terms.max_ngram) = range_of(value, TermOptions::most_words);
         features.words_given = true;
     });
-    command_line.option(
-        "char-ngrams", "A-B", "and runs of A to B characters, or none", [&](const Value& value) {
-            if (value.text != "none")
-                std::tie(terms.min_characters, terms.max_characters) = range_of(value, 8);
-            features.characters_given = true;
-        });
+    command_line.option("char-ngrams", "A-B", "and runs of A to B characters, or none",
+                        [&](const Value& value) {
+                            if (value.text != "none")
+                                std::tie(terms.min_characters, terms.max_characters) =
+                                    range_of(value, TermOptions::most_characters);
+                            features.characters_given = true;
+                        });
     command_line.option("stem", "", "reduce words to their stems; the default for maps",
                         [&](const Value&) { features.stem = true; });
     command_line.option("no-stem", "", "leave words whole",
@@ -137,11 +139,6 @@ Path take_model_and_inputs(const std::vector<std::string>& arguments, const Path
     take_inputs({arguments.begin() + 1, arguments.end()}, output, input);
     input.excluded.emplace_back(arguments.front());
     return model_path(arguments.front());
-}
-
-Path model_path(const Path& given) {
-    std::error_code ignored;
-    return std::filesystem::is_directory(given, ignored) ? given / "map.model" : given;
 }
 
 std::vector<Path> with(std::vector<Path> paths, const Path& another) {

@@ -22,9 +22,6 @@ void take_inputs(const std::vector<std::string>& arguments, const Path& output, 
 Path take_model_and_inputs(const std::vector<std::string>& arguments, const Path& output,
                            Input& input);
 
-/// The folder that `cluster` wrote stands for the model in it.
-Path model_path(const Path& given);
-
 /// `paths` and one more.
 std::vector<Path> with(std::vector<Path> paths, const Path& another);
 

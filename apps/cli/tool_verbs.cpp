@@ -110,10 +110,15 @@ void run_inspect(Arguments arguments) {
     if (names.size() != 1) throw UsageError("name one model");
 
     const ModelReader file(model_path(names.front()));
-    const auto predictor =
-        file.kind() == TopicMap::kind ? std::nullopt : std::optional(Predictor::load(file));
-    Json::Object description =
-        (predictor ? predictor->describe() : TopicMap::load(file).describe()).members();
+    std::optional<Predictor> predictor;
+    Json::Object description;
+    if (file.kind() == TopicMap::kind) {
+        description = TopicMap::load(file).describe().members();
+    } else if (file.kind() == Vectorizer::kind) {
+        description = {{"kind", file.kind()}, {"features", Vectorizer::load(file).settings()}};
+    } else {
+        description = predictor.emplace(Predictor::load(file)).describe().members();
+    }
     std::vector<TextRow> rows;
     const std::string table = predictor ? add_strongest_terms(*predictor, terms, description) : "";
     for (const auto& [name, value] : description) {

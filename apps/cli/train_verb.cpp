@@ -156,13 +156,13 @@ void run_train(Arguments arguments, const std::shared_ptr<Team>& team) {
             heat_map->write(search_heat_map(*training.search));
             grid->commit();
             heat_map->commit();
-            print(search_table(*training.search));
         }
         if (suspects) {
             suspects->write(training.suspects);
             suspects->commit();
         }
         model.commit();
+        if (training.search && grid) print(search_table(*training.search));
     });
     if (!job.quiet() && !model.is_in_place()) print(training.summary);
     job.finish({{"model", training.predictor.describe()}});

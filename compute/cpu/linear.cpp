@@ -58,6 +58,7 @@ public:
         Random random(task_.seed);
         double trust = 1;
         for (std::size_t epoch = 1;; ++epoch) {
+            stop_if_asked();
             random.shuffle(order_);
             const double estimate = record(pass(true), fit);
             const bool last = epoch >= task_.max_iterations;

@@ -1,6 +1,7 @@
 #include "compute/cpu/smo.hpp"
 
 #include <algorithm>
+#include "core/parallel.hpp"
 
 namespace lexatlas::cpu {
 
@@ -105,7 +106,7 @@ QpProgress SmoSolver::solve(const TableView& table, const QpTask& task, double g
         update_barriers(i);
         update_barriers(j);
         pair = step_and_select(pair, step);
-        ++progress.iterations;
+        if (++progress.iterations % 1024 == 0) stop_if_asked();
     }
     const bool sound =
         std::ranges::all_of(diagonal_, finite) && std::ranges::all_of(problem.slopes, finite);

@@ -122,7 +122,7 @@ TEST_F(Ranks, EndTogetherWithOneMessage) {
 
 TEST_F(Ranks, CarryOnAfterOneIsKilled) {
     Random random(4);
-    work.write("in.svm", random_clouds(4000, 6, 4, random).libsvm());
+    work.write("in.svm", random_clouds(1500, 6, 4, random).libsvm());
     const std::string command = "train in.svm --solver smo --search --device cpu --quiet -o";
     work.ok("lexatlas " + command + " one");
     // The second rank's shell leaves its number behind before it becomes that rank.

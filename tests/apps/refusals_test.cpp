@@ -15,9 +15,13 @@ struct Refusal {
 
 // NOLINTBEGIN(modernize-use-designated-initializers): a table.
 constexpr auto refusals = std::to_array<Refusal>({
-    {"lexatlas clutser", 2, "\"clutser\" is not a verb"},
+    {"lexatlas clutser", 2, "\"clutser\" is not a verb; did you mean cluster?"},
+    {"lexatlas eval", 2, "did you mean evaluate?"},
+    {"lexatlas dance", 2, "is not a verb; see lexatlas --help"},
+    {"lexatlas train good.jsonl -o model --lable_field=x", 2, "did you mean --label-field?"},
+    {"lexatlas train good.jsonl -o model --fast", 2, "unknown option --fast; see --help"},
     {"lexatlas cluster good.jsonl", 2, "no output"},
-    {"lexatlas cluster good.jsonl -o map --clust 3", 2, "unrecognised option '--clust'"},
+    {"lexatlas cluster good.jsonl -o map --clust 3", 2, "--clust; did you mean --clusters?"},
     {"lexatlas cluster good.jsonl -o map --clusters -1", 2,
      "--clusters: \"-1\" is not a whole number"},
     {"lexatlas cluster good.jsonl -o map --map 300x2", 2, "from 1 to 256"},
@@ -49,6 +53,12 @@ constexpr auto refusals = std::to_array<Refusal>({
     {"lexatlas cluster good.jsonl -o map --encoding klingon", 2, "\"klingon\" is unknown"},
     {"lexatlas train good.jsonl -o model --stem --language zh", 2, "no stemmer for \"zh\""},
     {"lexatlas predict model good.jsonl > /dev/full", 1, "No space left"},
+    {"ulimit -f 1; lexatlas train good.jsonl -o model --seed 2", 1,
+     "model: cannot write: File too"},
+    {"ulimit -f 20; lexatlas cluster good.jsonl -o map --seed 2", 1,
+     "cannot write: File too large"},
+    {"ulimit -f 1; lexatlas vectorize good.jsonl -o earlier.csv", 1,
+     "cannot write: File too large"},
     {"seq 300000 | sed 's/$/ 1:1/' | lexatlas train - -o model", 1, "of host memory"},
     {"lexatlas train good.jsonl -o model --solver linear --kernel rbf", 2, "has no kernel"},
     {"lexatlas train good.jsonl -o model --names earlier.csv", 2, "needs --labels-from"},

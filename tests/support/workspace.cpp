@@ -57,8 +57,9 @@ std::vector<std::string> Workspace::files() const {
 }
 
 Outcome Workspace::run(const std::string& command) {
-    write("../script", fmt::format("BIN='{}'\nPATH='{}':$PATH\nset -o pipefail\n{}\n",
-                                   program_folder().string(), root_.parent_path().string(), command));
+    write("../script",
+          fmt::format("BIN='{}'\nPATH='{}':$PATH\nset -o pipefail\n{}\n", program_folder().string(),
+                      root_.parent_path().string(), command));
     const std::string line =
         fmt::format("cd '{}' && bash ../script </dev/null >../out 2>../err", root_.string());
     const int status =

@@ -1,0 +1,86 @@
+"""From what users hold to the library's documents and settings."""
+
+from collections.abc import Iterable
+from numbers import Integral, Real
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from lexatlas import _core
+
+Texts: TypeAlias = Iterable[str | bytes | None]
+Matrix: TypeAlias = ArrayLike | sparse.spmatrix | sparse.sparray
+Data: TypeAlias = Texts | Matrix
+Settings = TypeVar("Settings")
+
+
+def settings(kind: type[Settings], **values: object) -> Settings:
+    """What is None keeps the library's default."""
+    made = kind()
+    for name, value in values.items():
+        try:
+            if value is not None:
+                setattr(made, name, value.item() if isinstance(value, np.generic) else value)
+        except TypeError:
+            raise ValueError(f"{name}: {value!r} is of the wrong type or sign") from None
+    return made
+
+
+def listed(names: str | list[str] | None) -> list[str] | None:
+    return [names] if isinstance(names, str) else names
+
+
+def is_missing(value: object) -> bool:
+    """None, or the NaN or NA of pandas."""
+    return not isinstance(value, str) and str(value) in ("None", "nan", "<NA>")
+
+
+def _encoded(text: object) -> bytes:
+    if isinstance(text, str):
+        return text.encode(errors="replace")
+    if isinstance(text, bytes):
+        return text
+    if is_missing(text):
+        return b""
+    raise ValueError(f"a text must be a string, not {type(text).__name__}")
+
+
+def texts(X: Data) -> _core.Documents:
+    """A missing value is an empty text. The columns of a table are joined."""
+    if isinstance(X, str | bytes):
+        raise ValueError("expected a list of texts, not one string; put it in a list")
+    if not isinstance(X, Iterable) or sparse.issparse(X):
+        raise ValueError(f"expected a list of texts, not {type(X).__name__}")
+    if getattr(X, "ndim", 1) == 2:
+        return _core.Documents.of_texts([b"\n".join(map(_encoded, row)) for row in np.asarray(X)])
+    return _core.Documents.of_texts([_encoded(text) for text in X])
+
+
+def vectors(validated: Matrix) -> _core.Documents:
+    rows: Any = sparse.csr_array(validated)
+    if not rows.has_canonical_format:
+        rows = rows.copy()
+        rows.sum_duplicates()
+    return _core.Documents.of_vectors(
+        rows.shape[1],
+        rows.indptr.astype(np.uint64),
+        rows.indices.astype(np.uint32),
+        np.ascontiguousarray(rows.data, dtype=np.float32),
+    )
+
+
+def label_name(label: object) -> str:
+    """A label as a file would spell it."""
+    if isinstance(label, Real) and not isinstance(label, Integral) and float(label).is_integer():
+        label = int(float(label))
+    if label == "":
+        raise ValueError("a label is empty; leave that document out")
+    return str(label)
+
+
+def labels_named(names: list[str]) -> np.ndarray[Any, Any]:
+    """A stored model's classes: integers if all are spelled as such."""
+    whole = all(name.removeprefix("-").isdecimal() and name == str(int(name)) for name in names)
+    return np.array([int(name) for name in names] if whole else names)

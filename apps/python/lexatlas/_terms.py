@@ -1,0 +1,39 @@
+"""The parameters that say how a text becomes terms."""
+
+from typing import TypeAlias
+
+from lexatlas import _core
+from lexatlas._estimator import parameters
+from lexatlas._inputs import listed, settings
+
+Range: TypeAlias = tuple[int, int] | None
+
+
+@parameters
+class Terms:
+    ngram_range: Range = None
+    char_ngram_range: Range = None
+    min_df: float | None = None
+    max_df: float | None = None
+    max_features: int | None = None
+    stop_words: str | None = None
+    language: str | list[str] | None = None
+    stem: bool | None = None
+    strip_quotes: bool = False
+
+    def _terms(self, **more: object) -> _core.TermSettings:
+        if not isinstance(self.stop_words, str | None):
+            raise ValueError('stop_words: give "auto", "none" or the name of a file of words')
+        return settings(
+            _core.TermSettings,
+            ngrams=self.ngram_range,
+            char_ngrams=self.char_ngram_range,
+            min_df=self.min_df,
+            max_df=self.max_df,
+            max_features=self.max_features,
+            stop_words=listed("auto" if self.stop_words == "english" else self.stop_words),
+            languages=listed("en" if self.stop_words == "english" else self.language),
+            stem=self.stem,
+            strip_quotes=self.strip_quotes,
+            **more,
+        )

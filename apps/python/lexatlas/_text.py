@@ -1,0 +1,132 @@
+"""Estimators that take texts. docs/python.md describes their parameters."""
+
+from collections.abc import Collection
+from typing import Any, Literal, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import TransformerMixin
+from sklearn.metrics import accuracy_score
+from sklearn.utils import Tags, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets, is_multilabel
+from sklearn.utils.validation import check_is_fitted
+
+from lexatlas import _core
+from lexatlas._estimator import Array, Estimator, parameters, takes_texts, told
+from lexatlas._inputs import Data, is_missing, texts
+from lexatlas._predictor import Classifier, ClassWeight
+from lexatlas._terms import Terms
+
+
+def _matrix(rows: _core.Vectors) -> sparse.csr_matrix:
+    shape = (len(rows.offsets) - 1, rows.width)
+    return sparse.csr_matrix((rows.values, rows.columns, rows.offsets), shape=shape)
+
+
+@parameters
+class TfidfVectorizer(TransformerMixin, Terms, Estimator, auto_wrap_output_keys=None):
+    """Texts in any script to sparse TF-IDF vectors, in single precision."""
+
+    _kind = _core.Tfidf
+
+    sublinear_tf: bool = True
+    smooth_idf: bool = True
+    norm: Literal["l1", "l2"] | None = "l2"
+
+    def fit(self, X: Data, y: object = None) -> Self:
+        self.fit_transform(X)
+        return self
+
+    def fit_transform(self, X: Data, y: object = None) -> sparse.csr_matrix:
+        terms = self._terms(
+            sublinear=self.sublinear_tf, smooth_idf=self.smooth_idf, norm=self.norm or "none"
+        )
+        fitted, rows = told(_core.Tfidf.fit(texts(X), terms, self._run()))
+        self._adopt(fitted)
+        return _matrix(rows)
+
+    def transform(self, X: Data) -> sparse.csr_matrix:
+        check_is_fitted(self)
+        return _matrix(told(self._fitted.transform(texts(X), self._run())))
+
+    def get_feature_names_out(self, input_features: object = None) -> Array:
+        check_is_fitted(self)
+        return np.array(self._fitted.terms(), dtype=object)
+
+    @property
+    def vocabulary_(self) -> dict[str, int]:
+        return {term: column for column, term in enumerate(self.get_feature_names_out())}
+
+    @property
+    def idf_(self) -> Array:
+        check_is_fitted(self)
+        return np.array(self._fitted.idf())
+
+    def __sklearn_tags__(self) -> Tags:
+        return takes_texts(super().__sklearn_tags__())
+
+
+@parameters
+class TextClassifier(Classifier, Terms):
+    """What `lexatlas train` makes of texts: it chooses what is left unset, and calibrates.
+
+    `y` holds a label for each text, a list of labels for each, or a matrix of zeros and ones.
+    `predict` answers in the same form.
+    """
+
+    C: float | None = None
+    class_weight: ClassWeight = None
+    search: bool = False
+
+    def fit(self, X: Data, y: Any) -> Self:
+        documents = texts(X)
+        self._indicates = hasattr(y, "shape") and is_multilabel(y)
+        if self._indicates:
+            rows = sparse.lil_array(y).rows
+            return self._fit(documents, rows, np.arange(y.shape[1]))
+        if _lists_labels(y):
+            return self._fit(documents, y, np.unique([label for some in y for label in some]))
+        labels = column_or_1d(y, warn=True)
+        if missing := sum(map(is_missing, labels)):
+            raise ValueError(f"{missing} of the labels are missing; leave those texts out")
+        check_classification_targets(labels)
+        return self._fit(documents, labels[:, None], np.unique(labels))
+
+    def predict(self, X: Data) -> Array:
+        check_is_fitted(self)
+        if not self._indicates and not self._fitted.is_multi_label():
+            return super().predict(X)
+        chosen = self._answers(X).classes
+        marks = np.zeros((len(chosen), len(self.classes_)), dtype=int)
+        lists = np.empty(len(chosen), dtype=object)
+        for row, classes in enumerate(chosen):
+            marks[row, self._places[classes]] = 1
+            lists[row] = self.classes_[self._places[classes]].tolist()
+        return marks if self._indicates else lists
+
+    def score(self, X: Data, y: Any, sample_weight: Any = None) -> float:
+        """The share of texts whose labels are all right."""
+        found = self.predict(X)
+        if not self._indicates and _lists_labels(y):
+            right = [set(a) == set(np.atleast_1d(b)) for a, b in zip(y, found, strict=True)]
+            return float(np.average(right, weights=sample_weight))
+        return float(accuracy_score(y, found, sample_weight=sample_weight))
+
+    def _adopt(self, fitted: _core.Model) -> None:
+        super()._adopt(fitted)
+        self._indicates = False
+
+    def _documents(self, X: Data) -> _core.Documents:
+        return texts(X)
+
+    def _settings(self) -> dict[str, object]:
+        return {"cost": self.C, "search": self.search, "terms": self._terms()}
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = takes_texts(super().__sklearn_tags__())
+        tags.classifier_tags.multi_label = True
+        return tags
+
+
+def _lists_labels(y: Collection[object]) -> bool:
+    return getattr(y, "ndim", 1) == 1 and all(isinstance(some, list | tuple | set) for some in y)

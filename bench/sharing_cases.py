@@ -1,0 +1,95 @@
+"""Jobs that are shared between devices or ranks, beside the same jobs on one."""
+
+import itertools
+import json
+import os
+import subprocess
+from functools import partial
+
+from harness import CPU, Bench, Case, Result
+from runs import Run, run_lexatlas
+
+GRID = "train reddit40.svm -o grid --solver smo --grid-C 1,4 --gamma 1 --folds 2 --device cpu"
+MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none"]
+
+
+def better_alone(arguments: str, bench: Bench, repeats: int) -> tuple[Run, str]:
+    """The CPU is stopped once it has lost."""
+    cuda = bench.ours(arguments, "cuda", repeats)
+    try:
+        cpu = bench.ours(arguments, "cpu", repeats, limit=1.1 * cuda.seconds + 0.2)
+    except subprocess.TimeoutExpired:
+        return cuda, f"cuda {cuda.seconds:.3g}; cpu stopped"
+    better = min(cpu, cuda, key=lambda run: run.seconds)
+    return better, f"cuda {cuda.seconds:.3g}; cpu {cpu.seconds:.3g}"
+
+
+def automatic(verb: str, documents: int, bench: Bench, device: str) -> Result:
+    with open(bench.folder / "1m.jsonl", "rb") as lines:
+        (bench.folder / "some.jsonl").write_bytes(b"".join(itertools.islice(lines, documents)))
+    arguments = f"{verb} some.jsonl -o {verb}"
+    repeats = bench.repeats if documents <= 10_000 else 1
+    better, both = better_alone(arguments, bench, repeats)
+    ours = bench.ours(arguments, device, repeats)
+    choice = "cuda" if "start (cuda)" in ours.stages else "cpu"
+    return Result(ours, better, f"{both}; auto took {choice}")
+
+
+def together(arguments: str, bench: Bench, device: str) -> Result:
+    ours = bench.ours(f"train {arguments} -o grid", device, repeats=1)
+    tasks = ", ".join(f"{worker['device']} {worker['tasks']}" for worker in ours.workers)
+    better, both = better_alone(f"train {arguments} -o grid", bench, repeats=1)
+    return Result(ours, better, f"{both}; tasks: {tasks}")
+
+
+def on_ranks(ranks: list[tuple[str, int]], bench: Bench) -> Run:
+    """Each rank has what its command starts with, and its threads."""
+    with open(bench.folder / "reddit.svm") as lines:
+        first_classes = [line for line in lines if int(line.split()[0]) < 40]
+    (bench.folder / "reddit40.svm").write_text("".join(first_classes))
+    commands = [
+        f"-n 1 {start} {bench.program} {GRID} --threads {threads} --report report.json"
+        for start, threads in ranks
+    ]
+    return run_lexatlas([*MPIRUN, *" : ".join(commands).split()], bench.folder, 1)
+
+
+def eight_ranks(bench: Bench, device: str) -> Result:
+    runs, grids = [], []
+    for count in (1, 8):
+        runs.append(on_ranks([("", 1)] * count, bench))
+        grids.append(json.loads((bench.folder / "grid.search.json").read_text()))
+    sent = sum(runs[1].bytes_sent) / 1e6
+    return Result(runs[1], runs[0], f"the same grid; {sent:.0f} MB sent", grids[0] == grids[1])
+
+
+def unequal_ranks(bench: Bench, device: str) -> Result:
+    one_core = f"taskset -c {max(os.sched_getaffinity(0))}"
+    ours = on_ranks([("", 4), ("", 2), ("", 1), (one_core, 1), (one_core, 1)], bench)
+    ends = [worker["finished"] for worker in ours.workers]
+    tasks = ", ".join(str(worker["tasks"]) for worker in ours.workers)
+    return Result(ours, answers=f"ends within {1 - min(ends) / max(ends):.1%}; tasks: {tasks}")
+
+
+LINEAR = "reddit.svm --solver linear --grid-C 0.25,0.5,1,2"
+CASES = [
+    *(
+        Case(
+            f"auto, {verb}, {count:,} of the 1M documents",
+            "The better",
+            ("auto",),
+            partial(automatic, verb, count),
+        )
+        for verb in ("cluster", "train")
+        for count in (100, 1000, 3000, 10_000, 30_000, 100_000, 1_000_000)
+    ),
+    Case("reddit.svm, linear grid", "The better", ("cpu,cuda",), partial(together, LINEAR)),
+    Case(
+        "reddit.svm, linear grid, hinge",
+        "The better",
+        ("cpu,cuda",),
+        partial(together, f"{LINEAR} --loss hinge"),
+    ),
+    Case("40 classes of reddit.svm, RBF grid, 8 ranks", "One rank", CPU, eight_ranks),
+    Case("40 classes of reddit.svm, RBF grid, unequal ranks", "", CPU, unequal_ranks),
+]

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace lexatlas {
+
+/// Compressed sparse rows, as SciPy has them. Columns count from 0 and ascend within a row; column
+/// j is feature j + 1 of a LIBSVM file.
+struct Vectors {
+    std::size_t width = 0;
+    std::vector<std::uint64_t> offsets{0};
+    std::vector<std::uint32_t> columns{};
+    std::vector<float> values{};
+};
+
+/// Texts, vectors or files: only one of the three.
+struct Documents {
+    std::vector<std::string> texts{};  ///< In UTF-8.
+    Vectors vectors{};
+    /// Empty, or for each text or vector its labels. For regression, the value written out.
+    std::vector<std::vector<std::string>> labels{};
+
+    /// Anything that the command reads, and its --text-field and --label-field.
+    std::vector<std::filesystem::path> files{};
+    std::vector<std::string> text_fields{};
+    std::string label_field{};
+};
+
+}  // namespace lexatlas

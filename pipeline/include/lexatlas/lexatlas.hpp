@@ -1,0 +1,8 @@
+#pragma once
+
+// The lexatlas library. Its objects are immutable and cheap to copy, and any number of threads may
+// use one. A failure is a std::runtime_error whose message says what to do.
+
+#include "lexatlas/document_map.hpp"
+#include "lexatlas/model.hpp"
+#include "lexatlas/tfidf.hpp"

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+// Each member is the command's option of that name. What is unset, empty or 0 is chosen as the
+// command chooses it.
+
+namespace lexatlas {
+
+struct RunSettings {
+    std::string device = "auto";  ///< Or a list of cpu, cuda and opencl, with commas.
+    std::size_t threads = 0;
+    std::size_t memory = 0;  ///< In bytes, per device.
+    std::uint64_t seed = 1;
+    /// Gets each note, and each line that starts with "warning: ", on any thread.
+    std::function<void(std::string_view)> on_message{};
+    /// Once a stop is requested, the call soon throws.
+    std::stop_token stop{};
+};
+
+struct TermSettings {
+    using Range = std::pair<std::size_t, std::size_t>;
+    /// A number of documents, or a share of them.
+    using Frequency = std::variant<std::int64_t, double>;
+
+    std::optional<Range> ngrams{};
+    std::optional<Range> char_ngrams{};  ///< {0, 0}: none.
+    std::optional<Frequency> min_df{};
+    std::optional<Frequency> max_df{};
+    std::size_t max_features = 0;
+    std::vector<std::string> stop_words{};  ///< Any of "none", "auto" and files of words.
+    std::vector<std::string> languages{};
+    std::optional<bool> stem{};
+    bool strip_quotes = false;
+    bool sublinear = true;
+    bool smooth_idf = true;
+    std::string norm = "l2";
+};
+
+struct ModelSettings {
+    std::string solver{};  ///< linear, smo, lssvm or lp.
+    bool regression = false;
+    std::string kernel{};  ///< rbf, linear, polynomial or sigmoid.
+    std::optional<double> cost{};
+    std::optional<double> gamma{};
+    int degree = 3;
+    double coef0 = 0;
+    double epsilon = 0.1;
+    std::optional<double> tolerance{};
+    std::string loss = "squared-hinge";
+    std::string method{};
+    std::map<std::string, double> class_weights{};
+    bool balanced = false;
+    bool probability = false;
+    bool search = false;
+    std::string scale = "none";
+    TermSettings terms{};
+};
+
+struct MapSettings {
+    std::size_t clusters = 0;
+    std::size_t columns = 0;
+    std::size_t rows = 0;
+    std::string grid = "hex";
+    std::size_t epochs = 20;
+    double cohesion = 0.25;
+    std::string distance = "cosine";
+    std::string scale = "none";
+    /// Whether the page and the tables may quote the documents.
+    bool with_text = true;
+    TermSettings terms{};
+};
+
+}  // namespace lexatlas

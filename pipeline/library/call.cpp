@@ -1,0 +1,88 @@
+#include "pipeline/library/call.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "core/names.hpp"
+#include "corpora/documents.hpp"
+#include "corpora/text.hpp"
+
+namespace lexatlas {
+namespace {
+
+void require(bool sound, std::string_view message) {
+    if (!sound) throw UsageError(std::string(message));
+}
+
+/// Features count from 1, as they do in files.
+SparseMatrix rows_of(const Vectors& vectors) {
+    const auto& [width, offsets, columns, values] = vectors;
+    require(!offsets.empty() && offsets.front() == 0 && std::ranges::is_sorted(offsets) &&
+                offsets.back() == columns.size() && values.size() == columns.size(),
+            "the vectors' offsets must rise from 0 to the number of columns and of values");
+    require(width < INT32_MAX, "the vectors are too wide");
+    SparseMatrix rows{.width = width + 1};
+    for (std::size_t row = 0; row + 1 < offsets.size(); ++row) {
+        for (std::size_t i = offsets[row]; i < offsets[row + 1]; ++i) {
+            require(columns[i] < width && (i == offsets[row] || columns[i - 1] < columns[i]),
+                    "a vector's columns must ascend, and be less than the width");
+            require(std::isfinite(values[i]), "a vector holds NaN or infinity");
+            if (values[i] != 0) rows.push(columns[i] + 1, values[i]);
+        }
+        rows.end_row();
+    }
+    return rows;
+}
+
+std::string valid(std::string text) {
+    repair_utf8(text);
+    return text;
+}
+
+Input input_of(const Documents& documents) {
+    const auto held = std::make_shared<DocumentBatch>();
+    held->vectors = rows_of(documents.vectors);
+    const std::size_t count = documents.texts.size() + held->vectors.rows();
+    require((documents.texts.empty() || count == documents.texts.size()) &&
+                (documents.files.empty() || count == 0),
+            "give only one of texts, vectors and files");
+    require(count > 0 || !documents.files.empty(), "there are no documents");
+    if (!documents.labels.empty() && documents.labels.size() != count) {
+        throw UsageError(fmt::format("there are labels for {}, and not for {}",
+                                     counted(documents.labels.size(), "document"), count));
+    }
+    if (!documents.files.empty()) {
+        return {.paths = documents.files,
+                .text_fields = documents.text_fields,
+                .label_field = documents.label_field};
+    }
+    for (const std::string& text : documents.texts) held->texts.push_back(valid(text));
+    for (const std::vector<std::string>& labels : documents.labels) {
+        held->records.labels.push_back(
+            valid(fmt::format("{}", fmt::join(labels, std::string_view(&label_separator, 1)))));
+    }
+    return {.held = held};
+}
+
+ComputeOptions options_of(const RunSettings& run) {
+    std::set<DeviceKind> kinds;
+    if (run.device != "auto") {
+        for (const std::string_view name : split(run.device, ','))
+            kinds.insert(parse_name<DeviceKind>(trim(name), "device"));
+    }
+    return {.devices = {kinds.begin(), kinds.end()}, .memory = run.memory, .seed = run.seed};
+}
+
+}  // namespace
+
+void call(const Documents& documents, const RunSettings& run,
+          const std::function<void(const Input&, Context&)>& job) {
+    const Input input = input_of(documents);
+    run_on_threads(run.threads, run.stop, [&] {
+        Context context(options_of(run), run.on_message);
+        job(input, context);
+    });
+}
+
+}  // namespace lexatlas

@@ -1,0 +1,78 @@
+#include "lexatlas/model.hpp"
+
+#include "pipeline/library/call.hpp"
+#include "pipeline/library/settings.hpp"
+
+namespace lexatlas {
+namespace {
+
+void append(const Prediction& prediction, std::size_t classes, Answers& answers) {
+    if (classes == 0) {
+        answers.scores.push_back(prediction.best.score);
+        return;
+    }
+    std::vector<Index>& chosen = answers.classes.emplace_back();
+    for (const ScoredClass& label : prediction.labels) chosen.push_back(label.class_number);
+    if (chosen.empty()) chosen.push_back(prediction.best.class_number);
+    const std::size_t first = answers.scores.size();
+    answers.scores.resize(first + classes);
+    for (const auto& [number, score] : prediction.top) answers.scores[first + number] = score;
+}
+
+}  // namespace
+
+struct Model::State {
+    Predictor predictor;
+};
+
+Model Model::train(const Documents& documents, const ModelSettings& settings,
+                   const RunSettings& run) {
+    Model model;
+    call(documents, run, [&](const Input& input, Context& context) {
+        model.state_ = std::make_shared<State>(
+            State{lexatlas::train(input, options_of(settings), context).predictor});
+    });
+    return model;
+}
+
+Model Model::load(const Path& path) {
+    Model model;
+    model.state_ = std::make_shared<State>(State{Predictor::load(ModelReader(path))});
+    return model;
+}
+
+void Model::save(const Path& path) const {
+    OutputFile file(path);
+    state_->predictor.save(file);
+    file.commit();
+}
+
+Answers Model::predict(const Documents& documents, const RunSettings& run) const {
+    const std::size_t classes = state_->predictor.classes().size();
+    Answers answers;
+    const auto collect = [&](const DocumentBatch&, std::span<const Prediction> predictions) {
+        for (const Prediction& prediction : predictions) append(prediction, classes, answers);
+    };
+    call(documents, run, [&](const Input& input, Context& context) {
+        state_->predictor.predict(input, {.top = classes}, collect, context);
+    });
+    return answers;
+}
+
+std::vector<std::string> Model::classes() const {
+    return state_->predictor.classes().items();
+}
+
+bool Model::is_calibrated() const {
+    return state_->predictor.calibrated();
+}
+
+bool Model::is_multi_label() const {
+    return state_->predictor.multi_label();
+}
+
+std::string Model::describe() const {
+    return state_->predictor.describe().dump();
+}
+
+}  // namespace lexatlas

@@ -1,0 +1,72 @@
+#include "lexatlas/tfidf.hpp"
+
+#include "features/collection.hpp"
+#include "pipeline/batches.hpp"
+#include "pipeline/library/call.hpp"
+#include "pipeline/library/settings.hpp"
+
+namespace lexatlas {
+namespace {
+
+Vectors vectors_of(const Collection& collection) {
+    const auto& [width, offsets, columns, values] = collection.vectors->host();
+    return {.width = width,
+            .offsets = {offsets.begin(), offsets.end()},
+            .columns = {columns.begin(), columns.end()},
+            .values = {values.begin(), values.end()}};
+}
+
+}  // namespace
+
+struct Tfidf::State {
+    Vectorizer vectorizer;
+};
+
+std::pair<Tfidf, Vectors> Tfidf::fit(const Documents& documents, const TermSettings& settings,
+                                     const RunSettings& run) {
+    Tfidf tfidf;
+    Vectors vectors;
+    call(documents, run, [&](const Input& input, Context& context) {
+        Reader reader(input, LabelUse::ignored, context.journal, context.seed);
+        require_kind(reader, true);
+        Collection collection = read_collection(reader, options_of(settings), {}, context);
+        vectors = vectors_of(collection);
+        tfidf.state_ = std::make_shared<State>(State{std::move(collection.vectorizer).value()});
+    });
+    return {tfidf, std::move(vectors)};
+}
+
+Tfidf Tfidf::load(const Path& path) {
+    Tfidf tfidf;
+    tfidf.state_ = std::make_shared<State>(State{Vectorizer::load(ModelReader(model_path(path)))});
+    return tfidf;
+}
+
+void Tfidf::save(const Path& path) const {
+    OutputFile file(path);
+    ModelWriter writer{std::string(Vectorizer::kind)};
+    state_->vectorizer.save(writer);
+    writer.write(file);
+    file.commit();
+}
+
+Vectors Tfidf::transform(const Documents& documents, const RunSettings& run) const {
+    Vectors vectors;
+    call(documents, run, [&](const Input& input, Context& context) {
+        Reader reader(input, LabelUse::ignored, context.journal, context.seed);
+        require_kind(reader, true);
+        vectors = vectors_of(read_collection(reader, state_->vectorizer));
+    });
+    return vectors;
+}
+
+std::vector<std::string> Tfidf::terms() const {
+    return state_->vectorizer.terms().items();
+}
+
+std::vector<float> Tfidf::idf() const {
+    const std::span<const float> weights = state_->vectorizer.weighting().idf;
+    return {weights.begin(), weights.end()};
+}
+
+}  // namespace lexatlas

@@ -1,0 +1,40 @@
+import random
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+WORDS = {
+    "billing": "invoice refund payment card charged amount receipt price",
+    "login": "password account locked reset code username signin token",
+    "shipping": "parcel courier delivery tracking late address lost damaged",
+}
+FILLER = "please help today again thanks problem urgent question my the"
+
+
+@pytest.fixture
+def tickets():
+    """Texts and their labels."""
+    draw = random.Random(1)
+    labels = list(WORDS) * 40
+    texts = [
+        " ".join(draw.choices(WORDS[label].split(), k=5) + draw.choices(FILLER.split(), k=4))
+        for label in labels
+    ]
+    return texts, labels
+
+
+@pytest.fixture
+def shell(tmp_path):
+    """Runs a script in the test's folder, with the built program as `lexatlas`."""
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/lexatlas").symlink_to(ROOT / "build/bin/lexatlas")
+
+    def run(script):
+        command = ["bash", "-eo", "pipefail", "-c", f'PATH="$PWD/bin:$PATH" ROOT="$0"; {script}']
+        done = subprocess.run([*command, ROOT], cwd=tmp_path, capture_output=True, text=True)
+        assert done.returncode == 0, f"{script}\n{done.stdout}{done.stderr}"
+        return done.stdout
+
+    return run
