@@ -46,7 +46,7 @@ def highs(path: str) -> None:
     print("seconds", time.perf_counter() - start, "objective", result.fun)
 
 
-def stored(model: str, name: str) -> Any:  # noqa: ANN401
+def stored(model: str, name: str) -> Any:
     data = Path(model).read_bytes()
     start = 8 + int.from_bytes(data[:8], "little")
     first, last = json.loads(data[8:start])[name]["data_offsets"]

@@ -169,52 +169,68 @@ void Coordinator::run(const Tasks& tasks, const RunBatch& run_batch) {
     run(tasks, supply, run_batch);
 }
 
+/// One crew's turn at a stage.
+struct Coordinator::Shift {
+    const Tasks& tasks;
+    const Supply& supply;
+    const RunBatch& run_batch;
+    /// The batches of devices that have failed.
+    std::vector<Batch>& lost;
+    std::atomic<bool> ended = false;
+};
+
+/// After a failure, the fastest worker that is left `mends`: it redoes what was lost, and declines
+/// nothing. If this one fails, its batch is left `in_hand`.
+void Coordinator::take_batches(Shift& shift, Worker& worker, bool mends, Batch& in_hand) {
+    const Tasks& tasks = shift.tasks;
+    TaskQueue::Request request = request_of(worker, tasks, shift.supply);
+    if (mends) request.largest_part = 1;
+    while (!worker.is_ready(std::chrono::milliseconds(1))) {
+        if (shift.ended && !mends) return;
+    }
+    Device& device = worker.device();
+    for (;;) {
+        if (mends && !shift.lost.empty()) {
+            in_hand = shift.lost.back();
+            shift.lost.pop_back();
+        } else if (!shift.ended) {
+            in_hand = shift.supply.take(request);
+        }
+        if (in_hand.first == tasks.size()) shift.ended = true;
+        if (in_hand.size() == 0) return;
+        stop_if_asked();
+        const double start = journal_.now();
+        shift.run_batch(in_hand, device);
+        const Batch done = std::exchange(in_hand, {});
+        record(tasks.stage, worker, done.size(), start);
+        if (done.size() == tasks.size()) continue;
+        journal_.progress({.task = tasks.stage,
+                           .done = static_cast<double>(done.last),
+                           .unit = "tasks",
+                           .share = ratio(done.last, tasks.size())});
+    }
+}
+
 void Coordinator::run(const Tasks& tasks, const Supply& supply, const RunBatch& run_batch) {
     std::vector<Batch> lost;
     for (bool again = false;; again = true) {
         const std::vector<Worker*> workers = crew_for(tasks);
         std::vector<Batch> in_hand(workers.size());
-        std::atomic<bool> ended = false;
-        const auto pull = [&](std::size_t i) {
-            Worker& worker = *workers[i];
-            TaskQueue::Request request = request_of(worker, tasks, supply);
-            // After a failure, the fastest that is left declines nothing.
-            const bool mends = again && i == 0;
-            if (mends) request.largest_part = 1;
-            while (!worker.is_ready(std::chrono::milliseconds(1))) {
-                if (ended && !mends) return;
-            }
-            Device& device = worker.device();
-            while (!ended || (mends && !lost.empty())) {
-                const bool redoes = mends && !lost.empty();
-                const Batch batch = in_hand[i] = redoes ? lost.back() : supply.take(request);
-                if (redoes) lost.pop_back();
-                if (batch.first == tasks.size()) ended = true;
-                if (batch.size() == 0) return;
-                stop_if_asked();
-                const double start = journal_.now();
-                run_batch(batch, device);
-                in_hand[i] = {};
-                record(tasks.stage, worker, batch.size(), start);
-                if (batch.size() < tasks.size()) {
-                    journal_.progress({.task = tasks.stage,
-                                       .done = static_cast<double>(batch.last),
-                                       .unit = "tasks",
-                                       .share = ratio(batch.last, tasks.size())});
-                }
-            }
-        };
+        Shift shift{.tasks = tasks, .supply = supply, .run_batch = run_batch, .lost = lost};
         const bool sound = run_each(workers, [&](std::size_t i) {
+            const auto take_part = [&] {
+                take_batches(shift, *workers[i], again && i == 0, in_hand[i]);
+            };
             try {
                 if (workers[i]->is_cpu() && workers.size() > 1) {
-                    run_on_threads(cores_left(workers.size() - 1), {}, [&] { pull(i); });
+                    run_on_threads(cores_left(workers.size() - 1), {}, take_part);
                 } else {
-                    pull(i);
+                    take_part();
                 }
             } catch (const DeviceError&) {
                 throw;
             } catch (...) {
-                ended = true;
+                shift.ended = true;
                 throw;
             }
         });

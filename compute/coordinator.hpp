@@ -79,7 +79,10 @@ public:
     bool give_up_on(Worker& worker, const DeviceError& error);
 
 private:
+    struct Shift;
+
     std::vector<Worker*> crew_for(const Tasks& tasks);
+    void take_batches(Shift& shift, Worker& worker, bool mends, Batch& in_hand);
 
     Journal& journal_;
     double ranks_;

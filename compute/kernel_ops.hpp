@@ -170,6 +170,9 @@ struct KernelLimits {
     std::size_t working_set;    ///< The best `size` for `decompose`.
     std::size_t shared_table;   ///< Bytes past which several small tables beat one large one.
     std::size_t scratch_lines;  ///< Bytes of lines that are used once and best kept in cache.
+    /// The bytes of a table for two blocks of classes, where one table cannot serve them all. Any
+    /// size computes about as many entries, so it need only hold enough tasks to fill the device.
+    std::size_t block_table = SIZE_MAX;
 };
 
 class KernelOps {

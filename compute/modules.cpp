@@ -34,7 +34,8 @@ std::size_t count_in(const char* variable) {
 }  // namespace
 
 std::shared_ptr<Team> join_team() {
-    const bool by_slurm = secure_getenv("PMIX_RANK") && count_in("SLURM_STEP_NUM_TASKS") > 1;
+    const bool by_slurm =
+        secure_getenv("PMIX_RANK") != nullptr && count_in("SLURM_STEP_NUM_TASKS") > 1;
     if (count_in("OMPI_COMM_WORLD_SIZE") <= 1 && !by_slurm) return std::make_shared<Team>();
     return std::shared_ptr<Team>(
         reinterpret_cast<MakeTeam*>(load_module("mpi", "lexatlas_team"))());

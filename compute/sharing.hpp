@@ -58,7 +58,7 @@ auto keep(Context& context, const Step& step) {
     Checkpoint& checkpoint = context.checkpoint;
     const std::string key = checkpoint.open_step();
     std::optional<std::string> bytes = checkpoint.keeps() ? checkpoint.load(key) : std::nullopt;
-    Result result = bytes ? unpack<Result>(std::move(*bytes)) : step();
+    auto result = bytes ? unpack<Result>(std::move(*bytes)) : step();
     if (!bytes && checkpoint.keeps() && context.team.leads()) checkpoint.save(key, pack(result));
     checkpoint.close_step();
     return result;

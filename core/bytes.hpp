@@ -16,17 +16,15 @@ namespace lexatlas {
 template <class... Values>
 std::string pack(const Values&... values) {
     std::ostringstream stream;
-    cereal::BinaryOutputArchive archive(stream);
-    archive(values...);
+    cereal::BinaryOutputArchive{stream}(values...);
     return std::move(stream).str();
 }
 
 template <class T>
 T unpack(std::string bytes) {
     std::istringstream stream(std::move(bytes));
-    cereal::BinaryInputArchive archive(stream);
     T value{};
-    archive(value);
+    cereal::BinaryInputArchive{stream}(value);
     return value;
 }
 

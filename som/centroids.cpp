@@ -111,8 +111,9 @@ FoundClusters find_centroids(const Rows& vectors, const ClusterPlan& plan, Devic
 }
 
 Work centroids_work(const DeviceRows::Shape& vectors, std::size_t clusters) {
-    return {sweep_seconds(vectors, clusters) *
-            static_cast<double>(affordable_starts(vectors, clusters) * most_sweeps) / 2};
+    return {.core_seconds =
+                sweep_seconds(vectors, clusters) *
+                static_cast<double>(affordable_starts(vectors, clusters) * most_sweeps) / 2};
 }
 
 }  // namespace lexatlas

@@ -64,8 +64,8 @@ void MapModel::save(ModelWriter& model) const {
 Placements MapModel::place(const Rows& vectors, std::span<const Index> clusters,
                            Coordinator& coordinator) const {
     constexpr double seconds_per_product = 4e-11;
-    const Work work{seconds_per_product *
-                    static_cast<double>(vectors->shape().nonzeros * grid_.units())};
+    const Work work{.core_seconds = seconds_per_product *
+                                    static_cast<double>(vectors->shape().nonzeros * grid_.units())};
     Matches matches(clusters.size());
     coordinator.run_on_shards(
         "place", vectors, work, [&](Device& device, const Rows& shard, std::size_t first) {

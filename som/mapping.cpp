@@ -117,6 +117,11 @@ Mapping make_map(SharedRows vectors, const Copies& copies, bool of_text, const M
                        .distance = options.distance,
                        .seed = context.seed},
                       context);
+    if (options.clusters == 0 && rule.clusters() < default_clusters(shape.rows)) {
+        context.journal.note(
+            fmt::format("joined alike clusters into {}; --clusters {} keeps them apart",
+                        rule.clusters(), default_clusters(shape.rows)));
+    }
     const std::vector<Index> clusters = judge_all(vectors, copies, rule, context);
 
     const MapPlan plan{.grid = choose_grid(options, shape.rows, rule.clusters()),

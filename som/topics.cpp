@@ -142,7 +142,7 @@ FoundClusters find_topics(const Rows& vectors, const ClusterPlan& plan, Device& 
 Work topics_work(const DeviceRows::Shape& vectors, std::size_t clusters) {
     const std::size_t sweeps = affordable_starts(vectors, clusters) * from_random.sweeps() +
                                reweighings * from_clusters.sweeps();
-    return {sweep_seconds(vectors, clusters) * static_cast<double>(sweeps)};
+    return {.core_seconds = sweep_seconds(vectors, clusters) * static_cast<double>(sweeps)};
 }
 
 }  // namespace lexatlas

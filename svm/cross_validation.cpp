@@ -71,8 +71,8 @@ std::vector<double> validate_cells(const TrainingSet& data, std::span<const SvmP
     Tasks tasks =
         Tasks::even("predict", data.size(),
                     deciding_work(data.vectors->host(), data.size(), classes, cells.size()));
-    // Assembling and indexing the machines costs as much as some dozens of rows.
-    tasks.setup_core_seconds = 32 * tasks.core_seconds.front();
+    // Assembling and indexing the machines costs as much as a hundred rows.
+    tasks.setup_core_seconds = 100 * tasks.core_seconds.front();
     return joined(share(tasks, context, [&](Batch batch, Device& device) {
         std::vector<double> predictions;
         for (std::size_t fold = 0, first = 0; fold < folds.size(); first += folds[fold++].size()) {

@@ -106,7 +106,7 @@ void check_trainable(const TrainingSet& data, const SvmParameters& parameters,
 }
 
 Work training_forecast(double rows, std::size_t fits) {
-    return {rows * rows * (2e-9 + 3e-9 * static_cast<double>(fits))};
+    return {.core_seconds = rows * rows * (2e-9 + 3e-9 * static_cast<double>(fits))};
 }
 
 Fit fit_machine(const TrainingSet& data, const SvmParameters& parameters, FoldDealer* dealer,

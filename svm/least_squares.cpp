@@ -84,7 +84,8 @@ Work work_of(const LeastSquares& problem) {
     const bool small = problem.method.value_or(direct_method_fits(problem.size(), SIZE_MAX)
                                                    ? Method::cholesky
                                                    : Method::cg) == Method::cholesky;
-    return {small ? table + seconds_per_operation * size * size * size : usual_iterations * table};
+    return {.core_seconds = small ? table + seconds_per_operation * size * size * size
+                                  : usual_iterations * table};
 }
 
 LeastSquaresFit solve(const LeastSquares& problem, Context& context) {

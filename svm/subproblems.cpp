@@ -51,12 +51,17 @@ Tasks tasks_of(const TrainingSet& data, std::span<const Subproblem> subproblems,
     return tasks;
 }
 
-/// Cuts the classes into blocks, any two of which have a table that fits in `bytes`.
+/// Cuts the classes into blocks, any two of which have a table that suits the device.
 std::vector<Group> group_by_blocks(const TrainingSet& data, std::span<const Subproblem> subproblems,
-                                   std::size_t bytes) {
-    const auto table_rows =
-        static_cast<std::size_t>(std::sqrt(static_cast<double>(bytes) / sizeof(float)));
-    const std::size_t block_rows = data.size() <= table_rows ? table_rows : table_rows / 2;
+                                   Device& device) {
+    const KernelLimits limits = device.kernels().limits();
+    const std::size_t bytes = std::min(device.free_memory() / 4 * 3, limits.shared_table);
+    const auto rows_in = [](std::size_t size) {
+        return static_cast<std::size_t>(std::sqrt(static_cast<double>(size) / sizeof(float)));
+    };
+    const std::size_t block_rows = data.size() <= rows_in(bytes)
+                                       ? data.size()
+                                       : rows_in(std::min(bytes, limits.block_table)) / 2;
     std::vector<Index> block_of(data.classes());
     for (std::size_t c = 1, first = 0; c < data.classes(); ++c) {
         const bool fits = data.class_starts[c + 1] - first <= block_rows;
@@ -171,9 +176,7 @@ void solve_group(const TrainingSet& data, std::span<const Subproblem> subproblem
 std::vector<Solution> solve_batch(const TrainingSet& data, std::span<const Subproblem> subproblems,
                                   TableLayout layout, Device& device) {
     std::vector<Solution> solutions(subproblems.size());
-    const std::size_t bytes =
-        std::min(device.free_memory() / 4 * 3, device.kernels().limits().shared_table);
-    for (Group& group : group_by_blocks(data, subproblems, bytes)) {
+    for (Group& group : group_by_blocks(data, subproblems, device)) {
         std::erase_if(group, [&](Index i) {
             std::optional<Solution> trivial = trivial_solution(subproblems[i]);
             if (trivial) solutions[i] = std::move(*trivial);

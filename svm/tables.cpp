@@ -141,7 +141,7 @@ Work table_work(const SparseMatrix& sample, double entries) {
     constexpr double seconds_per_product = 4e-11;
     const double products =
         std::min(static_cast<double>(sample.width), scatter_cost * mean_overlap(sample));
-    return {entries * (seconds_per_entry + seconds_per_product * products)};
+    return {.core_seconds = entries * (seconds_per_entry + seconds_per_product * products)};
 }
 
 LineCache::LineCache(KernelTable& table, std::size_t rows, std::size_t lines)

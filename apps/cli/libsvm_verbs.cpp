@@ -150,7 +150,8 @@ void run_svm_predict(Arguments all) {
     const Work per_row =
         deciding_work(machine.support_vectors->host(), 1, machine.expansion().classes());
     const auto forecast = [&](const InputSize& size) {
-        return Work{size.documents * per_row.core_seconds};
+        return Work{.core_seconds = size.documents * per_row.core_seconds,
+                    .gpu_cores = per_row.gpu_cores};
     };
     const LibsvmData data = LibsvmData::read(files[0], forecast, context);
     const auto labels = write_predictions(

@@ -75,7 +75,7 @@ TEST_P(Stored, ModelsGiveTheirAnswers) {
 TEST_P(Stored, CheckpointsAreCarriedOnWithNothingRedone) {
     std::size_t resumed = 0;
     for (const Case& stored : stored_cases()) {
-        if (!exists(Path(stored.stem) += ".kept")) continue;
+        if (!std::filesystem::exists(stored.stem.string() + ".kept")) continue;
         SCOPED_TRACE(stored.stem.filename());
         work.ok(fmt::format(
             "rm -rf kept out; cp -r {} kept; lexatlas {} {} {} --checkpoint kept -o out --report r",
@@ -93,7 +93,7 @@ LEXATLAS_ON_EACH_DEVICE(Stored);
 TEST(StoredFiles, AreRefusedIfAlteredOrCutAnywhere) {
     Workspace work;
     for (const Case& stored : stored_cases()) {
-        const std::string bytes(FileBytes(Path(stored.stem) += ".model").view());
+        const std::string bytes(FileBytes(stored.stem.string() + ".model").view());
         // core_test.cpp tries every byte of a small file.
         for (std::size_t at = 0; at < bytes.size(); at += 1 + at / 16) {
             std::string altered = bytes;

@@ -12,9 +12,9 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-constexpr Work tiny{1e-6};
-constexpr Work modest{0.1};
-constexpr Work huge{1e4};
+constexpr Work tiny{.core_seconds = 1e-6};
+constexpr Work modest{.core_seconds = 0.1};
+constexpr Work huge{.core_seconds = 1e4};
 
 using enum DeviceKind;
 using namespace std::chrono_literals;
@@ -34,7 +34,7 @@ TEST(Coordinator, StartsTheGpuOnlyForWorkThatRepaysIt) {
     Coordinator& coordinator = context.coordinator;
     EXPECT_THAT(names_in(coordinator.crew({0.3})), ElementsAre("cpu"));
     EXPECT_EQ(coordinator.roster().workers().size(), 1);
-    coordinator.expect({10});
+    coordinator.expect({.core_seconds = 10});
     EXPECT_THAT(names_in(coordinator.crew(modest)), ElementsAre("cuda"));
     EXPECT_THAT(names_in(coordinator.crew(tiny)), ElementsAre("cpu"));
     EXPECT_FALSE(coordinator.roster().workers().back()->starting.valid());
@@ -118,7 +118,7 @@ TEST(Coordinator, TheCpuDoesNotWaitForAGpuThatIsStillStarting) {
     std::promise<void> go;
     Context context =
         context_with({.devices = {cpu, cuda}, .threads = 1}, {{.start = go.get_future().share()}});
-    Tasks tasks = Tasks::even("train", 100, {.core_seconds = 1, .gpu_cores = 1});
+    const Tasks tasks = Tasks::even("train", 100, {.core_seconds = 1, .gpu_cores = 1});
     context.coordinator.run(tasks, [](Batch, Device& device) { EXPECT_EQ(device.name(), "cpu"); });
     EXPECT_EQ(context.coordinator.roster().cpu().tasks, 100);
     go.set_value();

@@ -22,6 +22,7 @@ TEXTS = {
     "json": '[{"text":"a}\\"","label":1.0},\n {"text":"b"}]',
     "csv": 'Title\n\nid;text;label;\n1;"a;""b""\nc";x;y\r\n2;d;z;\n',
     "tsv": 'text\tlabel\n"a\tx\n"b\nc"\ty\n',
+    "series": "when;bits\n2024-01-31T10:00+01:00;1,5\n29 Feb 2024;2\n31/03/2024 9:00 PM;3\n",
     "fasttext": "__label__a some text __label__b\n",
     "mbox": MAIL * 2,
     "mail": MAIL,

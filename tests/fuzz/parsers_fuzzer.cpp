@@ -8,6 +8,7 @@
 #include "core/names.hpp"
 #include "core/parallel.hpp"
 #include "corpora/reader.hpp"
+#include "corpora/series.hpp"
 #include "corpora/text.hpp"
 #include "pipeline/libsvm_scaling.hpp"
 #include "pipeline/predictor.hpp"
@@ -64,6 +65,10 @@ void parse(std::string_view target, std::string bytes) {
                                                      : Predictor::load(model).describe();
     } else if (target == "libsvm-model") {
         LibsvmModel::read(path);
+    } else if (target == "series") {
+        Journal journal;
+        const Series series = read_series({.table = {.paths = {path}}}, journal);
+        std::ignore = series.times.label(series.values.size());
     } else if (target == "ranges") {
         Journal journal;
         RangeScaling().restore(path, journal);

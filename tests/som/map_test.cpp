@@ -104,7 +104,7 @@ TEST_P(Maps, LargerThanTheirMemoryAreBuiltInBandsToTheSameEnd) {
     for (const Distance distance : {Distance::cosine, Distance::euclidean}) {
         Context small(options(std::size_t{64} << 20));
         Learner banded(documents, winners.neighbourhood, distance,
-                       small.coordinator.choose({1e9}).device());
+                       small.coordinator.choose({.core_seconds = 1e9}).device());
         Learner whole(documents, winners.neighbourhood, distance, device());
         const Matches expected = whole.search(winners, {}, {});
         EXPECT_THAT(banded.search(winners, {}, {}).cosine,

@@ -19,7 +19,9 @@ from lexatlas._terms import Terms
 
 
 @parameters
-class DocumentMap(ClusterMixin, TransformerMixin, Terms, Estimator, auto_wrap_output_keys=None):
+class DocumentMap(  # type: ignore[call-arg]
+    ClusterMixin, TransformerMixin, Terms, Estimator, auto_wrap_output_keys=None
+):
     """What `lexatlas cluster` makes of texts, or of vectors. In a notebook it shows its page.
 
     After `fit`, `labels_` has each document's cluster, `units_` its unit and `fits_` its cosine

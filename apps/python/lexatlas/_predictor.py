@@ -80,7 +80,7 @@ class Classifier(ClassifierMixin, Predictor):
 
     def predict(self, X: Data) -> Array:
         best = [classes[0] for classes in self._answers(X).classes]
-        return self.classes_[self._places[best]]
+        return np.asarray(self.classes_[self._places[best]])
 
     def decision_function(self, X: Data) -> Array:
         """Each class's margin, or the log-odds of its probability. Of two classes, the second's."""

@@ -24,7 +24,9 @@ def _matrix(rows: _core.Vectors) -> sparse.csr_matrix:
 
 
 @parameters
-class TfidfVectorizer(TransformerMixin, Terms, Estimator, auto_wrap_output_keys=None):
+class TfidfVectorizer(  # type: ignore[call-arg]
+    TransformerMixin, Terms, Estimator, auto_wrap_output_keys=None
+):
     """Texts in any script to sparse TF-IDF vectors, in single precision."""
 
     _kind = _core.Tfidf
