@@ -35,10 +35,11 @@ def automatic(verb: str, documents: int, bench: Bench, device: str) -> Result:
     return Result(ours, better, f"{both}; auto took {choice}")
 
 
-def together(arguments: str, bench: Bench, device: str) -> Result:
-    ours = bench.ours(f"train {arguments} -o grid", device, repeats=1)
+def together(data: str, bench: Bench, device: str) -> Result:
+    arguments = f"train {data} -o grid --solver linear --grid-C 0.25,0.5,1,2"
+    ours = bench.ours(arguments, device, repeats=1)
     tasks = ", ".join(f"{worker['device']} {worker['tasks']}" for worker in ours.workers)
-    better, both = better_alone(f"train {arguments} -o grid", bench, repeats=1)
+    better, both = better_alone(arguments, bench, repeats=1)
     return Result(ours, better, f"{both}; tasks: {tasks}")
 
 
@@ -71,7 +72,6 @@ def unequal_ranks(bench: Bench, device: str) -> Result:
     return Result(ours, answers=f"ends within {1 - min(ends) / max(ends):.1%}; tasks: {tasks}")
 
 
-LINEAR = "reddit.svm --solver linear --grid-C 0.25,0.5,1,2"
 CASES = [
     *(
         Case(
@@ -83,12 +83,9 @@ CASES = [
         for verb in ("cluster", "train")
         for count in (100, 1000, 3000, 10_000, 30_000, 100_000, 1_000_000)
     ),
-    Case("reddit.svm, linear grid", "The better", ("cpu,cuda",), partial(together, LINEAR)),
+    Case("reddit.svm, linear grid", "The better", ("cpu,cuda",), partial(together, "reddit.svm")),
     Case(
-        "reddit.svm, linear grid, hinge",
-        "The better",
-        ("cpu,cuda",),
-        partial(together, f"{LINEAR} --loss hinge"),
+        "Reddit, linear grid", "The better", ("cpu,cuda",), partial(together, "reddit_train.jsonl")
     ),
     Case("40 classes of reddit.svm, RBF grid, 8 ranks", "One rank", CPU, eight_ranks),
     Case("40 classes of reddit.svm, RBF grid, unequal ranks", "", CPU, unequal_ranks),

@@ -47,7 +47,10 @@ TaskQueue::Request request_of(const Worker& worker, const Tasks& tasks,
     if (supply.brief)
         request.most =
             std::max(request.least, std::min(work.core_seconds / 16, longest_batch * speed));
-    if (!worker.is_cpu()) return request;
+    if (!worker.is_cpu()) {
+        request.abreast = tasks.gpu_abreast;
+        return request;
+    }
     if (tasks.one_thread_each) request.abreast = thread_count();
     if (supply.accelerated_speed > 0)
         request.largest_part =

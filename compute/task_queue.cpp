@@ -19,10 +19,11 @@ Batch TaskQueue::take(const Request& request) {
     if (next_ == sizes_.size()) return batch;
     if (request.largest_part < 1 && sizes_[next_] > request.largest_part * left_) return batch;
 
-    // A worker may be three times slower than it claims. One that is most of the team is trusted
-    // further, since nobody could make up for it anyway.
-    double wanted =
-        std::max(left_ * request.share * std::max(request.share, 1.0 / 3), request.least);
+    // A worker may be three times slower than it claims, and what it holds is missing from `left_`,
+    // by which the others decide whether to go on. One that is nearly all of the team is trusted,
+    // since nobody could make up for it anyway.
+    const double trust = request.share > 0.85 ? request.share : 1.0 / 3;
+    double wanted = std::max(left_ * request.share * trust, request.least);
     if (left_ - wanted < request.least / 2) wanted = 2 * left_;
     wanted = std::min(wanted, request.most);
     for (double taken = 0; next_ < sizes_.size() && !finished_[next_]; batch.last = ++next_) {

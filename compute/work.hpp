@@ -42,6 +42,8 @@ struct Tasks {
     double gpu_cores = Work{}.gpu_cores;
     /// On the CPU a task keeps only one thread busy.
     bool one_thread_each = false;
+    /// An accelerator does this many in little more than the time of one.
+    std::size_t gpu_abreast = 1;
 
     /// `work` in equal parts.
     static Tasks even(std::string_view stage, std::size_t count, Work work) {

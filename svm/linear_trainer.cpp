@@ -260,12 +260,15 @@ private:
 
     [[nodiscard]] Tasks tasks_for(std::size_t fits, std::span<const double> costs) const {
         const auto nonzeros = static_cast<double>(examples_.vectors->shape().nonzeros);
+        // The hinge takes the CPU nine times as long, and a GPU twice.
+        const bool hinge = options_.loss == Loss::hinge;
         return {.stage = "train",
                 .core_seconds =
                     std::vector(fits * divide_up(costs.size() * examples_.outputs(), task_columns),
-                                task_seconds(nonzeros, options_.tolerance)),
-                .gpu_cores = gpu_cores,
-                .one_thread_each = true};
+                                (hinge ? 9 : 1) * task_seconds(nonzeros, options_.tolerance)),
+                .gpu_cores = (hinge ? 4.5 : 1) * gpu_cores,
+                .one_thread_each = true,
+                .gpu_abreast = 128 / task_columns};
     }
 
     LinearFit fit_some(Batch tasks, std::span<const double> costs, std::span<const float> weights,

@@ -64,7 +64,7 @@ private:
         return {.whole_task = 4096,
                 .working_set = 512,
                 .shared_table = std::size_t{1} << 30,
-                .scratch_lines = std::size_t{64} << 20,
+                .scratch_lines = thread_count() * (std::size_t{4} << 20),
                 .block_table = thread_count() * (std::size_t{24} << 20)};
     }
     std::unique_ptr<KernelTable> make_table(const TableSpec& spec) override {

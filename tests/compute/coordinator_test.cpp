@@ -1,5 +1,6 @@
 #include <future>
 
+#include "core/statistics.hpp"
 #include "features/shards.hpp"
 #include "features/term_stream.hpp"
 #include "tests/support/devices.hpp"
@@ -136,6 +137,30 @@ TEST(TaskQueue, UnequalWorkersFinishTogether) {
         clocks[next] += 0.01 * static_cast<double>(batch.size()) / speeds[next];
     }
     EXPECT_LT(std::ranges::max(clocks), 1.05 * std::ranges::min(clocks));
+}
+
+/// A GPU does a task in 1/60 of the time of a core, and 14 cores take one each.
+TEST(TaskQueue, CoresThatTakeWholeRoundsShortenAGpusJob) {
+    for (const std::size_t count : {120, 160, 240, 1000}) {
+        TaskQueue queue(std::vector(count, 1.0), {});
+        double gpu = 0;
+        double cores = 0;
+        for (bool declined = false;;) {
+            if (!declined && cores <= gpu) {
+                const Batch batch = queue.take({.share = 14.0 / 76,
+                                                .most = INFINITY,
+                                                .abreast = 14,
+                                                .largest_part = 1.0 / 60});
+                cores += static_cast<double>(divide_up(batch.size(), 14));
+                declined = batch.size() == 0;
+                continue;
+            }
+            const Batch batch = queue.take({.share = 60.0 / 76, .most = INFINITY, .abreast = 8});
+            if (batch.size() == 0) break;
+            gpu += ratio(batch.size(), 60);
+        }
+        EXPECT_LT(std::max(gpu, cores), 0.89 * ratio(count, 60)) << count;
+    }
 }
 
 TEST(TaskQueue, SkipsWhatIsFinishedAndLetsASlowWorkerDecline) {
