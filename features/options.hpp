@@ -42,6 +42,7 @@ struct FeatureOptions {
     std::size_t max_features = 0;
     /// Any of "none", "auto" (the lists of the languages present) and files of words.
     std::vector<std::string> stop_words{};
+    std::vector<std::string> more_stop_words{};  ///< The words themselves.
     /// The languages for "auto". Empty: found from the text.
     std::vector<std::string> languages{};
     bool sublinear = true;

@@ -78,6 +78,7 @@ TermFilter::TermFilter(FeatureOptions options, Purpose purpose)
     const bool ours = std::erase(choices, "auto") > 0;
     std::erase(choices, "none");
     for (const std::string& file : choices) stop_words_.append(folded_words(read_text(file)));
+    for (const std::string& word : options_.more_stop_words) stop_words_.append(folded_words(word));
     for (const std::string& language : options_.languages) {
         if (ours) stop_words_.append(stop_words_of(language));
     }

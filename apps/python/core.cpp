@@ -119,6 +119,7 @@ void bind_settings(nb::module_& module) {
         .def_rw("max_df", &TermSettings::max_df)
         .def_rw("max_features", &TermSettings::max_features)
         .def_rw("stop_words", &TermSettings::stop_words)
+        .def_rw("more_stop_words", &TermSettings::more_stop_words)
         .def_rw("languages", &TermSettings::languages)
         .def_rw("stem", &TermSettings::stem)
         .def_rw("strip_quotes", &TermSettings::strip_quotes)

@@ -27,7 +27,8 @@ SparseMatrix rows_of(const Vectors& vectors) {
         for (std::size_t i = offsets[row]; i < offsets[row + 1]; ++i) {
             require(columns[i] < width && (i == offsets[row] || columns[i - 1] < columns[i]),
                     "a vector's columns must ascend, and be less than the width");
-            require(std::isfinite(values[i]), "a vector holds NaN or infinity");
+            require(std::isfinite(values[i]),
+                    "a vector holds NaN, or a number past single precision");
             if (values[i] != 0) rows.push(columns[i] + 1, values[i]);
         }
         rows.end_row();

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/names.hpp"
+#include "corpora/text.hpp"
 
 namespace lexatlas {
 namespace {
@@ -47,6 +48,7 @@ FeatureOptions options_of(const TermSettings& settings) {
                            .stem = settings.stem,
                            .max_features = settings.max_features,
                            .stop_words = settings.stop_words,
+                           .more_stop_words = settings.more_stop_words,
                            .languages = settings.languages,
                            .sublinear = settings.sublinear,
                            .smooth_idf = settings.smooth_idf,
@@ -60,6 +62,7 @@ FeatureOptions options_of(const TermSettings& settings) {
         std::tie(terms.min_characters, terms.max_characters) =
             range("char_ngrams", *settings.char_ngrams, TermOptions::most_characters);
     }
+    for (std::string& word : options.more_stop_words) repair_utf8(word);
     if (settings.min_df) options.min_df = count_of("min_df", *settings.min_df);
     if (settings.max_df) options.max_df = count_of("max_df", *settings.max_df);
     return options;

@@ -28,6 +28,14 @@ def test_tfidf_is_scikit_learns(tickets):
     assert ours.vocabulary_ == theirs.vocabulary_
 
 
+def test_stop_words_are_a_language_or_the_words_themselves():
+    def terms(stop_words):
+        return list(TfidfVectorizer(stop_words=stop_words).fit(["the red fish"]).vocabulary_)
+
+    assert terms("english") == ["fish", "red"]
+    assert terms(frozenset({"Red"})) == ["fish", "the"]
+
+
 def test_texts_come_in_many_forms():
     vectorizer = TfidfVectorizer().fit(["red fish", "blue fish"])
     expected = vectorizer.transform(["red fish", ""]).toarray()
@@ -89,6 +97,7 @@ def test_a_map_finds_the_topics_and_places_new_texts(tickets, shell, tmp_path):
     assert adjusted_rand_score(topics.fit_predict(texts), labels) == 1
     assert list(topics.predict([texts[0], "zebra"])) == [topics.labels_[0], -1]
     np.testing.assert_array_equal(topics.transform(texts) @ [1, 5], topics.units_)
+    np.testing.assert_array_equal(topics.fit_transform(iter(texts)), topics.transform(texts))
     topics.write(tmp_path / "map")
     placed = json.loads(shell(f"echo {texts[1]} | lexatlas place map - --format lines"))
     assert placed["unit"] == topics.units_[1]

@@ -67,9 +67,10 @@ class DocumentMap(  # type: ignore[call-arg]
 
     def transform(self, X: Data) -> Array:
         """Each document's column and row on the map, or NaN."""
-        units = self._place(X).units
-        rows, columns = np.divmod(units, self.shape_[0])
-        return np.where(units[:, None] < 0, np.nan, np.column_stack([columns, rows]))
+        return self._positions(self._place(X).units)
+
+    def fit_transform(self, X: Data, y: Iterable[object] | None = None) -> Array:
+        return self._positions(self.fit(X, y).units_)
 
     def write(self, folder: FilePath) -> None:
         """Writes the page, the tables and the model, as `lexatlas cluster` does."""
@@ -110,6 +111,10 @@ class DocumentMap(  # type: ignore[call-arg]
         self._page: str | None = None
         self.cluster_names_ = fitted.names()
         self.shape_ = (fitted.columns(), fitted.rows())
+
+    def _positions(self, units: Array) -> Array:
+        rows, columns = np.divmod(units, self.shape_[0])
+        return np.where(units[:, None] < 0, np.nan, np.column_stack([columns, rows]))
 
     def _place(self, X: Data) -> _core.Places:
         check_is_fitted(self)

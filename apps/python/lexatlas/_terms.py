@@ -1,5 +1,6 @@
 """The parameters that say how a text becomes terms."""
 
+from collections.abc import Collection
 from typing import TypeAlias
 
 from lexatlas import _core
@@ -16,14 +17,17 @@ class Terms:
     min_df: float | None = None
     max_df: float | None = None
     max_features: int | None = None
-    stop_words: str | None = None
+    stop_words: str | Collection[str] | None = None
     language: str | list[str] | None = None
     stem: bool | None = None
     strip_quotes: bool = False
 
     def _terms(self, **more: object) -> _core.TermSettings:
-        if not isinstance(self.stop_words, str | None):
-            raise ValueError('stop_words: give "auto", "none" or the name of a file of words')
+        lists, words, language = self.stop_words, None, self.language
+        if not isinstance(lists, str | None):
+            lists, words = "none", list(lists)
+        elif lists == "english":
+            lists, language = "auto", "en"
         return settings(
             _core.TermSettings,
             ngrams=self.ngram_range,
@@ -31,8 +35,9 @@ class Terms:
             min_df=self.min_df,
             max_df=self.max_df,
             max_features=self.max_features,
-            stop_words=listed("auto" if self.stop_words == "english" else self.stop_words),
-            languages=listed("en" if self.stop_words == "english" else self.language),
+            stop_words=listed(lists),
+            more_stop_words=words,
+            languages=listed(language),
             stem=self.stem,
             strip_quotes=self.strip_quotes,
             **more,

@@ -130,5 +130,5 @@ class TextClassifier(Classifier, Terms):
         return tags
 
 
-def _lists_labels(y: Collection[object]) -> bool:
-    return getattr(y, "ndim", 1) == 1 and all(isinstance(some, list | tuple | set) for some in y)
+def _lists_labels(y: object) -> bool:
+    return isinstance(y, Collection) and all(isinstance(some, list | tuple | set) for some in y)

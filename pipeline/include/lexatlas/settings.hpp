@@ -37,7 +37,8 @@ struct TermSettings {
     std::optional<Frequency> min_df{};
     std::optional<Frequency> max_df{};
     std::size_t max_features = 0;
-    std::vector<std::string> stop_words{};  ///< Any of "none", "auto" and files of words.
+    std::vector<std::string> stop_words{};       ///< Any of "none", "auto" and files of words.
+    std::vector<std::string> more_stop_words{};  ///< The words themselves.
     std::vector<std::string> languages{};
     std::optional<bool> stem{};
     bool strip_quotes = false;
