@@ -9,6 +9,15 @@ import pytest
 from lexatlas import LSSVC, SVC, LinearSVC, TextClassifier
 
 
+@pytest.fixture
+def ctrl_c():
+    """A shell's background job starts with the signal ignored."""
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, earlier)
+
+
+@pytest.mark.usefixtures("ctrl_c")
 @pytest.mark.parametrize(
     "endless",
     [
