@@ -1,3 +1,4 @@
+#include "core/random.hpp"
 #include "corpora/source.hpp"
 
 namespace lexatlas {
@@ -27,16 +28,12 @@ public:
 private:
     static ParsedChunk copy(const DocumentBatch& held, std::size_t first, std::size_t last) {
         ParsedChunk chunk;
-        std::vector<Index> rows;
-        for (Index d = first; d < last; ++d) {
-            if (held.texts.empty()) {
-                rows.push_back(d);
-            } else {
-                chunk.documents.texts.push_back(held.texts[d]);
-            }
+        if (held.texts.empty())
+            chunk.documents.vectors = select_rows(held.vectors, sequence(last - first, first));
+        for (std::size_t d = first; d < last; ++d) {
+            if (!held.texts.empty()) chunk.documents.texts.push_back(held.texts[d]);
             chunk.end_document({}, held.records.labels.empty() ? "" : held.records.labels[d]);
         }
-        if (!rows.empty()) chunk.documents.vectors = select_rows(held.vectors, rows);
         return chunk;
     }
 

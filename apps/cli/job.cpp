@@ -1,22 +1,16 @@
 #include "apps/cli/job.hpp"
 
-#include <set>
 #include "apps/cli/terminal.hpp"
+#include "compute/device_list.hpp"
 #include "pipeline/report.hpp"
 
 namespace lexatlas::cli {
 
 Job::Job(CommandLine& command_line) : command_line_(command_line) {
     command_line.section("Running");
-    command_line.option("device", "LIST", "auto (the default), or any of cpu, cuda and opencl",
-                        [this](const Value& value) {
-                            std::set<DeviceKind> kinds;
-                            if (value.text != "auto") {
-                                for (const Value& item : value.list())
-                                    kinds.insert(item.choice<DeviceKind>());
-                            }
-                            options_.devices.assign(kinds.begin(), kinds.end());
-                        });
+    command_line.option(
+        "device", "LIST", "auto (the default), or any of cpu, cuda and opencl",
+        [this](const Value& value) { options_.devices = parse_devices(value.text, value.option); });
     command_line.option("threads", "N", "default: all cores that are free to use",
                         [this](const Value& value) { options_.threads = value.count(1); });
     command_line.option("memory", "SIZE",

@@ -2,9 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <set>
-
-#include "core/names.hpp"
+#include "compute/device_list.hpp"
 #include "corpora/documents.hpp"
 #include "corpora/text.hpp"
 
@@ -66,22 +64,16 @@ Input input_of(const Documents& documents) {
     return {.held = held};
 }
 
-ComputeOptions options_of(const RunSettings& run) {
-    std::set<DeviceKind> kinds;
-    if (run.device != "auto") {
-        for (const std::string_view name : split(run.device, ','))
-            kinds.insert(parse_name<DeviceKind>(trim(name), "device"));
-    }
-    return {.devices = {kinds.begin(), kinds.end()}, .memory = run.memory, .seed = run.seed};
-}
-
 }  // namespace
 
 void call(const Documents& documents, const RunSettings& run,
           const std::function<void(const Input&, Context&)>& job) {
     const Input input = input_of(documents);
     run_on_threads(run.threads, run.stop, [&] {
-        Context context(options_of(run), run.on_message);
+        Context context({.devices = parse_devices(run.device, "device"),
+                         .memory = run.memory,
+                         .seed = run.seed},
+                        run.on_message);
         job(input, context);
     });
 }
