@@ -18,7 +18,6 @@ public:
 
     /// Its kind, such as "cpu" or "cuda".
     [[nodiscard]] virtual std::string name() const = 0;
-    [[nodiscard]] virtual std::string description() const = 0;
 
     /// The working memory that is not yet taken, in bytes.
     [[nodiscard]] virtual std::size_t free_memory() const = 0;

@@ -28,8 +28,7 @@ Roster::Roster(const ComputeOptions& options, const Team& team, Journal& journal
     std::promise<std::shared_ptr<Device>> started;
     started.set_value(make_cpu_device(memory));
     cpu_.starting = started.get_future();
-    cpu_.hardware = {.description = cpu_.device().description(),
-                     .address = std::string(Hardware::host)};
+    cpu_.hardware = {.description = cpu_description(), .address = std::string(Hardware::host)};
     cpu_.reason = allows(DeviceKind::cpu)
                       ? "it reads and writes, and takes the work that no accelerator does sooner"
                       : "it reads and writes";

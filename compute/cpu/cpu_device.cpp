@@ -24,9 +24,6 @@ public:
     explicit CpuDevice(std::size_t memory) : budget_(memory) {}
 
     [[nodiscard]] std::string name() const override { return "cpu"; }
-    [[nodiscard]] std::string description() const override {
-        return fmt::format("{}, {}", counted(thread_count(), "thread"), simd::instruction_set());
-    }
     [[nodiscard]] std::size_t free_memory() const override {
         return budget_ > 0 ? budget_ : available_memory() / 10 * 7;
     }
@@ -79,6 +76,10 @@ private:
 };
 
 }  // namespace
+
+std::string cpu_description() {
+    return fmt::format("{}, {}", counted(thread_count(), "thread"), simd::instruction_set());
+}
 
 std::unique_ptr<Device> make_cpu_device(std::size_t memory) {
     return std::make_unique<CpuDevice>(memory);

@@ -18,7 +18,6 @@ public:
     CudaDevice(int number, std::size_t memory) : gpu_(number, memory) {}
 
     [[nodiscard]] std::string name() const override { return "cuda"; }
-    [[nodiscard]] std::string description() const override { return gpu_.description(); }
     [[nodiscard]] std::size_t free_memory() const override { return gpu_.free_memory(); }
     [[nodiscard]] std::size_t peak_memory() const override { return gpu_.peak_memory(); }
 

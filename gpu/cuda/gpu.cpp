@@ -97,8 +97,4 @@ void Gpu::release(void* memory, std::size_t bytes) noexcept {
     used_ -= bytes;
 }
 
-std::string Gpu::description() const {
-    return describe(number_).description;
-}
-
 }  // namespace lexatlas::cuda

@@ -36,7 +36,6 @@ public:
     [[nodiscard]] std::size_t peak_memory() const { return peak_; }
     /// The most shared memory that one block may ask for.
     [[nodiscard]] std::size_t shared_memory() const { return shared_memory_; }
-    [[nodiscard]] std::string description() const;
 
 private:
     int number_;

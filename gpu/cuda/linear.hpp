@@ -27,7 +27,7 @@ public:
     Array<float> weights;
 };
 
-/// Preconditioned nonlinear conjugate gradients on the primal, for up to 128 columns at a time.
+/// By the method of gpu/linear_descent.hpp.
 LinearFit fit_linear(Gpu& gpu, const LinearTask& task);
 
 }  // namespace lexatlas::cuda

@@ -50,7 +50,6 @@ public:
     Gpu& operator=(const Gpu&) = delete;
     ~Gpu() { clFinish(queue()); }
 
-    [[nodiscard]] const std::string& description() const { return chip_.hardware.description; }
     [[nodiscard]] cl_command_queue queue() const { return queue_.get(); }
 
     /// Null for no bytes.

@@ -1,18 +1,11 @@
-// With slack z_i = 1 - y_i w . x_i and cost c_i, a column's gradient is w - X' y a, for
-//
-//     a_i = max(2 c_i z_i, 0)                  with the squared hinge,
-//     a_i = clamp(b_i + 2 c_i z_i, 0, c_i)     with the hinge,
-//
-// whose corner an augmented Lagrangian smooths: the anchor b moves to a from time to time. The
-// duality gap at a is |gradient|^2 / 2, plus the sum of loss_i - a_i z_i for the hinge.
 #include "gpu/opencl/linear.hpp"
 
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cmath>
 
 #include "core/parallel.hpp"
+#include "gpu/linear_descent.hpp"
 #include "gpu/opencl/matrix.hpp"
 
 namespace lexatlas::opencl {
@@ -108,55 +101,7 @@ Examples upload_examples(Gpu& gpu, const LinearTask& task) {
             .squares = {gpu, weighted_squares(postings, task.weights)}};
 }
 
-/// What the kernels are told of a column, as in kernels/linear.cl.
-struct Control {
-    float cost = 0;
-    Index positive_class = 0;
-    float distance = 0;  ///< Along the direction.
-    float momentum = 0;  ///< How much of the last direction the next one keeps.
-    Index reanchor = 0;
-};
-
-/// What the host remembers of a column.
-struct Descent {
-    double objective = 0;
-    double gap = 0;
-    double last_norm = INFINITY;
-    bool searching = false;
-    /// The line's minimum lies between these.
-    double low = 0;
-    double high = 0;
-
-    /// Judges the point from the sums of move_rows and move_weights, and plans the next turn.
-    void review(const Sums& by_rows, const Sums& by_features, double tolerance, Control& control) {
-        const double corner_gap = by_rows[1];
-        const auto [weight_square, gradient_square, norm, overlap] = by_features;
-        objective = weight_square / 2 + by_rows[0];
-        gap = objective == 0 ? 0 : (gradient_square / 2 + corner_gap) / objective;
-        searching = gap > tolerance;
-        low = -INFINITY;
-        high = INFINITY;
-        control.distance = 0;
-        // Polak and Ribiere's momentum, which starts afresh with each new anchor.
-        control.momentum = static_cast<float>(std::max((norm - overlap) / last_norm, 0.0));
-        control.reanchor = searching && gradient_square < corner_gap ? 1 : 0;
-        last_norm = control.reanchor != 0 || norm == 0 ? INFINITY : norm;
-    }
-
-    /// One step of Newton's method along the line, from the sums of turn and probe_line.
-    void approach(const Sums& line, const Sums& loss, Control& control) {
-        if (!searching) return;
-        const double here = control.distance;
-        const double slope = line[0] + here * line[1] + loss[0];
-        (slope < 0 ? low : high) = here;
-        const double newton = slope == 0 ? here : here - slope / (line[1] + loss[1]);
-        const double next = newton < low || newton > high ? (low + high) / 2 : newton;
-        control.distance = static_cast<float>(next);
-        searching = std::abs(next - here) > 0.03 * std::abs(next);
-    }
-};
-
-/// Some columns of a task, padded to a power of two by columns of no cost.
+/// Some columns of a task, padded to a power of two, with the passes that `descend` asks for.
 class Block {
 public:
     Block(Gpu& gpu, const Examples& examples, const LinearTask& task,
@@ -165,8 +110,8 @@ public:
           examples_(examples),
           task_(task),
           width_(std::bit_ceil(columns.size())),
-          descents_(columns.size()),
-          controls_(width_),
+          count_(columns.size()),
+          controls_(controls_for(columns, width_)),
           device_controls_(gpu, width_),
           partial_(gpu, groups_for(examples.height() * width_).count * group_size),
           totals_(gpu, width_),
@@ -178,25 +123,38 @@ public:
           weights_(zeros<float>(gpu, examples.backward.rows() * width_)),
           directions_(zeros<float>(gpu, weights_.size())),
           gradients_(zeros<float>(gpu, weights_.size())),
-          pulls_(gpu, weights_.size()) {
-        for (std::size_t k = 0; k < columns.size(); ++k)
-            controls_[k] = {.cost = columns[k].cost, .positive_class = columns[k].positive_class};
-    }
+          pulls_(gpu, weights_.size()) {}
 
     void solve(LinearFit& fit) {
         aim_at_best_bias();
-        for (std::size_t iteration = 0; step() && iteration < task_.max_iterations; ++iteration)
-            search_line();
+        descend(*this, controls_, count_, task_, fit);
         const std::size_t features = examples_.backward.rows();
         const auto keep = [&](const auto& offsets, const auto& columns, const auto& values) {
-            gpu_.run("linear/keep_weights", item_per(features), weights_, features, width_,
-                     descents_.size(), task_.negligible, offsets, columns, values);
+            gpu_.run("linear/keep_weights", item_per(features), weights_, features, width_, count_,
+                     task_.negligible, offsets, columns, values);
         };
-        fit.blocks.push_back(collect_rows(gpu_, features, descents_.size(), keep).download());
-        for (const Descent& descent : descents_) {
-            fit.objectives.push_back(descent.objective);
-            fit.gaps.push_back(descent.gap);
-        }
+        fit.blocks.push_back(collect_rows(gpu_, features, count_, keep).download());
+    }
+
+    std::vector<Sums> move_rows() {
+        return pass("linear/move_rows", slacks_, signed_costs_, anchors_, slacks_, work_);
+    }
+
+    std::vector<Sums> move_weights() {
+        examples_.backward.multiply(work_, width_, scratch_, pulls_);
+        return pass("linear/move_weights", weights_, examples_.squares, directions_, pulls_,
+                    weights_, gradients_);
+    }
+
+    std::vector<Sums> turn() {
+        auto lines =
+            pass("linear/turn", weights_, examples_.squares, weights_, gradients_, directions_);
+        examples_.forward.multiply(directions_, width_, scratch_, work_);
+        return lines;
+    }
+
+    std::vector<Sums> probe_line() {
+        return pass("linear/probe_line", slacks_, signed_costs_, anchors_, slacks_, work_);
     }
 
 private:
@@ -228,43 +186,13 @@ private:
         slacks_.fill(1);
     }
 
-    /// Moves each column by its distance. False if all are then done.
-    bool step() {
-        const auto by_rows =
-            pass("linear/move_rows", slacks_, signed_costs_, anchors_, slacks_, work_);
-        examples_.backward.multiply(work_, width_, scratch_, pulls_);
-        const auto by_features = pass("linear/move_weights", weights_, examples_.squares,
-                                      directions_, pulls_, weights_, gradients_);
-        for (std::size_t k = 0; k < descents_.size(); ++k)
-            descents_[k].review(by_rows[k], by_features[k], task_.tolerance, controls_[k]);
-        return searching();
-    }
-
-    /// Finds each column's next direction, and the distance to go.
-    void search_line() {
-        constexpr int most_probes = 12;
-        const auto lines =
-            pass("linear/turn", weights_, examples_.squares, weights_, gradients_, directions_);
-        examples_.forward.multiply(directions_, width_, scratch_, work_);
-        for (int probe = 0; probe < most_probes && searching(); ++probe) {
-            const auto losses =
-                pass("linear/probe_line", slacks_, signed_costs_, anchors_, slacks_, work_);
-            for (std::size_t k = 0; k < descents_.size(); ++k)
-                descents_[k].approach(lines[k], losses[k], controls_[k]);
-        }
-    }
-
-    [[nodiscard]] bool searching() const {
-        return std::ranges::any_of(descents_, &Descent::searching);
-    }
-
     Gpu& gpu_;
     const Examples& examples_;
     const LinearTask& task_;
     Index width_;
-    std::vector<Descent> descents_;
-    std::vector<Control> controls_;
-    Array<Control> device_controls_;
+    std::size_t count_;
+    std::vector<ColumnControl> controls_;
+    Array<ColumnControl> device_controls_;
     Array<Sums> partial_;
     Array<Sums> totals_;
     Array<float> scratch_;

@@ -17,7 +17,6 @@ public:
     OpenclDevice(const Chip& chip, std::size_t memory) : gpu_(chip, memory) {}
 
     [[nodiscard]] std::string name() const override { return "opencl"; }
-    [[nodiscard]] std::string description() const override { return gpu_.description(); }
     [[nodiscard]] std::size_t free_memory() const override { return gpu_.free_memory(); }
     [[nodiscard]] std::size_t peak_memory() const override { return gpu_.peak_memory(); }
 

@@ -13,7 +13,6 @@ public:
         : fake_(std::move(fake)), worker_(make_cpu_device(fake_.memory)) {}
 
     [[nodiscard]] std::string name() const override { return "fake"; }
-    [[nodiscard]] std::string description() const override { return "a fake"; }
     [[nodiscard]] std::size_t free_memory() const override { return worker_->free_memory(); }
     [[nodiscard]] std::size_t peak_memory() const override { return 0; }
 

@@ -1,8 +1,8 @@
-// The passes of gpu/opencl/linear.cpp, which has the method. Blocks are row-major and `width` wide,
-// a power of two that divides GROUP_SIZE. All is bound by memory bandwidth.
+// The passes of gpu/linear_descent.hpp, which has the method. Blocks are row-major and `width`
+// wide, a power of two that divides GROUP_SIZE. All is bound by memory bandwidth.
 #include "common.cl"
 
-/// As in gpu/opencl/linear.cpp.
+/// The host's `ColumnControl`.
 typedef struct {
     float cost;
     uint positive_class;
@@ -122,7 +122,6 @@ KERNEL void probe_line(PASS, global const float* signed_costs, global const floa
     partial[item_number()] = sums;
 }
 
-/// A small part of the Hessian's diagonal (Hsia, Chiang and Lin 2018).
 HELPER float preconditioned(float gradient, float cost, float square) {
     return gradient / (1 + 0.04f * cost * square);
 }
