@@ -34,8 +34,10 @@ target_link_options(lexatlas_library PRIVATE -Wl,--exclude-libs,ALL)
 target_compile_features(lexatlas_library PUBLIC cxx_std_20)
 target_include_directories(lexatlas_library PUBLIC
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/pipeline/include> $<INSTALL_INTERFACE:include>)
+# Settings are structs that later releases add to, so programs are compiled again for each.
 set_target_properties(lexatlas_library PROPERTIES OUTPUT_NAME lexatlas EXPORT_NAME lexatlas
-    SOVERSION 0 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS apps/cli/*.cpp)
 add_executable(lexatlas ${cli_sources})

@@ -85,8 +85,15 @@ Path model_path(const Path& given) {
     return std::filesystem::is_directory(given, ignored) ? given / "map.model" : given;
 }
 
-ModelReader::ModelReader(const Path& path) : path_(path), file_(path) {
-    const std::string_view bytes = file_.view();
+ModelReader::ModelReader(const Path& path, Holding holding) : path_(path) {
+    const auto file = std::make_shared<const FileBytes>(path);
+    std::string_view bytes = file->view();
+    owner_ = file;
+    if (holding == Holding::copied) {
+        const auto copy = std::make_shared<const std::string>(bytes);
+        bytes = *copy;
+        owner_ = copy;
+    }
     if (bytes.size() < word || !bytes.substr(word).starts_with(signature)) {
         throw Error(fmt::format(
             "{}: not a lexatlas model; give the model first, as `train` or `cluster` wrote it",

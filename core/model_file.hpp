@@ -68,19 +68,22 @@ Path model_path(const Path& given);
 /// A stored model whose checksum and version have been checked.
 class ModelReader {
 public:
-    explicit ModelReader(const Path& path);
+    /// A mapped file opens at once, but must not be written over while the model lives.
+    enum class Holding : std::uint8_t { mapped, copied };
+
+    explicit ModelReader(const Path& path, Holding holding = Holding::mapped);
 
     [[nodiscard]] const Path& path() const { return path_; }
     [[nodiscard]] const std::string& kind() const { return kind_; }
     [[nodiscard]] const Json& settings() const { return settings_; }
 
-    /// An array where it lies, for as long as a copy of `bytes` lives.
+    /// An array where it lies, for as long as a copy of `owner` lives.
     template <class T>
     [[nodiscard]] std::span<const T> view(const std::string& name) const {
         const std::string_view bytes = tensor(name, tensor_type<T>(), sizeof(T));
         return {reinterpret_cast<const T*>(bytes.data()), bytes.size() / sizeof(T)};
     }
-    [[nodiscard]] const FileBytes& bytes() const { return file_; }
+    [[nodiscard]] const std::shared_ptr<const void>& owner() const { return owner_; }
 
     template <class T, class Array = std::vector<T>>
     [[nodiscard]] Array array(const std::string& name) const {
@@ -101,7 +104,7 @@ private:
                                           std::size_t item_size) const;
 
     Path path_;
-    FileBytes file_;
+    std::shared_ptr<const void> owner_;
     std::string_view data_;
     Json header_;
     std::string kind_;

@@ -12,6 +12,9 @@ public:
 
     [[nodiscard]] std::string name() const override { return held_name; }
     [[nodiscard]] bool holds_vectors() const override { return held_.texts.empty(); }
+    [[nodiscard]] std::optional<std::size_t> columns() const override {
+        return held_.vectors.width - 1;
+    }
 
     Chunk next() override {
         const std::size_t count = holds_vectors() ? held_.vectors.rows() : held_.texts.size();

@@ -149,6 +149,7 @@ public:
     }
 
     [[nodiscard]] std::size_t rows() const { return rows_; }
+    [[nodiscard]] std::size_t columns() const { return columns_; }
 
     void add_row(std::size_t row, ParsedChunk& chunk) const {
         std::vector<LibsvmEntry> entries;
@@ -217,6 +218,7 @@ public:
 
     [[nodiscard]] std::string name() const override { return name_; }
     [[nodiscard]] bool holds_vectors() const override { return true; }
+    [[nodiscard]] std::optional<std::size_t> columns() const override { return matrix_->columns(); }
 
     Chunk next() override {
         constexpr std::size_t chunk_rows = 1024;
@@ -225,6 +227,7 @@ public:
             std::exchange(next_, std::min(next_ + chunk_rows, matrix_->rows()));
         return [first, last = next_, matrix = matrix_] {
             ParsedChunk chunk;
+            chunk.documents.vectors.width = matrix->columns() + 1;
             for (std::size_t row = first; row < last; ++row) {
                 try {
                     matrix->add_row(row, chunk);

@@ -74,6 +74,7 @@ Reader::Reader(Input input, LabelUse labels, Journal& journal, std::uint64_t see
     }
     if (paths.size() > 1) name_ += fmt::format(" and {} more", paths.size() - 1);
     holds_vectors_ = open_next_source() && source_->holds_vectors();
+    if (holds_vectors_) columns_ = source_->columns();
 }
 
 bool Reader::open_next_source() {

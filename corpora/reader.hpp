@@ -29,6 +29,8 @@ public:
     /// "a.jsonl", or "a.jsonl and 2 more", for messages.
     [[nodiscard]] const std::string& name() const { return name_; }
     [[nodiscard]] bool holds_vectors() const { return holds_vectors_; }
+    /// Where the first input is a matrix.
+    [[nodiscard]] std::optional<std::size_t> columns() const { return columns_; }
     /// A guess from the files' sizes and the batches finished so far, for those who finish them.
     [[nodiscard]] InputSize expected_size() const;
 
@@ -71,6 +73,7 @@ private:
     Team* team_ = nullptr;  ///< Null unless the chunks are dealt.
     std::string name_;
     bool holds_vectors_ = false;
+    std::optional<std::size_t> columns_;
 
     std::vector<DocumentBatch> held_;  ///< Read, and not yet streamed.
 

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -40,6 +41,8 @@ public:
 
     [[nodiscard]] virtual std::string name() const = 0;
     [[nodiscard]] virtual bool holds_vectors() const { return false; }
+    /// Of a matrix. Rows of LIBSVM data do not say how long they could be.
+    [[nodiscard]] virtual std::optional<std::size_t> columns() const { return std::nullopt; }
     /// Whether its records have fields of their own, besides an id and a label.
     [[nodiscard]] virtual bool has_fields() const { return false; }
     /// Null at the end.

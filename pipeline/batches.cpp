@@ -19,6 +19,13 @@ void require_kind(const Reader& reader, bool texts) {
         reader.name()));
 }
 
+void require_columns(const Reader& reader, std::size_t columns) {
+    if (reader.columns().value_or(columns) == columns) return;
+    throw Error(
+        fmt::format("{}: has {}, but the model was made from {}; give it vectors like those",
+                    reader.name(), counted(reader.columns().value_or(0), "column"), columns));
+}
+
 void for_each_large_batch(Reader& reader,
                           const std::function<SparseMatrix(DocumentBatch&)>& to_rows,
                           const std::function<void(DocumentBatch)>& consume) {

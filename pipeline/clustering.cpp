@@ -133,8 +133,9 @@ MappedCollection cluster(Input input, const ClusterOptions& options, Context& co
     Reader reader(input, LabelUse::optional, context.journal, context.seed);
     check_options(options, reader);
     const bool of_text = !reader.holds_vectors() && options.vectors.empty();
-    SparseMatrix given =
-        options.vectors.empty() ? SparseMatrix() : read_vectors(options.vectors, context);
+    SparseMatrix given = options.vectors.empty()
+                             ? SparseMatrix()
+                             : read_vectors(options.vectors, std::nullopt, context);
     FeatureOptions features = options.features;
     features.may_quote = options.with_text;
     Collection collection = read_collection(reader, features,

@@ -15,6 +15,18 @@ void keep_worst(std::vector<Evaluation::Mistake>& mistakes) {
     mistakes.resize(std::min(mistakes.size(), count));
 }
 
+/// A class from a program's memory may be spelled "1.0", where a file's would be read as "1".
+StringSet as_in_files(const StringList& classes) {
+    const StringSet given(classes);
+    StringSet labels;
+    for (std::size_t c = 0; c < classes.size(); ++c) {
+        const std::string_view plain = canonical_label(classes[c]);
+        const bool taken = given.find(plain) != no_index || labels.find(plain) != no_index;
+        labels.insert(taken ? classes[c] : plain);
+    }
+    return labels;
+}
+
 void add_answer(const DocumentBatch& batch, std::size_t d, const Prediction& prediction,
                 StringSet& labels, Evaluation& evaluation) {
     constexpr std::size_t quoted_bytes = 2000;
@@ -52,7 +64,7 @@ Evaluation evaluate(const Predictor& predictor, const Input& input, Context& con
     const bool regression = predictor.classes().empty();
     Evaluation evaluation{.multi_label = predictor.multi_label(),
                           .calibrated = predictor.calibrated()};
-    StringSet labels(predictor.classes());
+    StringSet labels = as_in_files(predictor.classes());
     std::size_t unlabelled = 0;
     const auto tally = [&](const DocumentBatch& batch, std::span<const Prediction> predictions) {
         const Records& records = batch.records;

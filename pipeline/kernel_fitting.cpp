@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "core/names.hpp"
 #include "pipeline/fitting.hpp"
 #include "svm/fitting.hpp"
@@ -22,6 +24,25 @@ std::optional<SearchOptions> search_for(const TrainOptions& options, const Train
     if (axes && options.cost) axes->costs = {*options.cost};
     if (axes && options.gamma) axes->gammas = {*options.gamma};
     return axes;
+}
+
+/// Platt's sigmoids count every example once, which would undo the weights. In a world with that
+/// many more of a class, its odds are that much higher.
+void weigh_odds(const SvmParameters& parameters, KernelMachine& machine) {
+    if (machine.sigmoids.empty()) return;
+    auto sigmoid = machine.sigmoids.begin();
+    for (std::size_t a = 0; a < machine.expansion().classes(); ++a) {
+        for (std::size_t b = a + 1; b < machine.expansion().classes(); ++b)
+            (sigmoid++)->offset -= std::log(parameters.weight_of(a) / parameters.weight_of(b));
+    }
+}
+
+Json::Object facts_of(const SvmParameters& parameters) {
+    Json::Object facts{{"tolerance", parameters.tolerance}};
+    if (takes_cost(parameters.type)) facts.emplace_back("C", parameters.cost);
+    if (takes_nu(parameters.type)) facts.emplace_back("nu", parameters.nu);
+    if (parameters.type == SvmType::epsilon_svr) facts.emplace_back("epsilon", parameters.epsilon);
+    return facts;
 }
 
 }  // namespace
@@ -50,23 +71,23 @@ FitOutcome fit_kernel_machine(const FitRequest& request, Context& context) {
         parameters.cost = grid.best().cost;
         parameters.kernel.gamma = grid.best().gamma;
         const std::string split = fmt::format("{} random folds", grid.folds);
-        held_out = Json::Object{{grid.regression ? "mse" : "accuracy", grid.best().score},
-                                {"split", split}};
+        held_out =
+            Json::Object{{std::string(name_of(grid.metric)), grid.best().score}, {"split", split}};
         outcome.estimate =
-            grid.regression
+            grid.regression()
                 ? fmt::format("Held-out mean squared error {:.4g}: {}", grid.best().score, split)
-                : fmt::format("Held-out accuracy {:.1f}%: {}", 100 * grid.best().score, split);
+                : fmt::format("Held-out {}accuracy {:.1f}%: {}",
+                              grid.metric == Metric::accuracy ? "" : "weighted ",
+                              100 * grid.best().score, split);
     }
     FoldDealer dealer(context.seed);
     const bool calibrates =
         options.probability || (!options.solver && outcome.search && classifies(parameters.type));
-    const KernelMachine& machine = outcome.machine.emplace<KernelMachine>(
+    KernelMachine& machine = outcome.machine.emplace<KernelMachine>(
         fit_machine(data, parameters, calibrates ? &dealer : nullptr, context).machine);
-    outcome.facts = {{"C", parameters.cost},
-                     {"nu", parameters.nu},
-                     {"epsilon", parameters.epsilon},
-                     {"tolerance", parameters.tolerance},
-                     {"held_out", std::move(held_out)}};
+    weigh_odds(parameters, machine);
+    outcome.facts = facts_of(parameters);
+    outcome.facts.emplace_back("held_out", std::move(held_out));
     outcome.description =
         fmt::format("SVM with {} kernel, C = {:g}, gamma = {:.4g}, {}",
                     name_of(parameters.kernel.type), parameters.cost, parameters.kernel.gamma,

@@ -70,7 +70,8 @@ Predictor Predictor::load(const ModelReader& file) {
                                 file.path().string(), printable(file.kind()),
                                 file.kind() == Vectorizer::kind ? "vectorize --model" : "place"));
     }
-    Parts parts{.scaling = Scaling::load(file),
+    Parts parts{.columns = file.settings()["columns"].count(),
+                .scaling = Scaling::load(file),
                 .classes = file.strings("classes"),
                 .class_sizes = file.array<Index>("class_sizes"),
                 .training = file.settings()["training"]};
@@ -113,6 +114,7 @@ bool Predictor::calibrated() const {
 void Predictor::save(OutputFile& file) const {
     ModelWriter writer{std::string(kind())};
     if (parts_.vectorizer) parts_.vectorizer->save(writer);
+    writer.set("columns", parts_.columns);
     parts_.scaling.save(writer);
     if (const auto* scoring = std::get_if<ScoringMachine>(&parts_.machine)) {
         scoring->scorer->save(writer);
@@ -135,6 +137,7 @@ Json Predictor::describe() const {
                         {"calibrated", calibrated()},
                         {"multi_label", multi_label()},
                         {"features", parts_.vectorizer ? parts_.vectorizer->settings() : Json()},
+                        {"columns", parts_.vectorizer ? Json() : Json(parts_.columns)},
                         {"scale", name_of(parts_.scaling.kind())},
                         {"classes", parts_.classes.items()}};
 }
@@ -148,7 +151,8 @@ std::vector<std::vector<Evidence>> Predictor::strongest_terms(std::size_t count)
 
 Prediction Predictor::prior(std::size_t top) const {
     std::vector<double> shares(parts_.class_sizes.begin(), parts_.class_sizes.end());
-    for (double& share : shares) share = ratio(share, parts_.training["examples"].count());
+    for (double& share : shares)
+        share = ratio(share, parts_.training["examples"].count()) - (calibrated() ? 0 : 1);
     const Index best = std::ranges::max_element(shares) - shares.begin();
     Prediction prediction{.best = {.class_number = best, .score = shares[best]},
                           .top = ranked(shares, best, top)};
@@ -191,6 +195,7 @@ void Predictor::predict(const Input& input, const PredictOptions& options, const
             "linear");
     Reader reader(input, options.labels, context.journal, context.seed);
     require_kind(reader, parts_.vectorizer.has_value());
+    require_columns(reader, parts_.columns);
     const auto to_rows = [&](DocumentBatch& batch) {
         return parts_.vectorizer ? parts_.vectorizer->transform(batch.texts)
                                  : std::move(batch.vectors);

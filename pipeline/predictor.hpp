@@ -47,6 +47,7 @@ public:
 
     struct Parts {
         std::optional<Vectorizer> vectorizer{};  ///< Empty where the input is vectors.
+        std::size_t columns = 0;                 ///< Of the vectors that were given for training.
         Scaling scaling{};
         std::variant<KernelMachine, ScoringMachine> machine{};
         StringList classes{};  ///< Empty for regression.
@@ -60,7 +61,7 @@ public:
     void save(OutputFile& file) const;
 
     /// Hands the results to `sink` batch by batch, in order. A text with no known term gets the
-    /// commonest class, scored by its share in training.
+    /// commonest class, scored by its share in training: as a margin, that share less 1.
     void predict(const Input& input, const PredictOptions& options, const Sink& sink,
                  Context& context) const;
 

@@ -190,6 +190,10 @@ FitOutcome fit_scoring_machine(const FitRequest& request, Context& context) {
         !options.group_field.empty()) {
         const Ties ties = request.ties();
         Validation validation(examples, *plan.trainer, choose_split(request, ties, context));
+        if (validation.split().folds.empty() && options.find_suspects) {
+            throw Error(request.source +
+                        ": --suspects must hold examples out, but all are of one group or time");
+        }
         if (validation.split().folds.empty()) {
             context.journal.warn(
                 "nothing can be held out, since the examples are all of one group or time; scores "

@@ -51,11 +51,12 @@ std::string_view unguarded(std::string_view cell) {
 
 }  // namespace
 
-SparseMatrix read_vectors(const Path& path, Context& context) {
+SparseMatrix read_vectors(const Path& path, std::optional<std::size_t> columns, Context& context) {
     Reader reader({.paths = {path}}, LabelUse::ignored, context.journal, context.seed);
     if (!reader.holds_vectors())
         throw Error(path.string() +
                     ": holds no vectors; --vectors takes .npy, .npz or LIBSVM data");
+    if (columns) require_columns(reader, *columns);
     return copy_of(read_collection(reader, {}, {}, context).vectors->host());
 }
 
@@ -134,13 +135,14 @@ void TopicMap::place(const Input& input, const Path& vectors, const Sink& sink,
     };
     if (vectors.empty()) {
         require_kind(reader, is_of_text());
+        require_columns(reader, columns());
         for_each_large_batch(
             reader, [&](DocumentBatch& batch) { return vectors_of(batch, reader.name()); },
             place_rows);
     } else {
         if (is_of_text())
             throw UsageError("--vectors: this map was made from texts alone; leave the option out");
-        DocumentBatch all{.vectors = read_vectors(vectors, context)};
+        DocumentBatch all{.vectors = read_vectors(vectors, columns(), context)};
         reader.stream([&](DocumentBatch batch) {
             return [&, records = std::move(batch.records)] { all.records.append(records); };
         });

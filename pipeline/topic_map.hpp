@@ -41,6 +41,8 @@ public:
     void rename(const Path& names);
 
     [[nodiscard]] bool is_of_text() const { return parts_.vectorizer.has_value(); }
+    /// Of the vectors that it was made from, if it is not of text.
+    [[nodiscard]] std::size_t columns() const { return parts_.model.rule().terms() - 1; }
     [[nodiscard]] const Grid& grid() const { return parts_.model.grid(); }
     [[nodiscard]] const StringList& cluster_labels() const { return parts_.labels; }
     [[nodiscard]] Json describe() const;
@@ -52,8 +54,9 @@ private:
     Parts parts_;
 };
 
-/// All rows of a file of vectors that is to have one for each document.
-SparseMatrix read_vectors(const Path& path, Context& context);
+/// All rows of a file of vectors that is to have one for each document, and perhaps so many
+/// columns.
+SparseMatrix read_vectors(const Path& path, std::optional<std::size_t> columns, Context& context);
 
 /// Throws unless there are as many.
 void require_a_vector_each(const Path& path, std::size_t vectors, std::size_t documents);

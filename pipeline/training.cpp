@@ -17,51 +17,6 @@
 namespace lexatlas {
 namespace {
 
-/// The solver, as far as the options alone tell it.
-std::optional<Solver> solver_asked_for(const TrainOptions& options) {
-    if (options.solver) return options.solver;
-    if (options.kernel || options.gamma || options.svm.type != SvmType::c_svc ||
-        (options.search && !options.search->gammas.empty()))
-        return Solver::smo;
-    const bool needs_ties =
-        options.find_suspects || !options.group_field.empty() || !options.time_field.empty();
-    return needs_ties || options.loss != Loss::squared_hinge ? std::optional(Solver::linear)
-                                                             : std::nullopt;
-}
-
-void check_options(const TrainOptions& options, std::optional<Solver> solver, bool vectors) {
-    const auto refuse_if = [](bool wrong, const std::string& message) {
-        if (wrong) throw UsageError(message);
-    };
-    const SvmType type = options.svm.type;
-    const bool precomputed = options.kernel == KernelType::precomputed;
-    refuse_if(!vectors && options.scale != ScaleKind::none,
-              "--scale is for vectors; TF-IDF is scaled already");
-    refuse_if(!vectors && precomputed, "--kernel precomputed needs LIBSVM data, not text");
-    refuse_if(options.scale != ScaleKind::none && precomputed,
-              "--scale cannot be applied to a precomputed kernel");
-    refuse_if(options.search && type == SvmType::one_class,
-              "--search needs labels to score by, which one_class has not");
-    refuse_if((options.balanced || !options.class_weights.empty()) && type != SvmType::c_svc,
-              fmt::format("--class-weight is for c_svc, not {}", name_of(type)));
-    refuse_if(options.find_suspects && !classifies(type), "--suspects is for classes");
-    refuse_if(solver == Solver::smo && (options.find_suspects || !options.group_field.empty() ||
-                                        !options.time_field.empty()),
-              "--suspects, --group-field and --time-field do not work with --solver smo");
-    refuse_if(solver == Solver::linear &&
-                  (type != SvmType::c_svc || options.gamma ||
-                   options.kernel.value_or(KernelType::linear) != KernelType::linear),
-              "--solver linear only classifies, and has no kernel; try --solver smo");
-    refuse_if(solver != Solver::lssvm && options.method, "--method is for --solver lssvm");
-    refuse_if(solver == Solver::lp && type != SvmType::c_svc,
-              "--solver lp only classifies; try --solver lssvm");
-    refuse_if(solver == Solver::lssvm && type != SvmType::c_svc && type != SvmType::epsilon_svr,
-              "--svm-type is for --solver smo");
-    refuse_if(solver != Solver::smo && precomputed, "--kernel precomputed is for --solver smo");
-    refuse_if(solver != Solver::linear && options.loss != Loss::squared_hinge,
-              "--loss is for --solver linear");
-}
-
 Work forecast_of(const TrainOptions& options, std::optional<Solver> solver, bool tuned,
                  const InputSize& size) {
     constexpr std::size_t default_axis = 7;
@@ -87,7 +42,8 @@ std::vector<double> class_weights(const TrainOptions& options, const Targets& ta
                                   : 1;
     const StringSet classes(targets.names);
     for (const auto& [label, weight] : options.class_weights) {
-        const Index c = classes.find(canonical_label(label));
+        Index c = classes.find(label);
+        if (c == no_index) c = classes.find(canonical_label(label));
         if (c == no_index)
             throw UsageError(
                 fmt::format("--class-weight: no class is called \"{}\"", printable(label)));
@@ -205,6 +161,7 @@ Training train(Input input, const TrainOptions& options, Context& context) {
         .sample_texts = options.find_suspects};
     if (const TopicMap* map = options.labels_from) {
         require_kind(reader, map->is_of_text());
+        require_columns(reader, map->columns());
         plan.prepare = [&, map](DocumentBatch& batch) { map->label(batch, reader.name()); };
     }
     Collection collection = read_collection(reader, options.features, plan, context);
@@ -216,9 +173,12 @@ Training train(Input input, const TrainOptions& options, Context& context) {
     const bool like_text = tuned || examples.multi_label ||
                            (shape.width > 1000 && 20 * shape.nonzeros < shape.rows * shape.width);
     const Solver solver = asked.value_or(like_text ? Solver::linear : Solver::smo);
+    note_unused_options(options, solver, context.journal);
     check_classes(targets, solver, reader.name(), context.journal);
-    Predictor::Parts parts{.vectorizer = std::move(collection.vectorizer),
-                           .classes = targets.names};
+    Predictor::Parts parts{
+        .vectorizer = std::move(collection.vectorizer),
+        .columns = reader.holds_vectors() ? std::max<std::size_t>(shape.width, 1) - 1 : 0,
+        .classes = targets.names};
     if (options.scale != ScaleKind::none) {
         parts.scaling = Scaling(examples.vectors->host(), options.scale);
         examples.vectors = host_rows(parts.scaling.apply(examples.vectors->host()));

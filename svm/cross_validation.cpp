@@ -115,17 +115,20 @@ std::vector<std::vector<double>> cross_validate(const TrainingSet& data,
     return predictions;
 }
 
-double validation_score(const TrainingSet& data, SvmType type,
+double validation_score(const TrainingSet& data, const SvmParameters& parameters,
                         std::span<const double> predictions) {
     double sum = 0;
+    double total = 0;
     for (Index row = 0; row < data.size(); ++row) {
-        if (regresses(type)) {
+        const double weight = parameters.weight_of(data.class_of(row));
+        total += weight;
+        if (regresses(parameters.type)) {
             sum += std::pow(predictions[row] - data.targets[row], 2);
         } else if (predictions[row] == data.class_of(row)) {
-            sum += 1;
+            sum += weight;
         }
     }
-    return sum / static_cast<double>(data.size());
+    return sum / total;
 }
 
 }  // namespace lexatlas

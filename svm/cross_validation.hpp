@@ -17,7 +17,9 @@ std::vector<std::vector<double>> cross_validate(const TrainingSet& data,
                                                 std::span<const SvmParameters> cells,
                                                 const Folds& folds, Context& context);
 
-/// The share of rows given their own class, or for regression the mean squared error.
-double validation_score(const TrainingSet& data, SvmType type, std::span<const double> predictions);
+/// The share of rows given their own class, each counting as much as its class weighs, or for
+/// regression the mean squared error.
+double validation_score(const TrainingSet& data, const SvmParameters& parameters,
+                        std::span<const double> predictions);
 
 }  // namespace lexatlas

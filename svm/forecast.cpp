@@ -77,8 +77,10 @@ Backtest backtest(const Series& series, double share, Context& context) {
         test.seasonal_rmse =
             std::min(test.seasonal_rmse.value_or(INFINITY),
                      root_mean_square_error(all.subspan(seen.size() - season), truth));
+    std::size_t covered = 0;
     for (std::size_t i = 0; i < count; ++i)
-        test.coverage += std::abs(run.values[i] - truth[i]) <= run.margins[i] ? ratio(1, count) : 0;
+        covered += std::abs(run.values[i] - truth[i]) <= run.margins[i] ? 1 : 0;
+    test.coverage = ratio(covered, count);
     return test;
 }
 

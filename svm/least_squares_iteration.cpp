@@ -115,6 +115,8 @@ LeastSquaresFit solve_iteratively(const LeastSquares& problem, Method method, De
     Block directions(outputs * size);
     std::vector<double> norms(outputs, INFINITY);
     std::vector<bool> active(outputs);
+    // The bias takes the targets' mean, so only their spread about it is a measure of the error.
+    std::vector<double> spreads(outputs);
     for (;; ++fit.iterations) {
         stop_if_asked();
         fit.residual = 0;
@@ -123,9 +125,8 @@ LeastSquaresFit solve_iteratively(const LeastSquares& problem, Method method, De
             const double mean = sum(r) / static_cast<double>(size);
             for (double& value : r) value -= mean;
             fit.biases[k] += mean;
-            const double residual = std::sqrt(
-                dot(r, r) /
-                std::max(dot(part(problem.targets, k), part(problem.targets, k)), 1e-300));
+            if (fit.iterations == 0) spreads[k] = dot(r, r) + 1e-12 * mean * mean + 1e-300;
+            const double residual = std::sqrt(dot(r, r) / spreads[k]);
             fit.residual = std::max(fit.residual, residual);
             active[k] = residual > tolerance;
         }

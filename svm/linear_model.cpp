@@ -26,7 +26,7 @@ LinearModel::LinearModel(const SparseMatrix& weights, std::vector<float> shifts)
 }
 
 LinearModel::LinearModel(const ModelReader& model)
-    : storage_(std::make_shared<FileBytes>(model.bytes())),
+    : storage_(model.owner()),
       offsets_(model.view<std::uint64_t>("weights.offsets")),
       entries_(model.view<std::uint32_t>("weights.entries")),
       biases_(model.array<float>("biases")),

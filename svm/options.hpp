@@ -24,6 +24,14 @@ constexpr bool regresses(SvmType type) {
     return type == SvmType::epsilon_svr || type == SvmType::nu_svr;
 }
 
+constexpr bool takes_nu(SvmType type) {
+    return type != SvmType::c_svc && type != SvmType::epsilon_svr;
+}
+
+constexpr bool takes_cost(SvmType type) {
+    return type == SvmType::c_svc || regresses(type);
+}
+
 struct SvmParameters {
     SvmType type = SvmType::c_svc;
     Kernel kernel{};
@@ -34,8 +42,11 @@ struct SvmParameters {
     /// Per class: a factor on C. Empty: all 1.
     std::vector<double> class_weights{};
 
+    [[nodiscard]] double weight_of(std::size_t class_number) const {
+        return class_weights.empty() ? 1 : class_weights[class_number];
+    }
     [[nodiscard]] double cost_of(std::size_t class_number) const {
-        return class_weights.empty() ? cost : cost * class_weights[class_number];
+        return cost * weight_of(class_number);
     }
 };
 

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <set>
 
+#include "core/names.hpp"
 #include "core/strings.hpp"
 #include "svm/cross_validation.hpp"
 
@@ -19,6 +20,13 @@ void warn_of_small_classes(const TrainingSet& data, std::size_t folds, Journal& 
     journal.warn(fmt::format(
         "there are fewer examples than the {} folds in {}, so the scores say little of those",
         folds, counted(small, "class", "classes")));
+}
+
+Metric metric_for(const SvmParameters& parameters) {
+    if (regresses(parameters.type)) return Metric::mse;
+    const std::vector<double>& weights = parameters.class_weights;
+    const bool even = weights.empty() || std::ranges::min(weights) == std::ranges::max(weights);
+    return even ? Metric::accuracy : Metric::weighted_accuracy;
 }
 
 }  // namespace
@@ -39,7 +47,7 @@ std::vector<double> Axis::around(double best) const {
 
 const SearchCell& SearchResult::best() const {
     return *std::ranges::min_element(cells, {}, [&](const SearchCell& cell) {
-        return std::tuple(regression ? cell.score : -cell.score, cell.cost, cell.gamma);
+        return std::tuple(regression() ? cell.score : -cell.score, cell.cost, cell.gamma);
     });
 }
 
@@ -56,15 +64,15 @@ const SearchCell* SearchResult::find(double cost, double gamma) const {
 }
 
 Json SearchResult::to_json() const {
-    const char* metric = regression ? "mse" : "accuracy";
+    const std::string name(name_of(metric));
     const auto describe = [&](const SearchCell& cell) -> Json {
-        return Json::Object{{"C", cell.cost}, {"gamma", cell.gamma}, {metric, cell.score}};
+        return Json::Object{{"C", cell.cost}, {"gamma", cell.gamma}, {name, cell.score}};
     };
     Json::Array list;
     std::ranges::transform(cells, std::back_inserter(list), describe);
     return Json::Object{{"format", "lexatlas-search"},
                         {"version", 1},
-                        {"metric", metric},
+                        {"metric", name},
                         {"folds", folds},
                         {"best", describe(best())},
                         {"cells", std::move(list)}};
@@ -75,7 +83,7 @@ SearchResult search(const TrainingSet& data, const SvmParameters& base,
     FoldDealer dealer(context.seed);
     const Folds folds = deal_folds(data, base.type, options.folds, dealer);
     if (classifies(base.type)) warn_of_small_classes(data, folds.size(), context.journal);
-    SearchResult result{.regression = regresses(base.type), .folds = folds.size()};
+    SearchResult result{.metric = metric_for(base), .folds = folds.size()};
 
     const auto try_grid = [&](std::span<const double> costs, std::span<const double> gammas) {
         const std::size_t first = result.cells.size();
@@ -92,7 +100,7 @@ SearchResult search(const TrainingSet& data, const SvmParameters& base,
         if (cells.empty()) return;
         const auto predictions = cross_validate(data, cells, folds, context);
         parallel_for(cells.size(), [&](std::size_t i) {
-            result.cells[first + i].score = validation_score(data, base.type, predictions[i]);
+            result.cells[first + i].score = validation_score(data, base, predictions[i]);
         });
     };
 

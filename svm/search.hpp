@@ -31,12 +31,20 @@ struct SearchCell {
     double score;
 };
 
+/// What a cell's score is. With class weights, each example counts as much as its class. `f1` is
+/// the mean over documents with several labels.
+enum class Metric : std::uint8_t { accuracy, weighted_accuracy, f1, mse };
+
+constexpr auto names_of(Metric /*metric*/) {
+    return std::to_array<std::string_view>({"accuracy", "weighted_accuracy", "f1", "mse"});
+}
+
 struct SearchResult {
-    /// Scores are mean squared errors, and not accuracies.
-    bool regression = false;
+    Metric metric = Metric::accuracy;
     std::size_t folds = 0;
     std::vector<SearchCell> cells{};
 
+    [[nodiscard]] bool regression() const { return metric == Metric::mse; }
     /// Ties go to the smoother model: the smaller C, then the smaller gamma.
     [[nodiscard]] const SearchCell& best() const;
     /// The values of C or of gamma that were tried, ascending.

@@ -6,6 +6,16 @@
 #include "core/statistics.hpp"
 
 namespace lexatlas {
+namespace {
+
+Metric metric_for(const Examples& examples) {
+    if (examples.regression()) return Metric::mse;
+    if (examples.multi_label) return Metric::f1;
+    const auto [least, most] = std::ranges::minmax(examples.weights);
+    return least == most ? Metric::accuracy : Metric::weighted_accuracy;
+}
+
+}  // namespace
 
 Validation::Validation(const Examples& examples, Trainer& trainer, Split split)
     : examples_(examples), trainer_(trainer), split_(std::move(split)), rows_(split_.rows()) {}
@@ -76,7 +86,7 @@ HeldOut Validation::held_out(const Setting& setting) const {
 
 SearchResult Validation::grid() const {
     SearchResult result{
-        .regression = examples_.regression(),
+        .metric = metric_for(examples_),
         .folds = rows_.size() == split_.folds.front().size() && rows_.size() == examples_.size()
                      ? rows_.size()
                      : split_.folds.size()};

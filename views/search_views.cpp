@@ -12,19 +12,21 @@ namespace lexatlas {
 namespace {
 
 std::string score_text(const SearchResult& result, double score) {
-    return result.regression ? fmt::format("{:.4g}", score) : fmt::format("{:.2f}", 100 * score);
+    return result.regression() ? fmt::format("{:.4g}", score) : fmt::format("{:.2f}", 100 * score);
 }
 
 std::string title_of(const SearchResult& result) {
+    constexpr std::array titles{"Accuracy (%)", "Weighted accuracy (%)", "F1 (%)",
+                                "Mean squared error"};
     return fmt::format("{} in {}-fold cross-validation",
-                       result.regression ? "Mean squared error" : "Accuracy (%)", result.folds);
+                       titles.at(static_cast<std::size_t>(result.metric)), result.folds);
 }
 
 /// From 0 for the worst cell to 1 for the best. By rank, since the differences that matter are the
 /// small ones near the top.
 double merit(const SearchResult& result, double score) {
     const auto worse = std::ranges::count_if(result.cells, [&](const SearchCell& cell) {
-        return result.regression ? cell.score >= score : cell.score <= score;
+        return result.regression() ? cell.score >= score : cell.score <= score;
     });
     return static_cast<double>(worse) / static_cast<double>(result.cells.size());
 }

@@ -37,7 +37,8 @@ Model Model::train(const Documents& documents, const ModelSettings& settings,
 
 Model Model::load(const Path& path) {
     Model model;
-    model.state_ = std::make_shared<State>(State{Predictor::load(ModelReader(path))});
+    model.state_ = std::make_shared<State>(
+        State{Predictor::load(ModelReader(path, ModelReader::Holding::copied))});
     return model;
 }
 

@@ -119,5 +119,52 @@ TEST(Train, SaysWhenItDoesNotConverge) {
         HasSubstr("limit on iterations"));
 }
 
+TEST(Train, ClassWeightsCountInTheSearchAndTheProbabilities) {
+    Workspace work;
+    Random random(6);
+    // One in twenty is rare, and lies among the others.
+    for (const auto& [name, rare] : {std::pair("train.svm", 20), std::pair("test.svm", 2)}) {
+        std::string lines;
+        for (int i = 0; i < 400; ++i)
+            lines += fmt::format("{:d} 1:{}\n", i % rare == 0,
+                                 random.uniform() + random.uniform() + (i % rare == 0 ? 0.5 : 0));
+        work.write(name, lines);
+    }
+    EXPECT_THAT(work.ok("lexatlas train train.svm -o model --class-weight balanced").out,
+                HasSubstr("weighted accuracy"));
+    const Json result = Json::parse(work.ok("lexatlas evaluate model test.svm --json").out);
+    for (const Json& entry : result["classes"].items()) EXPECT_GT(entry["recall"].number(), 0.5);
+}
+
+TEST(Train, NamesTheOptionsThatItDoesNotUse) {
+    Workspace work;
+    work.write("in.svm", "1 1:1\n2 1:-1\n");
+    const std::string train = "lexatlas train in.svm -o model --solver smo ";
+    for (const std::string option : {"--nu", "--epsilon", "--degree", "--coef0"})
+        EXPECT_THAT(work.ok(train + option + " 1").err, HasSubstr(option + " has no effect"));
+    EXPECT_EQ(work.ok(train + "--kernel poly --degree 2 --coef0 1 --gamma 1").err, "");
+    EXPECT_THAT(work.run(train + "-C 1 --grid-C 1,2").err, HasSubstr("either -C or --grid-C"));
+}
+
+TEST(Train, HoldsOutTheLatestForRegression) {
+    Workspace work;
+    std::string table = "text,label,day\n";
+    for (int i = 0; i < 40; ++i)
+        table += fmt::format("{} film,{},{}\n", i % 2 == 0 ? "good" : "bad", i % 2, 1980 + i);
+    work.write("in.csv", table);
+    EXPECT_THAT(work.ok("lexatlas train in.csv -o model --task regression --time-field day").out,
+                testing::AllOf(HasSubstr("LS-SVM"), HasSubstr("latest")));
+}
+
+TEST(Predict, RanksAnUnknownTextBelowAMargin) {
+    Workspace work;
+    work.write("in.csv", "text,label\nred,a\nred rose,a\nblue,b\nblue sky,b\n");
+    const Outcome outcome = work.ok(
+        "lexatlas train in.csv -o model --solver linear -C 0.01 >&2 && "
+        "printf 'red\\nzebra\\n' | lexatlas predict model - --format lines");
+    EXPECT_GT(outcome.records().at(0)["score"].number(), 0);
+    EXPECT_EQ(outcome.records().at(1)["score"].number(), -0.5);
+}
+
 }  // namespace
 }  // namespace lexatlas::test

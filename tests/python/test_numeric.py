@@ -14,17 +14,8 @@ from lexatlas import LSSVC, LSSVR, SVC, SVR, LinearSVC
 X, Y = load_iris(return_X_y=True)
 
 
-def exceptions(estimator):
-    if getattr(estimator, "probability", False):
-        return {"check_class_weight_classifiers": "LIBSVM's calibration undoes class weights"}
-    return {}
-
-
 @pytest.mark.filterwarnings("ignore:stopped at the limit")  # Some checks' data is unscaled.
-@parametrize_with_checks(
-    [SVC(), SVC(probability=True), SVR(), LinearSVC(), LSSVC(), LSSVR()],
-    expected_failed_checks=exceptions,
-)
+@parametrize_with_checks([SVC(), SVC(probability=True), SVR(), LinearSVC(), LSSVC(), LSSVR()])
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 
@@ -57,6 +48,13 @@ def test_lssvr_solves_its_system():
     *alpha, bias = np.linalg.solve(system, np.append(Y, 0))
     found = LSSVR(C=10, gamma=0.5).fit(sparse.csc_matrix(X), Y).predict(X)
     np.testing.assert_allclose(found, kernel @ alpha + bias, atol=1e-3)
+
+
+def test_iterations_do_not_depend_on_the_targets_mean():
+    model = LSSVR(C=10, method="cg", tol=1e-4)
+    expected = model.fit(X, Y).predict(X)
+    np.testing.assert_allclose(model.fit(X, Y + 1e5).predict(X) - 1e5, expected, atol=1e-3)
+    np.testing.assert_allclose(model.fit(X, np.full(len(X), 0.1)).predict(X), 0.1)
 
 
 @pytest.mark.parametrize("names", [["10", "9", "1.0"], [" a", "a", "é"], [-1.0, 0.0, 2.0]])
@@ -92,6 +90,36 @@ def test_models_are_shared_with_the_command(shell, tmp_path):
 def test_a_wrong_parameter_is_named(options, message):
     with pytest.raises(ValueError, match=message):
         SVC(**options).fit(X, Y)
+
+
+def test_a_loaded_model_knows_its_width_and_outlives_its_file(tmp_path):
+    fitted = LinearSVC().fit(X - X.mean(axis=0), Y)
+    fitted.save(tmp_path / "model")
+    loaded = LinearSVC.load(tmp_path / "model")
+    (tmp_path / "model").write_bytes(b"")
+    np.testing.assert_array_equal(loaded.coef_, fitted.coef_)
+    with pytest.raises(ValueError, match="expecting 4 features"):
+        loaded.predict(X[:, :3])
+    with pytest.raises(FileNotFoundError):
+        LinearSVC.load(tmp_path / "missing")
+
+
+@pytest.mark.parametrize(("make", "use"), [("train", "predict"), ("cluster", "place")])
+def test_the_command_refuses_a_matrix_of_another_width(make, use, shell, tmp_path):
+    np.savez(tmp_path / "in.npz", X=np.column_stack([X, np.zeros(len(X))]), y=Y)
+    np.save(tmp_path / "narrow.npy", X)
+    shell(f"lexatlas {make} in.npz -o model; lexatlas {use} model in.npz")
+    refusal = shell(f"! lexatlas {use} model narrow.npy 2>&1")
+    assert "has 4 columns, but the model was made from 5" in refusal
+
+
+def test_the_command_evaluates_labels_however_they_were_spelled(shell, tmp_path):
+    dump_svmlight_file(X, Y, str(tmp_path / "iris.libsvm"), zero_based=False)
+    labels = np.array(["0.0", "+1", "2"])[Y]
+    model = SVC(class_weight={"+1": 2}).fit(X, labels)
+    model.save(tmp_path / "model")
+    found = json.loads(shell("lexatlas evaluate model iris.libsvm --json"))
+    assert found["accuracy"] == model.score(X, labels)
 
 
 def test_a_damaged_file_is_refused(tmp_path):

@@ -28,12 +28,16 @@ def test_tfidf_is_scikit_learns(tickets):
     assert ours.vocabulary_ == theirs.vocabulary_
 
 
-def test_stop_words_are_a_language_or_the_words_themselves():
-    def terms(stop_words):
-        return list(TfidfVectorizer(stop_words=stop_words).fit(["the red fish"]).vocabulary_)
+def test_stop_words_are_a_language_a_file_or_the_words_themselves(tmp_path):
+    def terms(stop_words, **more):
+        fitted = TfidfVectorizer(stop_words=stop_words, **more).fit(["the red und fish"])
+        return list(fitted.vocabulary_)
 
-    assert terms("english") == ["fish", "red"]
-    assert terms(frozenset({"Red"})) == ["fish", "the"]
+    assert terms("english") == ["fish", "red", "und"]
+    assert terms("english", language="de") == ["fish", "red"]
+    assert terms(frozenset({"Red"})) == ["fish", "the", "und"]
+    (tmp_path / "words").write_text("fish\nund\n")
+    assert terms(tmp_path / "words") == ["red", "the"]
 
 
 def test_texts_come_in_many_forms():
@@ -82,6 +86,8 @@ def test_several_labels_are_answered_as_they_were_given(tickets):
     model = TextClassifier().fit(texts, lists)
     assert set(model.predict(texts)[1]) == {"login", "angry"}
     assert model.score(texts, lists) > 0.95
+    single = TextClassifier().fit(texts, [[label] for label in labels])
+    assert single.predict(texts)[0] == ["billing"]
     marks = np.column_stack([MultiLabelBinarizer().fit_transform(lists), np.zeros(len(texts))])
     assert TextClassifier().fit(texts, marks).score(texts, marks) > 0.95
 

@@ -66,6 +66,7 @@ class Estimator(Runs, BaseEstimator):
     @classmethod
     def load(cls, path: FilePath) -> Self:
         """A fitted estimator from a model file. Its parameters are the defaults."""
+        os.stat(path)  # A missing file is Python's usual error.
         estimator = cls()
         estimator._adopt(cls._kind.load(path))
         return estimator

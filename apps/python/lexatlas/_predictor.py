@@ -50,6 +50,8 @@ class Predictor(Estimator):
             kind = "classifier" if fitted.classes() else "regressor"
             raise ValueError(f"the model is a {kind}, which {type(self).__name__} is not")
         self._fitted = fitted
+        if columns := self.description_["columns"]:
+            self.n_features_in_ = columns
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -1,10 +1,11 @@
 """The parameters that say how a text becomes terms."""
 
+import os
 from collections.abc import Collection
 from typing import TypeAlias
 
 from lexatlas import _core
-from lexatlas._estimator import parameters
+from lexatlas._estimator import FilePath, parameters
 from lexatlas._inputs import listed, settings
 
 Range: TypeAlias = tuple[int, int] | None
@@ -17,17 +18,19 @@ class Terms:
     min_df: float | None = None
     max_df: float | None = None
     max_features: int | None = None
-    stop_words: str | Collection[str] | None = None
+    stop_words: FilePath | Collection[str] | None = None
     language: str | list[str] | None = None
     stem: bool | None = None
     strip_quotes: bool = False
 
     def _terms(self, **more: object) -> _core.TermSettings:
         lists, words, language = self.stop_words, None, self.language
-        if not isinstance(lists, str | None):
+        if isinstance(lists, os.PathLike):
+            lists = os.path.abspath(lists)
+        elif not isinstance(lists, str | None):
             lists, words = "none", list(lists)
         elif lists == "english":
-            lists, language = "auto", "en"
+            lists, language = "auto", list(dict.fromkeys([*(listed(language) or []), "en"]))
         return settings(
             _core.TermSettings,
             ngrams=self.ngram_range,

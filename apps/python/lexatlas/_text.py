@@ -73,7 +73,7 @@ class TextClassifier(Classifier, Terms):
     """What `lexatlas train` makes of texts: it chooses what is left unset, and calibrates.
 
     `y` holds a label for each text, a list of labels for each, or a matrix of zeros and ones.
-    `predict` answers in the same form.
+    `predict` answers in the same form, with at least one label; a text with none is not learnt from.
     """
 
     C: float | None = None
@@ -83,10 +83,11 @@ class TextClassifier(Classifier, Terms):
     def fit(self, X: Data, y: Any) -> Self:
         documents = texts(X)
         self._indicates = hasattr(y, "shape") and is_multilabel(y)
+        self._lists = not self._indicates and _lists_labels(y)
         if self._indicates:
             rows = sparse.lil_array(y).rows
             return self._fit(documents, rows, np.arange(y.shape[1]))
-        if _lists_labels(y):
+        if self._lists:
             return self._fit(documents, y, np.unique([label for some in y for label in some]))
         labels = column_or_1d(y, warn=True)
         if missing := sum(map(is_missing, labels)):
@@ -96,7 +97,7 @@ class TextClassifier(Classifier, Terms):
 
     def predict(self, X: Data) -> Array:
         check_is_fitted(self)
-        if not self._indicates and not self._fitted.is_multi_label():
+        if not self._indicates and not self._lists:
             return super().predict(X)
         chosen = self._answers(X).classes
         marks = np.zeros((len(chosen), len(self.classes_)), dtype=int)
@@ -116,7 +117,7 @@ class TextClassifier(Classifier, Terms):
 
     def _adopt(self, fitted: _core.Model) -> None:
         super()._adopt(fitted)
-        self._indicates = False
+        self._indicates, self._lists = False, fitted.is_multi_label()
 
     def _documents(self, X: Data) -> _core.Documents:
         return texts(X)

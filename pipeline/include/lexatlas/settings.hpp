@@ -11,8 +11,9 @@
 #include <variant>
 #include <vector>
 
-// Each member is the command's option of that name. What is unset, empty or 0 is chosen as the
-// command chooses it.
+// Each member means what the command's option of a like name does: `columns` and `rows` are
+// --map, and `balanced` is --class-weight balanced. What is unset or empty is chosen as the command
+// chooses it, and so is a number of threads, bytes, terms, clusters, columns or rows that is 0.
 
 namespace lexatlas {
 
