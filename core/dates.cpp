@@ -12,7 +12,7 @@ namespace {
 constexpr std::array unambiguous_dates{
     "%Y-%m-%d", "%Y/%m/%d",  "%Y.%m.%d", "%d.%m.%Y", "%d.%m.%y",  "%a, %d %b %Y", "%a, %d %b %y",
     "%d %b %Y", "%d. %b %Y", "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y", "%b %d %Y",     "%Y-%m",
-    "%Y/%m",    "%m/%Y",     "%b %Y",    "%b-%Y",    "%Y%m%d"};
+    "%Y/%m",    "%m/%Y",     "%b %Y",    "%b-%Y",    "%Y%m%d",    "%Y%m"};
 constexpr std::array month_first_dates{"%m/%d/%Y", "%m/%d/%y", "%m-%d-%Y"};
 constexpr std::array day_first_dates{"%d/%m/%Y", "%d/%m/%y", "%d-%m-%Y"};
 constexpr std::array clocks{"%I:%M:%S %p", "%I:%M %p", "%H:%M:%S", "%H:%M"};
@@ -38,12 +38,12 @@ bool read_clock(const char* rest, std::tm& parts) {
     return false;
 }
 
-std::optional<Time> read_as(const std::string& text, const char* format) {
+std::optional<Time> read_as(const std::string& text, const char* format, bool to_utc) {
     std::tm parts{};
     parts.tm_mday = 1;
     const char* rest = strptime(text.c_str(), format, &parts);
     if (!rest || parts.tm_year + 1900 < 1000 || !read_clock(rest, parts)) return std::nullopt;
-    const Time offset = parts.tm_gmtoff;
+    const Time offset = to_utc ? parts.tm_gmtoff : 0;
     const int day = parts.tm_mday;
     const Time time = timegm(&parts);
     // 30 February has become a day in March.
@@ -59,7 +59,7 @@ std::optional<Time> read_number(std::string_view text) {
 }
 
 std::vector<std::optional<Time>> read_column(const StringList& column,
-                                             std::span<const char* const> slashed) {
+                                             std::span<const char* const> slashed, bool to_utc) {
     std::vector<std::optional<Time>> times(column.size());
     parallel_for(column.size(), [&](std::size_t i) {
         const std::string text(trim(column[i]));
@@ -67,7 +67,7 @@ std::vector<std::optional<Time>> read_column(const StringList& column,
         for (const auto formats : {slashed, std::span<const char* const>(unambiguous_dates)}) {
             for (const char* format : formats) {
                 if (times[i]) return;
-                times[i] = read_as(text, format);
+                times[i] = read_as(text, format, to_utc);
             }
         }
     });
@@ -82,13 +82,14 @@ std::tm parts_of(Time time) {
 
 }  // namespace
 
-std::vector<std::optional<Time>> parse_times(const StringList& column, bool day_first) {
+std::vector<std::optional<Time>> parse_times(const StringList& column, TimeReading reading) {
+    const auto [day_first, to_utc] = reading;
     const auto unread = [](const auto& times) {
         return std::ranges::count(times, std::optional<Time>());
     };
-    auto preferred = read_column(column, day_first ? day_first_dates : month_first_dates);
+    auto preferred = read_column(column, day_first ? day_first_dates : month_first_dates, to_utc);
     if (unread(preferred) == 0) return preferred;
-    auto other = read_column(column, day_first ? month_first_dates : day_first_dates);
+    auto other = read_column(column, day_first ? month_first_dates : day_first_dates, to_utc);
     return unread(other) < unread(preferred) ? other : preferred;
 }
 

@@ -75,6 +75,11 @@ public:
     bool Null() { return add({}); }
     bool Bool(bool flag) { return add(flag ? "true" : "false"); }
     bool String(const char* text, unsigned length, bool /*copy*/) { return add({text, length}); }
+    /// Python writes a missing value as NaN.
+    bool RawNumber(const char* text, unsigned length, bool /*copy*/) {
+        const std::string_view number(text, length);
+        return number == "NaN" ? Null() : add(number);
+    }
     bool Key(const char* text, unsigned length, bool /*copy*/) {
         path_.resize(prefixes_.back());
         if (!path_.empty()) path_ += '.';
@@ -109,7 +114,8 @@ private:
 /// Strings that `handler` is given point into `text`. Both handlers bound the recursion.
 template <class Handler>
 void parse_in_place(std::string& text, Handler& handler) {
-    constexpr unsigned flags = rapidjson::kParseInsituFlag | rapidjson::kParseNumbersAsStringsFlag;
+    constexpr unsigned flags = rapidjson::kParseInsituFlag | rapidjson::kParseNumbersAsStringsFlag |
+                               rapidjson::kParseNanAndInfFlag;
     rapidjson::InsituStringStream stream(text.data());
     const rapidjson::ParseResult result = rapidjson::Reader().Parse<flags>(stream, handler);
     if (result.Code() == rapidjson::kParseErrorTermination) {
@@ -122,6 +128,22 @@ void parse_in_place(std::string& text, Handler& handler) {
     }
     if (stream.Tell() != text.size()) {
         throw Error(fmt::format("broken JSON at byte {} (a NUL)", stream.Tell() + 1));
+    }
+}
+
+/// A text that was cut in the middle of an emoji has half of a surrogate pair, which JSON allows
+/// and UTF-8 does not. It becomes U+FFFD.
+void replace_lone_surrogates(std::string& text) {
+    const auto is_half = [&](std::size_t at, std::string_view digits) {
+        return at + 6 <= text.size() && text[at] == '\\' && text[at + 1] == 'u' &&
+               (text[at + 2] | 0x20) == 'd' && digits.find(text[at + 3]) != std::string_view::npos;
+    };
+    for (std::size_t at = text.find('\\'); at != std::string::npos; at = text.find('\\', at + 2)) {
+        if (is_half(at, "89abAB") && is_half(at + 6, "cdefCDEF")) {
+            at += 6;
+        } else if (is_half(at, "89abABcdefCDEF")) {
+            text.replace(at + 2, 4, "fffd");
+        }
     }
 }
 
@@ -225,6 +247,7 @@ std::string json_string(std::string_view text) {
 const std::vector<JsonField>& JsonRecordParser::parse(std::string_view record) {
     if (!trim(record).starts_with('{')) throw Error("not a JSON object");
     scratch_ = record;
+    replace_lone_surrogates(scratch_);
     fields_.clear();
     FieldCollector collector(fields_);
     parse_in_place(scratch_, collector);

@@ -10,6 +10,7 @@
 #include "core/buffer.hpp"
 #include "core/error.hpp"
 #include "core/parallel.hpp"
+#include "core/strings.hpp"
 
 namespace lexatlas {
 namespace {
@@ -39,19 +40,12 @@ Descriptor create_temporary(const Path& folder, Path& name) {
 
 }  // namespace
 
-OutputFile::OutputFile(Path path, std::span<const Path> inputs) : path_(std::move(path)) {
+OutputFile::OutputFile(Path path) : path_(std::move(path)) {
     if (path_.empty()) throw UsageError("the output's name is empty");
     std::error_code ignored;
     const fs::file_status status = fs::status(path_, ignored);
     if (fs::is_directory(status) || !path_.has_filename()) {
         throw Error(fmt::format("{}: is a folder; name a file to write", path_.string()));
-    }
-    for (const Path& input : inputs) {
-        if (fs::is_regular_file(status) &&
-            fs::equivalent(path_, input == "-" ? "/dev/stdin" : input, ignored)) {
-            throw UsageError(
-                fmt::format("{}: is also an input; write to another file", path_.string()));
-        }
     }
     if (standard_stream(path_) >= 0) return;
     if (fs::exists(status) && access(path_.c_str(), W_OK) != 0) throw_system_error(path_, "write");
@@ -67,6 +61,10 @@ OutputFile::OutputFile(Path path, std::span<const Path> inputs) : path_(std::mov
 
 OutputFile::~OutputFile() {
     if (!temporary_.empty()) unlink(temporary_.c_str());
+}
+
+bool OutputFile::has_extension(std::string_view extension) const {
+    return ascii_lower(path_.extension().string()) == extension;
 }
 
 void OutputFile::open() {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <span>
 #include <string>
 #include <string_view>
 
@@ -13,9 +12,9 @@ namespace lexatlas {
 /// output) are written in place.
 class OutputFile {
 public:
-    /// Checks that the path can be written and is none of `inputs`, and changes nothing yet.
+    /// Checks that the path can be written, and changes nothing yet.
     /// Missing folders are made at the first write.
-    explicit OutputFile(Path path, std::span<const Path> inputs = {});
+    explicit OutputFile(Path path);
     OutputFile(const OutputFile&) = delete;
     OutputFile(OutputFile&&) = delete;
     OutputFile& operator=(const OutputFile&) = delete;
@@ -29,13 +28,17 @@ public:
     void commit();
 
     [[nodiscard]] const Path& path() const { return path_; }
+    /// What is replaced: the path with links followed. Empty if it is written in place.
+    [[nodiscard]] const Path& target() const { return target_; }
     [[nodiscard]] bool is_in_place() const { return target_.empty(); }
+    /// In any letter case.
+    [[nodiscard]] bool has_extension(std::string_view extension) const;
 
 private:
     void open();
 
     Path path_;
-    Path target_;  ///< What is replaced: `path_` with links followed. Empty if written in place.
+    Path target_;
     Path temporary_;
     Descriptor file_;
 };

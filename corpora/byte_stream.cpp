@@ -107,9 +107,14 @@ std::optional<Path> ByteStream::next_member() {
             ended_ = !check(next_header(archive_.get(), member_));
         if (ended_) return std::nullopt;
         const char* path = archive_entry_pathname(member_);
-        if (path && archive_entry_filetype(member_) == AE_IFREG)
+        if (path && (archive_entry_filetype(member_) == AE_IFREG || member_is_link()))
             return Path(path).relative_path().lexically_normal();
     }
+}
+
+bool ByteStream::member_is_link() const {
+    return archive_entry_hardlink(member_) != nullptr ||
+           archive_entry_filetype(member_) == AE_IFLNK;
 }
 
 std::string_view ByteStream::read() {

@@ -53,8 +53,10 @@ public:
     ~ByteStream() = default;
 
     [[nodiscard]] bool is_archive() const;
-    /// Moves to an archive's next regular file, and returns its path.
+    /// Moves to an archive's next file or link, and returns its path.
     std::optional<Path> next_member();
+    /// A link has no bytes of its own.
+    [[nodiscard]] bool member_is_link() const;
 
     /// The next bytes of the stream or member, valid until the next call. Empty at its end.
     std::string_view read();

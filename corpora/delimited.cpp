@@ -19,7 +19,13 @@ struct Row {
     std::vector<std::string> cells{};
     std::size_t first = 0;  ///< In bytes.
     std::size_t last = 0;
+    bool prose = false;  ///< A space follows a delimiter.
 
+    /// The cells up to the last that is filled.
+    [[nodiscard]] std::size_t reach() const {
+        return cells.rend() -
+               std::find_if_not(cells.rbegin(), cells.rend(), std::mem_fn(&std::string::empty));
+    }
     [[nodiscard]] std::size_t filled() const {
         return cells.size() - std::ranges::count(cells, "");
     }
@@ -41,7 +47,9 @@ std::vector<Row> sample_rows(std::string_view text, bool complete, const Dialect
         Row row{.first = at, .last = at + length};
         at += length;
         if (quoting == Dialect::Quoting::broken) continue;
-        const StringList& cells = splitter.split(text.substr(row.first, length));
+        const std::string_view record = text.substr(row.first, length);
+        row.prose = record.find(std::string{dialect.delimiter, ' '}) != std::string_view::npos;
+        const StringList& cells = splitter.split(record);
         for (std::size_t c = 0; c < cells.size(); ++c) row.cells.emplace_back(trim(cells[c]));
         if (row.filled() > 0 && !row.cells[0].starts_with("sep=")) rows.push_back(std::move(row));
     }
@@ -54,28 +62,42 @@ struct Table {
     Row header{};  ///< Or the first row, where there is none.
     bool names_text = false;
     std::size_t regular_rows = 0;
+    bool mostly_regular = false;
 
     [[nodiscard]] auto merit() const {
         return std::tuple(names_text, header.cells.size() > 1, regular_rows);
     }
 };
 
-/// The header is the first row that names a text column. Failing that it is the first that is as
-/// wide as most are, and has more than a title in it.
+/// The value of `measure` that most rows have, and how many do.
+template <class Measure>
+std::pair<std::size_t, std::size_t> commonest(std::span<const Row> rows, const Measure& measure) {
+    std::map<std::size_t, std::size_t> counts;
+    for (const Row& row : rows) ++counts[std::invoke(measure, row)];
+    return *std::ranges::max_element(
+        counts, {}, [](const auto& entry) { return std::pair(entry.second, entry.first); });
+}
+
+/// Whether a row is part of a table whose rows mostly have this width and reach, and no title.
+bool is_regular(const Row& row, std::size_t width, std::size_t reach) {
+    if (row.cells.size() != width)
+        return !row.prose && row.filled() >= std::max<std::size_t>(reach, 2);
+    // pandas leaves its index unnamed.
+    return row.filled() >= 2 || row.reach() == width;
+}
+
+/// The header is the first row that names a text column, and failing that the first regular one.
 Table read_as(const Dialect& dialect, std::string_view text, bool complete, const Input& input) {
     const std::vector<Row> rows = sample_rows(text, complete, dialect);
     Table table{.dialect = dialect};
-    std::map<std::size_t, std::size_t> widths;
-    for (const Row& row : rows) ++widths[row.cells.size()];
     if (rows.empty()) return table;
-    const auto [width, count] = *std::ranges::max_element(
-        widths, {}, [](const auto& entry) { return std::pair(entry.second, entry.first); });
+    const auto [width, count] = commonest(rows, [](const Row& row) { return row.cells.size(); });
+    const std::size_t reach = commonest(rows, &Row::reach).first;
 
     auto header = std::ranges::find_if(
         rows, [&](const Row& row) { return input.header && names_a_text(row.cells, input); });
-    const auto regular = std::ranges::find_if(rows, [&, width = width](const Row& row) {
-        return row.cells.size() == width && row.filled() >= std::min<std::size_t>(width, 2);
-    });
+    const auto regular = std::ranges::find_if(
+        rows, [&, width = width](const Row& row) { return is_regular(row, width, reach); });
     // "review" far down a file of other columns is a value, and no header.
     table.names_text =
         header != rows.end() && (header <= regular || header->filled() > regular->filled());
@@ -84,6 +106,7 @@ Table read_as(const Dialect& dialect, std::string_view text, bool complete, cons
     if (!input.header) table.header.cells.resize(width);
     table.dialect.columns = table.header.cells.size();
     table.regular_rows = count;
+    table.mostly_regular = width > 1 && 2 * count > static_cast<std::size_t>(rows.end() - header);
     return table;
 }
 
@@ -97,6 +120,12 @@ Table read_table(std::string_view text, bool complete, std::string_view delimite
             best = std::move(table);
     }
     return best;
+}
+
+/// In a table of one column, a pair of quotes is how an empty cell is told from an empty line.
+bool is_empty_row(std::string_view record, const StringList& cells, const Dialect& dialect) {
+    return trim(cells.bytes).empty() &&
+           (dialect.columns > 1 || cells.size() > 1 || trim(record).empty());
 }
 
 /// Chosen fields as column numbers.
@@ -119,7 +148,7 @@ public:
 
     void operator()(std::string_view record, ParsedChunk& chunk) {
         const StringList& cells = splitter_.split(record);
-        if (trim(cells.bytes).empty()) return;
+        if (is_empty_row(record, cells, dialect_)) return;
         const auto cell = [&](std::size_t column) {
             return column < cells.size() ? cells[column] : "";
         };
@@ -183,7 +212,7 @@ Columns choose_columns(std::vector<std::string> names, const std::string& file, 
 
 }  // namespace
 
-TableCells read_cells(std::string_view text, const Input& input) {
+TableCells read_cells(std::string_view text, const std::string& source, const Input& input) {
     Table table =
         read_table(text, true, input.delimiter ? std::string(1, *input.delimiter) : ";\t|,", input);
     // One named column of numbers with decimal commas looks like two columns under a title.
@@ -193,20 +222,29 @@ TableCells read_cells(std::string_view text, const Input& input) {
     if (split_numbers && !input.delimiter) table = read_table(text, true, ";", input);
     TableCells cells{.delimiter = table.dialect.delimiter};
     CellSplitter splitter(table.dialect);
-    for_each_record(layout_of(table.dialect), text.substr(table.header.first), true,
-                    [&](std::string_view record) {
-                        const StringList& row = splitter.split(record);
-                        if (trim(row.bytes).empty()) return;
-                        cells.rows.emplace_back();
-                        for (std::size_t c = 0; c < row.size(); ++c)
-                            cells.rows.back().emplace_back(trim(row[c]));
-                    });
+    const auto take = [&](std::string_view record) {
+        try {
+            const StringList& row = splitter.split(record);
+            if (is_empty_row(record, row, table.dialect)) return;
+            cells.rows.emplace_back();
+            for (std::size_t c = 0; c < row.size(); ++c)
+                cells.rows.back().emplace_back(trim(row[c]));
+        } catch (const Error& error) {
+            throw Error(fmt::format("{}, line {}: {}", source,
+                                    1 + std::count(text.begin(), record.begin(), '\n'),
+                                    error.what()));
+        }
+    };
+    for_each_record(layout_of(table.dialect), text.substr(table.header.first), true, take);
     return cells;
 }
 
-bool has_known_header(std::string_view start) {
-    const Table table = read_table(start, true, ",;\t|", {});
-    return table.names_text && table.header.filled() > 1;
+bool looks_like_table(std::string_view start, const Input& input) {
+    if (input.delimiter) return true;
+    const Table table = read_table(start, true, ",;\t|", input);
+    if (!input.header || !input.text_fields.empty() || !input.label_field.empty())
+        return table.names_text || table.mostly_regular;
+    return table.names_text && table.mostly_regular && table.header.cells.size() > 1;
 }
 
 RecordFormat delimited_format(const FileStart& start, bool tabs, Reading& reading) {
@@ -224,7 +262,8 @@ RecordFormat delimited_format(const FileStart& start, bool tabs, Reading& readin
         };
         return format;
     }
-    format.preamble = input.header ? table.header.last : table.header.first;
+    const std::size_t hint = start.text.starts_with("sep=") ? measure_line(start.text, true) : 0;
+    format.preamble = input.header ? table.header.last : hint;
     if (input.header && table.header.first > 0) {
         reading.journal.note(
             fmt::format("{}: skipped what stands above the header: \"{}\"", start.name,

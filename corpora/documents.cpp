@@ -2,6 +2,8 @@
 
 #include <unicode/normalizer2.h>
 
+#include <algorithm>
+
 namespace lexatlas {
 
 void DocumentBatch::append(const DocumentBatch& other, std::size_t d, std::size_t kept_fields) {
@@ -18,6 +20,12 @@ void DocumentBatch::append(const DocumentBatch& other, std::size_t d, std::size_
     for (std::size_t i = 0; i < row.size(); ++i) vectors.push(row.columns[i], row.values[i]);
     vectors.end_row();
     vectors.width = std::max(vectors.width, other.vectors.width);
+}
+
+std::string shown_labels(std::string_view labels) {
+    std::string shown(labels);
+    std::ranges::replace(shown, label_separator, ';');
+    return shown;
 }
 
 void append_labels(std::string_view field, std::optional<char> separator, std::string& labels) {

@@ -43,6 +43,9 @@ struct DocumentBatch {
 /// One spelling for each class: without the blanks around it, and "1" for "1.0" and "+1".
 std::string_view canonical_label(std::string_view label);
 
+/// A document's labels as files show them: "a;b".
+std::string shown_labels(std::string_view labels);
+
 /// Adds the labels in a field to those in `labels`, canonical and with their accents composed.
 void append_labels(std::string_view field, std::optional<char> separator, std::string& labels);
 

@@ -58,7 +58,8 @@ struct TextGatherer {
 
 std::string text_of_docx(std::string_view bytes) {
     constexpr auto hidden =
-        std::to_array<std::string_view>({"w:del", "w:instrText", "mc:Fallback", "w:drawing"});
+        std::to_array<std::string_view>({"w:del", "w:instrText", "mc:Fallback", "wp:positionH",
+                                         "wp:positionV", "wp14:sizeRelH", "wp14:sizeRelV"});
     constexpr auto parting = std::to_array<std::string_view>({"w:p", "w:tab", "w:br", "w:cr"});
     ByteStream zip(RawBytes::of_memory("it", bytes));
     while (const auto member = zip.is_archive() ? zip.next_member() : std::nullopt) {

@@ -43,7 +43,7 @@ InputFormat format_by_name(const Path& path) {
     return in_maildir ? mail : automatic;
 }
 
-InputFormat format_of_records(const Path& path, std::string_view start) {
+InputFormat format_of_records(const Path& path, std::string_view start, const Input& input) {
     using enum InputFormat;
     std::string_view first;
     for_each_line(start, [&](std::string_view line) {
@@ -60,7 +60,7 @@ InputFormat format_of_records(const Path& path, std::string_view start) {
     if (looks_like_libsvm(first)) return libsvm;
     if (first.starts_with("From ") && start.find("\nSubject:") != std::string_view::npos)
         return mbox;
-    return has_known_header(start) ? csv : lines;
+    return looks_like_table(start, input) ? csv : lines;
 }
 
 void refuse_foreign_tables(const std::string& name, const Path& path, std::string_view start) {

@@ -15,7 +15,7 @@ constexpr bool is_one_document(InputFormat format) {
 InputFormat format_by_name(const Path& path);
 
 /// The format of a file of records, from its name where that tells, else from its first text.
-InputFormat format_of_records(const Path& path, std::string_view start);
+InputFormat format_of_records(const Path& path, std::string_view start, const Input& input);
 
 /// Refuses spreadsheets and Parquet, known by their names or their first bytes, with a way to
 /// convert them.

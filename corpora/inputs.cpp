@@ -114,13 +114,14 @@ std::vector<DocumentFile> list_archive(ByteStream& archive) {
     while (const std::optional<Path> member = archive.next_member()) {
         if (*member == "xl/workbook.xml")
             refuse_foreign_tables(archive.name(), "workbook.xlsx", {});
-        files.push_back({.name = archive.name() + "/" + member->string(), .relative = *member});
-        if (is_never_a_document(*member)) continue;
+        files.push_back({.name = archive.name() + "/" + member->string(),
+                         .relative = *member,
+                         .skipped = archive.member_is_link() || is_never_a_document(*member)});
+        if (files.back().skipped) continue;
         const Path folder = member->has_parent_path() ? *member->begin() : "";
         top = top.value_or(folder) == folder ? folder : "";
     }
     for (DocumentFile& file : files) {
-        file.skipped = is_never_a_document(file.relative);
         if (!file.skipped && top && !top->empty())
             file.relative = file.relative.lexically_relative(*top);
         file.skipped = file.skipped || is_never_a_document(file.relative);

@@ -3,7 +3,6 @@
 #include "core/json.hpp"
 #include "corpora/fields.hpp"
 #include "corpora/record_formats.hpp"
-#include "corpora/text.hpp"
 
 namespace lexatlas {
 namespace {
@@ -24,19 +23,18 @@ public:
     void operator()(std::string_view record, ParsedChunk& chunk) {
         const std::vector<JsonField>& fields = parser_.parse(record);
         if (choice_.text.empty()) throw Error("the file's first records have no fields");
-        // An escape can spell half a surrogate pair, which is not UTF-8.
-        const bool escaped = record.find("\\ud") != npos || record.find("\\uD") != npos;
-        const auto checked = [&](std::string& value) -> std::string_view {
-            if (escaped) repair_utf8(value);
-            return value;
+        const auto is_text = [&](const JsonField& field) {
+            return std::ranges::count(choice_.text, field.path) > 0;
         };
+        if (std::ranges::none_of(fields, is_text))
+            chunk.trouble.textless_records.add({.count = 1, .line = chunk.lines + 1});
         text_.clear();
         for (const std::string& name : choice_.text) gather(fields, name, '\n', text_);
-        chunk.documents.texts.push_back(checked(text_));
+        chunk.documents.texts.push_back(text_);
         for (const std::string& name : choice_.kept) {
             text_.clear();
             gather(fields, name, ';', text_);
-            chunk.documents.records.kept.push_back(checked(text_));
+            chunk.documents.records.kept.push_back(text_);
         }
         id_.clear();
         label_.clear();
@@ -45,7 +43,7 @@ public:
             if (!choice_.label.empty() && field.path == choice_.label)
                 append_labels(field.value, separator_, label_);
         }
-        chunk.end_document(checked(id_), checked(label_));
+        chunk.end_document(id_, label_);
     }
 
 private:

@@ -3,6 +3,7 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <fmt/format.h>
+#include <unicode/unistr.h>
 
 #include <array>
 #include <exception>
@@ -77,15 +78,30 @@ private:
     std::unique_ptr<archive, int (*)(archive*)> zip_{archive_write_new(), archive_write_free};
 };
 
+/// NumPy's strings are UTF-32, and all as long as the longest.
+void add_strings(const std::string& name, const StringList& strings, NpzWriter& writer) {
+    std::size_t width = 0;
+    for (std::size_t i = 0; i < strings.size(); ++i) width = std::max(width, strings[i].size());
+    std::vector<UChar32> items(strings.size() * width);
+    for (std::size_t i = 0; i < strings.size(); ++i) {
+        UErrorCode status = U_ZERO_ERROR;
+        icu::UnicodeString::fromUTF8(strings[i])
+            .toUTF32(&items[i * width], static_cast<int>(width), status);
+    }
+    writer.add(name, fmt::format("<U{}", width), fmt::format("({},)", strings.size()),
+               std::as_bytes(std::span(items)));
+}
+
 }  // namespace
 
-void write_npz(const SparseMatrix& matrix, OutputFile& file) {
+void write_npz(const SparseMatrix& matrix, const StringList& labels, OutputFile& file) {
     NpzWriter writer(file);
     writer.add("format", "|S3", "()", std::as_bytes(std::span("csr", 3)));
     writer.add("shape", "<i8", std::array<std::uint64_t, 2>{matrix.rows(), matrix.width});
     writer.add("indptr", "<i8", matrix.offsets);
     writer.add("indices", "<i4", matrix.columns);
     writer.add("data", "<f4", matrix.values);
+    if (!labels.bytes.empty()) add_strings("labels", labels, writer);
     writer.close();
 }
 

@@ -117,7 +117,7 @@ private:
 /// The arrays of a file, read as one matrix.
 class NumpyMatrix {
 public:
-    NumpyMatrix(ByteStream& bytes, const Input& input) {
+    NumpyMatrix(ByteStream& bytes, const Input& input) : separator_(input.label_separator) {
         const std::size_t room = available_memory() / 2;
         if (!bytes.is_archive()) arrays_.emplace("", NumpyArray(bytes.read_all(room)));
         while (const auto member = bytes.is_archive() ? bytes.next_member() : std::nullopt) {
@@ -150,6 +150,7 @@ public:
 
     [[nodiscard]] std::size_t rows() const { return rows_; }
     [[nodiscard]] std::size_t columns() const { return columns_; }
+    [[nodiscard]] bool has_labels() const { return !labels_.empty(); }
 
     void add_row(std::size_t row, ParsedChunk& chunk) const {
         std::vector<LibsvmEntry> entries;
@@ -175,8 +176,9 @@ public:
             throw Error("a value is not a finite single-precision number");
         }
         append_row(entries, chunk.documents.vectors);
-        chunk.end_document(ids_.empty() ? "" : ids_[row],
-                           labels_.empty() ? "" : canonical_label(labels_[row]));
+        std::string labels;
+        if (has_labels()) append_labels(labels_[row], separator_, labels);
+        chunk.end_document(ids_.empty() ? "" : ids_[row], labels);
     }
 
 private:
@@ -203,6 +205,7 @@ private:
         columns_ = dense_->shape()[1];
     }
 
+    std::optional<char> separator_;
     std::map<std::string, NumpyArray> arrays_;
     const NumpyArray* dense_ = nullptr;
     std::size_t rows_ = 0;
@@ -251,8 +254,10 @@ private:
 
 std::unique_ptr<Source> open_numpy(ByteStream& bytes, Reading& reading) {
     try {
-        return std::make_unique<NumpySource>(bytes.name(),
-                                             std::make_shared<NumpyMatrix>(bytes, reading.input));
+        const auto matrix = std::make_shared<NumpyMatrix>(bytes, reading.input);
+        if (reading.labels == LabelUse::required && !matrix->has_labels())
+            throw FileError(bytes.name(), "holds no labels", "give them with --labels");
+        return std::make_unique<NumpySource>(bytes.name(), matrix);
     } catch (const FileError&) {
         throw;
     } catch (const Error& error) {

@@ -5,6 +5,20 @@
 #include "corpora/text.hpp"
 
 namespace lexatlas {
+namespace {
+
+/// Not every program escapes "From " in a body, so it starts a message only if a header follows.
+std::size_t measure_message(std::string_view text, bool complete) {
+    constexpr auto npos = std::string_view::npos;
+    for (std::size_t at = text.find("\nFrom "); at != npos; at = text.find("\nFrom ", at + 1)) {
+        const std::size_t end = text.find('\n', at + 1);
+        const std::size_t mark = end == npos ? npos : text.find_first_of(": \t\r\n", end + 1);
+        if (mark != npos && mark > end + 1 && text[mark] == ':') return at + 1;
+    }
+    return complete ? text.size() : npos;
+}
+
+}  // namespace
 
 RecordFormat plain_line_format() {
     return {.parse = [](std::string_view line, ParsedChunk& chunk) {
@@ -31,11 +45,6 @@ RecordFormat fasttext_format() {
 }
 
 RecordFormat mbox_format(const Reading& reading) {
-    const auto measure = [](std::string_view text, bool complete) {
-        const std::size_t next = text.find("\nFrom ");
-        if (next != std::string_view::npos) return next + 1;
-        return complete ? text.size() : next;
-    };
     const auto parse = [decoded = !reading.input.encoding.empty()](std::string_view message,
                                                                    ParsedChunk& chunk) {
         std::string text = text_of_mail(message, decoded);
@@ -43,7 +52,7 @@ RecordFormat mbox_format(const Reading& reading) {
         chunk.documents.texts.push_back(text);
         chunk.end_document({}, {});
     };
-    return {.measure = measure, .parse = parse, .raw = true};
+    return {.measure = measure_message, .parse = parse, .raw = true};
 }
 
 }  // namespace lexatlas

@@ -75,6 +75,8 @@ Reader::Reader(Input input, LabelUse labels, Journal& journal, std::uint64_t see
     if (paths.size() > 1) name_ += fmt::format(" and {} more", paths.size() - 1);
     holds_vectors_ = open_next_source() && source_->holds_vectors();
     if (holds_vectors_) columns_ = source_->columns();
+    if (!columns_ && !reading_.input.labels_file.empty())
+        throw UsageError("--labels is for .npy and .npz files; a table has --label-field");
 }
 
 bool Reader::open_next_source() {
@@ -287,6 +289,8 @@ void Reader::stream(const Step& work) {
     reading_.journal.progress({.task = "reading", .done = 0, .unit = "", .share = 1});
     reading_.journal.record("read", "cpu", start);
     trouble_.report(reading_.journal);
+    if (!reading_.input.where.empty() && finished_.documents == 0 && documents_before_ == 0)
+        reading_.journal.warn("no document has the values that --where asks for");
     if (repeated_ids_.count > 0) {
         reading_.journal.warn(
             fmt::format("ids are repeated, such as \"{}\"; join the results by their order, or "

@@ -46,8 +46,9 @@ std::size_t measure_json_object(std::string_view text, bool complete);
 RecordFormat json_format(const FileStart& start, RecordFormat layout, Reading& reading);
 
 RecordFormat delimited_format(const FileStart& start, bool tabs, Reading& reading);
-/// Whether a text starts as a table whose header names a text column.
-bool has_known_header(std::string_view start);
+/// Whether a text starts as a table: one whose header names a text column, or of which `input`
+/// speaks as of a table.
+bool looks_like_table(std::string_view start, const Input& input);
 
 RecordFormat plain_line_format();
 RecordFormat fasttext_format();

@@ -58,7 +58,7 @@ public:
                 throw FileError(bytes_->name(), "is not text",
                                 "if it is UTF-16 or the like, name that with --encoding");
             }
-            kind_ = format_of_records(path, pending_);
+            kind_ = format_of_records(path, pending_, reading.input);
             if (kind_ == InputFormat::lines && !pending_.empty()) {
                 reading.journal.note(bytes_->name() +
                                      ": one document a line (--format chooses otherwise)");

@@ -46,9 +46,8 @@ DocumentBatch RowFilter::apply(DocumentBatch batch, bool has_fields) const {
     Records& records = batch.records;
     for (std::size_t d = 0; !has_fields && d < records.size(); ++d) {
         for (const std::string& field : fields_) {
-            std::string value(field == "id" ? records.ids[d] : records.labels[d]);
-            std::ranges::replace(value, label_separator, ';');
-            records.kept.push_back(value);
+            records.kept.push_back(
+                shown_labels(field == "id" ? records.ids[d] : records.labels[d]));
         }
     }
     if (wanted_.empty()) return batch;

@@ -10,11 +10,19 @@
 #include "corpora/limits.hpp"
 #include "corpora/table.hpp"
 #include "corpora/text.hpp"
+#include "corpora/trouble.hpp"
 
 namespace lexatlas {
 namespace {
 
 using Numbers = std::vector<std::optional<double>>;
+
+/// "1,500" may, and "0,500" and "1234,500" do not.
+bool may_group_thousands(std::string_view cell) {
+    if (cell.starts_with('-') || cell.starts_with('+')) cell.remove_prefix(1);
+    const std::size_t mark = cell.find_first_of(".,");
+    return mark >= 1 && mark <= 3 && !cell.starts_with('0') && cell.size() == mark + 4;
+}
 
 /// A comma is decimal if some cell shows that it is, and else where the table has semicolons. The
 /// other mark, and spaces, may group thousands.
@@ -22,9 +30,7 @@ Numbers numbers_of(const StringList& cells, char delimiter) {
     bool decimal_comma = delimiter == ';' && cells.bytes.find(',') != std::string::npos;
     for (std::size_t i = 0; i < cells.size(); ++i) {
         const std::size_t last = cells[i].find_last_of(".,");
-        if (last == std::string_view::npos ||
-            (cells[i].size() - last == 4 && cells[i].find_first_of(".,") == last))
-            continue;
+        if (last == std::string_view::npos || may_group_thousands(cells[i])) continue;
         const bool repeated = cells[i].find(cells[i][last]) != last;
         decimal_comma = (cells[i][last] == ',') != repeated;
         break;
@@ -56,23 +62,29 @@ struct Column {
     Numbers numbers;
     std::vector<std::optional<Time>> dates;
 
-    /// Years and Unix times are numbers too, so those count only in a first column.
-    [[nodiscard]] bool tells_time(bool first) const {
-        if (!mostly_read(numbers)) return mostly_read(dates);
-        const bool falling = numbers.front() > numbers.back();
-        return first && std::ranges::adjacent_find(numbers, [&](const auto& a, const auto& b) {
-                            return falling ? a < b : a > b;
-                        }) == numbers.end();
+    [[nodiscard]] bool holds_dates() const { return !mostly_read(numbers) && mostly_read(dates); }
+    [[nodiscard]] bool falls() const {
+        return holds_dates() ? dates.front() > dates.back() : numbers.front() > numbers.back();
+    }
+    /// As years, Unix times and the numbers of rows do.
+    [[nodiscard]] bool runs_one_way() const {
+        if (!mostly_read(numbers)) return false;
+        const bool falling = falls();
+        return std::ranges::adjacent_find(numbers, [&](const auto& a, const auto& b) {
+                   return falling ? a < b : a > b;
+               }) == numbers.end();
     }
 };
 
-/// The longest step over the shortest. Where 1/2/2024 may be either, the right reading is the even
-/// one.
+/// The longest step over the shortest. Where 1/2/2024 may be either, or the clocks change, the
+/// right reading is the even one.
 double unevenness(std::span<const std::optional<Time>> dates) {
     std::vector<Time> steps{};
     for (std::size_t i = 1; i < dates.size(); ++i)
         steps.push_back(std::abs(dates[i].value_or(0) - dates[i - 1].value_or(0)));
-    return steps.empty() ? 0 : ratio(std::ranges::max(steps), std::ranges::min(steps));
+    return steps.empty()
+               ? 0
+               : ratio(std::ranges::max(steps), std::max<Time>(std::ranges::min(steps), 1));
 }
 
 std::vector<Column> columns_of(const TableCells& table, const std::string& source, bool header) {
@@ -95,10 +107,14 @@ std::vector<Column> columns_of(const TableCells& table, const std::string& sourc
     for (std::size_t c = 0; c < columns.size(); ++c) {
         columns[c].name = header && !top[c].empty() ? top[c] : std::to_string(c + 1);
         columns[c].numbers = numbers_of(columns[c].cells, table.delimiter);
-        columns[c].dates = parse_times(columns[c].cells);
-        if (auto other = parse_times(columns[c].cells, true);
-            unevenness(other) < unevenness(columns[c].dates))
-            columns[c].dates = std::move(other);
+        columns[c].dates = parse_times(columns[c].cells, {.to_utc = false});
+        for (const TimeReading reading :
+             {TimeReading{.day_first = true, .to_utc = false}, TimeReading{}}) {
+            // Months differ in length, so a reading must be clearly better.
+            if (auto other = parse_times(columns[c].cells, reading);
+                unevenness(other) < 0.9 * unevenness(columns[c].dates))
+                columns[c].dates = std::move(other);
+        }
     }
     return columns;
 }
@@ -121,13 +137,40 @@ const Column& find_column(std::span<const Column> columns, const std::string& wa
         fmt::format("{}: no column \"{}\" among {}", source, printable(wanted), names_of(columns)));
 }
 
-/// Turns `values` round if the latest come first.
-TimeAxis axis_of(const Column& column, std::vector<double>& values, const std::string& source) {
+/// The first column of dates. Numbers tell the time only in a first column.
+const Column* find_times(std::span<const Column> columns, const Column* values) {
+    if (columns.size() < 2) return nullptr;
+    for (const Column& column : columns) {
+        if (&column != values && column.holds_dates()) return &column;
+    }
+    return columns.data() != values && columns.front().runs_one_way() ? columns.data() : nullptr;
+}
+
+/// The one column of numbers, besides the times and an index such as pandas writes.
+const Column& find_values(std::span<const Column> columns, const Column* times,
+                          const std::string& source) {
+    std::vector<const Column*> numeric;
+    for (const Column& column : columns) {
+        if (&column != times && mostly_read(column.numbers)) numeric.push_back(&column);
+    }
+    if (numeric.empty())
+        throw Error(
+            fmt::format("{}: there are no numbers to forecast in {}", source, names_of(columns)));
+    const bool indexed =
+        columns.front().name == "1" && columns.front().runs_one_way() && columns.data() != times;
+    if (numeric.size() > (indexed ? 2 : 1))
+        throw Error(
+            fmt::format("{}: no column is plainly the series among {}; choose with --column",
+                        source, names_of(columns)));
+    return *numeric.back();
+}
+
+TimeAxis axis_of(const Column& column, const std::string& source) {
     const auto is_read = [](const auto& date) { return date.has_value(); };
     const bool dated = !mostly_read(column.numbers) ||
                        (std::ranges::all_of(column.dates, is_read) && column.cells[0].size() > 4);
     std::vector<double> times;
-    for (std::size_t i = 0; i < values.size(); ++i) {
+    for (std::size_t i = 0; i < column.cells.size(); ++i) {
         if (dated ? !column.dates[i] : !column.numbers[i])
             throw Error(fmt::format(
                 R"({}: "{}" in column "{}" is not a time; write it as 2024-03-09 14:30)", source,
@@ -154,7 +197,6 @@ TimeAxis axis_of(const Column& column, std::vector<double>& values, const std::s
             source, steps[i] / step > 1 ? "a gap" : "too short a step", printable(column.cells[i]),
             printable(column.cells[i + 1])));
     }
-    if (step < 0) std::ranges::reverse(values);
     axis.first = std::min(times.front(), times.back());
     axis.step = std::abs(step);
     return axis;
@@ -175,30 +217,16 @@ Series read_series(const SeriesInput& input, Journal& journal) {
     ByteStream bytes(RawBytes::of_file(input.table.paths.front()));
     Series series{.source = bytes.name()};
     std::string text = decode(bytes.read_all(max_record_bytes), input.table.encoding);
-    repair_utf8(text);
+    Trouble{.bad_bytes = {.count = repair_utf8(text), .file = series.source}}.report(journal);
     const std::vector<Column> columns =
-        columns_of(read_cells(text, input.table), series.source, input.table.header);
+        columns_of(read_cells(text, series.source, input.table), series.source, input.table.header);
 
     const Column* values =
         input.column.empty() ? nullptr : &find_column(columns, input.column, series.source);
-    const Column* times = nullptr;
-    if (!input.time_column.empty() && input.time_column != "none")
-        times = &find_column(columns, input.time_column, series.source);
-    std::vector<const Column*> numeric;
-    for (const Column& column : columns) {
-        if (!times && &column != values && columns.size() > 1 &&
-            column.tells_time(&column == columns.data()))
-            times = &column;
-        if (&column != times && mostly_read(column.numbers)) numeric.push_back(&column);
-    }
-    if (!values && numeric.empty())
-        throw Error(fmt::format("{}: there are no numbers to forecast in {}", series.source,
-                                names_of(columns)));
-    if (!values && numeric.size() != 1)
-        throw Error(
-            fmt::format("{}: no column is plainly the series among {}; choose with --column",
-                        series.source, names_of(columns)));
-    if (!values) values = numeric.front();
+    const Column* times = input.time_column.empty() || input.time_column == "none"
+                              ? find_times(columns, values)
+                              : &find_column(columns, input.time_column, series.source);
+    if (!values) values = &find_values(columns, times, series.source);
 
     series.name = values->name;
     for (std::size_t i = 0; i < values->numbers.size(); ++i) {
@@ -206,13 +234,17 @@ Series read_series(const SeriesInput& input, Journal& journal) {
             series.values.push_back(*value);
             continue;
         }
-        throw Error(fmt::format(
-            R"({}: there is a gap: "{}" is not a number, in column "{}" at {}; fill it in)",
-            series.source, printable(values->cells[i]), printable(series.name),
-            times ? printable(times->cells[i]) : fmt::format("point {}", i + 1)));
+        throw Error(
+            fmt::format(R"({}: {}, in column "{}" at {}; mend it)", series.source,
+                        values->cells[i].empty()
+                            ? "there is a gap"
+                            : fmt::format("\"{}\" is not a number", printable(values->cells[i])),
+                        printable(series.name),
+                        times ? printable(times->cells[i]) : fmt::format("point {}", i + 1)));
     }
+    if (times && !series.values.empty() && times->falls()) std::ranges::reverse(series.values);
     if (input.time_column == "none" || series.values.empty()) times = nullptr;
-    if (times) series.times = axis_of(*times, series.values, series.source);
+    if (times) series.times = axis_of(*times, series.source);
     journal.note(
         fmt::format("{}: {} of \"{}\"{}", series.source, counted(series.values.size(), "point"),
                     printable(series.name),

@@ -16,6 +16,6 @@ struct TableCells {
 };
 
 /// Finds the delimiter and skips a title, as for documents. Only `input`'s dialect is looked at.
-TableCells read_cells(std::string_view text, const Input& input);
+TableCells read_cells(std::string_view text, const std::string& source, const Input& input);
 
 }  // namespace lexatlas

@@ -37,8 +37,13 @@ void Decoder::append(std::string_view bytes, std::string& text) {
         char16_t* end = units.data();
         ucnv_toUnicode(converter_.get(), &end, end + units.size(), &source, source + bytes.size(),
                        nullptr, static_cast<UBool>(bytes.empty()), &status);
+        const std::size_t start = text.size();
         icu::UnicodeString(0, units.data(), static_cast<int>(end - units.data()))
             .toUTF8String(text);
+        // What ICU has replaced is made bad again, for `repair_utf8` to count where it stands.
+        for (std::size_t at = text.find("\uFFFD", start); at != std::string::npos;
+             at = text.find("\uFFFD", at))
+            text.replace(at, 3, "\xFF  ");
     } else {
         text += bytes;
     }

@@ -11,8 +11,9 @@ std::string Incidents::place() const {
 }
 
 void Trouble::add(Trouble chunk, const std::string& source, std::size_t lines_before) {
-    for (const auto kind : {&Trouble::bad_records, &Trouble::bad_bytes, &Trouble::skipped_files,
-                            &Trouble::spilled_rows, &Trouble::short_rows}) {
+    for (const auto kind :
+         {&Trouble::bad_records, &Trouble::bad_bytes, &Trouble::skipped_files,
+          &Trouble::spilled_rows, &Trouble::short_rows, &Trouble::textless_records}) {
         Incidents& incidents = chunk.*kind;
         if (incidents.file.empty()) incidents.file = source;
         if (incidents.line > 0) incidents.line += lines_before;
@@ -27,10 +28,10 @@ void Trouble::report(Journal& journal) const {
                                  bad_records.reason));
     }
     if (bad_bytes.count > 0) {
-        journal.warn(
-            fmt::format("replaced {} that UTF-8 does not allow, first in {}; if the text has "
-                        "another encoding, name it with --encoding",
-                        counted(bad_bytes.count, "byte sequence"), bad_bytes.place()));
+        journal.warn(fmt::format(
+            "replaced {} that the encoding does not allow, first in {}; if the text has "
+            "another, name it with --encoding",
+            counted(bad_bytes.count, "byte sequence"), bad_bytes.place()));
     }
     if (spilled_rows.count > 0) {
         journal.warn(
@@ -41,6 +42,11 @@ void Trouble::report(Journal& journal) const {
     if (short_rows.count > 0) {
         journal.warn(fmt::format("took the missing cells of {} as empty, first in {}",
                                  counted(short_rows.count, "short row"), short_rows.place()));
+    }
+    if (textless_records.count > 0) {
+        journal.warn(fmt::format("the text field is missing from {}, first in {}",
+                                 counted(textless_records.count, "record"),
+                                 textless_records.place()));
     }
     if (skipped_files.count > 0) {
         journal.note(fmt::format("skipped {} that cannot be taken for documents, such as {}",

@@ -31,12 +31,13 @@ struct Trouble {
     Incidents skipped_files{};
     Incidents spilled_rows{};
     Incidents short_rows{};
+    Incidents textless_records{};
 
     /// Adds that of a chunk which starts after so many lines of `source`.
     void add(Trouble chunk, const std::string& source, std::size_t lines_before);
     void report(Journal& journal) const;
     void serialize(auto& archive) {
-        archive(bad_records, bad_bytes, skipped_files, spilled_rows, short_rows);
+        archive(bad_records, bad_bytes, skipped_files, spilled_rows, short_rows, textless_records);
     }
 };
 

@@ -83,6 +83,8 @@ Evaluation evaluate(const Predictor& predictor, const Input& input, Context& con
     };
     predictor.predict(input, {.labels = LabelUse::required}, tally, context);
 
+    if (evaluation.documents + unlabelled == 0)
+        throw Error(fmt::format("{}: holds no documents", source));
     if (evaluation.documents == 0)
         throw Error(fmt::format(
             "{}: no document has a label; choose --label-field, or use `predict`", source));

@@ -26,7 +26,7 @@ std::vector<std::optional<Time>> field_times(const Records& records, const Input
                                              const std::string& name, Journal& journal) {
     const StringList values = field_values(records, input, name);
     std::vector<std::optional<Time>> times = parse_times(values);
-    if (times != parse_times(values, true)) {
+    if (times != parse_times(values, {.day_first = true})) {
         journal.warn(
             fmt::format("the dates in \"{}\" are read with the month first, though the day could "
                         "be; if it is, write them as 2024-03-09",

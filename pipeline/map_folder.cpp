@@ -120,16 +120,16 @@ void remove_if_a_timeline(const Path& path) {
 
 }  // namespace
 
-MapFolder::MapFolder(const Path& folder, std::span<const Path> inputs)
-    : json_(folder / "map.json", inputs),
-      documents_(folder / "documents.csv", inputs),
-      clusters_(folder / "clusters.csv", inputs),
-      model_(folder / "map.model", inputs),
-      page_(folder / "map.html", inputs),
-      picture_(folder / "map.svg", inputs),
-      timeline_(folder / "timeline.csv", inputs) {}
+MapFolder::MapFolder(const Path& folder, JobFiles& files)
+    : json_(files.writes(folder / "map.json")),
+      documents_(files.writes(folder / "documents.csv")),
+      clusters_(files.writes(folder / "clusters.csv")),
+      model_(files.writes(folder / "map.model")),
+      page_(files.writes(folder / "map.html")),
+      picture_(files.writes(folder / "map.svg")),
+      timeline_(files.writes(folder / "timeline.csv")) {}
 
-void MapFolder::write(const MappedCollection& mapped) {
+void MapFolder::write(const MappedCollection& mapped) const {
     const Atlas& atlas = mapped.atlas;
     write_clusters(atlas, clusters_);
     if (atlas.timeline) write_timeline(atlas, *atlas.timeline, timeline_);

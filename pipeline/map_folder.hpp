@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/output_file.hpp"
+#include "core/job_files.hpp"
 #include "pipeline/clustering.hpp"
 
 namespace lexatlas {
@@ -9,19 +9,19 @@ namespace lexatlas {
 class MapFolder {
 public:
     /// Checks that they can be written, before any work is done.
-    MapFolder(const Path& folder, std::span<const Path> inputs);
+    MapFolder(const Path& folder, JobFiles& files);
 
     /// A timeline that an earlier map left there is removed, if this one has none.
-    void write(const MappedCollection& mapped);
+    void write(const MappedCollection& mapped) const;
 
 private:
-    OutputFile json_;
-    OutputFile documents_;
-    OutputFile clusters_;
-    OutputFile model_;
-    OutputFile page_;
-    OutputFile picture_;
-    OutputFile timeline_;
+    OutputFile& json_;
+    OutputFile& documents_;
+    OutputFile& clusters_;
+    OutputFile& model_;
+    OutputFile& page_;
+    OutputFile& picture_;
+    OutputFile& timeline_;
 };
 
 }  // namespace lexatlas

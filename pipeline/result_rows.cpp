@@ -10,7 +10,7 @@ namespace lexatlas {
 namespace {
 
 bool is_csv(const OutputFile& file) {
-    return ascii_lower(file.path().extension().string()) == ".csv";
+    return file.has_extension(".csv");
 }
 
 void write_header(OutputFile& file, const std::vector<std::string>& names,
@@ -94,8 +94,7 @@ void PlacementWriter::append_csv(const Records& records, const Placement& placem
     }
     row.text(fmt::format("{:.4f}", placement.fit)).text(placement.outlier ? "yes" : "");
     if (extras_.labels) {
-        std::string labels(records.labels[d]);
-        std::ranges::replace(labels, label_separator, ';');
+        const std::string labels = shown_labels(records.labels[d]);
         row.text(labels);
     }
     end_csv(row, records, d, kept_fields_.size());

@@ -125,8 +125,7 @@ std::string suspects_csv(std::span<const Suspect> suspects, const Collection& co
         fmt::format("{}id,label,label_score,suggested,suggested_score,text\n", byte_order_mark);
     for (const Suspect& suspect : suspects) {
         const Index d = targets.documents[suspect.row];
-        std::string labels(collection.records.labels[d]);
-        std::ranges::replace(labels, label_separator, ';');
+        const std::string labels = shown_labels(collection.records.labels[d]);
         CsvRow(text)
             .text(collection.records.ids[d])
             .text(labels)

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <deque>
 #include <set>
 
 #include "corpora/libsvm_lines.hpp"
@@ -63,16 +62,14 @@ void write_tokens(const Input& input, OutputFile& file, Context& context) {
     });
 }
 
+VectorFiles::VectorFiles(const Path& path, JobFiles& files) : vectors(files.writes(path)) {
+    if (vectors.is_in_place()) return;
+    for (const char* suffix : {".vocab", ".ids", ".classes"})
+        lists.push_back(&files.writes(path.string() + suffix));
+}
+
 void write_vectors(const Input& input, const FeatureOptions& options, const Path& model,
-                   const Path& path, Context& context) {
-    std::deque<OutputFile> files;
-    std::vector<Path> inputs = input.paths;
-    inputs.push_back(model);
-    files.emplace_back(path, inputs);
-    if (!files.front().is_in_place()) {
-        for (const char* suffix : {".vocab", ".ids", ".classes"})
-            files.emplace_back(path.string() + suffix, input.paths);
-    }
+                   const VectorFiles& files, Context& context) {
     Reader reader(input, LabelUse::optional, context.journal, context.seed);
     require_kind(reader, true);
     const Collection collection =
@@ -81,20 +78,33 @@ void write_vectors(const Input& input, const FeatureOptions& options, const Path
 
     const double start = context.journal.now();
     const SparseMatrix& vectors = collection.vectors->host();
-    const StringSet classes = classes_to_number(collection.records.labels);
-    if (ascii_lower(path.extension().string()) == ".npz") {
-        write_npz(vectors, files.front());
+    StringList labels;
+    std::size_t unlabelled = 0;
+    for (std::size_t d = 0; d < vectors.rows(); ++d) {
+        labels.push_back(shown_labels(collection.records.labels[d]));
+        unlabelled += labels[d].empty() ? 1 : 0;
+    }
+    const StringSet classes = classes_to_number(labels);
+    if (files.vectors.has_extension(".npz")) {
+        write_npz(vectors, labels, files.vectors);
     } else {
-        write_libsvm(vectors, collection.records.labels, classes, files.front());
+        write_libsvm(vectors, labels, classes, files.vectors);
+        if (unlabelled > 0 && unlabelled < vectors.rows()) {
+            context.journal.warn(
+                fmt::format("LIBSVM data needs labels, so class 0 is the {} without; .npz keeps "
+                            "them unlabelled",
+                            counted(unlabelled, "document")));
+        }
     }
-    if (files.size() > 1) {
-        write_lines(collection.vectorizer.value().terms(), files[1]);
-        write_lines(collection.records.ids, files[2]);
-        write_lines(classes.strings(), files[3]);
+    if (!files.lists.empty()) {
+        write_lines(collection.vectorizer.value().terms(), *files.lists[0]);
+        write_lines(collection.records.ids, *files.lists[1]);
+        write_lines(classes.strings(), *files.lists[2]);
     }
-    for (OutputFile& file : files) file.commit();
+    files.vectors.commit();
+    for (OutputFile* file : files.lists) file->commit();
     context.journal.record("write", "cpu", start);
-    context.journal.note(fmt::format("wrote {}: {} x {}", path.string(),
+    context.journal.note(fmt::format("wrote {}: {} x {}", files.vectors.path().string(),
                                      counted(vectors.rows(), "document"),
                                      counted(vectors.width, "term")));
 }

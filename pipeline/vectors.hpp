@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compute/context.hpp"
-#include "core/output_file.hpp"
+#include "core/job_files.hpp"
 #include "corpora/options.hpp"
 #include "features/options.hpp"
 
@@ -12,10 +12,17 @@ namespace lexatlas {
 /// Writes `{"id", "tokens"}` for each document: its words as segmented and folded.
 void write_tokens(const Input& input, OutputFile& file, Context& context);
 
-/// Writes TF-IDF vectors to `path`: as SciPy's .npz if it ends so, else as LIBSVM data. The terms,
+/// The vectors, as SciPy's .npz if their file's name ends so and else as LIBSVM data. The terms,
 /// ids and class names go beside it, one a line, with .vocab, .ids and .classes added to its name.
+struct VectorFiles {
+    VectorFiles(const Path& path, JobFiles& files);
+
+    OutputFile& vectors;
+    std::vector<OutputFile*> lists;  ///< None where the vectors are written in place.
+};
+
 /// With a `model`, its vocabulary and weights are used in place of `options`.
 void write_vectors(const Input& input, const FeatureOptions& options, const Path& model,
-                   const Path& path, Context& context);
+                   const VectorFiles& files, Context& context);
 
 }  // namespace lexatlas

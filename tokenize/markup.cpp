@@ -4,6 +4,7 @@
 #include <unicode/unistr.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 
 #include "core/strings.hpp"
@@ -99,8 +100,8 @@ Match find_entity(std::string_view text, std::size_t from) {
     return {};
 }
 
-/// `<name@host>`, `vector<int>` and `a < b` are not tags: a tag is one that HTML knows, a closing
-/// one, or one with attributes.
+/// `<name@host>`, `vector<int>` and `a<b and c=d or e>f` are not tags: a tag is one that HTML
+/// knows, a closing one, or one with attributes.
 Match tag_at(std::string_view text, std::size_t open) {
     constexpr std::size_t longest_tag = 2000;
     const std::string_view rest = text.substr(open + 1, longest_tag);
@@ -114,15 +115,35 @@ Match tag_at(std::string_view text, std::size_t open) {
     if (close == npos || rest[close] != '>') return {};
     const std::string_view attributes = trim(rest.substr(last, close - last));
     const bool bare = attributes.empty() || attributes == "/";
+    const std::size_t equals = attributes.find('=');
     const bool is_tag =
         bare ? first == 1 || htmlTagLookup(as_xml(std::string(rest.substr(0, last)))) != nullptr
-             : attributes.find('=') != npos;
+             : equals != npos && (trim(attributes.substr(0, equals)).find(' ') == npos ||
+                                  attributes.find_first_of("\"'", equals) != npos);
     return is_tag ? Match{.first = open, .last = open + close + 2} : Match{};
 }
 
 Match find_tag(std::string_view text, std::size_t from) {
     for (std::size_t at = text.find('<', from); at != npos; at = text.find('<', at + 1)) {
         if (const Match match = tag_at(text, at); match.last > 0) return match;
+    }
+    return {};
+}
+
+/// What a page has and does not show.
+Match find_hidden(std::string_view text, std::size_t from) {
+    constexpr auto kinds =
+        std::to_array<std::pair<std::string_view, std::string_view>>({{"<!--", "-->"},
+                                                                      {"<style", "</style>"},
+                                                                      {"<script", "</script>"},
+                                                                      {"<!DOCTYPE", ">"},
+                                                                      {"<!doctype", ">"}});
+    for (std::size_t at = text.find('<', from); at != npos; at = text.find('<', at + 1)) {
+        for (const auto& [opening, closing] : kinds) {
+            if (!text.substr(at).starts_with(opening)) continue;
+            const std::size_t end = text.find(closing, at);
+            return end == npos ? Match{} : Match{.first = at, .last = end + closing.size()};
+        }
     }
     return {};
 }
@@ -179,6 +200,8 @@ Match find_base64(std::string_view text, std::size_t from) {
 }  // namespace
 
 std::string_view strip_markup(std::string_view text, std::string& scratch) {
+    // First, so that code which a text quotes, with its marks escaped, stays.
+    text = replace_all(text, scratch, find_hidden);
     // Twice, for text that was escaped twice.
     text = replace_all(text, scratch, find_entity);
     if (text.data() == scratch.data()) text = replace_all(text, scratch, find_entity);

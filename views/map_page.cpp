@@ -28,8 +28,8 @@ std::string record_json(const Atlas& atlas, Index d) {
                        at.outlier ? 1 : 0,
                        number(atlas.timeline ? atlas.timeline->document_periods[d] : no_index)};
     if (atlas.quality.agreement) {
-        std::string labels(first_bytes(atlas.documents.labels[d], longest_value));
-        std::ranges::replace(labels, label_separator, ';');
+        const std::string labels =
+            shown_labels(first_bytes(atlas.documents.labels[d], longest_value));
         record.emplace_back(std::move(labels));
     }
     for (std::size_t k = 0; k < atlas.kept_fields.size(); ++k)

@@ -34,15 +34,14 @@ void run_forecast(Arguments arguments) {
     take_inputs(command_line.parse(arguments), output, input.table);
     if (input.table.paths.size() > 1) throw UsageError("forecast takes one file");
 
-    OutputFile file(output, input.table.paths);
+    OutputFile& file = job.files().writes(output);
     if (plot_path.empty() && !file.is_in_place())
         plot_path = Path(output).replace_extension(".svg");
-    std::optional<OutputFile> plot;
-    if (!plot_path.empty()) plot.emplace(plot_path, with(input.table.paths, output));
-    Context& context = job.start(with(input.table.paths, output));
+    OutputFile* const plot = job.files().may_write(plot_path);
+    Context& context = job.start(input.table);
     const Forecast result = forecast(read_series(input, context.journal), options, context);
     for (const std::string& line : forecast_summary(result)) context.journal.note(line);
-    if (json || ascii_lower(output.extension().string()) == ".json") {
+    if (json || file.has_extension(".json")) {
         file.write(forecast_json(result).dump() + '\n');
     } else {
         file.write(std::string(file.is_in_place() ? "" : byte_order_mark) + forecast_csv(result));

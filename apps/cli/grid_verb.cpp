@@ -196,10 +196,10 @@ SearchResult as_search(std::span<const Score> scores, const SvmParameters& base,
 void run_svm_grid(Arguments all) {
     LibsvmArguments arguments(all, std::string(usage));
     const GridFlags flags(arguments);
-    std::optional<OutputFile> out;
-    std::optional<OutputFile> picture;
-    if (flags.out != "null") out.emplace(flags.out, std::span(&flags.dataset, 1));
-    if (!flags.picture.empty()) picture.emplace(flags.picture, std::span(&flags.dataset, 1));
+    JobFiles& files = arguments.job().files();
+    files.reads(flags.dataset);
+    OutputFile* const out = flags.out == "null" ? nullptr : &files.writes(flags.out);
+    OutputFile* const picture = files.may_write(flags.picture);
     std::vector<Score> scores =
         flags.resume.empty() ? std::vector<Score>() : read_scores(read_text(flags.resume));
 
@@ -210,7 +210,7 @@ void run_svm_grid(Arguments all) {
                    power_of(known.cell.second) == power_of(cell.second);
         });
     });
-    Context& context = arguments.job().start({&flags.dataset, 1});
+    Context& context = arguments.job().start();
     const LibsvmProblem problem = read_problem(flags.dataset, flags.train.settings,
                                                cells.size() * flags.train.folds, context);
     std::vector<SvmParameters> settings(cells.size(), problem.parameters());

@@ -1,5 +1,7 @@
 #include "apps/cli/job.hpp"
 
+#include <algorithm>
+
 #include "apps/cli/terminal.hpp"
 #include "compute/device_list.hpp"
 #include "pipeline/report.hpp"
@@ -29,8 +31,21 @@ Job::Job(CommandLine& command_line, std::shared_ptr<Team> team) : Job(command_li
                         [this](const Value& value) { options_.checkpoint = value.text; });
 }
 
-Context& Job::start(std::span<const Path> files) {
-    if (!report_path_.empty() && team_->leads()) report_.emplace(report_path_, files);
+Context& Job::start(Input& input, const FeatureOptions& features) {
+    files_.reads(input.labels_file);
+    for (const std::string& list : features.stop_words) {
+        if (list != "auto" && list != "none") files_.reads(list);
+    }
+    std::ranges::copy(files_.paths(), std::back_inserter(input.excluded));
+    for (const Path& path : {report_path_, Path(options_.checkpoint)}) {
+        if (!path.empty()) input.excluded.push_back(path);
+    }
+    for (const Path& path : input.paths) files_.reads(path);
+    return start();
+}
+
+Context& Job::start() {
+    if (team_->leads()) report_ = files_.may_write(report_path_);
     const auto terminal = std::make_shared<Terminal>(quiet());
     // Never freed: the process ends next, and need not wait for a GPU that it did not use.
     context_ = new Context(

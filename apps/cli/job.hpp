@@ -1,14 +1,14 @@
 #pragma once
 
-#include <optional>
-
 #include "apps/cli/command_line.hpp"
 #include "compute/context.hpp"
-#include "core/output_file.hpp"
+#include "core/job_files.hpp"
+#include "corpora/options.hpp"
+#include "features/options.hpp"
 
 namespace lexatlas::cli {
 
-/// What all verbs that compute have in common: the devices, the messages and the report.
+/// What all verbs that compute have in common: the files, the devices, the messages and the report.
 class Job {
 public:
     /// Adds its options to the command line.
@@ -16,13 +16,17 @@ public:
     /// For a verb that ranks can share, and a checkpoint can keep.
     Job(CommandLine& command_line, std::shared_ptr<Team> team);
 
-    /// Once the command line is parsed. The report may overwrite none of `files`.
-    Context& start(std::span<const Path> files);
+    /// Once the command line is parsed, and all other files have been named.
+    Context& start();
+    /// Names the files of `input` and `features` too. None of the job's other files is then taken
+    /// for a document.
+    Context& start(Input& input, const FeatureOptions& features = {});
     /// Runs `write` as the stage of that name, on the leader only.
     void write(const std::function<void()>& write);
     /// Writes the report. `in_force` adds settings that were chosen and not given.
     void finish(Json::Object in_force = {});
 
+    JobFiles& files() { return files_; }
     [[nodiscard]] const ComputeOptions& options() const { return options_; }
     [[nodiscard]] bool quiet() const { return quiet_ || !team_->leads(); }
     void be_quiet() { quiet_ = true; }
@@ -33,7 +37,8 @@ private:
     ComputeOptions options_;
     bool quiet_ = false;
     Path report_path_;
-    std::optional<OutputFile> report_;
+    JobFiles files_;
+    OutputFile* report_ = nullptr;
     Context* context_ = nullptr;
 };
 

@@ -102,11 +102,11 @@ void run_svm_train(Arguments all) {
     for (std::string flag; !(flag = arguments.next_flag()).empty();) flags.take(flag, arguments);
     std::vector<Path> files = arguments.files(1, 2);
     if (files.size() == 1) files.emplace_back(files[0].filename().string() + ".model");
-    std::optional<OutputFile> output;
-    if (flags.folds == 0) output.emplace(files[1], std::span(files).first(1));
-
     Job& job = arguments.job();
-    Context& context = job.start(files);
+    job.files().reads(files[0]);
+    OutputFile* const output = flags.folds == 0 ? &job.files().writes(files[1]) : nullptr;
+
+    Context& context = job.start();
     const LibsvmProblem problem =
         read_problem(files[0], flags.settings, std::max<std::size_t>(flags.folds, 1), context);
     const SvmParameters& parameters = problem.parameters();
@@ -136,9 +136,11 @@ void run_svm_predict(Arguments all) {
         quiet = quiet || flag == "-q";
     }
     const std::vector<Path> files = arguments.files(3, 3);
-    OutputFile output(files[2], std::span(files).first(2));
+    Job& job = arguments.job();
+    for (const Path& path : {files[0], files[1]}) job.files().reads(path);
+    OutputFile& output = job.files().writes(files[2]);
 
-    Context& context = arguments.job().start(files);
+    Context& context = job.start();
     const double start = context.journal.now();
     const LibsvmModel model = LibsvmModel::read(files[1]);
     context.journal.record("load", "cpu", start);
@@ -157,7 +159,7 @@ void run_svm_predict(Arguments all) {
     const auto labels = write_predictions(
         model, data.vectors, probability && machine.gives_probabilities(), output, context);
     if (!quiet) print(prediction_log(machine, probability, {labels, data.labels}));
-    arguments.job().finish();
+    job.finish();
 }
 
 void run_svm_scale(Arguments all) {
@@ -189,10 +191,11 @@ void run_svm_scale(Arguments all) {
     }
     if (!save.empty() && !restore.empty()) throw UsageError("-s and -r cannot be used together");
     const std::vector<Path> files = arguments.files(1, 1);
-    std::optional<OutputFile> ranges;
-    if (!save.empty()) ranges.emplace(save, files);
+    Job& job = arguments.job();
+    for (const Path& path : {files[0], restore}) job.files().reads(path);
+    OutputFile* const ranges = job.files().may_write(save);
 
-    Context& context = arguments.job().start(files);
+    Context& context = job.start();
     const LibsvmRecords records(files[0]);
     scaling.measure(records);
     if (!restore.empty()) scaling.restore(restore, context.journal);
@@ -202,7 +205,7 @@ void run_svm_scale(Arguments all) {
     }
     OutputFile output("-");
     scaling.apply(records, output, context.journal);
-    arguments.job().finish();
+    job.finish();
 }
 
 }  // namespace lexatlas::cli

@@ -66,8 +66,10 @@ void run_cluster(Arguments arguments, const std::shared_ptr<Team>& team) {
     Job job(command_line, team);
     take_inputs(command_line.parse(arguments), folder, input);
 
-    MapFolder files(folder, with(input.paths, options.vectors));
-    Context& context = job.start(with(input.paths, options.vectors));
+    job.files().reads(options.vectors);
+    const MapFolder files(folder, job.files());
+    input.excluded.push_back(folder);
+    Context& context = job.start(input, options.features);
     const MappedCollection mapped = cluster(input, options, context);
     job.write([&] { files.write(mapped); });
     job.finish({{"model", mapped.map.describe()}, {"epochs", options.map.epochs}});
@@ -93,9 +95,9 @@ void run_place(Arguments arguments) {
     Job job(command_line);
     const Path model = take_model_and_inputs(command_line.parse(arguments), output, input);
 
-    const std::vector<Path> files = with(with(with(input.paths, model), names), vectors);
-    OutputFile file(output, files);
-    Context& context = job.start(files);
+    for (const Path& path : {model, names, vectors}) job.files().reads(path);
+    OutputFile& file = job.files().writes(output);
+    Context& context = job.start(input);
     TopicMap map = TopicMap::load(ModelReader(model));
     if (!names.empty()) map.rename(names);
     map.place(input, vectors,

@@ -26,8 +26,9 @@ void run_predict(Arguments arguments) {
     Job job(command_line);
     const Path model = take_model_and_inputs(command_line.parse(arguments), output, input);
 
-    OutputFile file(output, with(input.paths, model));
-    Context& context = job.start(with(input.paths, model));
+    job.files().reads(model);
+    OutputFile& file = job.files().writes(output);
+    Context& context = job.start(input);
     const Predictor predictor = Predictor::load(ModelReader(model));
     predictor.predict(input, options,
                       PredictionWriter(file, predictor, input.keep_fields, options, min_score),
@@ -44,9 +45,9 @@ void run_evaluate(Arguments arguments) {
     Path output = "-";
     Input input;
     bool json = false;
-    add_output_option(command_line, "FILE", "default: standard output", output);
+    add_output_option(command_line, "FILE", "text, or JSON if it ends in .json", output);
     command_line.flag("json", "all figures and the confusion matrix, as JSON", json);
-    std::optional<Path> page_path;
+    Path page_path;
     command_line.option("html", "FILE",
                         "also write a page with the confusion matrix and the worst mistakes",
                         [&](const Value& value) { page_path = value.text; });
@@ -54,22 +55,20 @@ void run_evaluate(Arguments arguments) {
     Job job(command_line);
     const Path model = take_model_and_inputs(command_line.parse(arguments), output, input);
 
-    OutputFile file(output, with(input.paths, model));
-    Context& context = job.start(with(input.paths, model));
+    job.files().reads(model);
+    OutputFile& file = job.files().writes(output);
+    OutputFile* const page = job.files().may_write(page_path);
+    Context& context = job.start(input);
     const Predictor predictor = Predictor::load(ModelReader(model));
-    std::optional<OutputFile> page;
-    if (page_path) {
-        if (predictor.classes().empty())
-            throw UsageError("--html is for classifiers, and this model gives values");
-        page.emplace(*page_path, with(input.paths, model));
-        input.excluded.push_back(*page_path);
-    }
+    if (page && predictor.classes().empty())
+        throw UsageError("--html is for classifiers, and this model gives values");
     const Evaluation evaluation = evaluate(predictor, input, context);
     if (page) {
         write_evaluation_page(evaluation, *page);
         page->commit();
     }
-    file.write(json ? evaluation.to_json().dump() + '\n' : evaluation_text(evaluation));
+    file.write(json || file.has_extension(".json") ? evaluation.to_json().dump() + '\n'
+                                                   : evaluation_text(evaluation));
     file.commit();
     job.finish();
 }

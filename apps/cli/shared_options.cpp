@@ -129,7 +129,6 @@ void take_inputs(const std::vector<std::string>& arguments, const Path& output, 
     if (arguments.empty()) throw UsageError("no input; name a file or a folder, or - for a pipe");
     if (output.empty()) throw UsageError("no output; name one with -o");
     input.paths.assign(arguments.begin(), arguments.end());
-    input.excluded.push_back(output);
 }
 
 Path take_model_and_inputs(const std::vector<std::string>& arguments, const Path& output,
@@ -137,13 +136,7 @@ Path take_model_and_inputs(const std::vector<std::string>& arguments, const Path
     if (arguments.size() < 2)
         throw UsageError("name a model, and then a file or a folder, or - for a pipe");
     take_inputs({arguments.begin() + 1, arguments.end()}, output, input);
-    input.excluded.emplace_back(arguments.front());
     return model_path(arguments.front());
-}
-
-std::vector<Path> with(std::vector<Path> paths, const Path& another) {
-    if (!another.empty()) paths.push_back(another);
-    return paths;
 }
 
 }  // namespace lexatlas::cli

@@ -22,7 +22,4 @@ void take_inputs(const std::vector<std::string>& arguments, const Path& output, 
 Path take_model_and_inputs(const std::vector<std::string>& arguments, const Path& output,
                            Input& input);
 
-/// `paths` and one more.
-std::vector<Path> with(std::vector<Path> paths, const Path& another);
-
 }  // namespace lexatlas::cli

@@ -75,7 +75,9 @@ void run_vectorize(Arguments arguments) {
     Job job(command_line);
     take_inputs(command_line.parse(arguments), output, input);
 
-    write_vectors(input, features, model, output, job.start(with(input.paths, output)));
+    job.files().reads(model);
+    const VectorFiles files(output, job.files());
+    write_vectors(input, features, model, files, job.start(input, features));
     job.finish();
 }
 
@@ -86,13 +88,13 @@ void run_tokenize(Arguments arguments) {
         "Prints each document's words as segmented and folded, before stop words and n-grams.");
     Path output = "-";
     Input input;
-    add_output_option(command_line, "FILE", "default: standard output", output);
+    add_output_option(command_line, "FILE", "JSON Lines; default: standard output", output);
     add_input_options(command_line, input);
     Job job(command_line);
     take_inputs(command_line.parse(arguments), output, input);
 
-    OutputFile file(output, input.paths);
-    write_tokens(input, file, job.start(input.paths));
+    OutputFile& file = job.files().writes(output);
+    write_tokens(input, file, job.start(input));
     file.commit();
     job.finish();
 }

@@ -131,24 +131,22 @@ void run_train(Arguments arguments, const std::shared_ptr<Team>& team) {
     Job job(command_line, team);
     take_inputs(command_line.parse(arguments), output, input);
 
-    if (options.find_suspects) input.excluded.push_back(suspects_path);
     if (map_path.empty() && !names.empty())
         throw UsageError("--names needs --labels-from, the map that they are for");
-    OutputFile model(output, with(with(input.paths, map_path), names));
+    JobFiles& files = job.files();
+    for (const Path& path : {map_path, names}) files.reads(path);
+    OutputFile& model = files.writes(output);
     std::optional<TopicMap> map;
     if (!map_path.empty()) {
         options.labels_from = &map.emplace(TopicMap::load(ModelReader(map_path)));
         if (!names.empty()) map->rename(names);
     }
-    std::optional<OutputFile> suspects;
-    if (options.find_suspects) suspects.emplace(suspects_path, with(input.paths, output));
-    std::optional<OutputFile> grid;
-    std::optional<OutputFile> heat_map;
-    if (options.search && !model.is_in_place()) {
-        grid.emplace(output.string() + ".search.json", input.paths);
-        heat_map.emplace(output.string() + ".search.svg", input.paths);
-    }
-    const Training training = train(input, options, job.start(with(input.paths, output)));
+    OutputFile* const suspects = files.may_write(suspects_path);
+    const bool searches = options.search && !model.is_in_place();
+    OutputFile* const grid = searches ? &files.writes(output.string() + ".search.json") : nullptr;
+    OutputFile* const heat_map =
+        searches ? &files.writes(output.string() + ".search.svg") : nullptr;
+    const Training training = train(input, options, job.start(input, options.features));
     job.write([&] {
         training.predictor.save(model);
         if (training.search && grid && heat_map) {

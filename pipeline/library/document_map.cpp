@@ -47,7 +47,8 @@ void DocumentMap::save(const Path& path) const {
 void DocumentMap::write_folder(const Path& folder) const {
     if (state_->mapped.atlas.placements.empty())
         throw Error("a loaded map has no documents to write about; save its model instead");
-    MapFolder(folder, {}).write(state_->mapped);
+    JobFiles files;
+    MapFolder(folder, files).write(state_->mapped);
 }
 
 Places DocumentMap::place(const Documents& documents, const RunSettings& run) const {

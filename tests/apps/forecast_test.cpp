@@ -69,9 +69,14 @@ TEST_F(Forecasts, AreTheSameHoweverTheFileWasSaved) {
     work.write("german.csv", "\xEF\xBB\xBFLastgang;\n\nday;load\n" + rows(60, "%d.%m.%Y", ';'));
     work.write("british.csv", "day\tload\n" + rows(60, "%d/%m/%Y", '\t'));
     work.ok("(head -1 clean.csv; sed 1d clean.csv | tac) | sed 's/$/\\r/' > latest_first.csv");
+    work.ok(R"(awk '{print (NR > 1 ? NR : "") "," $0}' clean.csv > indexed.csv)");
+    work.ok("sed '2,30s/,/T00:00+01:00,/; 31,$s/,/T00:00+02:00,/' clean.csv > zoned.csv");
     const std::string clean = run("clean.csv").dump();
-    for (const char* name : {"german.csv", "british.csv", "latest_first.csv"})
+    for (const char* name :
+         {"german.csv", "british.csv", "latest_first.csv", "indexed.csv", "zoned.csv"})
         EXPECT_EQ(run(name).dump(), clean) << name;
+    EXPECT_EQ(run("latest_first.csv --time-column none").dump(),
+              run("clean.csv --time-column none").dump());
     work.ok("cut -d, -f2 clean.csv | tr . , > bare.csv");
     EXPECT_EQ(run("bare.csv")["forecast"].items().at(0)["value"].number(),
               Json::parse(clean)["forecast"].items().at(0)["value"].number());
@@ -85,11 +90,23 @@ TEST_F(Forecasts, ReadAmbiguousDatesSoThatTheyAreEvenlySpaced) {
     EXPECT_EQ(run("in.csv")["forecast"].items().at(0)["time"].text(), "2022-07");
 }
 
+TEST_F(Forecasts, ReadMonthsWithNoDashAndThreeDecimals) {
+    std::string lines = "month\tshare\n";
+    for (int month = 0; month < 30; ++month)
+        lines += fmt::format("{}{:02}\t0,50{}\n", 2020 + month / 12, 1 + month % 12, month % 4);
+    work.write("in.tsv", lines);
+    const Json next = run("in.tsv")["forecast"].items().at(0);
+    EXPECT_EQ(next["time"].text(), "2022-07");
+    EXPECT_NEAR(next["value"].number(), 0.502, 0.002);
+}
+
 TEST_F(Forecasts, RefuseGapsConstantsAndTooFewPoints) {
     work.write("in.csv", "day,load\n" + rows(60, "%F", ','));
     for (const auto& [edit, message] :
          {std::pair("sed 10d", R"(a gap between "2024-01-08" and "2024-01-10")"),
-          {"sed '10s/,.*/,/'", "is not a number, in column \"load\" at 2024-01-09"},
+          {"sed '10s/,.*/,/'", "there is a gap, in column \"load\" at 2024-01-09"},
+          {"sed '10s/,.*/,n.a./'", "\"n.a.\" is not a number"},
+          {"sed '10s/,/,\"/'", "line 10: a quote is left open"},
           {"sed 10p", "too short a step"},
           {"sed '2,$s/,.*/,5/'", "is constant at 5"},
           {"head -9", "too short: 8 points"},

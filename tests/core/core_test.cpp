@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "core/csv_row.hpp"
+#include "core/job_files.hpp"
 #include "core/model_file.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/samples.hpp"
@@ -111,9 +112,9 @@ TEST(OutputFile, AppearsWholeOrNotAtAll) {
 
 TEST(OutputFile, IsCheckedBeforeTheWork) {
     Workspace work;
-    const std::vector inputs{work.write("in", "x")};
-    EXPECT_THAT(error_of([&] { const OutputFile file(work / "." / "in", inputs); }),
-                HasSubstr("is also an input"));
+    JobFiles files;
+    files.reads(work.write("in", "x"));
+    EXPECT_THAT(error_of([&] { files.writes(work / "." / "in"); }), HasSubstr("is also an input"));
     EXPECT_THAT(error_of([&] { const OutputFile file(work / "in" / "below"); }),
                 HasSubstr("Not a directory"));
     EXPECT_THAT(error_of([&] { const OutputFile file(work / "."); }), HasSubstr("is a folder"));

@@ -56,6 +56,42 @@ TEST_F(Files, AnOutputInsideTheInputIsNotRead) {
               "before\n{\"id\":\"1\",\"tokens\":[\"alpha\",\"beta\"]}\n");
 }
 
+TEST_F(Files, NoOtherFileOfTheJobIsRead) {
+    work.write("docs/a/1", "alpha beta");
+    work.write("docs/b/2", "gamma delta");
+    work.write("docs/stop.txt", "beta");
+    const std::string command =
+        "lexatlas vectorize docs -o docs/out --stop-words docs/stop.txt --report docs/report";
+    work.ok(command + " && " + command);
+    EXPECT_EQ(work.read("docs/out.ids"), "a/1\nb/2\n");
+}
+
+TEST_F(Files, VectorsKeepTheirLabels) {
+    work.write("a.jsonl", R"({"text":"x","label":["thé","b"]})"
+                          "\n"
+                          R"({"text":"y"})");
+    work.ok("lexatlas vectorize a.jsonl -o a.npz; echo x | lexatlas vectorize - -o bare.npz");
+    EXPECT_THAT(read({"a.npz"}, {.label_separator = ';'}), ElementsAre("1|1:1|thé+b", "2|2:1|"));
+    EXPECT_THAT(work.ok("lexatlas vectorize a.jsonl -o a.svm").err,
+                HasSubstr("class 0 is the 1 document without"));
+    EXPECT_THAT(work.run("lexatlas train bare.npz -o model").err,
+                HasSubstr("give them with --labels"));
+}
+
+TEST_F(Files, LinksInAnArchiveAreCounted) {
+    work.write("docs/a", "alpha");
+    work.ok("ln docs/a docs/b; ln -s a docs/c; tar cf docs.tar --sort=name docs");
+    EXPECT_THAT(read({"docs.tar"}), ElementsAre("a|alpha|"));
+    EXPECT_THAT(messages, HasSubstr("skipped 2 files"));
+}
+
+TEST_F(Files, FromInABodyStartsNoMessage) {
+    EXPECT_THAT(
+        read_content("a.mbox",
+                     "From a\nSubject: one\n\nFrom here\non\n\nFrom b\nSubject: two\n\nend\n"),
+        ElementsAre("1|one from here on|", "2|two end|"));
+}
+
 TEST_F(Files, HtmlGivesWhatAReaderSees) {
     work.write("d/a.html",
                "<title>Top</title><style>p{}</style><script>var "
@@ -66,8 +102,8 @@ TEST_F(Files, HtmlGivesWhatAReaderSees) {
 TEST_F(Files, WordDocumentsJoinRunsAndLeaveOutDeletions) {
     work.write(
         "word/document.xml",
-        R"(<w:document xmlns:w="w"><w:p><w:r><w:t>Ca</w:t></w:r><w:r><w:t>fé &amp; tea</w:t><w:tab/><w:t>now</w:t></w:r>)"
-        R"(<w:del><w:delText>gone</w:delText></w:del></w:p><w:p><w:t>next</w:t></w:p></w:document>)");
+        R"(<w:document xmlns:w="w" xmlns:wp="p"><w:p><w:r><w:t>Ca</w:t></w:r><w:r><w:t>fé &amp; tea</w:t><w:tab/><w:t>now</w:t></w:r>)"
+        R"(<w:del><w:delText>gone</w:delText></w:del></w:p><w:drawing><wp:positionH>9</wp:positionH><w:p><w:t>next</w:t></w:p></w:drawing></w:document>)");
     work.ok("mkdir d; python3 -m zipfile -c d/a.docx word");
     EXPECT_THAT(read({"d"}), ElementsAre("a.docx|café tea now next|"));
     EXPECT_THAT(read({"d/a.docx"}), ElementsAre(testing::EndsWith("a.docx|café tea now next|")));

@@ -55,6 +55,51 @@ TEST_F(Tables, TablesInOtherDialects) {
     EXPECT_THAT(messages, HasSubstr("the missing cells of 1 short row"));
 }
 
+TEST_F(Tables, AHeaderOfAnotherShapeIsNoTitle) {
+    for (const char* table : {"id,comment\n1,one,\n2,two,\n", "id,comment,,\n1,one\n2,two\n",
+                              "Notes, by day, 2024\nid,comment\n1,one\n2,two\n"})
+        EXPECT_THAT(read_content("a.csv", table), ElementsAre("1|one|", "2|two|")) << table;
+    EXPECT_THAT(read_content("a.csv", ",comment\n0,one\n1,two\n", {.text_fields = {"2"}}),
+                ElementsAre("1|one|", "2|two|"));
+}
+
+TEST_F(Tables, NoRowIsLostInSilence) {
+    EXPECT_THAT(read_content("a.csv", "text\none\n\"\"\n\ntwo\n"),
+                ElementsAre("1|one|", "2||", "3|two|"));
+    EXPECT_THAT(
+        refusal("a.csv", "\"open\" end,a\none,b\n", {.text_fields = {"1"}, .header = false}),
+        HasSubstr("line 1: a quote"));
+    EXPECT_THAT(read_content("a.jsonl", "{\"text\":\"one\"}\n{\"body\":\"two\"}\n"),
+                ElementsAre("1|one|", "2||"));
+    EXPECT_THAT(messages, HasSubstr("the text field is missing from 1 record"));
+    EXPECT_THAT(read({"a.jsonl"}, {.where = {{"body", "three"}}}), ElementsAre());
+    EXPECT_THAT(messages, HasSubstr("no document has the values that --where asks for"));
+}
+
+TEST_F(Tables, AFileWithNoExtensionIsATableIfItsRowsOrTheOptionsSaySo) {
+    EXPECT_THAT(read_content("a", "Review, then send\nno comma\nnor here\n"),
+                ElementsAre("1|review then send|", "2|no comma|", "3|nor here|"));
+    work.write("b", "body;queue\none;x\n");
+    EXPECT_THAT(read({"b"}, {.label_field = "queue"}), ElementsAre("1|one|x"));
+    EXPECT_THAT(read({"b"}, {.text_fields = {"body"}}), ElementsAre("1|one|"));
+    EXPECT_THAT(read({"b"}, {.text_fields = {"2"}, .header = false}),
+                ElementsAre("1|queue|", "2|x|"));
+}
+
+TEST_F(Tables, JsonAsPythonWritesIt) {
+    EXPECT_THAT(
+        read_content(
+            "a.jsonl",
+            R"({"text": "cut \ud83d here \ud835\udc00 \\ud83d", "label": NaN, "x": -Infinity})"),
+        ElementsAre("1|cut here a ud83d|"));
+}
+
+TEST_F(Tables, BytesThatAnotherEncodingForbidsAreCounted) {
+    EXPECT_THAT(read_content("a.txt", "one\ntwo \xE9 x\n", {.encoding = "ascii"}),
+                ElementsAre("1|one|", "2|two x|"));
+    EXPECT_THAT(messages, AllOf(HasSubstr("replaced 1 byte sequence"), HasSubstr("a.txt, line 2")));
+}
+
 TEST_F(Tables, TabsWithUnbalancedQuotesAreOneDocumentALine) {
     EXPECT_THAT(
         read_content("a.tsv",

@@ -51,6 +51,11 @@ TEST(Tokenizer, DecodesOrDropsMarkup) {
     EXPECT_EQ(words("<p class=\"x\">caf&eacute;<br/>caf&#xE9;</p> &lt;b&gt;bold&lt;/b&gt; "
                     "&amp;lt;i&amp;gt;"),
               "café|café|bold");
+    EXPECT_EQ(
+        words(
+            "<!DOCTYPE html><style>p {top: 0}</style>a<!-- no -->b&lt;script&gt;c&lt;/script&gt;"),
+        "a|b|c");
+    EXPECT_EQ(words("if a<b and c=d then x>y"), "if|a|b|and|c|d|then|x|y");
     EXPECT_EQ(words("don #39;t  quot;go quot; AT&amp;T"), "don't|go|at|t");
     EXPECT_EQ(words("\x1B[1;32mgreen\x1B[0m"), "green");
     EXPECT_EQ(words("see https://example.org/a?b=c, (www.example.org/x) now"), "see|now");
