@@ -84,9 +84,26 @@ struct Noise {
     }
 };
 
+/// A document's best cluster. Documents that are judged at once would all rush into a small or
+/// empty one, so it admits only about as many as it has, and one more.
+struct Wish {
+    Index cluster;
+    Index room;
+
+    LEXATLAS_SHARED static Wish of(Index cluster, float cluster_mass, float own_mass) {
+        const float room = cluster_mass < 1e9F * own_mass ? cluster_mass / own_mass : 1e9F;
+        return {.cluster = cluster, .room = 1 + static_cast<Index>(room)};
+    }
+    /// By lot, among so many `applicants` from other clusters.
+    [[nodiscard]] LEXATLAS_SHARED bool is_granted(Index document, Index applicants,
+                                                  std::uint32_t salt) const {
+        return scramble(salt ^ document) % applicants < room;
+    }
+};
+
 /// Several partitions of the same documents, refined side by side by the sequential information
 /// bottleneck (Slonim, Friedman and Tishby 2002). A document d with term shares p_dt, which sum to
-/// its mass m_d, goes to the cluster c with the largest
+/// its mass m_d, wishes for the cluster c with the largest
 ///
 ///     gain(d, c) = sum over t of p_dt log2(s_tc + p_dt / e) - m_d log2(n_c + m_d / 2) + m_d noise
 ///

@@ -30,6 +30,7 @@ public:
                   std::span<const std::vector<Index>> starts)
         : owner_(shares),
           shares_(shares->host()),
+          clusters_(clusters),
           members_(starts.begin(), starts.end()),
           sums_(starts.size(), ClusterSums(column_totals(shares_), clusters)) {
         parallel_tasks(starts.size(), [&](std::size_t p) {
@@ -66,17 +67,25 @@ private:
                 verdicts[i] = sums.best_cluster(shares_.row(d), members[d], own_noise, scratch);
             }
         });
-        for (std::size_t i = 0; i < verdicts.size(); ++i) {
-            const std::size_t d = slice + i * slices;
-            if (verdicts[i] == members[d]) continue;
+        std::vector<std::pair<Index, Wish>> wishes;
+        std::vector<Index> applicants(clusters_);
+        for (std::size_t i = 0; const Index best : verdicts) {
+            const std::size_t d = slice + slices * i++;
+            if (best == members[d]) continue;
+            wishes.emplace_back(d, Wish::of(best, sums.mass(best), mass_of(shares_.row(d))));
+            ++applicants[best];
+        }
+        for (const auto& [d, wish] : wishes) {
+            if (!wish.is_granted(d, applicants[wish.cluster], noise.salt)) continue;
             sums.add(shares_.row(d), members[d], -1);
-            sums.add(shares_.row(d), verdicts[i], 1);
-            members[d] = verdicts[i];
+            sums.add(shares_.row(d), wish.cluster, 1);
+            members[d] = wish.cluster;
         }
     }
 
     Rows owner_;
     const SparseMatrix& shares_;
+    std::size_t clusters_;
     std::vector<std::vector<Index>> members_;
     std::vector<ClusterSums> sums_;
 };

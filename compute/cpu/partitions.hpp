@@ -22,6 +22,7 @@ public:
     /// `noise` is null, or holds a number for each cluster.
     [[nodiscard]] Index best_cluster(const SparseRow& shares, Index own, const float* noise,
                                      std::vector<float>& scratch) const;
+    [[nodiscard]] float mass(Index cluster) const { return masses_[cluster]; }
     [[nodiscard]] Buffer<float> sums() const;
 
 private:

@@ -106,7 +106,7 @@ __device__ float lane_gain(const State& state, std::size_t d, float mass, Index 
 /// One warp per document of the slice and partition, one lane per cluster. Bound by the latency of
 /// the sums.
 __global__ void judge_slice(State state, std::size_t slice, const float* noise, std::uint32_t salt,
-                            Index* verdicts) {
+                            Wish* wishes, Index* applicants) {
     const std::size_t d = slice + warp_number() * Partitions::slices;
     if (d >= state.shares.rows) return;
     const Index own = state.members()[d];
@@ -124,16 +124,24 @@ __global__ void judge_slice(State state, std::size_t slice, const float* noise, 
         }
     }
     warp_argmax(best_gain, best);
-    if (lane_number() == 0) verdicts[warp_number() * gridDim.y + blockIdx.y] = best;
+    if (lane_number() != 0) return;
+    Wish& wish = wishes[warp_number() * gridDim.y + blockIdx.y];
+    wish.cluster = own;
+    if (best == own) return;
+    wish = Wish::of(best, static_cast<float>(state.masses()[best]) / mass_one, mass);
+    atomicAdd(&applicants[blockIdx.y * state.clusters + best], 1);
 }
 
 /// One warp per document of the slice and partition.
-__global__ void apply_verdicts(State state, std::size_t slice, const Index* verdicts) {
+__global__ void grant_wishes(State state, std::size_t slice, std::uint32_t salt, const Wish* wishes,
+                             const Index* applicants) {
     const std::size_t d = slice + warp_number() * Partitions::slices;
     if (d >= state.shares.rows) return;
     const Index from = state.members()[d];
-    const Index to = verdicts[warp_number() * gridDim.y + blockIdx.y];
-    if (from == to) return;
+    const Wish wish = wishes[warp_number() * gridDim.y + blockIdx.y];
+    const Index to = wish.cluster;
+    if (from == to || !wish.is_granted(d, applicants[blockIdx.y * state.clusters + to], salt))
+        return;
     add_document(state, d, from, -1);
     add_document(state, d, to, 1);
     __syncwarp();
@@ -177,12 +185,15 @@ public:
         const Array<Index> chosen(gpu_, partitions);
         const Array<float> values(gpu_, noise.values);
         const std::size_t slice_size = divide_up(shape_.rows, slices);
-        const Array<Index> verdicts(gpu_, slice_size * partitions.size());
+        const Array<Wish> wishes(gpu_, slice_size * partitions.size());
+        const auto all_applicants = zeros<Index>(gpu_, slices * partitions.size() * clusters_);
         const Launch shape = warp_per(slice_size, partitions.size());
         for (std::size_t slice = 0; slice < slices; ++slice) {
+            Index* const applicants = all_applicants.data() + slice * partitions.size() * clusters_;
             launch(judge_slice, shape, state(chosen), slice, values.data(), noise.salt,
-                   verdicts.data());
-            launch(apply_verdicts, shape, state(chosen), slice, verdicts.data());
+                   wishes.data(), applicants);
+            launch(grant_wishes, shape, state(chosen), slice, noise.salt, wishes.data(),
+                   applicants);
         }
     }
 

@@ -35,6 +35,7 @@ public:
           members_(gpu, starts.size() * documents_),
           chosen_(gpu, sequence(starts.size())),
           former_(gpu, starts.size() * divide_up(documents_, slices)),
+          wishes_(gpu, former_.size()),
           noise_(gpu, Noise::places + clusters) {
         const SparseMatrix& host = shares->host();
         for (const double total : column_totals(host))
@@ -61,8 +62,11 @@ public:
         noise_.upload(noise.values.first(noise_.size()));
         for (std::size_t slice = 0; slice < std::min(slices, documents_); ++slice) {
             const Pass pass = pass_over(slice, slices, partitions.size());
+            const auto applicants = zeros<Index>(gpu_, partitions.size() * clusters_);
             gpu_.run("partitions/judge", pass.groups(), pass, chosen_, *shares_, document_masses_,
-                     scales_, members_, former_, sums_, masses_, noise_, noise.salt);
+                     scales_, members_, wishes_, applicants, sums_, masses_, noise_, noise.salt);
+            gpu_.run("partitions/grant_wishes", pass.groups(), pass, chosen_, wishes_, applicants,
+                     noise.salt, members_, former_);
             move_documents(pass, former_);
         }
     }
@@ -112,6 +116,7 @@ private:
     // For one sweep.
     Array<Index> chosen_;
     Array<Index> former_;
+    Array<Wish> wishes_;
     Array<float> noise_;
 };
 

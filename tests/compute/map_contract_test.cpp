@@ -213,11 +213,15 @@ std::vector<double> naive_gains(const std::vector<double>& document, const Dense
 void expect_sweep(const Dense& shares, std::vector<Index> before, std::span<const Index> after,
                   std::size_t clusters, const Noise& noise) {
     for (std::size_t slice = 0; slice < Partitions::slices; ++slice) {
+        const std::size_t judged = divide_up(shares.size() - slice, Partitions::slices);
         for (std::size_t d = slice; d < shares.size(); d += Partitions::slices) {
             if (before[d] == no_index) continue;
             const std::vector<double> gains =
                 naive_gains(shares[d], naive_sums(shares, before, clusters, d),
                             &noise.values[Noise::place(noise.salt, 2, d)]);
+            const Index best = std::ranges::max_element(gains) - gains.begin();
+            const bool may_be_full = std::cmp_less(std::ranges::count(before, best), judged);
+            if (after[d] == before[d] && may_be_full) continue;
             ASSERT_NEAR(gains.at(after[d]), std::ranges::max(gains), 2e-3) << d;
         }
         for (std::size_t d = slice; d < shares.size(); d += Partitions::slices)
@@ -252,6 +256,19 @@ TEST_P(MapContract, SweepsMoveEachDocumentToItsBestCluster) {
         for (std::size_t at = 0; at < sums.size(); ++at)
             ASSERT_NEAR(sums[at], expected[at / clusters][at % clusters], 1e-4);
     }
+}
+
+TEST_P(MapContract, ASliceDoesNotRushIntoAnEmptyCluster) {
+    Random random(6);
+    const SparseMatrix shares =
+        cpu::weigh(random_rows(3200, 5000, 6, random), {.sublinear = false});
+    const std::vector<std::vector<Index>> starts{random_numbers(shares.rows(), 399, random)};
+    const auto partitions = device().maps().make_partitions(host_rows(shares), 400, starts);
+    const std::vector<float> none(Noise::places + 400);
+    partitions->sweep(std::vector<Index>{0}, {.values = none, .salt = 9});
+    const std::vector<Index> after = partitions->clusters(0);
+    EXPECT_GT(std::ranges::count(after, 399), 0);
+    for (Index c = 0; c < 400; ++c) EXPECT_LT(std::ranges::count(after, c), 50) << c;
 }
 
 TEST_P(MapContract, LearnsFromSumsAsFromTheDocumentsThemselves) {

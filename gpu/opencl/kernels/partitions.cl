@@ -21,6 +21,12 @@ typedef struct {
     ulong partitions;
 } Pass;
 
+/// As in compute/map_ops.hpp.
+typedef struct {
+    uint cluster;
+    uint room;
+} Wish;
+
 /// A 64-bit sum from 32-bit atomics: whoever makes the low word overflow carries into the high one.
 HELPER void add_wide(global uint* words, long change) {
     const uint low = (uint)change;
@@ -54,12 +60,13 @@ KERNEL void move_documents(Pass pass, global const uint* chosen, MATRIX(shares),
     add_wide(mass_words + 2 * (partition * pass.clusters + to), mass);
 }
 
-/// Gives each document its best cluster, and notes the `former`. One lane per cluster. Bound by the
-/// latency of the sums.
+/// Notes each document's wish, and counts the clusters' applicants. One lane per cluster. Bound by
+/// the latency of the sums.
 KERNEL void judge(Pass pass, global const uint* chosen, MATRIX(shares),
                   global const float* document_masses, global const float* scales,
-                  global uint* members, global uint* former, global const int* restrict all_sums,
-                  global const long* masses, global const float* all_noise, uint salt) {
+                  global const uint* members, global Wish* wishes, global uint* applicants,
+                  global const int* restrict all_sums, global const long* masses,
+                  global const float* all_noise, uint salt) {
     local float gains[GROUP_SIZE];
     local uint choices[GROUP_SIZE];
     const bool active = team_number() < pass.count * pass.partitions;
@@ -99,6 +106,24 @@ KERNEL void judge(Pass pass, global const uint* chosen, MATRIX(shares),
             best = choices[at];
         }
     }
-    former[team_number()] = own;
-    members[partition * pass.documents + d] = best;
+    wishes[team_number()].cluster = best;
+    if (best == own) return;
+    const float others = (float)masses[partition * pass.clusters + best] * (1 / MASS_ONE);
+    wishes[team_number()].room = 1 + (uint)(others < 1e9f * mass ? others / mass : 1e9f);
+    atomic_inc(&applicants[team_number() / pass.count * pass.clusters + best]);
+}
+
+/// As `Wish::is_granted`. Notes the `former` clusters too.
+KERNEL void grant_wishes(Pass pass, global const uint* chosen, global const Wish* wishes,
+                         global const uint* applicants, uint salt, global uint* members,
+                         global uint* former) {
+    if (team_number() >= pass.count * pass.partitions || lane_number() != 0) return;
+    const ulong place = team_number() / pass.count;
+    const uint d = (uint)(pass.first + team_number() % pass.count * pass.spacing);
+    global uint* member = members + chosen[place] * pass.documents + d;
+    const Wish wish = wishes[team_number()];
+    former[team_number()] = *member;
+    if (wish.cluster != *member &&
+        scramble(salt ^ d) % applicants[place * pass.clusters + wish.cluster] < wish.room)
+        *member = wish.cluster;
 }
