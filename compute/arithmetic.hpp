@@ -73,6 +73,13 @@ LEXATLAS_SHARED std::uint32_t scramble(std::uint32_t bits) {
 struct Thinning {
     unsigned shift = 0;
 
+    /// The least that leaves fewer than `limit`.
+    static Thinning below(std::size_t limit, std::size_t documents) {
+        Thinning thinning;
+        while (thinning.count(documents) >= limit) ++thinning.shift;
+        return thinning;
+    }
+
     [[nodiscard]] LEXATLAS_SHARED std::size_t count(std::size_t documents) const {
         return documents >> shift;
     }

@@ -44,14 +44,20 @@ void Checkpoint::claim(const JobIdentity& job) {
     from_leader(team_, [&] {
         if (!exists(path_of(claim_name))) {
             write(claim_name, "");
-        } else if (const auto other = difference(ModelReader(path_of(claim_name)), job);
-                   !other.empty()) {
-            throw Error(fmt::format(
-                "{}: the checkpoint was made with other {}; remove it, or name another folder",
-                folder_.string(), other));
-        } else {
-            journal_.note(fmt::format("carrying on from {}", folder_.string()));
+            return true;
         }
+        std::string fault;
+        try {
+            fault = difference(ModelReader(path_of(claim_name)), job);
+            if (!fault.empty()) fault.insert(0, "was made with other ");
+        } catch (const Error&) {
+            fault = "is damaged, or from a later lexatlas";
+        }
+        if (!fault.empty()) {
+            throw Error(fmt::format("{}: the checkpoint {}; remove it, or name another folder",
+                                    folder_.string(), fault));
+        }
+        journal_.note(fmt::format("carrying on from {}", folder_.string()));
         return true;
     });
 }

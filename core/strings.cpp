@@ -130,6 +130,10 @@ std::string format_bytes(std::size_t bytes) {
 std::string printable(std::string_view text, std::size_t most_bytes) {
     std::string result(first_bytes(text, most_bytes));
     std::ranges::replace_if(result, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
+    // U+0080 to U+009F are controls too.
+    for (std::size_t at = 0; (at = result.find('\xC2', at)) != std::string::npos; ++at) {
+        if ((result[at + 1] & 0xE0) == 0x80) result.replace(at, 2, " ");
+    }
     return result.size() < text.size() ? result + "..." : result;
 }
 

@@ -29,8 +29,7 @@ std::string ends_of(std::string_view text) {
 std::vector<StringList> sample_words(std::span<const std::string_view> texts,
                                      const TermOptions& options) {
     constexpr std::size_t most_texts = 3000;
-    Thinning thinning;
-    while (thinning.count(texts.size()) > most_texts) ++thinning.shift;
+    const Thinning thinning = Thinning::below(most_texts + 1, texts.size());
     std::vector<StringList> documents(thinning.count(texts.size()));
     parallel_ranges(documents.size(), [&](std::size_t first, std::size_t last) {
         Tokenizer tokenizer({.strip_quotes = options.strip_quotes});

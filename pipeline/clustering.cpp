@@ -23,6 +23,7 @@ Work forecast_of(const InputSize& size) {
 struct Points {
     SharedRows vectors{};
     Copies copies{};
+    std::size_t columns = 0;
     Scaling scaling{};
     Geometry geometry{};
 };
@@ -38,10 +39,12 @@ Points points_of(SparseMatrix vectors, const ClusterOptions& options, const std:
                         source, vectors.width - 1, most_features));
     }
     Points points{.copies = cosine ? Copies(vectors) : Copies::none(vectors.rows()),
+                  .columns = std::max<std::size_t>(vectors.width, 1) - 1,
                   .scaling = {vectors, options.scale}};
     vectors = points.scaling.apply(select_rows(vectors, points.copies.firsts()));
     if (std::ranges::all_of(vectors.values, [](float value) { return value == 0; }))
-        throw Error(source + ": all vectors are zero, so there is nothing to map");
+        throw Error(source +
+                    ": all vectors are zero or no feature varies, so there is nothing to map");
     points.geometry = Geometry(vectors, options.map.distance);
     points.vectors =
         SharedRows::cut_from(host_rows(points.geometry.apply(std::move(vectors))), team);
@@ -67,12 +70,12 @@ std::string title_of(std::span<const Path> paths) {
 Witnesses choose_witnesses(const Collection& collection, const Points& points, bool merged,
                            Team& team) {
     Witnesses witnesses;
-    const auto is_first = [&](Index d) {
-        return points.copies.firsts()[points.copies.kinds()[d]] == d;
-    };
-    std::ranges::copy_if(
-        collection.vectorizer ? collection.texts.documents() : points.copies.firsts(),
-        std::back_inserter(witnesses.documents), is_first);
+    std::vector<bool> seen(points.copies.firsts().size());
+    for (const Index d :
+         collection.vectorizer ? collection.texts.documents() : points.copies.firsts()) {
+        if (!seen[points.copies.kinds()[d]]) witnesses.documents.push_back(d);
+        seen[points.copies.kinds()[d]] = true;
+    }
     std::vector<Index> rows = witnesses.documents;
     if (merged || !collection.vectorizer) {
         for (Index& row : rows) row = points.copies.kinds()[row];
@@ -161,7 +164,7 @@ MappedCollection cluster(Input input, const ClusterOptions& options, Context& co
         require_a_vector_each(options.vectors, given.rows(), collection.records.size());
         points = points_of(std::move(given), options, options.vectors.string(), context.team);
     }
-    begin_mapping(points.vectors, options.map, context);
+    begin_mapping(points.vectors, points.copies, options.map, context);
 
     Mapping mapping = make_map(points.vectors, points.copies, of_text, options.map, context);
     Witnesses witnesses = choose_witnesses(collection, points, of_text, context.team);
@@ -184,6 +187,10 @@ MappedCollection cluster(Input input, const ClusterOptions& options, Context& co
                         "gathers them",
                         100 * atlas.quality.region_agreement));
     }
+    if (const std::size_t stray = drop_stray_times(times); stray > 0) {
+        context.journal.warn(fmt::format("the timeline leaves out {} dated decades from the rest",
+                                         counted(stray, "document")));
+    }
     if (!times.empty())
         atlas.timeline = make_timeline(times, mapping.placements, atlas.clusters.size());
     if (options.with_text) atlas.texts = std::move(collection.texts);
@@ -191,6 +198,7 @@ MappedCollection cluster(Input input, const ClusterOptions& options, Context& co
     atlas.placements = std::move(mapping.placements);
     return {
         .map = TopicMap({.vectorizer = of_text ? std::move(collection.vectorizer) : std::nullopt,
+                         .columns = points.columns,
                          .scaling = std::move(points.scaling),
                          .geometry = std::move(points.geometry),
                          .model = std::move(mapping.model),

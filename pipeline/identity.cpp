@@ -63,10 +63,13 @@ void begin_training(const FitRequest& request, const StringList& fields, Context
           context);
 }
 
-void begin_mapping(const SharedRows& vectors, const MapOptions& options, Context& context) {
+void begin_mapping(const SharedRows& vectors, const Copies& copies, const MapOptions& options,
+                   Context& context) {
     if (!matters(context)) return;
     const auto& [clusters, columns, rows, shape, distance, epochs, cohesion] = options;
-    begin({.data = sum_all(context.team, hash_of_rows(vectors.own->host(), vectors.numbers)),
+    const std::uint64_t repeats = context.team.leads() ? hash_of_items<Index>(copies.kinds()) : 0;
+    begin({.data =
+               sum_all(context.team, repeats + hash_of_rows(vectors.own->host(), vectors.numbers)),
            .options = hash_of(
                pack(context.seed, clusters, columns, rows, shape, distance, epochs, cohesion))},
           context);

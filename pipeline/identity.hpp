@@ -2,6 +2,7 @@
 
 #include "compute/context.hpp"
 #include "corpora/options.hpp"
+#include "features/copies.hpp"
 #include "features/shared_rows.hpp"
 #include "pipeline/fitting.hpp"
 #include "som/options.hpp"
@@ -15,6 +16,7 @@ void prepare_input(Input& input, const Context& context);
 
 /// `fields` are those that may tie the examples together.
 void begin_training(const FitRequest& request, const StringList& fields, Context& context);
-void begin_mapping(const SharedRows& vectors, const MapOptions& options, Context& context);
+void begin_mapping(const SharedRows& vectors, const Copies& copies, const MapOptions& options,
+                   Context& context);
 
 }  // namespace lexatlas

@@ -20,6 +20,7 @@ public:
     void add(const Placements& placements) {
         constexpr std::size_t window = 5000;
         for (const Placement& placement : placements) {
+            if (warned_) return;
             fits_.push_back(placement.fit);
             if (fits_.size() == window) check();
         }
@@ -77,6 +78,7 @@ TopicMap TopicMap::load(const ModelReader& file) {
     Parts parts{.vectorizer = file.settings().find("features")
                                   ? std::optional(Vectorizer::load(file))
                                   : std::nullopt,
+                .columns = file.settings()["columns"].count(),
                 .scaling = Scaling::load(file),
                 .geometry = geometry,
                 .model = MapModel::load(file, geometry.distance()),
@@ -91,6 +93,7 @@ TopicMap TopicMap::load(const ModelReader& file) {
 void TopicMap::save(OutputFile& file) const {
     ModelWriter writer{std::string(kind)};
     if (parts_.vectorizer) parts_.vectorizer->save(writer);
+    writer.set("columns", parts_.columns);
     parts_.scaling.save(writer);
     parts_.geometry.save(writer);
     parts_.model.save(writer);
@@ -135,14 +138,14 @@ void TopicMap::place(const Input& input, const Path& vectors, const Sink& sink,
     };
     if (vectors.empty()) {
         require_kind(reader, is_of_text());
-        require_columns(reader, columns());
+        require_columns(reader, parts_.columns);
         for_each_large_batch(
             reader, [&](DocumentBatch& batch) { return vectors_of(batch, reader.name()); },
             place_rows);
     } else {
         if (is_of_text())
             throw UsageError("--vectors: this map was made from texts alone; leave the option out");
-        DocumentBatch all{.vectors = read_vectors(vectors, columns(), context)};
+        DocumentBatch all{.vectors = read_vectors(vectors, parts_.columns, context)};
         reader.stream([&](DocumentBatch batch) {
             return [&, records = std::move(batch.records)] { all.records.append(records); };
         });

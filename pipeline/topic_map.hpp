@@ -20,7 +20,8 @@ public:
 
     struct Parts {
         std::optional<Vectorizer> vectorizer{};  ///< Empty for a map of given vectors,
-        Scaling scaling{};                       ///< which go through these two.
+        std::size_t columns = 0;                 ///< which have so many columns,
+        Scaling scaling{};                       ///< and go through these two.
         Geometry geometry{};
         MapModel model;
         StringList labels{};
@@ -41,8 +42,7 @@ public:
     void rename(const Path& names);
 
     [[nodiscard]] bool is_of_text() const { return parts_.vectorizer.has_value(); }
-    /// Of the vectors that it was made from, if it is not of text.
-    [[nodiscard]] std::size_t columns() const { return parts_.model.rule().terms() - 1; }
+    [[nodiscard]] std::size_t columns() const { return parts_.columns; }
     [[nodiscard]] const Grid& grid() const { return parts_.model.grid(); }
     [[nodiscard]] const StringList& cluster_labels() const { return parts_.labels; }
     [[nodiscard]] Json describe() const;

@@ -22,16 +22,21 @@ std::size_t margin_of(const Neighbourhood& neighbourhood) {
 /// How many units the device has room for.
 std::size_t capacity_for(const DeviceRows::Shape& documents, const Neighbourhood& grid,
                          const Device& device) {
-    // The postings and their making, the search, and the sums of squares.
-    const std::size_t fixed = 24 * documents.nonzeros + 32 * documents.rows +
-                              std::min<std::size_t>(documents.width * grid.units() * 16, 40 << 20);
     const auto bytes = [&](std::size_t rows) {
-        return fixed + 2 * documents.width * round_up(rows * grid.columns, 256);
+        const std::size_t units = round_up(rows * grid.columns, 256);
+        // The sums of squares, and a term's sums where they outgrow a GPU's shared memory.
+        const std::size_t scratch =
+            units <= 4096 ? 40 << 20 : std::max<std::size_t>(136 << 20, 4096 * units);
+        // The postings and their making, the search, and the codebook.
+        return 24 * documents.nonzeros + 32 * documents.rows + 2 * documents.width * units +
+               std::min(documents.width * grid.units() * 16, scratch);
     };
     const std::size_t fewest_rows = std::min(grid.rows, 2 + 2 * margin_of(grid));
     const std::size_t free = device.free_memory();
     for (std::size_t rows = grid.rows; rows >= fewest_rows; --rows) {
-        if (bytes(rows) <= free) return rows * grid.columns;
+        // The room is counted in tiles, and the first epochs may need all of one.
+        if (bytes(rows) <= free)
+            return std::max(rows * grid.columns, std::min<std::size_t>(grid.units(), 256));
     }
     throw DeviceError(
         fmt::format("a {}x{} map of {} needs at least {} on the {}, which has {}; choose a smaller "

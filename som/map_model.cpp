@@ -84,8 +84,8 @@ Placements MapModel::place(const Rows& vectors, std::span<const Index> clusters,
         double fit = matches.cosine[d];
         if (distance_ == Distance::euclidean)
             fit += 1 + offsets_[unit] - squared_norm(rows.row(d)) / 2;
-        // Rounding in the codebook can take it just past 1.
-        fit = std::clamp(fit, -1.0, 1.0);
+        // Rounding in the codebook can take it just past 1, and a huge vector can overflow.
+        fit = std::isnan(fit) ? -1 : std::clamp(fit, -1.0, 1.0);
         placements[d] = {.cluster = clusters[d],
                          .subcluster = subcluster(clusters[d], unit),
                          .unit = unit,
@@ -112,7 +112,8 @@ bool MapModel::is_drift(float fit) const {
            1 - fit > 2.5F * misfit_of(usual_fit_);
 }
 
-void MapModel::complete(Placements& placements, std::uint64_t seed) {
+void MapModel::complete(Placements& placements, std::span<const std::size_t> repeats,
+                        std::uint64_t seed) {
     std::vector<Index> clusters(placements.size());
     std::vector<Index> units(placements.size());
     std::vector<float> fits;
@@ -133,7 +134,7 @@ void MapModel::complete(Placements& placements, std::uint64_t seed) {
         Placement& placement = placements[d];
         if (!placement.placed()) return;
         placement.subcluster = subcluster(placement.cluster, placement.unit);
-        placement.outlier = fit_if_new(placement) < least_fit_;
+        placement.outlier = (repeats[d] > 1 ? placement.fit : fit_if_new(placement)) < least_fit_;
     });
 }
 

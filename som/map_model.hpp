@@ -38,8 +38,8 @@ public:
                                    Coordinator& coordinator) const;
 
     /// Learns the sub-clusters and what a usual fit is from the placements of the documents that
-    /// it was made from, and completes those.
-    void complete(Placements& placements, std::uint64_t seed);
+    /// it was made from, and completes those. Each stands `repeats` times in the collection.
+    void complete(Placements& placements, std::span<const std::size_t> repeats, std::uint64_t seed);
 
     [[nodiscard]] const Grid& grid() const { return grid_; }
     [[nodiscard]] Distance distance() const { return distance_; }

@@ -44,8 +44,7 @@ bool counts_things(const SharedRows& vectors, Team& team) {
 ClusterRule find_clusters(const SharedRows& vectors, bool topics, const ClusterPlan& plan,
                           Context& context) {
     const std::size_t enough = std::max<std::size_t>(125'000, 1000 * plan.clusters);
-    Thinning thinning;
-    while (thinning.count(vectors.shape.rows) >= 2 * enough) ++thinning.shift;
+    const Thinning thinning = Thinning::below(2 * enough, vectors.shape.rows);
     FoundClusters found = keep(context, [&] {
         Rows sample = vectors.own;
         if (thinning.shift > 0 || !context.team.alone()) {
@@ -141,7 +140,9 @@ Mapping make_map(SharedRows vectors, const Copies& copies, bool of_text, const M
     if (!context.team.leads()) return {.model = std::move(model), .placements = {}};
 
     const double start = context.journal.now();
-    model.complete(distinct, context.seed);
+    std::vector<std::size_t> repeats(distinct.size());
+    for (const Index kind : copies.kinds()) ++repeats[kind];
+    model.complete(distinct, repeats, context.seed);
     Placements placements(documents);
     parallel_for(documents, [&](std::size_t d) { placements[d] = distinct[copies.kinds()[d]]; });
     context.journal.record("label", "cpu", start);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "core/statistics.hpp"
+
 namespace lexatlas {
 namespace {
 
@@ -47,14 +49,33 @@ const Step& choose_step(std::span<const Time> times) {
     return steps.at(chosen);
 }
 
-}  // namespace
-
-Timeline make_timeline(std::span<const std::optional<Time>> times, const Placements& placements,
-                       std::size_t clusters) {
+std::vector<Time> known_times(std::span<const std::optional<Time>> times) {
     std::vector<Time> known;
     for (const std::optional<Time>& time : times) {
         if (time) known.push_back(*time);
     }
+    return known;
+}
+
+}  // namespace
+
+std::size_t drop_stray_times(std::span<std::optional<Time>> times) {
+    const std::vector<Time> known = known_times(times);
+    const Time early = quantile(known, 0.05);
+    const Time late = quantile(known, 0.95);
+    const Time margin = std::max(8 * (late - early), 20 * 365 * seconds_per_day);
+    std::size_t count = 0;
+    for (std::optional<Time>& time : times) {
+        if (!time || (*time >= early - margin && *time <= late + margin)) continue;
+        time.reset();
+        ++count;
+    }
+    return count;
+}
+
+Timeline make_timeline(std::span<const std::optional<Time>> times, const Placements& placements,
+                       std::size_t clusters) {
+    const std::vector<Time> known = known_times(times);
     const Step& step = choose_step(known);
     const std::int64_t first = step.period_of(std::ranges::min(known));
     const std::int64_t last = step.period_of(std::ranges::max(known));

@@ -19,6 +19,10 @@ struct Timeline {
     std::vector<Index> document_periods{};
 };
 
+/// Forgets the times that lie decades from nearly all others, as placeholders like 1970-01-01 do,
+/// and returns how many.
+std::size_t drop_stray_times(std::span<std::optional<Time>> times);
+
 /// At least one document must have a time.
 Timeline make_timeline(std::span<const std::optional<Time>> times, const Placements& placements,
                        std::size_t clusters);

@@ -102,8 +102,11 @@ double sweep_seconds(const DeviceRows::Shape& vectors, std::size_t clusters) {
 
 std::size_t affordable_starts(const DeviceRows::Shape& vectors, std::size_t clusters) {
     constexpr double seconds_per_sweep_of_all = 0.12;
-    return static_cast<std::size_t>(
+    constexpr std::size_t most_sums = std::size_t{1} << 26;
+    const auto by_time = static_cast<std::size_t>(
         std::clamp(seconds_per_sweep_of_all / sweep_seconds(vectors, clusters), 2.0, 24.0));
+    return std::clamp<std::size_t>(most_sums / (vectors.width * round_up(clusters, 16)), 1,
+                                   by_time);
 }
 
 std::vector<Index> first_topics(const Rows& vectors, std::size_t clusters, Random& random,

@@ -41,7 +41,7 @@ std::vector<Epoch> schedule(const MapPlan& plan, std::size_t documents) {
             epoch.radius /= 2;
         }
         const std::size_t enough = std::max<std::size_t>(100 * epoch.grid.units(), 50'000);
-        while (left > 0 && epoch.thinning.count(documents) >= 2 * enough) ++epoch.thinning.shift;
+        if (left > 0) epoch.thinning = Thinning::below(2 * enough, documents);
         epochs.push_back(epoch);
     }
     return epochs;
@@ -125,6 +125,7 @@ std::pair<SparseCodebook, std::vector<float>> run_epochs(const DeviceRows::Shape
     matches.best.assign(clusters.size(), 0);
     matches.cosine.assign(clusters.size(), 0);
 
+    const double all_seconds = map_work(documents, plan).core_seconds;
     Progress progress{.task = "mapping", .done = 0, .unit = "epochs", .share = 0};
     for (std::size_t e = 0;; ++e) {
         const Epoch& epoch = epochs[e];
@@ -156,7 +157,7 @@ std::pair<SparseCodebook, std::vector<float>> run_epochs(const DeviceRows::Shape
         });
 
         ++progress.done;
-        progress.share += seconds_of(epoch, documents) / map_work(documents, plan).core_seconds;
+        progress.share += seconds_of(epoch, documents) / all_seconds;
         context.journal.progress(progress);
     }
 }

@@ -56,8 +56,7 @@ Wording::Wording(const Vectorizer& vectorizer, const TextSample& sample,
     const std::size_t limit = std::max<std::size_t>(enough_bytes / (documents.size() + 1), 1000);
     std::size_t bytes = 0;
     for (const Index d : documents) bytes += std::min(sample.text_of(d).size(), limit);
-    Thinning thinning;
-    while (thinning.count(bytes) >= 2 * enough_bytes) ++thinning.shift;
+    const Thinning thinning = Thinning::below(2 * enough_bytes, bytes);
 
     texts_.resize(thinning.count(documents.size()));
     parallel_tasks(thread_count(), [&](std::size_t task) {

@@ -53,8 +53,11 @@ TEST_P(Conformance, FitsRepeatAndNeitherOrderNorBatchChangesAPrediction) {
                           results[d]["score"].number());
             }
             EXPECT_EQ(results.back()["id"].text() + results.back()["label"].text(), "007A");
-            EXPECT_NEAR(results.back()["score"].number(), topics == 2 ? 151.0 / 301 : 101.0 / 301,
-                        1e-6);
+            const double share = topics == 2 ? 151.0 / 301 : 101.0 / 301;
+            const std::string_view options = kind;
+            const bool margins =
+                options.find("-C") != std::string::npos && !options.ends_with("--probability");
+            EXPECT_NEAR(results.back()["score"].number(), margins ? share - 1 : share, 1e-6);
         }
     }
 }

@@ -56,6 +56,32 @@ TEST_P(MapVerbs, WriteTheSameBytesOnAnyThreadsAndPlaceAsTheyMapped) {
                             "read cpu", "tfidf" + on, "map" + on, "refine" + on, "write cpu"}));
 }
 
+TEST_P(MapVerbs, ManySmallClustersStayApart) {
+    work.write("in.jsonl", topic_documents(300, 5, 1));
+    cluster("in.jsonl -o map --clusters 60");
+    const Json map = work.json("map/map.json");
+    EXPECT_EQ(map["clusters"].items().size(), 60);
+    EXPECT_GT(map["quality"]["purity"].number(), 0.95);
+}
+
+TEST_P(MapVerbs, LogsOfFewKindsHaveLabelsAndNoOutliers) {
+    work.ok(R"(awk 'BEGIN {split("disk full,login failed,cache warm,queue slow", m, ","); )"
+            R"(for (i = 0; i < 450000; ++i) print m[1 + i % 4]}' > log.txt)");
+    cluster("log.txt -o map --clusters 4 --map 2x2");
+    for (const char* word : {"disk", "login", "cache", "queue"})
+        EXPECT_THAT(work.read("map/clusters.csv"), HasSubstr(word));
+    EXPECT_EQ(work.run("grep -c ,yes map/documents.csv").out, "0\n");
+}
+
+TEST_P(MapVerbs, APlaceholderDateIsLeftOutOfTheTimeline) {
+    work.ok(
+        "(echo text,day; echo old,1970-01-01; seq -f 'word%g,2024-03-0' 60 | sed 's/$/1/; "
+        "30,$s/1$/2/') > in.csv");
+    EXPECT_THAT(cluster("in.csv -o map --time-field day").err, HasSubstr("leaves out 1 document"));
+    EXPECT_THAT(work.read("map/timeline.csv"),
+                testing::AllOf(HasSubstr("2024-03-02"), testing::Not(HasSubstr("1970"))));
+}
+
 TEST_P(MapVerbs, TinyCollectionsGiveAMapOrAClearError) {
     work.ok(
         R"(echo '{"text":"lonely words"}' > one.jsonl; for i in 1 2 3 4 5; do cat one.jsonl; done > same.jsonl)");

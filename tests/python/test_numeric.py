@@ -104,7 +104,10 @@ def test_a_loaded_model_knows_its_width_and_outlives_its_file(tmp_path):
         LinearSVC.load(tmp_path / "missing")
 
 
-@pytest.mark.parametrize(("make", "use"), [("train", "predict"), ("cluster", "place")])
+@pytest.mark.parametrize(
+    ("make", "use"),
+    [("train", "predict"), ("cluster", "place"), ("cluster --scale standard", "place")],
+)
 def test_the_command_refuses_a_matrix_of_another_width(make, use, shell, tmp_path):
     np.savez(tmp_path / "in.npz", X=np.column_stack([X, np.zeros(len(X))]), y=Y)
     np.save(tmp_path / "narrow.npy", X)

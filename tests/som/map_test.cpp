@@ -94,6 +94,17 @@ TEST_P(Maps, ChooseAsManyClustersAsArePlain) {
     }
 }
 
+TEST_P(Maps, InNarrowBandsStillHoldTheCoarsestGrid) {
+    Random random(2);
+    const Rows documents = host_rows(Geometry().apply(random_rows(100, 20'000, 12, random)));
+    const Neighbourhood coarse = Grid{.columns = 7, .rows = 36}.neighbourhood(8);
+    const std::vector<Index> units(100, 5);
+    Context small(options(std::size_t{56} << 20));
+    Learner learner(documents, Grid{.columns = 13, .rows = 256}.neighbourhood(1.4),
+                    Distance::cosine, small.coordinator.choose({.core_seconds = 1e9}).device());
+    EXPECT_EQ(learner.finish({.neighbourhood = coarse, .units = units}).weights.width, 252);
+}
+
 TEST_P(Maps, LargerThanTheirMemoryAreBuiltInBandsToTheSameEnd) {
     Random random(2);
     const Rows documents = host_rows(Geometry().apply(random_rows(900, 3000, 12, random)));
