@@ -3,10 +3,11 @@
 #include <tbb/global_control.h>
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
-
 #include <tbb/task_group.h>
+
 #include <algorithm>
 #include <atomic>
+
 #include "core/error.hpp"
 
 namespace lexatlas {

@@ -4,10 +4,12 @@
 
 #include <cmath>
 #include <numeric>
-
+#include <semaphore>
 #include <set>
+
 #include "compute/cpu/features.hpp"
 #include "compute/sharing.hpp"
+#include "core/later.hpp"
 #include "core/random.hpp"
 #include "core/statistics.hpp"
 #include "features/topicality.hpp"
@@ -229,25 +231,43 @@ private:
         const std::size_t each = tasks.size() / folds.size();
         const auto score_some = [&](Batch batch, Device& device) {
             const std::size_t first = batch.first / each;
-            std::vector<std::vector<std::pair<std::size_t, Scores>>> blocks(
+            std::vector<std::pair<std::size_t, Later<std::vector<Scores>>>> blocks(
                 divide_up(batch.last, each) - first);
             const std::size_t lanes = std::min(blocks.size(), folds_abreast(each, device));
             parallel_for(lanes, [&](std::size_t lane) {
                 for (std::size_t f = first + lane; f < first + blocks.size(); f += lanes) {
-                    const LinearFit fit =
+                    LinearFit fit =
                         fit_some(batch.within(f * each, each), costs,
                                  examples_.weights_without(folds[f]), grounds[f], device);
-                    const SparseMatrix rows = probe_rows(grounds[f]);
-                    for (const SparseMatrix& block : fit.blocks)
-                        blocks[f - first].emplace_back(f, products(rows, block));
+                    blocks[f - first] = {f, score_probes(std::move(fit), grounds[f], device)};
                 }
             });
-            return joined(std::move(blocks));
+            return blocks;
         };
         std::vector<std::vector<Scores>> by_fold(folds.size());
         for (auto& [f, scores] : joined(share(tasks, context_, score_some)))
-            by_fold[f].push_back(std::move(scores));
+            std::ranges::move(scores.get(), std::back_inserter(by_fold[f]));
         return by_fold;
+    }
+
+    /// An accelerator goes on to its next fit meanwhile, since the cores may be busy with their
+    /// own.
+    Later<std::vector<Scores>> score_probes(LinearFit fit, const Groundwork& ground,
+                                            const Device& device) {
+        auto score = [this, &ground](const std::vector<SparseMatrix>& blocks) {
+            const SparseMatrix rows = probe_rows(ground);
+            std::vector<Scores> scores;
+            for (const SparseMatrix& block : blocks) scores.push_back(products(rows, block));
+            return scores;
+        };
+        if (&device == &context_.coordinator.cpu()) return Later(score(fit.blocks));
+        unscored_fits_.acquire();
+        std::shared_ptr<void> place(nullptr, [this](void*) { unscored_fits_.release(); });
+        return Later(std::async(std::launch::async,
+                                [score, fit = std::move(fit), place = std::move(place)]() mutable {
+                                    const std::shared_ptr<void> held = std::move(place);
+                                    return score(std::exchange(fit.blocks, {}));
+                                }));
     }
 
     /// One fold seldom has a task for every core, so the CPU takes as many as its memory holds.
@@ -294,6 +314,8 @@ private:
     const Examples& examples_;
     LinearOptions options_;
     Context& context_;
+    /// Bounds the weights that wait in memory.
+    std::counting_semaphore<> unscored_fits_{3};
 };
 
 }  // namespace

@@ -12,8 +12,8 @@
 #include <cstdlib>
 #include <mutex>
 #include <thread>
-
 #include <utility>
+
 #include "core/error.hpp"
 #include "core/team.hpp"
 
