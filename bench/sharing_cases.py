@@ -9,7 +9,16 @@ from functools import partial
 from harness import CPU, Bench, Case, Result
 from runs import Run, run_lexatlas
 
-GRID = "train reddit40.svm -o grid --solver smo --grid-C 1,4 --gamma 1 --folds 2 --device cpu"
+GRID = "train reddit40.svm -o grid --solver smo --folds 2 --device cpu"
+SHARED_GRIDS = {
+    "3,000 rows of a9a, LS-SVM, 16 cells x 5 folds": (
+        "a9a-3000 --solver lssvm --grid-C 0.5,1,2,4 --grid-gamma 0.02,0.05,0.1,0.2 --folds 5"
+    ),
+    "20news.svm, linear, 8 cells x 10 folds": (
+        "20news.svm --solver linear --grid-C 0.1,0.2,0.3,0.5,0.7,1,1.5,2 --folds 10"
+    ),
+    "reddit.svm, linear, 4 cells x 5 folds": "reddit.svm --solver linear --grid-C 0.25,0.5,1,2",
+}
 MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none"]
 
 
@@ -35,21 +44,23 @@ def automatic(verb: str, documents: int, bench: Bench, device: str) -> Result:
     return Result(ours, better, f"{both}; auto took {choice}")
 
 
-def together(data: str, bench: Bench, device: str) -> Result:
-    arguments = f"train {data} -o grid --solver linear --grid-C 0.25,0.5,1,2"
-    ours = bench.ours(arguments, device, repeats=1)
+def together(grid: str, bench: Bench, device: str) -> Result:
+    with open(bench.folder / "a9a", "rb") as lines:
+        (bench.folder / "a9a-3000").write_bytes(b"".join(itertools.islice(lines, 3000)))
+    arguments = f"train {grid} -o grid"
+    ours = bench.ours(arguments, device)
     tasks = ", ".join(f"{worker['device']} {worker['tasks']}" for worker in ours.workers)
-    better, both = better_alone(arguments, bench, repeats=1)
+    better, both = better_alone(arguments, bench, bench.repeats)
     return Result(ours, better, f"{both}; tasks: {tasks}")
 
 
-def on_ranks(ranks: list[tuple[str, int]], bench: Bench) -> Run:
+def on_ranks(cells: str, ranks: list[tuple[str, int]], bench: Bench) -> Run:
     """Each rank has what its command starts with, and its threads."""
     with open(bench.folder / "reddit.svm") as lines:
         first_classes = [line for line in lines if int(line.split()[0]) < 40]
     (bench.folder / "reddit40.svm").write_text("".join(first_classes))
     commands = [
-        f"-n 1 {start} {bench.program} {GRID} --threads {threads} --report report.json"
+        f"-n 1 {start} {bench.program} {GRID} {cells} --threads {threads} --report report.json"
         for start, threads in ranks
     ]
     return run_lexatlas([*MPIRUN, *" : ".join(commands).split()], bench.folder, 1)
@@ -58,7 +69,7 @@ def on_ranks(ranks: list[tuple[str, int]], bench: Bench) -> Run:
 def eight_ranks(bench: Bench, device: str) -> Result:
     runs, grids = [], []
     for count in (1, 8):
-        runs.append(on_ranks([("", 1)] * count, bench))
+        runs.append(on_ranks("--grid-C 1,2,4 --grid-gamma 0.5,1", [("", 1)] * count, bench))
         grids.append(json.loads((bench.folder / "grid.search.json").read_text()))
     sent = sum(runs[1].bytes_sent) / 1e6
     return Result(runs[1], runs[0], f"the same grid; {sent:.0f} MB sent", grids[0] == grids[1])
@@ -66,7 +77,8 @@ def eight_ranks(bench: Bench, device: str) -> Result:
 
 def unequal_ranks(bench: Bench, device: str) -> Result:
     one_core = f"taskset -c {max(os.sched_getaffinity(0))}"
-    ours = on_ranks([("", 4), ("", 2), ("", 1), (one_core, 1), (one_core, 1)], bench)
+    ranks = [("", 4), ("", 2), ("", 1), (one_core, 1), (one_core, 1)]
+    ours = on_ranks("--grid-C 1,4 --gamma 1", ranks, bench)
     ends = [worker["finished"] for worker in ours.workers]
     tasks = ", ".join(str(worker["tasks"]) for worker in ours.workers)
     return Result(ours, answers=f"ends within {1 - min(ends) / max(ends):.1%}; tasks: {tasks}")
@@ -83,9 +95,9 @@ CASES = [
         for verb in ("cluster", "train")
         for count in (100, 1000, 3000, 10_000, 30_000, 100_000, 1_000_000)
     ),
-    Case("reddit.svm, linear grid", "The better", ("cpu,cuda",), partial(together, "reddit.svm")),
-    Case(
-        "Reddit, linear grid", "The better", ("cpu,cuda",), partial(together, "reddit_train.jsonl")
+    *(
+        Case(name, "The better", ("cpu,cuda",), partial(together, grid))
+        for name, grid in SHARED_GRIDS.items()
     ),
     Case("40 classes of reddit.svm, RBF grid, 8 ranks", "One rank", CPU, eight_ranks),
     Case("40 classes of reddit.svm, RBF grid, unequal ranks", "", CPU, unequal_ranks),

@@ -20,11 +20,15 @@ constexpr double gpu_start = 0.4;
 constexpr double gpu_stage = 0.002;
 /// Further GPUs join a stage that would take the first this long,
 constexpr double long_on_gpu = 1;
-/// and the CPU one that it would shorten by this much, and by a tenth.
+/// and the CPU one that it would shorten by this much.
 constexpr double worthwhile = 0.1;
 constexpr double shortest_batch = 0.02;
 /// With a checkpoint.
 constexpr double longest_batch = 30;
+
+/// A CPU that would do less of a stage than this costs more than it gives: busy cores delay the
+/// accelerator's own part on the host.
+constexpr double least_cpu_share = 0.25;
 
 double total_speed(std::span<Worker* const> workers, Work work) {
     double speed = 0;
@@ -93,7 +97,8 @@ std::vector<Worker*> Coordinator::crew(Work work) {
     if (!mixes_ && own / workers.front()->speed(work) <= long_on_gpu) workers.resize(1);
     const double speed = total_speed(workers, work);
     const double cpu_share = cpu.speed(work) / (cpu.speed(work) + speed);
-    const bool cpu_joins = mixes_ || (cpu_share > 0.1 && cpu_share * own / speed > worthwhile);
+    const bool cpu_joins =
+        mixes_ || (cpu_share > least_cpu_share && cpu_share * own / speed > worthwhile);
     if (cpu_allowed && cpu_joins) workers.push_back(&cpu);
     if (cpu_allowed && !cpu_joins && cpu_share > 0.5) return {&cpu};
     fastest_first();

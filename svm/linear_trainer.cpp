@@ -280,13 +280,19 @@ private:
 
     [[nodiscard]] Tasks tasks_for(std::size_t fits, std::span<const double> costs) const {
         const auto nonzeros = static_cast<double>(examples_.vectors->shape().nonzeros);
-        // The hinge takes the CPU nine times as long, and a GPU twice.
+        // The hinge takes the CPU nine times as long, and a GPU twice. Past C = 4, the CPU's time
+        // grows as C and a GPU's as its root.
         const bool hinge = options_.loss == Loss::hinge;
+        const auto slowing = [](double cost) { return std::max(cost / 4, 1.0); };
+        const std::size_t each = divide_up(costs.size() * examples_.outputs(), task_columns);
+        std::vector<double> seconds(fits * each);
+        for (std::size_t task = 0; task < seconds.size(); ++task) {
+            seconds[task] = (hinge ? 9 : 1) * task_seconds(nonzeros, options_.tolerance) *
+                            slowing(costs[task % each * task_columns / examples_.outputs()]);
+        }
         return {.stage = "train",
-                .core_seconds =
-                    std::vector(fits * divide_up(costs.size() * examples_.outputs(), task_columns),
-                                (hinge ? 9 : 1) * task_seconds(nonzeros, options_.tolerance)),
-                .gpu_cores = (hinge ? 4.5 : 1) * gpu_cores,
+                .core_seconds = std::move(seconds),
+                .gpu_cores = (hinge ? 4.5 : 1) * gpu_cores * std::sqrt(slowing(costs.front())),
                 .one_thread_each = true,
                 .gpu_abreast = 128 / task_columns};
     }

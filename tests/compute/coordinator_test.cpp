@@ -40,7 +40,7 @@ TEST(Coordinator, StartsTheGpuOnlyForWorkThatRepaysIt) {
     EXPECT_THAT(names_in(coordinator.crew(tiny)), ElementsAre("cpu"));
     EXPECT_FALSE(coordinator.roster().workers().back()->starting.valid());
     EXPECT_THAT(names_in(coordinator.crew(huge)), ElementsAre("cuda", "cuda:1"));
-    EXPECT_THAT(names_in(coordinator.crew({.core_seconds = 100, .gpu_cores = 2})),
+    EXPECT_THAT(names_in(coordinator.crew({.core_seconds = 100, .gpu_cores = 1})),
                 ElementsAre("cuda", "cuda:1", "cpu"));
 }
 
