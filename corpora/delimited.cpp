@@ -23,8 +23,9 @@ struct Row {
 
     /// The cells up to the last that is filled.
     [[nodiscard]] std::size_t reach() const {
-        return cells.rend() -
-               std::find_if_not(cells.rbegin(), cells.rend(), std::mem_fn(&std::string::empty));
+        std::size_t count = cells.size();
+        while (count > 0 && cells[count - 1].empty()) --count;
+        return count;
     }
     [[nodiscard]] std::size_t filled() const {
         return cells.size() - std::ranges::count(cells, "");

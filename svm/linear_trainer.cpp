@@ -257,6 +257,7 @@ private:
         auto score = [this, &ground](const std::vector<SparseMatrix>& blocks) {
             const SparseMatrix rows = probe_rows(ground);
             std::vector<Scores> scores;
+            scores.reserve(blocks.size());
             for (const SparseMatrix& block : blocks) scores.push_back(products(rows, block));
             return scores;
         };

@@ -73,7 +73,7 @@ class TextClassifier(Classifier, Terms):
     """What `lexatlas train` makes of texts: it chooses what is left unset, and calibrates.
 
     `y` holds a label for each text, a list of labels for each, or a matrix of zeros and ones.
-    `predict` answers in the same form, with at least one label; a text with none is not learnt from.
+    `predict` answers in the same form, with at least one label. A text with none is left out.
     """
 
     C: float | None = None
