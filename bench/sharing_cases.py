@@ -10,10 +10,10 @@ from harness import CPU, Bench, Case, Result
 from runs import Run, run_lexatlas
 
 GRID = "train reddit40.svm -o grid --solver smo --folds 2 --device cpu"
+LEAST_SQUARES = "--solver lssvm --grid-C 0.5,1,2,4 --grid-gamma 0.02,0.05,0.1,0.2 --folds 5"
 SHARED_GRIDS = {
-    "3,000 rows of a9a, LS-SVM, 16 cells x 5 folds": (
-        "a9a-3000 --solver lssvm --grid-C 0.5,1,2,4 --grid-gamma 0.02,0.05,0.1,0.2 --folds 5"
-    ),
+    "3,000 rows of a9a, LS-SVM, 16 cells x 5 folds": f"a9a-3000 {LEAST_SQUARES}",
+    "5,000 rows of a9a, LS-SVM, 16 cells x 5 folds": f"a9a-5000 {LEAST_SQUARES}",
     "20news.svm, linear, 8 cells x 10 folds": (
         "20news.svm --solver linear --grid-C 0.1,0.2,0.3,0.5,0.7,1,1.5,2 --folds 10"
     ),
@@ -45,8 +45,9 @@ def automatic(verb: str, documents: int, bench: Bench, device: str) -> Result:
 
 
 def together(grid: str, bench: Bench, device: str) -> Result:
-    with open(bench.folder / "a9a", "rb") as lines:
-        (bench.folder / "a9a-3000").write_bytes(b"".join(itertools.islice(lines, 3000)))
+    lines = (bench.folder / "a9a").read_bytes().splitlines(keepends=True)
+    for count in (3000, 5000):
+        (bench.folder / f"a9a-{count}").write_bytes(b"".join(lines[:count]))
     arguments = f"train {grid} -o grid"
     ours = bench.ours(arguments, device)
     tasks = ", ".join(f"{worker['device']} {worker['tasks']}" for worker in ours.workers)

@@ -110,6 +110,11 @@ std::vector<Worker*> Coordinator::crew_for(const Tasks& tasks) {
     Work work = all;
     if (tasks.one_thread_each)
         work.core_seconds *= std::max(1.0, ratio(thread_count(), tasks.size()));
+    // With tasks enough for both, a GPU need not beat the CPU: it adds to it.
+    if (tasks.one_thread_each && tasks.size() > 2 * thread_count() && work.gpu_cores > 0) {
+        expect({.core_seconds = work.core_seconds,
+                .gpu_cores = work.gpu_cores + roster_.cpu().speed(work)});
+    }
     std::vector<Worker*> workers = crew(work);
     // One core may need longer for its first task than an accelerator for all.
     if (tasks.one_thread_each && tasks.size() > 0 && !workers.front()->is_cpu() &&

@@ -4,6 +4,7 @@
 
 #include "compute/sharing.hpp"
 #include "core/names.hpp"
+#include "core/parallel.hpp"
 #include "core/random.hpp"
 #include "svm/folds.hpp"
 #include "svm/kernel_expansion.hpp"
@@ -19,18 +20,30 @@ public:
     SubsetTrainer(const Examples& examples, const KernelTraining& options, Context& context)
         : examples_(examples), options_(options), context_(context) {}
 
-    /// Each fold of each setting is a task.
+    /// Each fold of each setting is a task. A small one keeps neither many cores nor a GPU busy, so
+    /// each core takes its own, if the memory holds that many.
     std::vector<Scores> validate(const Folds& folds, std::span<const Setting> settings) override {
         const Work each = work(settings.front());
         const std::size_t count = folds.size() * settings.size();
-        const Tasks tasks{.stage = "train",
-                          .core_seconds = std::vector(count, each.core_seconds),
-                          .gpu_cores = each.gpu_cores};
+        Device& cpu = context_.coordinator.cpu();
+        const bool small =
+            direct_method_fits(examples_.size(), cpu.free_memory() / (3 * thread_count()));
+        const Tasks tasks{
+            .stage = "train",
+            .core_seconds = std::vector(count, each.core_seconds),
+            .gpu_cores = small ? std::min(each.gpu_cores, gpu_cores_if_small()) : each.gpu_cores,
+            .one_thread_each = small};
         const auto found = joined(share(tasks, context_, [&](Batch batch, Device& device) {
-            std::vector<Scores> some;
-            for (std::size_t task = batch.first; task < batch.last; ++task)
-                some.push_back(
-                    test(folds[task % folds.size()], settings[task / folds.size()], device));
+            std::vector<Scores> some(batch.size());
+            const auto run = [&](std::size_t i) {
+                const std::size_t task = batch.first + i;
+                some[i] = test(folds[task % folds.size()], settings[task / folds.size()], device);
+            };
+            if (small && &device == &cpu) {
+                parallel_tasks(some.size(), run);
+            } else {
+                for (std::size_t i = 0; i < some.size(); ++i) run(i);
+            }
             return some;
         }));
         std::vector<Scores> results(settings.size(), {.width = examples_.outputs()});
@@ -50,6 +63,8 @@ protected:
                           Device* device) = 0;
     /// Of training on all the examples.
     [[nodiscard]] virtual Work work(const Setting& setting) const = 0;
+    /// As docs/performance.md measures it beside one core.
+    [[nodiscard]] virtual double gpu_cores_if_small() const = 0;
 
     virtual Scores test(std::span<const Index> held_out, const Setting& setting, Device& device) {
         const std::vector<Index> rows = all_but(held_out, examples_.size());
@@ -100,6 +115,9 @@ protected:
 
     [[nodiscard]] Work work(const Setting& setting) const override {
         return work_of(problem_of(sequence(examples_.size()), examples_.vectors, setting));
+    }
+    [[nodiscard]] double gpu_cores_if_small() const override {
+        return 1 + static_cast<double>(examples_.size()) / 300;
     }
 
     [[nodiscard]] LeastSquares problem_of(std::span<const Index> rows, const Rows& vectors,
@@ -176,6 +194,7 @@ protected:
     [[nodiscard]] Work work(const Setting& setting) const override {
         return work_of(program_of(sequence(examples_.size()), examples_.vectors, setting));
     }
+    [[nodiscard]] double gpu_cores_if_small() const override { return 3; }
 
     Trained train(std::span<const Index> rows, const Rows& vectors, const Setting& setting,
                   Device* device) override {

@@ -120,6 +120,18 @@ TEST_P(OtherSolvers, SearchUsesExactLeaveOneOutErrors) {
     EXPECT_NEAR(work.json("model.search.json")["best"]["mse"].number(), squares / 7, 1e-5);
 }
 
+TEST_P(OtherSolvers, FoldsScoreAlikeSideBySideAndOneByOne) {
+    work.write("in.svm", random_clouds(200, 4, 3, random).libsvm());
+    for (const std::string solver : {"lssvm", "lp --kernel rbf"}) {
+        const std::string search =
+            "in.svm --gamma 1 --grid-C 0.01,1,4 --folds 4 --solver " + solver;
+        train(search + " --threads 1");
+        const std::string one_by_one = work.read("model.search.json");
+        train(search);
+        EXPECT_EQ(work.read("model.search.json"), one_by_one) << solver;
+    }
+}
+
 TEST_P(OtherSolvers, LpKeepsAFewTerms) {
     work.write("in.jsonl", topic_documents(300, 3, 1));
     train("in.jsonl --solver lp -C 0.5");

@@ -44,6 +44,16 @@ TEST(Coordinator, StartsTheGpuOnlyForWorkThatRepaysIt) {
                 ElementsAre("cuda", "cuda:1", "cpu"));
 }
 
+TEST(Coordinator, StartsAGpuNoFasterThanTheCpuOnlyIfBothCanWork) {
+    const auto speed_on = [](std::size_t count) {
+        Tasks tasks = Tasks::even("train", count, {.core_seconds = 10, .gpu_cores = 1});
+        tasks.one_thread_each = true;
+        return context_with({.threads = 1}, {{}}).coordinator.speeds_for(tasks).speed;
+    };
+    EXPECT_EQ(speed_on(2), 1);
+    EXPECT_EQ(speed_on(100), 2);
+}
+
 TEST(Coordinator, UsesOnlyTheDevicesNamed) {
     const auto crew = [](std::vector<DeviceKind> kinds, Work work) {
         return names_in(context_with({.devices = std::move(kinds), .threads = 1}, {{}}, {{}})
