@@ -27,11 +27,8 @@ std::string record_json(const Atlas& atlas, Index d) {
                        std::round(double{at.fit} * 1000) / 1000,
                        at.outlier ? 1 : 0,
                        number(atlas.timeline ? atlas.timeline->document_periods[d] : no_index)};
-    if (atlas.quality.agreement) {
-        const std::string labels =
-            shown_labels(first_bytes(atlas.documents.labels[d], longest_value));
-        record.emplace_back(std::move(labels));
-    }
+    if (atlas.quality.agreement)
+        record.emplace_back(shown_labels(first_bytes(atlas.documents.labels[d], longest_value)));
     for (std::size_t k = 0; k < atlas.kept_fields.size(); ++k)
         record.emplace_back(
             first_bytes(atlas.documents.kept[d * atlas.kept_fields.size() + k], longest_value));
