@@ -179,20 +179,24 @@ void Reader::note_finished(const Ticket& ticket) {
 
 void Reader::stream_sources(const Step& work, double bytes, std::size_t chunks) {
     std::atomic<bool> enough = false;
-    using Shared = std::shared_ptr<Ticket>;
+    // TBB does not destroy what waits between stages when one throws, so the tickets are kept here.
+    // They end in order, so a slot is free again by the time its turn comes.
+    using Slot = std::unique_ptr<Ticket>;
+    std::vector<Slot> slots(thread_count() == 1 ? 1 : 3 * thread_count());
+    std::size_t turn = 0;
     constexpr auto in_order = tbb::filter_mode::serial_in_order;
     constexpr auto any_order = tbb::filter_mode::parallel;
     const auto stage = [](tbb::filter_mode mode, auto step) {
-        return tbb::make_filter<Shared, Shared>(mode, [step](Shared ticket) {
-            step(*ticket);
-            return ticket;
+        return tbb::make_filter<Slot*, Slot*>(mode, [step](Slot* slot) {
+            step(**slot);
+            return slot;
         });
     };
     const auto cut = [&](tbb::flow_control& flow) {
-        Shared ticket = std::make_shared<Ticket>();
+        Slot& ticket = slots[turn++ % slots.size()] = std::make_unique<Ticket>();
         if (enough || chunks_cut_ >= chunks || !(team_ ? cut_round(*ticket) : cut_chunk(*ticket)))
             flow.stop();
-        return ticket;
+        return &ticket;
     };
     const auto parse = [](Ticket& ticket) {
         if (ticket.chunk) ticket.parsed = std::exchange(ticket.chunk, {})();
@@ -215,15 +219,16 @@ void Reader::stream_sources(const Step& work, double bytes, std::size_t chunks) 
             .documents = static_cast<double>(batch.records.size())};
         ticket.finish = work(std::move(batch));
     };
-    const auto finish = [&](const Shared& ticket) {
+    const auto finish = [&](Slot* slot) {
+        const Slot ticket = std::move(*slot);
         note_finished(*ticket);
         ticket->finish();
         enough = finished_.bytes >= bytes;
     };
-    tbb::parallel_pipeline(thread_count() == 1 ? 1 : 3 * thread_count(),
-                           tbb::make_filter<void, Shared>(in_order, cut) & stage(any_order, parse) &
-                               stage(in_order, place) & stage(any_order, start_work) &
-                               tbb::make_filter<Shared, void>(in_order, finish));
+    tbb::parallel_pipeline(slots.size(), tbb::make_filter<void, Slot*>(in_order, cut) &
+                                             stage(any_order, parse) & stage(in_order, place) &
+                                             stage(any_order, start_work) &
+                                             tbb::make_filter<Slot*, void>(in_order, finish));
     stop_if_asked();
 }
 
