@@ -38,12 +38,8 @@ void add_document(const DocumentFile& file, const Input& input, ParsedChunk& chu
         }
         chunk.trouble.bad_bytes.add({.count = found->bad_bytes, .file = file.name});
         chunk.documents.texts.push_back(found->text);
-        std::string id = file.relative.string();
-        repair_utf8(id);
-        const std::size_t slash = file.labelled ? id.find('/') : std::string::npos;
-        std::string label;
-        if (slash != std::string::npos) append_labels({id.data(), slash}, std::nullopt, label);
-        chunk.end_document(id, label);
+        const Whereabouts place = whereabouts_of(file.relative);
+        chunk.end_document(place.id, file.labelled ? place.label : "");
     } catch (const UsageError&) {
         throw;
     } catch (const FileError& error) {
@@ -112,6 +108,14 @@ void list_below(const Path& root, const Path& folder, std::set<Path>& seen,
 }
 
 }  // namespace
+
+Whereabouts whereabouts_of(const Path& relative) {
+    Whereabouts place{.id = relative.string()};
+    repair_utf8(place.id);
+    if (const std::size_t slash = place.id.find('/'); slash != std::string::npos)
+        append_labels({place.id.data(), slash}, std::nullopt, place.label);
+    return place;
+}
 
 std::unique_ptr<Source> open_document_files(std::string name,
                                             std::function<std::optional<DocumentFile>()> next_file,

@@ -17,6 +17,8 @@ struct DocumentFile {
     bool skipped = false;  ///< It is no document, and is only counted.
 };
 
+Whereabouts whereabouts_of(const Path& relative);
+
 /// Reads the files that `next_file` gives, until it gives none.
 std::unique_ptr<Source> open_document_files(std::string name,
                                             std::function<std::optional<DocumentFile>()> next_file,

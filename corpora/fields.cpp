@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <initializer_list>
+#include <utility>
 
 #include "core/error.hpp"
 
@@ -58,7 +59,7 @@ bool names_a_text(Names names, const Input& input) {
                 .empty();
 }
 
-FieldChoice choose_fields(Names names, const std::string& file, Reading& reading) {
+FieldChoice choose_fields(Names names, const std::string& file, Reading& reading, bool labelled) {
     const Input& input = reading.input;
     const LabelUse labels = reading.labels;
     FieldChoice choice;
@@ -76,15 +77,16 @@ FieldChoice choose_fields(Names names, const std::string& file, Reading& reading
         choice.kept.push_back(find_given(names, field, "the option that names it", file));
     }
     if (labels == LabelUse::ignored) choice.label.clear();
-    if (labels == LabelUse::required && choice.label.empty()) {
+    if (labels == LabelUse::required && choice.label.empty() && !labelled) {
         throw Error(fmt::format("{}: no label field among {}; choose with --label-field", file,
                                 quoted_list(names)));
     }
 
-    std::string summary = fmt::format("{}: text from {}", file, quoted_list(choice.text));
+    std::string summary = "text from " + quoted_list(choice.text);
     if (!choice.label.empty()) summary += ", labels from " + quoted_list({&choice.label, 1});
     if (!choice.id.empty()) summary += ", ids from " + quoted_list({&choice.id, 1});
-    reading.journal.note(summary);
+    if (std::exchange(reading.fields_told, summary) != summary)
+        reading.journal.note(fmt::format("{}: {}", file, summary));
     return choice;
 }
 

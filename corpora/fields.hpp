@@ -17,8 +17,9 @@ struct FieldChoice {
 };
 
 /// Finds the fields that `input` asks for, or the obvious ones, among `names`, and says which.
+/// A file that is `labelled` by its folder needs no label field.
 FieldChoice choose_fields(std::span<const std::string> names, const std::string& file,
-                          Reading& reading);
+                          Reading& reading, bool labelled = false);
 
 /// Whether `names` has a field that would be taken for the text.
 bool names_a_text(std::span<const std::string> names, const Input& input);

@@ -39,11 +39,11 @@ RawBytes with_progress(RawBytes raw, Reading& reading) {
 }
 
 std::unique_ptr<Source> open_table(std::shared_ptr<ByteStream> bytes, const Path& path,
-                                   Reading& reading) {
+                                   Reading& reading, const Whereabouts& place = {}) {
     const InputFormat format = format_of(path, reading.input);
     if (format == InputFormat::npy || format == InputFormat::npz)
         return open_numpy(*bytes, reading);
-    return open_records(std::move(bytes), path, reading);
+    return open_records(std::move(bytes), path, place, reading);
 }
 
 /// A tree is read as documents, in which files of records are skipped, unless those are most of
@@ -74,7 +74,8 @@ Sources tables_among(const std::string& name, std::vector<DocumentFile> files,
             &reading]() mutable -> std::unique_ptr<Source> {
         if (next == files.size()) return nullptr;
         const DocumentFile& file = files[next++];
-        return open_table(std::make_shared<ByteStream>(open(file)), file.relative, reading);
+        return open_table(std::make_shared<ByteStream>(open(file)), file.relative, reading,
+                          whereabouts_of(file.relative));
     };
 }
 

@@ -17,8 +17,8 @@ bool is_filler(std::string_view record) {
 
 class JsonParser {
 public:
-    JsonParser(FieldChoice fields, std::optional<char> separator)
-        : choice_(std::move(fields)), separator_(separator) {}
+    JsonParser(FieldChoice fields, std::optional<char> separator, Whereabouts place)
+        : choice_(std::move(fields)), separator_(separator), place_(std::move(place)) {}
 
     void operator()(std::string_view record, ParsedChunk& chunk) {
         const std::vector<JsonField>& fields = parser_.parse(record);
@@ -43,7 +43,8 @@ public:
             if (!choice_.label.empty() && field.path == choice_.label)
                 append_labels(field.value, separator_, label_);
         }
-        chunk.end_document(id_, label_);
+        chunk.end_document(id_.empty() ? place_.id : id_,
+                           choice_.label.empty() ? place_.label : label_);
     }
 
 private:
@@ -59,6 +60,7 @@ private:
 
     FieldChoice choice_;
     std::optional<char> separator_;
+    Whereabouts place_;
     JsonRecordParser parser_;
     std::string text_;
     std::string id_;
@@ -109,11 +111,14 @@ std::size_t measure_json_object(std::string_view text, bool complete) {
     return complete ? text.size() : npos;
 }
 
-RecordFormat json_format(const FileStart& start, RecordFormat layout, Reading& reading) {
+RecordFormat json_format(const FileStart& start, RecordFormat layout, const Whereabouts& place,
+                         Reading& reading) {
     // With no sound record to learn from, parsing will name the first broken one.
     const std::vector<std::string> names = field_names(start, layout);
-    JsonParser parser(names.empty() ? FieldChoice{} : choose_fields(names, start.name, reading),
-                      reading.input.label_separator);
+    JsonParser parser(names.empty()
+                          ? FieldChoice{}
+                          : choose_fields(names, start.name, reading, !place.label.empty()),
+                      reading.input.label_separator, place);
     layout.has_fields = true;
     layout.in_list = layout.measure && trim(start.text).starts_with('[');
     layout.parse = [parser = std::move(parser), by_lines = !layout.measure](

@@ -42,8 +42,10 @@ struct FileStart {
 
 /// For objects that follow one another, in a list or not, however they lie on lines.
 std::size_t measure_json_object(std::string_view text, bool complete);
-/// `layout` has only its `measure`: that, or none for JSON Lines.
-RecordFormat json_format(const FileStart& start, RecordFormat layout, Reading& reading);
+/// `layout` has only its `measure`: that, or none for JSON Lines. `place` stands in for the id and
+/// label that a record lacks.
+RecordFormat json_format(const FileStart& start, RecordFormat layout, const Whereabouts& place,
+                         Reading& reading);
 
 RecordFormat delimited_format(const FileStart& start, bool tabs, Reading& reading);
 /// Whether a text starts as a table: one whose header names a text column, or of which `input`
@@ -58,8 +60,9 @@ RecordFormat mbox_format(const Reading& reading);
 RecordFormat libsvm_format();
 bool looks_like_libsvm(std::string_view line);
 
-/// Reads a file of records. `path` is only looked at as a name.
+/// Reads a file of records. `path` is only looked at as a name. `place` is empty outside a folder
+/// or archive.
 std::unique_ptr<Source> open_records(std::shared_ptr<ByteStream> bytes, const Path& path,
-                                     Reading& reading);
+                                     const Whereabouts& place, Reading& reading);
 
 }  // namespace lexatlas

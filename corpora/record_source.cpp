@@ -46,7 +46,8 @@ ParsedChunk parse_records(std::string_view text, RecordFormat format, std::size_
 
 class RecordSource final : public Source {
 public:
-    RecordSource(std::shared_ptr<ByteStream> bytes, const Path& path, Reading& reading)
+    RecordSource(std::shared_ptr<ByteStream> bytes, const Path& path, const Whereabouts& place,
+                 Reading& reading)
         : bytes_(std::move(bytes)), decoder_(reading.input.encoding), kind_(reading.input.format) {
         // Whoever sent one line down a pipe may be waiting for its answer.
         const auto paused = [&] { return pending_.ends_with('\n') && bytes_->would_wait(); };
@@ -64,7 +65,7 @@ public:
                                      ": one document a line (--format chooses otherwise)");
             }
         }
-        format_ = make_format(reading);
+        format_ = make_format(place, reading);
         header_lines_ = count_lines(std::string_view(pending_).substr(0, format_.preamble));
         pending_.erase(0, format_.preamble);
     }
@@ -128,7 +129,19 @@ private:
         return last == npos ? 0 : last + 1;
     }
 
-    RecordFormat make_format(Reading& reading) {
+    /// Whether the first record, which has been read, is an object and the last.
+    bool is_one_object() {
+        if (kind_ != InputFormat::json || !trim(pending_).starts_with('{')) return false;
+        const std::size_t start = pending_.find('{');
+        const std::size_t end =
+            start + measure_json_object(std::string_view(pending_).substr(start), true);
+        while (trim(std::string_view(pending_).substr(end)).empty()) {
+            if (ended_ || !read_more()) return true;
+        }
+        return false;
+    }
+
+    RecordFormat make_format(const Whereabouts& place, Reading& reading) {
         const auto start = [&] {
             return FileStart{.name = bytes_->name(), .text = pending_, .complete = ended_};
         };
@@ -145,7 +158,8 @@ private:
                      read_more() && pending_.size() < 2 * size && !bytes_->would_wait();) {
                 }
             }
-            return json_format(start(), layout, reading);
+            const bool is_document = !place.id.empty() && is_one_object();
+            return json_format(start(), layout, is_document ? place : Whereabouts{}, reading);
         }
         if (kind_ == InputFormat::csv || kind_ == InputFormat::tsv)
             return delimited_format(start(), kind_ == InputFormat::tsv, reading);
@@ -191,8 +205,8 @@ std::size_t for_each_record(const RecordFormat& format, std::string_view text, b
 }
 
 std::unique_ptr<Source> open_records(std::shared_ptr<ByteStream> bytes, const Path& path,
-                                     Reading& reading) {
-    return std::make_unique<RecordSource>(std::move(bytes), path, reading);
+                                     const Whereabouts& place, Reading& reading) {
+    return std::make_unique<RecordSource>(std::move(bytes), path, place, reading);
 }
 
 }  // namespace lexatlas

@@ -31,6 +31,12 @@ struct ParsedChunk {
     }
 };
 
+/// The id and label that a document takes from its file's place in a folder or archive.
+struct Whereabouts {
+    std::string id{};
+    std::string label{};  ///< Empty for a file at the top.
+};
+
 /// A piece of the input that any thread can parse. It does not depend on its source.
 using Chunk = std::function<ParsedChunk()>;
 
@@ -60,6 +66,8 @@ struct Reading {
     /// Of the files as they are stored, which measures progress.
     std::size_t stored_bytes_found = 0;
     std::size_t stored_bytes_read = 0;
+    /// The last choice of fields that was told, so that a folder of like files tells it once.
+    std::string fields_told{};
 };
 
 /// Large enough to make handing it to a thread cheap, and small enough to stay in its cache.

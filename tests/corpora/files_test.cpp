@@ -45,6 +45,25 @@ TEST_F(Files, AFolderOrArchiveOfTablesIsReadAsThose) {
     EXPECT_THAT(read({"data.tar.xz"}), ElementsAre("1|one|", "2|two|"));
 }
 
+TEST_F(Files, AJsonFileOfOneObjectIsADocumentOfItsFolder) {
+    work.write("docs/art/1.json", "{\n \"text\": \"paint\"\n}\n");
+    work.write("docs/art/2.json", R"({"text":"clay)" + std::string(2 * chunk_bytes, ' ') + "\"}");
+    work.write("docs/sport/1.json", R"({"text":"goal"})");
+    work.ok("tar czf docs.tgz --sort=name docs; lexatlas train docs -o model");
+    const Documents expected{"art/1.json|paint|art", "art/2.json|clay|art",
+                             "sport/1.json|goal|sport"};
+    EXPECT_EQ(read({"docs.tgz"}), expected);
+    EXPECT_EQ(read({"docs"}), expected);
+    EXPECT_EQ(messages, (work / "docs/art/1.json").string() + ": text from \"text\"\n");
+    EXPECT_THAT(read({"docs/sport/1.json"}), ElementsAre("1|goal|"));
+
+    work.write("more/a/list.json", R"([{"text":"one"}])");
+    work.write("more/a/own.json", R"({"id":"x","label":"y","text":"own"})");
+    work.write("more/a/two.json",
+               R"({"text":"two"})" + std::string(2 * chunk_bytes, '\n') + R"({"text":"three"})");
+    EXPECT_THAT(read({"more"}), ElementsAre("1|one|", "x|own|y", "1|two|", "2|three|"));
+}
+
 TEST_F(Files, AnOutputInsideTheInputIsNotRead) {
     work.write("docs/a/1", "alpha beta");
     work.write("docs/b/2", "gamma delta");
