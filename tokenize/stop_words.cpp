@@ -9,6 +9,22 @@
 #include "tokenize/segmenter.hpp"
 
 namespace lexatlas {
+namespace {
+
+/// Of a list's words that are not claimed, commonest first.
+std::vector<double> frequencies_of(const StopList& list, const StringSet& claimed,
+                                   const std::function<double(std::string_view)>& frequency) {
+    std::vector<double> frequencies;
+    for (const std::string_view word : split(list.words, ' ')) {
+        // Single letters are initials and variables in any language.
+        if (word.size() > 1 && claimed.find(word) == no_index)
+            frequencies.push_back(frequency(word));
+    }
+    std::ranges::sort(frequencies, std::greater{});
+    return frequencies;
+}
+
+}  // namespace
 
 StringList folded_words(std::string_view text) {
     StringList words;
@@ -44,30 +60,33 @@ StringList stop_words_of(std::string_view language) {
 
 // Languages are taken in order of evidence, and a word speaks only for the first that claims it.
 // The evidence is the frequency of a list's eighth commonest word, so that the few words which are
-// also content in another language ("die", "war", "son") count for nothing.
+// also content in another language ("die", "war", "son") count for nothing. Long documents
+// hold more such words by chance, and more true stop words too, so there a rarer word is asked.
 std::vector<std::string> languages_present(
     const std::function<double(std::string_view)>& frequency) {
-    constexpr std::size_t witnesses = 8;
     constexpr double least_share_of_first = 0.04;
     std::vector<std::string> present;
     StringSet claimed;
+    std::size_t witnesses = 8;
     for (double needed = 0;;) {
         const StopList* best = nullptr;
         double best_evidence = needed;
         for (const StopList& list : stop_lists()) {
-            std::vector<double> frequencies(witnesses);
-            for (const std::string_view word : split(list.words, ' ')) {
-                // Single letters are initials and variables in any language.
-                if (word.size() > 1 && claimed.find(word) == no_index)
-                    frequencies.push_back(frequency(word));
-            }
-            std::ranges::sort(frequencies, std::greater{});
-            if (frequencies[witnesses - 1] <= best_evidence) continue;
+            const std::vector<double> frequencies = frequencies_of(list, claimed, frequency);
+            if (frequencies.empty()) continue;
+            const double evidence = frequencies[std::min(witnesses - 1, frequencies.size() / 2)];
+            if (evidence <= best_evidence) continue;
             best = &list;
-            best_evidence = frequencies[witnesses - 1];
+            best_evidence = evidence;
         }
         if (!best) break;
-        if (present.empty()) needed = least_share_of_first * best_evidence;
+        if (present.empty()) {
+            needed = least_share_of_first * best_evidence;
+            const std::size_t usual =
+                std::ranges::count_if(frequencies_of(*best, claimed, frequency),
+                                      [](double share) { return share > 0.5; });
+            witnesses = std::max(witnesses, usual / 4);
+        }
         present.emplace_back(best->code);
         for (const std::string_view word : split(best->words, ' ')) claimed.insert(word);
     }

@@ -159,5 +159,19 @@ TEST(StopWords, OnlyTheLanguagesPresentCount) {
         testing::UnorderedElementsAre("en", "de"));
 }
 
+TEST(StopWords, LongDocumentsNeedMoreWordsOfAnotherLanguage) {
+    // All hold every English stop word, and a tenth of them the others.
+    const StringSet english(stop_words_of("en"));
+    const auto present = [&](const StringSet& others) {
+        return languages_present([&](std::string_view word) {
+            if (english.find(word) != no_index) return 1.0;
+            return others.find(word) == no_index ? 0 : 0.1;
+        });
+    };
+    EXPECT_THAT(present(StringSet(folded_words("die war man den hat mit bin des der also dir ab"))),
+                ElementsAre("en"));
+    EXPECT_THAT(present(StringSet(stop_words_of("de"))), ElementsAre("en", "de"));
+}
+
 }  // namespace
 }  // namespace lexatlas::test
