@@ -59,7 +59,12 @@ FitOutcome fit_kernel_machine(const FitRequest& request, Context& context) {
     SvmParameters parameters = options.svm;
     parameters.kernel.type = options.kernel.value_or(KernelType::rbf);
     parameters.cost = options.cost.value_or(1);
-    parameters.kernel.gamma = options.gamma ? *options.gamma : scale_gamma(data.vectors->host());
+    const bool has_gamma = parameters.kernel.type != KernelType::linear &&
+                           parameters.kernel.type != KernelType::precomputed;
+    parameters.kernel.gamma = 0;
+    if (has_gamma)
+        parameters.kernel.gamma =
+            options.gamma ? *options.gamma : scale_gamma(data.vectors->host());
     parameters.tolerance = options.tolerance.value_or(parameters.tolerance);
     check_trainable(data, parameters, request.source);
     parameters.class_weights = request.class_weights;
@@ -88,10 +93,10 @@ FitOutcome fit_kernel_machine(const FitRequest& request, Context& context) {
     weigh_odds(parameters, machine);
     outcome.facts = facts_of(parameters);
     outcome.facts.emplace_back("held_out", std::move(held_out));
-    outcome.description =
-        fmt::format("SVM with {} kernel, C = {:g}, gamma = {:.4g}, {}",
-                    name_of(parameters.kernel.type), parameters.cost, parameters.kernel.gamma,
-                    counted(machine.expansion().columns.size(), "support vector"));
+    outcome.description = fmt::format(
+        "SVM with {} kernel, C = {:g}{}, {}", name_of(parameters.kernel.type), parameters.cost,
+        has_gamma ? fmt::format(", gamma = {:.4g}", parameters.kernel.gamma) : "",
+        counted(machine.expansion().columns.size(), "support vector"));
     return outcome;
 }
 

@@ -22,6 +22,11 @@ std::string title_of(const SearchResult& result) {
                        titles.at(static_cast<std::size_t>(result.metric)), result.folds);
 }
 
+/// A model with no gamma is searched with 0 for it.
+bool has_gamma(const SearchResult& result) {
+    return result.best().gamma > 0;
+}
+
 /// From 0 for the worst cell to 1 for the best. By rank, since the differences that matter are the
 /// small ones near the top.
 double merit(const SearchResult& result, double score) {
@@ -47,6 +52,7 @@ std::string search_table(const SearchResult& result) {
     const std::vector<double> gammas = result.axis(&SearchCell::gamma);
     std::vector<TextRow> rows{{"C \\ gamma"}};
     for (const double gamma : gammas) rows.front().push_back(fmt::format("{:.3g}", gamma));
+    if (!has_gamma(result)) rows.front() = {"C", "score"};
     for (const double cost : result.axis(&SearchCell::cost)) {
         rows.push_back({fmt::format("{:g}", cost)});
         for (const double gamma : gammas) {
@@ -78,14 +84,16 @@ std::string search_heat_map(const SearchResult& result) {
     };
     const SearchCell& best = result.best();
     label(20, 28, title_of(result), R"(text-anchor="start" font-size="17" font-weight="bold")");
-    label(20, 50,
-          fmt::format("Best: {} at C = {:g}, γ = {:.4g}", score_text(result, best.score), best.cost,
-                      best.gamma),
-          R"(text-anchor="start")");
+    std::string verdict =
+        fmt::format("Best: {} at C = {:g}", score_text(result, best.score), best.cost);
+    if (has_gamma(result)) {
+        verdict += fmt::format(", γ = {:.4g}", best.gamma);
+        label(left + gammas.size() * width / 2, bottom + 44, "γ", R"(font-weight="bold")");
+        for (std::size_t g = 0; g < gammas.size(); ++g)
+            label(left + g * width + width / 2, bottom + 20, fmt::format("{:.3g}", gammas[g]));
+    }
+    label(20, 50, verdict, R"(text-anchor="start")");
     label(24, (top + bottom) / 2 + 4, "C", R"(font-weight="bold")");
-    label(left + gammas.size() * width / 2, bottom + 44, "γ", R"(font-weight="bold")");
-    for (std::size_t g = 0; g < gammas.size(); ++g)
-        label(left + g * width + width / 2, bottom + 20, fmt::format("{:.3g}", gammas[g]));
     for (std::size_t c = 0; c < costs.size(); ++c) {
         const std::size_t y = top + c * height;
         label(left - 8, y + 22, fmt::format("{:g}", costs[c]), R"(text-anchor="end")");

@@ -64,6 +64,16 @@ TEST_P(ClassifierVerbs, SearchRegressionWithScalingKeptInTheModel) {
     EXPECT_LT(evaluate("model test.svm")["mse"].number(), 0.03);
 }
 
+TEST_P(ClassifierVerbs, ALinearSearchShowsNoGamma) {
+    Random random(2);
+    work.write("in.svm", random_clouds(60, 2, 2, random).libsvm());
+    for (const std::string solver : {"linear", "smo --kernel linear"}) {
+        EXPECT_THAT(run("train in.svm -o model --grid-C 1,4 --solver " + solver).out,
+                    testing::Not(HasSubstr("gamma")));
+        EXPECT_THAT(work.read("model.search.svg"), testing::Not(HasSubstr("γ")));
+    }
+}
+
 TEST_P(ClassifierVerbs, ClassifyTwentyNewsgroups) {
     const auto corpora = corpora_folder();
     if (!corpora) GTEST_SKIP() << "no corpora";
