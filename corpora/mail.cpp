@@ -1,4 +1,6 @@
-// MIME (RFC 2045 to 2047), as far as finding a message's words needs it.
+// MIME (RFC 2045 to 2047), as far as finding a message's words needs it. GMime would bring GLib
+// and GPGME into the wheel, and so into processes that load other copies of them.
+#include <array>
 #include <charconv>
 #include <map>
 
@@ -21,6 +23,7 @@ std::string from_base64(std::string_view text) {
     int count = 0;
     for (const char c : text) {
         const std::size_t value = alphabet.find(c);
+        if (c == '=') count = 0;
         if (value == npos) continue;
         bits = bits << 6 | value;
         count += 6;
@@ -41,7 +44,8 @@ std::string from_quoted_printable(std::string_view text) {
         if (text.size() >= 2 && std::from_chars(digits, digits + 2, code, 16).ptr == digits + 2) {
             bytes += static_cast<char>(code);
             text.remove_prefix(2);
-        } else if (text.starts_with('\r') || text.starts_with('\n')) {
+        } else if (const std::size_t end = text.find_first_not_of(" \t");
+                   end != npos && (text[end] == '\r' || text[end] == '\n')) {
             text.remove_prefix(measure_line(text, true));
         } else {
             bytes += '=';
@@ -50,13 +54,38 @@ std::string from_quoted_printable(std::string_view text) {
     return bytes += text;
 }
 
-/// Mail names character sets that do not exist; such text is taken as UTF-8.
+/// Under DelSp=Yes (RFC 3676), a line that ends in a space goes on in the next, without that space.
+std::string from_flowed(std::string_view text) {
+    std::string joined;
+    for_each_line(text, [&](std::string_view line) {
+        joined += line;
+        if (line.ends_with(' ')) {
+            joined.pop_back();
+        } else {
+            joined += '\n';
+        }
+    });
+    return joined;
+}
+
+/// Mailers write a character set's name over text in its superset, and also names that do not
+/// exist; such text is taken as UTF-8.
 std::string from_charset(std::string_view bytes, const std::string& charset) {
+    static const std::map<std::string, std::string> supersets{{"us-ascii", "utf-8"},
+                                                              {"iso-8859-1", "windows-1252"},
+                                                              {"gb2312", "gb18030"},
+                                                              {"euc-kr", "windows-949"}};
     try {
-        return decode(bytes, charset == "us-ascii" ? "" : charset);
+        return decode(bytes, supersets.contains(charset) ? supersets.at(charset) : charset);
     } catch (const UsageError&) {
         return std::string(bytes);
     }
+}
+
+/// The name that opens a header's value, in lower case, without a parameter, comment or language.
+std::string first_name(std::string_view value) {
+    value = trim(value);
+    return ascii_lower(value.substr(0, value.find_first_of("; \t(*")));
 }
 
 /// Decodes each =?charset?B?text?= or =?charset?Q?text?=, and joins those that follow one another.
@@ -71,7 +100,7 @@ std::string from_encoded_words(std::string_view header) {
         std::ranges::replace(word, '_', ' ');
         text += from_charset(
             (header[method + 1] | 0x20) == 'b' ? from_base64(word) : from_quoted_printable(word),
-            ascii_lower(header.substr(open + 2, method - open - 2)));
+            first_name(header.substr(open + 2, method - open - 2)));
         header.remove_prefix(close + 2);
     }
     return text += header;
@@ -80,24 +109,28 @@ std::string from_encoded_words(std::string_view header) {
 /// A message, or a part of one.
 struct Entity {
     std::map<std::string, std::string> headers;
+    /// Lines among the headers that are none, as when the blank line after them is missing.
+    std::string stray;
     std::string_view body;
 
     explicit Entity(std::string_view text) : body(text) {
-        for (std::string* value = nullptr; !body.empty();) {
-            const std::string_view line = body.substr(0, measure_line(body, true));
+        if (body.starts_with("From ")) body.remove_prefix(measure_line(body, true));
+        for (std::string* value = &stray; !body.empty();) {
+            std::string_view line = body.substr(0, measure_line(body, true));
             body.remove_prefix(line.size());
             if (trim(line).empty()) break;
-            const bool continued = line.starts_with(' ') || line.starts_with('\t');
-            const std::size_t colon = continued ? npos : line.find(':');
-            if (colon != npos) value = &headers[ascii_lower(line.substr(0, colon))];
-            if (value) (*value += ' ') += trim(line.substr(colon + 1));
+            const std::size_t name_end = line.find_first_of(": \t");
+            if (name_end != npos && line[name_end] == ':') {
+                value = &headers[ascii_lower(line.substr(0, name_end))];
+                line.remove_prefix(name_end + 1);
+            } else if (name_end != 0 && !value->ends_with(';')) {
+                value = &stray;
+            }
+            (*value += ' ') += trim(line);
         }
     }
 
-    /// A header's value before its parameters, in lower case.
-    std::string kind(const std::string& name) {
-        return ascii_lower(trim(split(headers[name], ';').front()));
-    }
+    std::string kind(const std::string& name) { return first_name(headers[name]); }
 
     std::string type_parameter(std::string_view name) {
         for (const std::string_view parameter : split(headers["content-type"], ';')) {
@@ -111,12 +144,10 @@ struct Entity {
     }
 };
 
-std::string text_of(std::string_view source, bool decoded, int depth);
-
-std::string text_of_parts(Entity& entity, bool decoded, int depth) {
+/// The parts between the boundaries of a multipart entity; none if it never uses its boundary.
+std::vector<std::string_view> parts_of(Entity& entity) {
     const std::string boundary = "--" + entity.type_parameter("boundary");
-    const bool alternatives = entity.kind("content-type") == "multipart/alternative";
-    std::string text;
+    std::vector<std::string_view> parts;
     std::size_t first = npos;
     for_each_line(entity.body, [&](std::string_view line) {
         const std::string_view mark = trim(line);
@@ -124,36 +155,55 @@ std::string text_of_parts(Entity& entity, bool decoded, int depth) {
             (mark != boundary && mark.substr(boundary.size()) != "--"))
             return;
         const std::size_t at = line.begin() - entity.body.begin();
-        if (first != npos && (!alternatives || trim(text).empty()))
-            text += text_of(entity.body.substr(first, at - first), decoded, depth + 1);
+        if (first != npos) parts.push_back(entity.body.substr(first, at - first));
         first = mark == boundary ? at + measure_line(entity.body.substr(at), true) : npos;
     });
-    if (first != npos && (!alternatives || trim(text).empty()))
-        text += text_of(entity.body.substr(first), decoded, depth + 1);
-    return text;
+    if (first != npos) parts.push_back(entity.body.substr(first));
+    return parts;
 }
 
-std::string text_of(std::string_view source, bool decoded, int depth) {
-    if (depth > deepest_part) throw Error("a message's parts are nested more than 16 deep");
-    Entity entity(source);
-    const std::string subject = from_encoded_words(entity.headers["subject"]) + '\n';
-    const std::string type = entity.kind("content-type");
-    if (type.starts_with("multipart/")) return subject + text_of_parts(entity, decoded, depth);
-    if (type == "message/rfc822") return subject + text_of(entity.body, decoded, depth + 1);
-    const bool is_text = type.empty() || type == "text/plain" || type == "text/html";
-    if (!is_text || entity.kind("content-disposition") == "attachment") return subject + '\n';
+/// A type that is malformed, or an unknown kind of text, is plain text (RFC 2045 and 2046).
+bool is_prose(std::string_view type) {
+    constexpr auto records =
+        std::to_array<std::string_view>({"text/calendar", "text/directory", "text/rfc822-headers",
+                                         "text/rtf", "text/vcard", "text/x-vcard"});
+    return type.find('/') == npos ||
+           (type.starts_with("text/") && std::ranges::count(records, type) == 0);
+}
 
+std::string text_of_body(Entity& entity, bool decoded) {
     const std::string transfer = entity.kind("content-transfer-encoding");
     std::string body(entity.body);
     if (transfer == "base64") body = from_base64(body);
     if (transfer == "quoted-printable") body = from_quoted_printable(body);
     if (!decoded || body != entity.body)
-        body = from_charset(body, ascii_lower(entity.type_parameter("charset")));
-    if (type == "text/html") {
-        repair_utf8(body);
-        body = text_of_html(body);
+        body = from_charset(body, first_name(entity.type_parameter("charset")));
+    if (first_name(entity.type_parameter("delsp")) == "yes") body = from_flowed(body);
+    if (entity.kind("content-type") != "text/html") return body;
+    repair_utf8(body);
+    return text_of_html(body);
+}
+
+std::string text_of(std::string_view source, bool decoded, int depth, bool in_digest = false) {
+    if (depth > deepest_part) throw Error("a message's parts are nested more than 16 deep");
+    Entity entity(source);
+    const std::string head = from_encoded_words(entity.headers["subject"]) + entity.stray + '\n';
+    const std::string type = entity.kind("content-type");
+    if (type == "message/rfc822" || (type.empty() && in_digest))
+        return head + text_of(entity.body, decoded, depth + 1);
+
+    std::string text;
+    if (type.starts_with("multipart/")) {
+        const std::vector<std::string_view> parts = parts_of(entity);
+        if (parts.empty()) text = text_of_body(entity, decoded);
+        for (const std::string_view part : parts) {
+            if (type == "multipart/alternative" && !trim(text).empty()) break;
+            text += text_of(part, decoded, depth + 1, type == "multipart/digest");
+        }
+    } else if (is_prose(type) && entity.kind("content-disposition") != "attachment") {
+        text = text_of_body(entity, decoded);
     }
-    return subject + body + '\n';
+    return head + text + '\n';
 }
 
 }  // namespace

@@ -10,10 +10,11 @@ namespace {
 /// Not every program escapes "From " in a body, so it starts a message only if a header follows.
 std::size_t measure_message(std::string_view text, bool complete) {
     constexpr auto npos = std::string_view::npos;
-    for (std::size_t at = text.find("\nFrom "); at != npos; at = text.find("\nFrom ", at + 1)) {
-        const std::size_t end = text.find('\n', at + 1);
-        const std::size_t mark = end == npos ? npos : text.find_first_of(": \t\r\n", end + 1);
-        if (mark != npos && mark > end + 1 && text[mark] == ':') return at + 1;
+    for (std::size_t at = text.find("From ", 1); at != npos; at = text.find("From ", at + 1)) {
+        if (text[at - 1] != '\n' && text[at - 1] != '\r') continue;
+        const std::size_t next = at + measure_line(text.substr(at), true);
+        const std::size_t mark = text.find_first_of(": \t\r\n", next);
+        if (mark != npos && mark > next && text[mark] == ':') return at;
     }
     return complete ? text.size() : npos;
 }

@@ -143,26 +143,6 @@ TEST_F(Files, PdfGoesThroughPdftotext) {
     EXPECT_THAT(refusal("b.pdf", "no PDF"), HasSubstr("b.pdf: pdftotext cannot read it"));
 }
 
-TEST_F(Files, MailGivesItsSubjectAndOneVersionOfItsText) {
-    const std::string mail =
-        "Received: from host\r\nSubject: =?ISO-8859-1?Q?Caf?=\r\n =?utf-8?B?w6k=?= menu\r\n"
-        "Content-Type: multipart/mixed; boundary=\"out\"\r\n\r\npreamble\r\n--out\r\n"
-        "Content-Type: multipart/alternative;\r\n\tboundary=outer\r\n\r\n--outer\r\n"
-        "Content-Type: text/plain; charset=latin1\r\nContent-Transfer-Encoding: "
-        "quoted-printable\r\n\r\ncr=E8=\r\nme\r\n--outer\r\n"
-        "Content-Type: text/html\r\n\r\n<p>twice\r\n--outer--\r\n--out\r\n"
-        "Content-Type: text/html\r\nContent-Transfer-Encoding: base64\r\n\r\nPHA+dGVh\r\n--out\r\n"
-        "Content-Type: image/png\r\n\r\npixels\r\n--out--\r\n";
-    work.write("d/a.eml", mail);
-    EXPECT_THAT(read({"d"}), ElementsAre("a.eml|café menu crème tea|"));
-    EXPECT_THAT(
-        read_content(
-            "box",
-            "From a\n" + mail +
-                "From b\nSubject: hi\nContent-Type: text/plain; charset=latin1\n\nd\xE9j\xE0\n"),
-        ElementsAre("1|café menu crème tea|", "2|hi déjà|"));
-}
-
 /// Runs a script with whichever Python has NumPy, SciPy and scikit-learn.
 class WithPython : public Reads {
 protected:

@@ -1,0 +1,88 @@
+#include "tests/support/reading.hpp"
+
+namespace lexatlas::test {
+namespace {
+
+using testing::ElementsAre;
+
+class Mail : public Reads {
+protected:
+    /// The words of a message whose first line is "Subject: menu".
+    std::string words_after_subject(const std::string& rest) {
+        const Documents documents =
+            read_content("box", "From a Mon Jan 1 10:00:00 2001\nSubject: menu\n" + rest);
+        EXPECT_EQ(documents.size(), 1);
+        return std::string(split(documents.at(0), '|').at(1));
+    }
+};
+
+TEST_F(Mail, GivesItsSubjectAndOneVersionOfItsText) {
+    const std::string mail =
+        "Received: from host\r\nSubject: =?ISO-8859-1?Q?Caf?=\r\n =?utf-8?B?w6k=?= menu\r\n"
+        "Content-Type: multipart/mixed; boundary=\"out\"\r\n\r\npreamble\r\n--out\r\n"
+        "Content-Type: multipart/alternative;\r\n\tboundary=outer\r\n\r\n--outer\r\n"
+        "Content-Type: text/plain; charset=latin1\r\nContent-Transfer-Encoding: "
+        "quoted-printable\r\n\r\ncr=E8=\r\nme\r\n--outer\r\n"
+        "Content-Type: text/html\r\n\r\n<p>twice\r\n--outer--\r\n--out\r\n"
+        "Content-Type: text/html\r\nContent-Transfer-Encoding: base64\r\n\r\nPHA+dGVh\r\n--out\r\n"
+        "Content-Type: image/png\r\n\r\npixels\r\n--out--\r\n";
+    work.write("d/a.eml", mail);
+    EXPECT_THAT(read({"d"}), ElementsAre("a.eml|café menu crème tea|"));
+    EXPECT_THAT(
+        read_content(
+            "box",
+            "From a\n" + mail +
+                "From b\nSubject: hi\nContent-Type: text/plain; charset=latin1\n\nd\xE9j\xE0\n"),
+        ElementsAre("1|café menu crème tea|", "2|hi déjà|"));
+}
+
+TEST_F(Mail, AMailboxPartsAtAnyKindOfLineEnd) {
+    for (const std::string end : {"\n", "\r\n", "\r"}) {
+        std::string box;
+        for (const char* line : {"From a", "Subject: one", "", "From here", "on", "", "From b",
+                                 "Subject: two", "", "tea"})
+            box += line + end;
+        EXPECT_THAT(read_content("a.mbox", box), ElementsAre("1|one from here on|", "2|two tea|"));
+    }
+}
+
+TEST_F(Mail, WordsOutliveABrokenStructure) {
+    for (const char* rest : {
+             "green\n\ntea\n",
+             "green tea\n",
+             "Content-Type: multipart/mixed\n\ngreen tea\n",
+             "Content-Type: multipart/mixed; boundary=absent\n\ngreen tea\n",
+             "Content-Type: multipart/mixed;\nboundary=b\n\n--b\n\ngreen tea\n--b--\n",
+             "Content-Type: multipart/mixed; boundary=b\n\n--b\ngreen tea\n--b--\n",
+             "Content-Type: text\n\ngreen tea\n",
+             "Content-Type: text/plain charset=us-ascii\n\ngreen tea\n",
+         })
+        EXPECT_EQ(words_after_subject(rest), "menu green tea") << rest;
+}
+
+TEST_F(Mail, WordsAreWholeHoweverTheyWereSent) {
+    for (const char* rest : {
+             "Content-Transfer-Encoding: quoted-printable\n\ngre= \t\r\nen tea\n",
+             "Content-Transfer-Encoding: base64 (in two pieces)\n\nZ3JlZQ==\nbiB0ZWE=\n",
+             "Content-Type: text/plain; format=flowed; DelSp=Yes\n\ngre \r\nen  \ntea\n",
+             "Content-Type: text/plain; format=flowed\n\ngreen \ntea\n",
+             "Content-Type: text/markdown\n\n# green tea\n",
+             "Content-Type: multipart/digest; boundary=b\n\n--b\n\nTo: all\n\ngreen tea\n",
+         })
+        EXPECT_EQ(words_after_subject(rest), "menu green tea") << rest;
+}
+
+TEST_F(Mail, CharacterSetsMeanWhatMailersMeanByThem) {
+    const auto sent_as = [&](const std::string& charset, const std::string& body) {
+        return words_after_subject("Content-Type: text/plain; charset=" + charset + "\n\n" + body);
+    };
+    EXPECT_EQ(sent_as("ISO-8859-1", "s\x9Cur"), "menu sœur");
+    EXPECT_EQ(sent_as("'latin2' (Central Europe)", "\xB3yk"), "menu łyk");
+    EXPECT_EQ(sent_as("gb2312", "\xBE\x47\xB2\xE8"), "menu 綠茶");
+    EXPECT_EQ(sent_as("euc-kr", "\x8C\x63\xB9\xE6"), "menu 똠방");
+    EXPECT_EQ(sent_as("unknown-8bit", "thé"), "menu thé");
+    EXPECT_EQ(words_after_subject(" =?latin1*fr?Q?th=E9?=\n\n"), "menu thé");
+}
+
+}  // namespace
+}  // namespace lexatlas::test
