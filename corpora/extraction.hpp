@@ -23,6 +23,9 @@ std::optional<ExtractedText> extract_text(std::string_view bytes, InputFormat fo
 /// What a reader of the page sees, with its title.
 std::string text_of_html(std::string_view utf8);
 
+/// The colon after the name of the mail header that opens `text`, or npos if none opens it.
+std::size_t find_header_colon(std::string_view text);
+
 /// The subject and the text parts of a MIME message; of alternatives, the first with any text.
 /// Where it is already `decoded`, the character sets that it names apply only to encoded parts.
 std::string text_of_mail(std::string_view message, bool decoded);

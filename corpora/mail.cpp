@@ -68,8 +68,8 @@ std::string from_flowed(std::string_view text) {
     return joined;
 }
 
-/// Mailers write a character set's name over text in its superset, and also names that do not
-/// exist; such text is taken as UTF-8.
+/// Mailers write a character set's name over text in its superset. Under a name that does not
+/// exist, text is taken as UTF-8.
 std::string from_charset(std::string_view bytes, const std::string& charset) {
     static const std::map<std::string, std::string> supersets{{"us-ascii", "utf-8"},
                                                               {"iso-8859-1", "windows-1252"},
@@ -119,11 +119,11 @@ struct Entity {
             std::string_view line = body.substr(0, measure_line(body, true));
             body.remove_prefix(line.size());
             if (trim(line).empty()) break;
-            const std::size_t name_end = line.find_first_of(": \t");
-            if (name_end != npos && line[name_end] == ':') {
-                value = &headers[ascii_lower(line.substr(0, name_end))];
-                line.remove_prefix(name_end + 1);
-            } else if (name_end != 0 && !value->ends_with(';')) {
+            const bool folded = line.starts_with(' ') || line.starts_with('\t');
+            if (const std::size_t colon = find_header_colon(line); colon != npos) {
+                value = &headers[ascii_lower(line.substr(0, colon))];
+                line.remove_prefix(colon + 1);
+            } else if (!folded && !value->ends_with(';')) {
                 value = &stray;
             }
             (*value += ' ') += trim(line);
@@ -207,6 +207,11 @@ std::string text_of(std::string_view source, bool decoded, int depth, bool in_di
 }
 
 }  // namespace
+
+std::size_t find_header_colon(std::string_view text) {
+    const std::size_t name_end = text.find_first_of(": \t\r\n");
+    return name_end != npos && text[name_end] == ':' ? name_end : npos;
+}
 
 std::string text_of_mail(std::string_view message, bool decoded) {
     return text_of(message, decoded, 0);

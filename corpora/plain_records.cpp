@@ -13,8 +13,8 @@ std::size_t measure_message(std::string_view text, bool complete) {
     for (std::size_t at = text.find("From ", 1); at != npos; at = text.find("From ", at + 1)) {
         if (text[at - 1] != '\n' && text[at - 1] != '\r') continue;
         const std::size_t next = at + measure_line(text.substr(at), true);
-        const std::size_t mark = text.find_first_of(": \t\r\n", next);
-        if (mark != npos && mark > next && text[mark] == ':') return at;
+        const std::size_t colon = find_header_colon(text.substr(next));
+        if (colon != npos && colon > 0) return at;
     }
     return complete ? text.size() : npos;
 }
