@@ -46,8 +46,10 @@ InputFormat format_by_name(const Path& path) {
 InputFormat format_of_records(const Path& path, std::string_view start, const Input& input) {
     using enum InputFormat;
     std::string_view first;
+    bool has_subject = false;
     for_each_line(start, [&](std::string_view line) {
         if (first.empty() && !trim(line).starts_with('#')) first = trim(line);
+        if (line.starts_with("Subject:")) has_subject = true;
     });
     const InputFormat named = format_by_name(path);
     const bool array =
@@ -58,8 +60,7 @@ InputFormat format_of_records(const Path& path, std::string_view start, const In
     if (first.starts_with('{')) return jsonl;
     if (first.find("__label__") != std::string_view::npos) return fasttext;
     if (looks_like_libsvm(first)) return libsvm;
-    if (first.starts_with("From ") && start.find("\nSubject:") != std::string_view::npos)
-        return mbox;
+    if (first.starts_with("From ") && has_subject) return mbox;
     return looks_like_table(start, input) ? csv : lines;
 }
 

@@ -42,7 +42,8 @@ TEST_F(Mail, AMailboxPartsAtAnyKindOfLineEnd) {
         for (const char* line : {"From a", "Subject: one", "", "From here", "on", "", "From b",
                                  "Subject: two", "", "tea"})
             box += line + end;
-        EXPECT_THAT(read_content("a.mbox", box), ElementsAre("1|one from here on|", "2|two tea|"));
+        for (const char* name : {"a.mbox", "Inbox"})
+            EXPECT_THAT(read_content(name, box), ElementsAre("1|one from here on|", "2|two tea|"));
     }
 }
 
