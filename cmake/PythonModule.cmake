@@ -13,4 +13,6 @@ set_target_properties(lexatlas_python PROPERTIES
     OUTPUT_NAME _core
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/site/lexatlas
     INSTALL_RPATH $ORIGIN/lib)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/site/lexatlas)
+file(CREATE_LINK ../../lib ${PROJECT_BINARY_DIR}/site/lexatlas/lib SYMBOLIC)
 install(TARGETS lexatlas_python DESTINATION . COMPONENT python EXCLUDE_FROM_ALL)

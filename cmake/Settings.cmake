@@ -13,6 +13,10 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/lexatlas)
 # An RPATH, unlike a RUNPATH, also serves the dependencies of the libraries that a package carries.
 set(CMAKE_INSTALL_RPATH $ORIGIN/../lib)
 add_link_options(-Wl,--disable-new-dtags)
+# The build is laid out as an installation and linked as one. Otherwise CMake pads its RPATHs with
+# empty entries, which make the loader take libraries from the user's working folder.
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 include_directories(${PROJECT_SOURCE_DIR})
 

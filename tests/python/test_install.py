@@ -1,4 +1,5 @@
 import re
+import sys
 
 import pandas as pd
 
@@ -14,6 +15,13 @@ def test_the_example_builds_against_an_installation(shell, tickets, tmp_path):
     page = (tmp_path / "moved/share/man/man1/lexatlas.1").read_text()
     assert ".SH lexatlas forecast" in page
     assert r"\-\-min\-score" in page
+
+
+def test_no_library_is_taken_from_the_working_folder(shell, tmp_path):
+    for name in ("libc.so.6", "libxml2.so.2", "libOpenCL.so.1"):
+        (tmp_path / name).write_text("a document")
+    assert re.search(r"^opencl +(?!not available)", shell("lexatlas devices"), re.M)
+    shell(f'PYTHONPATH="$ROOT/build/site" "{sys.executable}" -c "import lexatlas"')
 
 
 def test_each_verbs_help_opens_with_an_example(shell):
