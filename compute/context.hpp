@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "compute/checkpoint.hpp"
-#include "compute/coordinator.hpp"
-#include "compute/modules.hpp"
+#include "compute/schedule/checkpoint.hpp"
+#include "compute/schedule/coordinator.hpp"
+#include "compute/schedule/modules.hpp"
 #include "compute/options.hpp"
 #include "core/host.hpp"
 #include "core/journal.hpp"

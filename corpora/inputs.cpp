@@ -3,11 +3,11 @@
 #include <utility>
 
 #include "core/host.hpp"
-#include "corpora/document_files.hpp"
+#include "corpora/documents/document_files.hpp"
 #include "corpora/formats.hpp"
-#include "corpora/limits.hpp"
-#include "corpora/numpy_source.hpp"
-#include "corpora/record_formats.hpp"
+#include "corpora/io/limits.hpp"
+#include "corpora/vectors/numpy_source.hpp"
+#include "corpora/tables/record_formats.hpp"
 
 namespace lexatlas {
 namespace {

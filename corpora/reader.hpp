@@ -6,7 +6,7 @@
 #include <memory>
 
 #include "core/team.hpp"
-#include "corpora/selection.hpp"
+#include "corpora/tables/selection.hpp"
 #include "corpora/source.hpp"
 
 namespace lexatlas {

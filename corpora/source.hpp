@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/journal.hpp"
-#include "corpora/byte_stream.hpp"
+#include "corpora/io/byte_stream.hpp"
 #include "corpora/documents.hpp"
 #include "corpora/options.hpp"
 #include "corpora/trouble.hpp"

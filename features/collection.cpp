@@ -4,13 +4,13 @@
 #include <tbb/enumerable_thread_specific.h>
 
 #include "core/collectives.hpp"
-#include "features/numberer.hpp"
-#include "features/shards.hpp"
-#include "features/survey.hpp"
-#include "features/term_dictionary.hpp"
-#include "features/term_stream.hpp"
-#include "features/text_share.hpp"
-#include "features/vocabulary.hpp"
+#include "features/tfidf/numberer.hpp"
+#include "features/tfidf/shards.hpp"
+#include "features/tfidf/survey.hpp"
+#include "features/tfidf/term_dictionary.hpp"
+#include "features/tfidf/term_stream.hpp"
+#include "features/tfidf/text_share.hpp"
+#include "features/tfidf/vocabulary.hpp"
 #include "tokenize/tokenizer.hpp"
 
 namespace lexatlas {

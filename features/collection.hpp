@@ -7,7 +7,7 @@
 #include "corpora/reader.hpp"
 #include "features/copies.hpp"
 #include "features/text_sample.hpp"
-#include "features/vectorizer.hpp"
+#include "features/tfidf/vectorizer.hpp"
 
 namespace lexatlas {
 

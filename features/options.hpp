@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "compute/feature_ops.hpp"
+#include "compute/ops/feature_ops.hpp"
 #include "tokenize/options.hpp"
 
 namespace lexatlas {

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "compute/rows.hpp"
+#include "compute/ops/rows.hpp"
 #include "core/team.hpp"
 
 namespace lexatlas {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "compute/arithmetic.hpp"
+#include "compute/ops/arithmetic.hpp"
 #include "core/collectives.hpp"
 
 namespace lexatlas {

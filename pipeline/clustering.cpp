@@ -6,7 +6,7 @@
 #include "pipeline/batches.hpp"
 #include "pipeline/fields.hpp"
 #include "pipeline/identity.hpp"
-#include "som/learner.hpp"
+#include "som/map/learner.hpp"
 
 namespace lexatlas {
 namespace {

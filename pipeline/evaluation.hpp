@@ -1,7 +1,7 @@
 #pragma once
 
 #include "pipeline/predictor.hpp"
-#include "svm/evaluation.hpp"
+#include "svm/selection/evaluation.hpp"
 
 namespace lexatlas {
 

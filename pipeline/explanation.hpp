@@ -2,9 +2,9 @@
 
 #include <optional>
 
-#include "features/scaling.hpp"
-#include "features/vectorizer.hpp"
-#include "svm/linear_model.hpp"
+#include "features/columns/scaling.hpp"
+#include "features/tfidf/vectorizer.hpp"
+#include "svm/linear/linear_model.hpp"
 #include "tokenize/tokenizer.hpp"
 
 namespace lexatlas {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "pipeline/training.hpp"
-#include "svm/validation.hpp"
+#include "svm/selection/validation.hpp"
 
 // The part of training that differs by solver.
 

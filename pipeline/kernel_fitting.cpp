@@ -4,7 +4,7 @@
 
 #include "core/names.hpp"
 #include "pipeline/fitting.hpp"
-#include "svm/fitting.hpp"
+#include "svm/smo/fitting.hpp"
 
 namespace lexatlas {
 namespace {

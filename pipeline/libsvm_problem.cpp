@@ -7,7 +7,7 @@
 #include <numeric>
 #include <unordered_map>
 
-#include "svm/cross_validation.hpp"
+#include "svm/smo/cross_validation.hpp"
 
 namespace lexatlas {
 namespace {

@@ -8,8 +8,8 @@
 #include "core/error.hpp"
 #include "core/parallel.hpp"
 #include "core/strings.hpp"
-#include "corpora/byte_stream.hpp"
-#include "corpora/text.hpp"
+#include "corpora/io/byte_stream.hpp"
+#include "corpora/io/text.hpp"
 
 namespace lexatlas {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "core/journal.hpp"
 #include "core/output_file.hpp"
-#include "corpora/libsvm_lines.hpp"
+#include "corpora/vectors/libsvm_lines.hpp"
 
 // svm-scale. It works in double precision, so that its output is LIBSVM's to the byte.
 

@@ -8,7 +8,7 @@
 #include "core/names.hpp"
 #include "core/statistics.hpp"
 #include "pipeline/batches.hpp"
-#include "svm/kernel_expansion.hpp"
+#include "svm/kernel/kernel_expansion.hpp"
 
 namespace lexatlas {
 namespace {

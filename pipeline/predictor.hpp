@@ -5,11 +5,11 @@
 #include <variant>
 
 #include "corpora/source.hpp"
-#include "features/scaling.hpp"
-#include "features/vectorizer.hpp"
+#include "features/columns/scaling.hpp"
+#include "features/tfidf/vectorizer.hpp"
 #include "pipeline/explanation.hpp"
-#include "svm/decision_rule.hpp"
-#include "svm/kernel_machine.hpp"
+#include "svm/selection/decision_rule.hpp"
+#include "svm/smo/kernel_machine.hpp"
 
 namespace lexatlas {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "compute/sharing.hpp"
+#include "compute/schedule/sharing.hpp"
 #include "core/names.hpp"
 
 namespace lexatlas {

@@ -2,13 +2,13 @@
 
 #include <cmath>
 
-#include "compute/sharing.hpp"
+#include "compute/schedule/sharing.hpp"
 #include "core/names.hpp"
 #include "core/random.hpp"
 #include "core/statistics.hpp"
 #include "pipeline/fitting.hpp"
-#include "svm/kernel_trainers.hpp"
-#include "svm/linear_trainer.hpp"
+#include "svm/kernel/kernel_trainers.hpp"
+#include "svm/linear/linear_trainer.hpp"
 
 namespace lexatlas {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "core/error.hpp"
 #include "core/random.hpp"
-#include "tokenize/segmenter.hpp"
+#include "tokenize/words/segmenter.hpp"
 
 namespace lexatlas {
 namespace {

@@ -3,9 +3,9 @@
 #include <functional>
 
 #include "corpora/reader.hpp"
-#include "features/scaling.hpp"
-#include "features/vectorizer.hpp"
-#include "som/geometry.hpp"
+#include "features/columns/scaling.hpp"
+#include "features/tfidf/vectorizer.hpp"
+#include "som/map/geometry.hpp"
 #include "som/map_model.hpp"
 
 namespace lexatlas {

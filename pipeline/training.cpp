@@ -11,8 +11,8 @@
 #include "pipeline/identity.hpp"
 #include "pipeline/targets.hpp"
 #include "pipeline/topic_map.hpp"
-#include "svm/fitting.hpp"
-#include "svm/linear_trainer.hpp"
+#include "svm/smo/fitting.hpp"
+#include "svm/linear/linear_trainer.hpp"
 
 namespace lexatlas {
 namespace {

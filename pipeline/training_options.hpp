@@ -4,9 +4,9 @@
 #include <optional>
 
 #include "features/options.hpp"
-#include "features/scaling.hpp"
-#include "svm/least_squares.hpp"
-#include "svm/search.hpp"
+#include "features/columns/scaling.hpp"
+#include "svm/lssvm/least_squares.hpp"
+#include "svm/selection/search.hpp"
 
 namespace lexatlas {
 

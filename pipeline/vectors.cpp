@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
-#include "corpora/libsvm_lines.hpp"
-#include "corpora/npz_file.hpp"
+#include "corpora/vectors/libsvm_lines.hpp"
+#include "corpora/vectors/npz_file.hpp"
 #include "features/collection.hpp"
 #include "pipeline/batches.hpp"
 #include "tokenize/tokenizer.hpp"

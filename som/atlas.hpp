@@ -1,9 +1,9 @@
 #pragma once
 
 #include "corpora/documents.hpp"
-#include "som/labels.hpp"
-#include "som/quality.hpp"
-#include "som/timeline.hpp"
+#include "som/describe/labels.hpp"
+#include "som/describe/quality.hpp"
+#include "som/describe/timeline.hpp"
 
 namespace lexatlas {
 

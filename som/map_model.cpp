@@ -5,8 +5,8 @@
 
 #include "core/parallel.hpp"
 #include "core/statistics.hpp"
-#include "som/geometry.hpp"
-#include "som/subclusters.hpp"
+#include "som/map/geometry.hpp"
+#include "som/topics/subclusters.hpp"
 
 namespace lexatlas {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "compute/device.hpp"
-#include "som/cluster_rule.hpp"
-#include "som/training.hpp"
+#include "compute/ops/device.hpp"
+#include "som/topics/cluster_rule.hpp"
+#include "som/map/training.hpp"
 
 namespace lexatlas {
 

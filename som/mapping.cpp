@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "compute/sharing.hpp"
+#include "compute/schedule/sharing.hpp"
 #include "core/random.hpp"
 #include "core/strings.hpp"
-#include "som/clustering.hpp"
+#include "som/topics/clustering.hpp"
 
 namespace lexatlas {
 namespace {

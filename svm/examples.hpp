@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "compute/rows.hpp"
+#include "compute/ops/rows.hpp"
 
 namespace lexatlas {
 

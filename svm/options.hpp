@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "compute/kernel_ops.hpp"
+#include "compute/ops/kernel_ops.hpp"
 
 namespace lexatlas {
 

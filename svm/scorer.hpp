@@ -5,7 +5,7 @@
 #include "compute/context.hpp"
 #include "core/model_file.hpp"
 #include "svm/examples.hpp"
-#include "svm/folds.hpp"
+#include "svm/selection/folds.hpp"
 
 namespace lexatlas {
 

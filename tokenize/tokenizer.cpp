@@ -8,9 +8,9 @@
 #include <utility>
 
 #include "core/error.hpp"
-#include "tokenize/boilerplate.hpp"
-#include "tokenize/markup.hpp"
-#include "tokenize/quotes.hpp"
+#include "tokenize/clean/boilerplate.hpp"
+#include "tokenize/clean/markup.hpp"
+#include "tokenize/clean/quotes.hpp"
 
 namespace lexatlas {
 namespace {

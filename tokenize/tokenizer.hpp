@@ -6,7 +6,7 @@
 
 #include "core/strings.hpp"
 #include "tokenize/options.hpp"
-#include "tokenize/segmenter.hpp"
+#include "tokenize/words/segmenter.hpp"
 
 struct sb_stemmer;
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "core/statistics.hpp"
-#include "tokenize/markup.hpp"
-#include "tokenize/quotes.hpp"
+#include "tokenize/clean/markup.hpp"
+#include "tokenize/clean/quotes.hpp"
 #include "views/map_views.hpp"
 #include "views/text_table.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/output_file.hpp"
-#include "svm/evaluation.hpp"
+#include "svm/selection/evaluation.hpp"
 
 namespace lexatlas {
 

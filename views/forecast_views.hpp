@@ -1,6 +1,6 @@
 #pragma once
 
-#include "svm/forecast.hpp"
+#include "svm/forecast/forecast.hpp"
 
 namespace lexatlas {
 

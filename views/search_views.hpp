@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "svm/search.hpp"
+#include "svm/selection/search.hpp"
 
 namespace lexatlas {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "apps/cli/terminal.hpp"
-#include "compute/device_list.hpp"
+#include "compute/schedule/device_list.hpp"
 #include "pipeline/report.hpp"
 
 namespace lexatlas::cli {

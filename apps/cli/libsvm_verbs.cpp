@@ -5,7 +5,7 @@
 #include "apps/cli/libsvm_flags.hpp"
 #include "apps/cli/verbs.hpp"
 #include "pipeline/libsvm_scaling.hpp"
-#include "svm/decisions.hpp"
+#include "svm/smo/decisions.hpp"
 
 namespace lexatlas::cli {
 namespace {

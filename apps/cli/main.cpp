@@ -10,7 +10,7 @@
 #include <variant>
 #include "apps/cli/suggestion.hpp"
 #include "apps/cli/verbs.hpp"
-#include "compute/modules.hpp"
+#include "compute/schedule/modules.hpp"
 #include "core/file.hpp"
 #include "core/strings.hpp"
 

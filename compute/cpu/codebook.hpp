@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/map_ops.hpp"
+#include "compute/ops/map_ops.hpp"
 
 namespace lexatlas::cpu {
 

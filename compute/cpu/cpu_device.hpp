@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "compute/device.hpp"
+#include "compute/ops/device.hpp"
 
 namespace lexatlas {
 

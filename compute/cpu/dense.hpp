@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/dense_ops.hpp"
+#include "compute/ops/dense_ops.hpp"
 
 namespace lexatlas::cpu {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "compute/arithmetic.hpp"
+#include "compute/ops/arithmetic.hpp"
 #include "core/parallel.hpp"
 
 namespace lexatlas::cpu {

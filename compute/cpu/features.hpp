@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/feature_ops.hpp"
+#include "compute/ops/feature_ops.hpp"
 
 namespace lexatlas::cpu {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/kernel_ops.hpp"
+#include "compute/ops/kernel_ops.hpp"
 
 namespace lexatlas::cpu {
 

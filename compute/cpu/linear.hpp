@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/linear_ops.hpp"
+#include "compute/ops/linear_ops.hpp"
 
 namespace lexatlas::cpu {
 

@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <span>
 
-#include "compute/arithmetic.hpp"
-#include "compute/kernel_ops.hpp"
-#include "compute/smo_step.hpp"
+#include "compute/ops/arithmetic.hpp"
+#include "compute/ops/kernel_ops.hpp"
+#include "compute/ops/smo_step.hpp"
 #include "core/sparse_matrix.hpp"
 
 // The inner loops of the CPU back end. Each is compiled for several instruction sets, and the best

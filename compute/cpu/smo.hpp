@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "compute/cpu/simd.hpp"
-#include "compute/kernel_ops.hpp"
+#include "compute/ops/kernel_ops.hpp"
 
 namespace lexatlas::cpu {
 
@@ -15,7 +15,7 @@ struct TableView {
     [[nodiscard]] const float* line(std::size_t number) const { return entries + number * stride; }
 };
 
-/// A task, or a working set of one, in the terms of compute/smo_step.hpp.
+/// A task, or a working set of one, in the terms of compute/ops/smo_step.hpp.
 struct SmoProblem {
     std::vector<Index> lines{};
     std::vector<Index> columns{};

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "compute/cpu/simd.hpp"
-#include "compute/map_ops.hpp"
+#include "compute/ops/map_ops.hpp"
 
 namespace lexatlas::cpu {
 

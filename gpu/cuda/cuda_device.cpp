@@ -1,7 +1,7 @@
 // The module's entry point.
 #include <optional>
 
-#include "compute/backend.hpp"
+#include "compute/ops/backend.hpp"
 #include "gpu/cuda/codebook.hpp"
 #include "gpu/cuda/dense.hpp"
 #include "gpu/cuda/features.hpp"

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "compute/backend.hpp"
+#include "compute/ops/backend.hpp"
 #include "core/buffer.hpp"
 
 namespace lexatlas::cuda {

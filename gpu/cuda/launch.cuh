@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/arithmetic.hpp"
+#include "compute/ops/arithmetic.hpp"
 #include "gpu/cuda/gpu.hpp"
 
 // Launching kernels, and what their threads and warps have in common.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/linear_ops.hpp"
+#include "compute/ops/linear_ops.hpp"
 #include "gpu/cuda/sparse_product.hpp"
 
 namespace lexatlas::cuda {
@@ -27,7 +27,7 @@ public:
     Array<float> weights;
 };
 
-/// By the method of gpu/linear_descent.hpp.
+/// By the method of gpu/common/linear_descent.hpp.
 LinearFit fit_linear(Gpu& gpu, const LinearTask& task);
 
 }  // namespace lexatlas::cuda

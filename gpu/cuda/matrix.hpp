@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <memory>
 
-#include "compute/rows.hpp"
+#include "compute/ops/rows.hpp"
 #include "gpu/cuda/gpu.hpp"
 
 namespace lexatlas::cuda {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/smo_step.hpp"
+#include "compute/ops/smo_step.hpp"
 #include "gpu/cuda/kernel_function.cuh"
 #include "gpu/cuda/measurer.hpp"
 
@@ -9,7 +9,7 @@ namespace lexatlas::cuda {
 /// The most variables that one block can hold.
 std::size_t largest_block_problem(const Gpu& gpu);
 
-/// A task, or a working set of one, in device memory and in the terms of compute/smo_step.hpp.
+/// A task, or a working set of one, in device memory and in the terms of compute/ops/smo_step.hpp.
 struct SmoProblem {
     TableView table;
     KernelFunction kernel;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compute/arithmetic.hpp"
-#include "compute/map_ops.hpp"
+#include "compute/ops/arithmetic.hpp"
+#include "compute/ops/map_ops.hpp"
 #include "gpu/cuda/matrix.hpp"
 
 namespace lexatlas::cuda {

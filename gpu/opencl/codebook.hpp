@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/map_ops.hpp"
+#include "compute/ops/map_ops.hpp"
 #include "gpu/opencl/gpu.hpp"
 
 namespace lexatlas::opencl {

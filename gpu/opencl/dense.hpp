@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "compute/dense_ops.hpp"
+#include "compute/ops/dense_ops.hpp"
 #include "gpu/opencl/array.hpp"
 
 namespace lexatlas::opencl {

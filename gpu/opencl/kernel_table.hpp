@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/kernel_ops.hpp"
+#include "compute/ops/kernel_ops.hpp"
 #include "gpu/opencl/dense.hpp"
 
 namespace lexatlas::opencl {

@@ -5,7 +5,7 @@
 #include <bit>
 
 #include "core/parallel.hpp"
-#include "gpu/linear_descent.hpp"
+#include "gpu/common/linear_descent.hpp"
 #include "gpu/opencl/matrix.hpp"
 
 namespace lexatlas::opencl {

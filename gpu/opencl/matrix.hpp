@@ -4,7 +4,7 @@
 #include <functional>
 #include <memory>
 
-#include "compute/rows.hpp"
+#include "compute/ops/rows.hpp"
 #include "gpu/opencl/array.hpp"
 
 namespace lexatlas::opencl {

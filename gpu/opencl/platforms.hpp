@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "compute/backend.hpp"
+#include "compute/ops/backend.hpp"
 
 namespace lexatlas::opencl {
 

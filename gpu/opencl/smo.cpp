@@ -28,7 +28,7 @@ struct Move {
     std::uint64_t line;
 };
 
-/// The variables of several problems, in the terms of compute/smo_step.hpp.
+/// The variables of several problems, in the terms of compute/ops/smo_step.hpp.
 struct Variables {
     Variables(Gpu& gpu, std::size_t count)
         : columns(gpu, count), signs(gpu, count), values(gpu, count), slopes(gpu, count) {}

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "compute/device_list.hpp"
+#include "compute/schedule/device_list.hpp"
 #include "corpora/documents.hpp"
-#include "corpora/text.hpp"
+#include "corpora/io/text.hpp"
 
 namespace lexatlas {
 namespace {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/names.hpp"
-#include "corpora/text.hpp"
+#include "corpora/io/text.hpp"
 
 namespace lexatlas {
 namespace {

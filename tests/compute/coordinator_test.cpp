@@ -1,8 +1,8 @@
 #include <future>
 
 #include "core/statistics.hpp"
-#include "features/shards.hpp"
-#include "features/term_stream.hpp"
+#include "features/tfidf/shards.hpp"
+#include "features/tfidf/term_stream.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/fake_device.hpp"
 #include "tests/support/samples.hpp"

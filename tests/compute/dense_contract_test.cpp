@@ -1,8 +1,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "svm/cholesky.hpp"
-#include "svm/kernel_matrix.hpp"
+#include "svm/kernel/cholesky.hpp"
+#include "svm/kernel/kernel_matrix.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/samples.hpp"
 

@@ -4,7 +4,7 @@
 
 #include "compute/cpu/features.hpp"
 #include "compute/cpu/placement.hpp"
-#include "som/grid.hpp"
+#include "som/map/grid.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/samples.hpp"
 

@@ -8,12 +8,12 @@
 #include "core/names.hpp"
 #include "core/parallel.hpp"
 #include "corpora/reader.hpp"
-#include "corpora/series.hpp"
-#include "corpora/text.hpp"
+#include "corpora/tables/series.hpp"
+#include "corpora/io/text.hpp"
 #include "pipeline/libsvm_scaling.hpp"
 #include "pipeline/predictor.hpp"
 #include "pipeline/topic_map.hpp"
-#include "svm/libsvm_model.hpp"
+#include "svm/libsvm/libsvm_model.hpp"
 #include "tokenize/tokenizer.hpp"
 
 namespace lexatlas {

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "pipeline/clustering.hpp"
-#include "som/learner.hpp"
+#include "som/map/learner.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/samples.hpp"
 #include "tests/support/workspace.hpp"

@@ -3,7 +3,7 @@
 #include <cstdlib>
 
 #include "compute/cpu/cpu_device.hpp"
-#include "compute/modules.hpp"
+#include "compute/schedule/modules.hpp"
 
 namespace lexatlas::test {
 namespace {

@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "compute/backend.hpp"
+#include "compute/ops/backend.hpp"
 #include "compute/context.hpp"
 #include "core/names.hpp"
 

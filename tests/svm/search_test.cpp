@@ -1,11 +1,11 @@
-#include "svm/search.hpp"
+#include "svm/selection/search.hpp"
 
 #include <numeric>
 
-#include "features/scaling.hpp"
-#include "svm/cross_validation.hpp"
-#include "svm/fitting.hpp"
-#include "svm/qp_solver.hpp"
+#include "features/columns/scaling.hpp"
+#include "svm/smo/cross_validation.hpp"
+#include "svm/smo/fitting.hpp"
+#include "svm/smo/qp_solver.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/samples.hpp"
 

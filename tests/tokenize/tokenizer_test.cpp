@@ -4,7 +4,7 @@
 
 #include "core/random.hpp"
 #include "tests/support/devices.hpp"
-#include "tokenize/stop_words.hpp"
+#include "tokenize/words/stop_words.hpp"
 
 namespace lexatlas::test {
 namespace {

@@ -16,7 +16,7 @@
         global const float* restrict name##_values
 
 #define NO_INDEX 0xFFFFFFFFu
-/// As in compute/arithmetic.hpp.
+/// As in compute/ops/arithmetic.hpp.
 #define FIXED_ONE 0x1p30f
 
 /// This item's place in its group.
@@ -54,7 +54,7 @@ HELPER ulong first_reaching(global const uint* sorted, ulong first, ulong last, 
     return first;
 }
 
-/// As in compute/arithmetic.hpp.
+/// As in compute/ops/arithmetic.hpp.
 HELPER uint scramble(uint bits) {
     bits = (bits ^ (bits >> 16)) * 0x7FEB352Du;
     bits = (bits ^ (bits >> 15)) * 0x846CA68Bu;

@@ -1,4 +1,4 @@
-// The passes of gpu/linear_descent.hpp, which has the method. Blocks are row-major and `width`
+// The passes of gpu/common/linear_descent.hpp, which has the method. Blocks are row-major and `width`
 // wide, a power of two that divides GROUP_SIZE. All is bound by memory bandwidth.
 #include "common.cl"
 

@@ -1,8 +1,8 @@
-// The sequential information bottleneck of compute/map_ops.hpp. Each kernel gives one team to each
+// The sequential information bottleneck of compute/ops/map_ops.hpp. Each kernel gives one team to each
 // of `count` documents, `spacing` apart from `first` on, in each of the partitions in `chosen`.
 #include "common.cl"
 
-/// As in compute/arithmetic.hpp.
+/// As in compute/ops/arithmetic.hpp.
 #define MASS_ONE 0x1p12f
 #define INVERSE_E 0.36787944f
 
@@ -21,7 +21,7 @@ typedef struct {
     ulong partitions;
 } Pass;
 
-/// As in compute/map_ops.hpp.
+/// As in compute/ops/map_ops.hpp.
 typedef struct {
     uint cluster;
     uint room;

@@ -19,7 +19,7 @@ typedef struct {
     global uint *name##_columns, global char *name##_signs, global double *name##_values, \
         global double *name##_slopes
 
-/// The range of b = y a, as in compute/smo_step.hpp. With a sign of 0 it cannot move.
+/// The range of b = y a, as in compute/ops/smo_step.hpp. With a sign of 0 it cannot move.
 HELPER double upper_bound(const Problem* problem, int y) {
     return y > 0 ? problem->positive_bound : 0.0;
 }

@@ -1,4 +1,4 @@
-// SMO in one work-group, in the terms of compute/smo_step.hpp. A step is two elections and two
+// SMO in one work-group, in the terms of compute/ops/smo_step.hpp. A step is two elections and two
 // lines of the table, one after another, so it is bound by latency. The device is filled by running
 // many problems at once.
 #include "problem.cl"

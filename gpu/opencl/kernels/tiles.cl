@@ -7,7 +7,7 @@ HELPER ulong place_of_weight(ulong terms, ulong term, uint unit) {
     return (unit / TILE_UNITS * terms + term) * TILE_UNITS + unit % TILE_UNITS;
 }
 
-/// As in compute/arithmetic.hpp.
+/// As in compute/ops/arithmetic.hpp.
 HELPER ushort to_bfloat16(float value) {
     return (ushort)((as_uint(value) + 0x8000u) >> 16);
 }

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "compute/ops/device.hpp"
+
+namespace lexatlas {
+
+/// A device that a driver offers, before it is started.
+struct Hardware {
+    /// The address of a driver that runs on the host's own cores.
+    static constexpr std::string_view host = "host";
+
+    std::string description;
+    /// The same through every driver: its place on the PCI bus, as "0000:3b:00". Empty if unknown.
+    std::string address;
+    /// Its speed beside an H100's, roughly.
+    double strength = 1;
+};
+
+/// One kind of accelerator. It throws `DeviceError`, several threads may open at once, and
+/// it outlives its devices.
+class Backend {
+public:
+    virtual ~Backend() = default;
+
+    /// Never empty: the error says why there is none.
+    virtual std::vector<Hardware> find() = 0;
+    /// Starts one of those found. `memory` is its budget in bytes, or 0 for most of what is free.
+    virtual std::unique_ptr<Device> open(std::size_t number, std::size_t memory) = 0;
+};
+
+/// What a loadable module exports as `lexatlas_backend`. The caller owns the result.
+using MakeBackend = Backend*();
+
+}  // namespace lexatlas

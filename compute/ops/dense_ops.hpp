@@ -1,0 +1,85 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "compute/ops/arithmetic.hpp"
+#include "compute/ops/rows.hpp"
+
+namespace lexatlas {
+
+/// Part of a matrix of doubles on some device. Steps may be negative, so that a transpose or a
+/// reversal costs nothing.
+struct DenseView {
+    double* data = nullptr;
+    std::size_t rows = 0;
+    std::size_t columns = 0;
+    std::ptrdiff_t row_step = 0;
+    std::ptrdiff_t column_step = 1;
+
+    [[nodiscard]] LEXATLAS_SHARED double* at(std::size_t row, std::size_t column) const {
+        return data + static_cast<std::ptrdiff_t>(row) * row_step +
+               static_cast<std::ptrdiff_t>(column) * column_step;
+    }
+    [[nodiscard]] DenseView some_rows(std::size_t first, std::size_t count) const {
+        return {.data = at(first, 0),
+                .rows = count,
+                .columns = columns,
+                .row_step = row_step,
+                .column_step = column_step};
+    }
+    [[nodiscard]] DenseView some_columns(std::size_t first, std::size_t count) const {
+        return transposed().some_rows(first, count).transposed();
+    }
+    [[nodiscard]] DenseView transposed() const {
+        return {.data = data,
+                .rows = columns,
+                .columns = rows,
+                .row_step = column_step,
+                .column_step = row_step};
+    }
+    /// With its last column first.
+    [[nodiscard]] DenseView mirrored() const {
+        return {.data = at(0, columns - 1),
+                .rows = rows,
+                .columns = columns,
+                .row_step = row_step,
+                .column_step = -column_step};
+    }
+};
+
+/// A whole row-major matrix, and its memory.
+struct DenseMatrix : DenseView {
+    std::shared_ptr<void> memory{};
+};
+
+/// The pieces of Cholesky's method, in double precision. Each sum has a fixed order.
+class DenseOps {
+public:
+    static constexpr std::size_t tile = 64;
+
+    virtual ~DenseOps() = default;
+
+    /// Of `values`, or of zeros if there are none.
+    virtual DenseMatrix make(std::size_t rows, std::size_t columns,
+                             std::span<const double> values) = 0;
+    virtual std::vector<double> read(const DenseMatrix& matrix) = 0;
+
+    /// c += factor * a b'. With `lower`, what lies above c's diagonal may be left as it is.
+    virtual void add_products(double factor, const DenseView& a, const DenseView& b,
+                              const DenseView& c, bool lower) = 0;
+    /// The lower triangle of c += x' diag(weights) x.
+    virtual void add_gram(const Rows& x, std::span<const double> weights, const DenseView& c) = 0;
+    /// a_ii = a_ii * factor + values_i
+    virtual void change_diagonal(const DenseView& a, double factor,
+                                 std::span<const double> values) = 0;
+    /// Replaces the lower triangle of up to a tile by l, where a = l l'. It is NaN if there is
+    /// none.
+    virtual void factor_tile(const DenseView& a) = 0;
+    /// x = x inverse(l'), for the lower triangle of up to a tile.
+    virtual void solve_tile(const DenseView& l, const DenseView& x) = 0;
+    virtual std::vector<double> row_squares(const DenseView& a) = 0;
+};
+
+}  // namespace lexatlas

@@ -1,0 +1,108 @@
+#include "features/columns/scaling.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+
+#include "core/error.hpp"
+#include "core/host.hpp"
+#include "core/names.hpp"
+#include "core/parallel.hpp"
+
+namespace lexatlas {
+namespace {
+
+/// Welford's running mean and variance, with the extremes.
+struct Moments {
+    double count = 0;
+    double mean = 0;
+    double squares = 0;
+    double least = INFINITY;
+    double most = -INFINITY;
+
+    void add(double value, double times = 1) {
+        if (times == 0) return;
+        const double step = value - mean;
+        count += times;
+        mean += step * times / count;
+        squares += times * step * (value - mean);
+        least = std::min(least, value);
+        most = std::max(most, value);
+    }
+};
+
+}  // namespace
+
+Scaling::Scaling(const SparseMatrix& rows, ScaleKind kind) : kind_(kind) {
+    if (kind == ScaleKind::none) return;
+    std::map<Index, Moments> features;
+    for (std::size_t at = 0; at < rows.nonzeros(); ++at)
+        features[rows.columns[at]].add(rows.values[at]);
+    for (auto& [feature, moments] : features) {
+        moments.add(0, static_cast<double>(rows.rows()) - moments.count);
+        if (moments.least == moments.most) continue;
+        features_.push_back(feature);
+        const bool range = kind == ScaleKind::range;
+        centres_.push_back(range ? std::midpoint(moments.least, moments.most) : moments.mean);
+        spreads_.push_back(range ? (moments.most - moments.least) / 2
+                                 : std::sqrt(moments.squares / moments.count));
+    }
+}
+
+SparseMatrix Scaling::apply(SparseMatrix rows) const {
+    if (kind_ == ScaleKind::none) return rows;
+    const std::size_t count = features_.size();
+    if (const std::size_t bytes = 8 * rows.rows() * count; bytes > available_memory() / 4) {
+        throw Error(fmt::format("scaling would make the data dense, at {}; use --scale none",
+                                format_bytes(bytes)));
+    }
+    SparseMatrix scaled{.width = count,
+                        .columns = Buffer<Index>(rows.rows() * count),
+                        .values = Buffer<float>(rows.rows() * count)};
+    for (std::size_t row = 1; row <= rows.rows(); ++row) scaled.offsets.push_back(row * count);
+    parallel_for(rows.rows(), [&](std::size_t r) {
+        const SparseRow row = rows.row(r);
+        for (std::size_t k = 0, at = 0; k < count; ++k) {
+            while (at < row.size() && row.columns[at] < features_[k]) ++at;
+            const double value =
+                at < row.size() && row.columns[at] == features_[k] ? row.values[at] : 0;
+            scaled.columns[r * count + k] = k;
+            scaled.values[r * count + k] = static_cast<float>((value - centres_[k]) / spreads_[k]);
+        }
+    });
+    return scaled;
+}
+
+Scaling Scaling::load(const ModelReader& model) {
+    Scaling scaling;
+    scaling.kind_ = parse_name<ScaleKind>(model.settings()["scale"].text(), "scale");
+    scaling.features_ = model.array<Index>("scale.features");
+    scaling.centres_ = model.array<double>("scale.centres");
+    scaling.spreads_ = model.array<double>("scale.spreads");
+    model.require(scaling.centres_.size() == scaling.features_.size() &&
+                      scaling.spreads_.size() == scaling.features_.size(),
+                  "scaling");
+    return scaling;
+}
+
+void Scaling::save(ModelWriter& model) const {
+    model.set("scale", name_of(kind_));
+    model.add("scale.features", features_);
+    model.add("scale.centres", centres_);
+    model.add("scale.spreads", spreads_);
+}
+
+double scale_gamma(const SparseMatrix& rows) {
+    const bool from_zero = std::ranges::find(rows.columns, 0) != rows.columns.end();
+    const double features = static_cast<double>(rows.width) - (from_zero ? 0 : 1);
+    const double entries = features * static_cast<double>(rows.rows());
+    const double mean = std::accumulate(rows.values.begin(), rows.values.end(), 0.0) / entries;
+    double squares = (entries - static_cast<double>(rows.nonzeros())) * mean * mean;
+    for (const double value : rows.values) squares += (value - mean) * (value - mean);
+    return squares > 0 ? entries / (features * squares) : 1;
+}
+
+}  // namespace lexatlas

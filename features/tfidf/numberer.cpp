@@ -1,0 +1,45 @@
+#include "features/tfidf/numberer.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace lexatlas {
+
+Numberer::Numberer(TermOptions options, TermDictionary* dictionary) : cursor_(*dictionary) {
+    // Where terms are single words, the cursor's memory spares most of the stemming.
+    if (options.max_ngram == 1 && options.max_characters == 0 && !options.stemmer.empty())
+        stemmer_ =
+            std::make_unique<Tokenizer>(TermOptions{.stemmer = std::exchange(options.stemmer, {})});
+    tokenizer_ = std::make_unique<Tokenizer>(std::move(options));
+}
+
+TermBatch Numberer::number(const StringList& texts) {
+    TermBatch batch;
+    batch.terms.reserve(texts.bytes.size() / 5);
+    for (std::size_t d = 0; d < texts.size(); ++d) {
+        cursor_.append_numbers(tokenizer_->terms(texts[d]), batch.terms, stemmer_.get());
+        batch.ends.push_back(batch.terms.size());
+    }
+    return batch;
+}
+
+std::span<const Index> terms_of(const TermBatch& batch, std::size_t document) {
+    const Index first = document == 0 ? 0 : batch.ends[document - 1];
+    return std::span(batch.terms).subspan(first, batch.ends[document] - first);
+}
+
+void keep_only(const std::vector<bool>& kept, TermBatch& batch) {
+    Index size = 0;
+    std::vector<Index> ends;
+    for (std::size_t d = 0; d < kept.size(); ++d) {
+        if (!kept[d]) continue;
+        const std::span<const Index> terms = terms_of(batch, d);
+        if (terms.data() != batch.terms.data() + size)
+            std::ranges::copy(terms, batch.terms.data() + size);
+        ends.push_back(size += terms.size());
+    }
+    batch.terms.resize(size);
+    batch.ends = std::move(ends);
+}
+
+}  // namespace lexatlas

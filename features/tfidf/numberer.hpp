@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "compute/ops/feature_ops.hpp"
+#include "features/tfidf/term_dictionary.hpp"
+#include "tokenize/tokenizer.hpp"
+
+namespace lexatlas {
+
+/// One thread's tools for turning texts into term numbers.
+class Numberer {
+public:
+    Numberer(TermOptions options, TermDictionary* dictionary);
+
+    TermBatch number(const StringList& texts);
+
+private:
+    std::unique_ptr<Tokenizer> tokenizer_;
+    std::unique_ptr<Tokenizer> stemmer_;
+    TermDictionary::Cursor cursor_;
+};
+
+std::span<const Index> terms_of(const TermBatch& batch, std::size_t document);
+/// Drops the documents that are not `kept`.
+void keep_only(const std::vector<bool>& kept, TermBatch& batch);
+
+}  // namespace lexatlas

@@ -1,0 +1,104 @@
+#include "features/tfidf/vectorizer.hpp"
+
+#include <atomic>
+#include <mutex>
+#include <ranges>
+
+#include "compute/cpu/features.hpp"
+#include "core/names.hpp"
+#include "tokenize/clean/boilerplate.hpp"
+#include "tokenize/tokenizer.hpp"
+
+namespace lexatlas {
+
+struct Vectorizer::LazyIndex {
+    std::atomic<std::size_t> bytes_counted = 0;
+    std::once_flag once;
+    StringSet terms;
+};
+
+Vectorizer::Vectorizer(const FeatureOptions& options, StringList terms, std::vector<float> idf)
+    : term_options_(options.terms),
+      sublinear_(options.sublinear),
+      norm_(options.norm),
+      terms_(std::make_shared<StringList>(std::move(terms))),
+      index_(std::make_shared<LazyIndex>()),
+      idf_(std::move(idf)) {}
+
+Vectorizer Vectorizer::load(const ModelReader& model) {
+    if (!model.settings().find("features")) {
+        throw Error(model.path().string() +
+                    ": was trained on vectors, and has no vocabulary; name a model of text");
+    }
+    const Json& settings = model.settings()["features"];
+    Vectorizer vectorizer({.terms = {.min_ngram = settings["min_ngram"].count(),
+                                     .max_ngram = settings["max_ngram"].count(),
+                                     .min_characters = settings["min_characters"].count(),
+                                     .max_characters = settings["max_characters"].count(),
+                                     .stemmer = settings["stemmer"].text(),
+                                     .strip_numbers = settings["strip_numbers"].flag(),
+                                     .strip_quotes = settings["strip_quotes"].flag()},
+                           .sublinear = settings["sublinear"].flag(),
+                           .norm = parse_name<Norm>(settings["norm"].text(), "norm")},
+                          model.strings("vocabulary"), model.array<float>("idf"));
+    model.require(vectorizer.terms_->size() == vectorizer.idf_.size(), "vocabulary");
+    if (settings["boilerplate"].flag())
+        vectorizer.term_options_.boilerplate =
+            std::make_shared<Boilerplate>(model.array<std::uint64_t>("boilerplate"));
+    return vectorizer;
+}
+
+Json Vectorizer::settings() const {
+    return Json::Object{{"terms", terms_->size()},
+                        {"min_ngram", term_options_.min_ngram},
+                        {"max_ngram", term_options_.max_ngram},
+                        {"min_characters", term_options_.min_characters},
+                        {"max_characters", term_options_.max_characters},
+                        {"stemmer", term_options_.stemmer},
+                        {"strip_numbers", term_options_.strip_numbers},
+                        {"strip_quotes", term_options_.strip_quotes},
+                        {"boilerplate", term_options_.boilerplate != nullptr},
+                        {"sublinear", sublinear_},
+                        {"norm", name_of(norm_)}};
+}
+
+void Vectorizer::save(ModelWriter& model) const {
+    model.set("features", settings());
+    model.add("vocabulary", *terms_);
+    model.add("idf", idf_);
+    if (term_options_.boilerplate) model.add("boilerplate", term_options_.boilerplate->shingles());
+}
+
+void Vectorizer::reweigh(std::span<const float> factors) {
+    std::ranges::transform(idf_, factors, idf_.begin(), std::multiplies{});
+}
+
+Index Vectorizer::find(std::string_view term) const {
+    const auto numbers = std::views::iota(Index{0}, static_cast<Index>(terms_->size()));
+    const auto found =
+        std::ranges::lower_bound(numbers, term, {}, [&](Index t) { return (*terms_)[t]; });
+    return found != numbers.end() && (*terms_)[*found] == term ? *found : no_index;
+}
+
+SparseMatrix Vectorizer::count(const StringList& texts) const {
+    const bool indexed = (index_->bytes_counted += texts.bytes.size()) > terms_->size() / 16;
+    if (indexed) std::call_once(index_->once, [&] { index_->terms = StringSet(*terms_); });
+    Tokenizer tokenizer(term_options_);
+    TermBatch batch;
+    for (std::size_t d = 0; d < texts.size(); ++d) {
+        const StringList& terms = tokenizer.terms(texts[d]);
+        for (std::size_t i = 0; i < terms.size(); ++i) {
+            if (const Index term = indexed ? index_->terms.find(terms[i]) : find(terms[i]);
+                term != no_index)
+                batch.terms.push_back(term);
+        }
+        batch.ends.push_back(batch.terms.size());
+    }
+    return cpu::count_terms(batch, terms_->size());
+}
+
+SparseMatrix Vectorizer::transform(const StringList& texts) const {
+    return cpu::weigh(count(texts), weighting());
+}
+
+}  // namespace lexatlas

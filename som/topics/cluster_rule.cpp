@@ -1,0 +1,108 @@
+#include "som/topics/cluster_rule.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/parallel.hpp"
+#include "core/random.hpp"
+#include "som/map/geometry.hpp"
+
+namespace lexatlas {
+namespace {
+
+/// The row times the weights, at length 1, in `shares`.
+SparseRow weighed(const SparseRow& row, std::span<const float> weights,
+                  std::vector<float>& shares) {
+    shares.resize(row.size());
+    float squares = 0;
+    for (std::size_t i = 0; i < row.size(); ++i) {
+        shares[i] = std::abs(row.values[i]) * weights[row.columns[i]];
+        squares += shares[i] * shares[i];
+    }
+    const float length = std::max(std::sqrt(squares), 1e-20F);
+    for (float& share : shares) share /= length;
+    return {.columns = row.columns, .values = shares};
+}
+
+}  // namespace
+
+std::vector<Index> ranks_by_size(std::span<const std::size_t> sizes) {
+    std::vector<Index> order = sequence(sizes.size());
+    std::ranges::stable_sort(order, std::greater{}, [&](Index item) { return sizes[item]; });
+    std::vector<Index> ranks(sizes.size());
+    for (Index place = 0; place < order.size(); ++place) ranks[order[place]] = place;
+    return ranks;
+}
+
+ClusterRule::ClusterRule(std::vector<float> term_weights, SparseMatrix sums)
+    : term_weights_(std::move(term_weights)),
+      sums_(std::move(sums)),
+      by_sums_(sums_),
+      numbers_(sequence(sums_.width)) {}
+
+ClusterRule::ClusterRule(std::shared_ptr<const SparseCodebook> centroids, Distance distance)
+    : by_centroids_(centroids),
+      offsets_(unit_offsets(*centroids, distance)),
+      numbers_(sequence(offsets_.size())) {}
+
+ClusterRule ClusterRule::load(const ModelReader& model, Distance distance) {
+    std::vector<Index> numbers = model.array<Index>("clusters.numbers");
+    const auto by_sums = [&] {
+        std::vector<float> weights = model.array<float>("clusters.term_weights");
+        SparseMatrix sums = model.matrix("clusters.sums");
+        const auto positive = [](float value) { return value > 0; };
+        model.require(sums.width == numbers.size() && sums.rows() == weights.size() &&
+                          std::ranges::all_of(sums.values, positive) &&
+                          std::ranges::all_of(weights, positive),
+                      "clusters");
+        return ClusterRule(std::move(weights), std::move(sums));
+    };
+    ClusterRule rule = model.settings().find("centroids.width")
+                           ? ClusterRule(load_codebook(model, "centroids"), distance)
+                           : by_sums();
+    model.require(!numbers.empty() && std::ranges::is_permutation(numbers, rule.numbers_),
+                  "clusters");
+    rule.numbers_ = std::move(numbers);
+    return rule;
+}
+
+void ClusterRule::save(ModelWriter& model) const {
+    model.add("clusters.numbers", numbers_);
+    if (by_centroids_) {
+        save_codebook(model, "centroids", *by_centroids_->codebook());
+    } else {
+        model.add("clusters.term_weights", term_weights_);
+        model.add("clusters.sums", sums_);
+    }
+}
+
+std::size_t ClusterRule::terms() const {
+    return by_centroids_ ? by_centroids_->codebook()->weights.rows() : sums_.rows();
+}
+
+std::vector<Index> ClusterRule::judge(const SparseMatrix& vectors) const {
+    std::vector<Index> clusters(vectors.rows());
+    if (by_centroids_) {
+        std::ranges::copy(by_centroids_->place(vectors, {.bonus = offsets_}).best,
+                          clusters.begin());
+    } else {
+        parallel_ranges(vectors.rows(), [&](std::size_t first, std::size_t last) {
+            std::vector<float> shares;
+            std::vector<float> scratch;
+            for (std::size_t d = first; d < last; ++d) {
+                clusters[d] = by_sums_.value().best_cluster(
+                    weighed(vectors.row(d), term_weights_, shares), no_index, nullptr, scratch);
+            }
+        });
+    }
+    for (Index& cluster : clusters) cluster = cluster == no_index ? cluster : numbers_[cluster];
+    return clusters;
+}
+
+void ClusterRule::number_by_size(std::span<const std::size_t> sizes, std::vector<Index>& judged) {
+    const std::vector<Index> rank = ranks_by_size(sizes);
+    for (Index& number : numbers_) number = rank[number];
+    for (Index& cluster : judged) cluster = cluster == no_index ? cluster : rank[cluster];
+}
+
+}  // namespace lexatlas

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "compute/ops/device.hpp"
+#include "compute/schedule/work.hpp"
+#include "som/topics/cluster_rule.hpp"
+
+// Finding clusters, in two ways: one for words and one for coordinates.
+
+namespace lexatlas {
+
+struct ClusterPlan {
+    std::size_t clusters = 1;
+    /// Whether clusters that differ only by chance are joined, which leaves fewer.
+    bool may_join = false;
+    Distance distance = Distance::cosine;
+    std::uint64_t seed = 1;
+};
+
+/// The makings of a `ClusterRule`: centroids, or else the other two.
+struct FoundClusters {
+    std::vector<float> term_weights{};
+    SparseMatrix sums{};
+    SparseCodebook centroids{};
+
+    void serialize(auto& archive) { archive(term_weights, sums, centroids); }
+};
+
+/// For vectors of length 1 with few entries, all positive: the information bottleneck, annealed
+/// from several random starts, and then repeated with more weight on the terms that told the
+/// clusters apart.
+FoundClusters find_topics(const Rows& vectors, const ClusterPlan& plan, Device& device);
+Work topics_work(const DeviceRows::Shape& vectors, std::size_t clusters);
+
+/// For any other vectors: k-means from several starts.
+FoundClusters find_centroids(const Rows& vectors, const ClusterPlan& plan, Device& device);
+Work centroids_work(const DeviceRows::Shape& vectors, std::size_t clusters);
+
+/// Joins the clusters that are far more alike than any others, and renumbers `members`. Returns
+/// how many are left. `topics` compares them as distributions, and otherwise by their means.
+std::size_t join_alike(const SparseMatrix& vectors, std::size_t clusters, bool topics,
+                       std::vector<Index>& members);
+
+}  // namespace lexatlas

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "compute/ops/dense_ops.hpp"
+
+namespace lexatlas {
+
+/// a = l l', for a positive definite matrix on a device. For any other, results are NaN.
+class Cholesky {
+public:
+    /// Works in place, from the lower triangle.
+    Cholesky(DenseMatrix a, DenseOps& ops);
+
+    /// x = x inverse(l')
+    void whiten(const DenseView& x) const;
+    /// x = x inverse(a)
+    void solve(const DenseView& x) const;
+    /// The same for rows on the host, one after another.
+    [[nodiscard]] std::vector<double> solve(std::span<const double> rows) const;
+    [[nodiscard]] std::vector<double> inverse_diagonal() const;
+
+private:
+    void substitute(const DenseView& lower, const DenseView& x) const;
+
+    DenseMatrix l_;
+    DenseOps* ops_;
+};
+
+}  // namespace lexatlas

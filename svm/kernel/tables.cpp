@@ -1,0 +1,189 @@
+#include "svm/kernel/tables.hpp"
+
+#include <algorithm>
+
+#include "core/parallel.hpp"
+
+namespace lexatlas {
+namespace {
+
+/// A scattered product costs about this many dense ones.
+constexpr double scatter_cost = 8;
+/// Past this gamma |x|^2, distances that come from dot products lose too many digits.
+constexpr double largest_safe_exponent = 50;
+
+/// The mean number of features that two rows share, from a sample of pairs.
+double mean_overlap(const SparseMatrix& matrix) {
+    const std::size_t samples = std::min<std::size_t>(matrix.rows(), 256);
+    std::size_t shared = 0;
+    std::vector<Index> common;
+    for (std::size_t i = 0; i < samples; ++i) {
+        const std::size_t row = i * matrix.rows() / samples;
+        common.clear();
+        std::ranges::set_intersection(matrix.row(row).columns,
+                                      matrix.row((row * 7919 + 1) % matrix.rows()).columns,
+                                      std::back_inserter(common));
+        shared += common.size();
+    }
+    return static_cast<double>(shared) / static_cast<double>(std::max<std::size_t>(samples, 1));
+}
+
+double largest_squared_norm(const SparseMatrix& matrix) {
+    std::vector<double> norms(matrix.rows() + 1);
+    parallel_for(matrix.rows(),
+                 [&](std::size_t row) { norms[row] = squared_norm(matrix.row(row)); });
+    return std::ranges::max(norms);
+}
+
+/// With `features` as its columns, in order, and as wide as they are many.
+Rows renumbered(const SparseMatrix& matrix, std::span<const Index> features) {
+    SparseMatrix result = matrix;
+    result.width = features.size();
+    parallel_for(result.nonzeros(), [&](std::size_t at) {
+        result.columns[at] =
+            std::ranges::lower_bound(features, result.columns[at]) - features.begin();
+    });
+    return host_rows(std::move(result));
+}
+
+Rows widened(const Rows& rows, std::size_t width) {
+    if (rows->shape().width == width) return rows;
+    SparseMatrix result = rows->host();
+    result.width = width;
+    return host_rows(std::move(result));
+}
+
+/// Gives both sides one width, without the gaps of hashed or otherwise huge feature numbers.
+void share_features(TableSpec& spec) {
+    const SparseMatrix& rows = spec.rows->host();
+    const SparseMatrix& columns = spec.columns->host();
+    const bool same = spec.rows == spec.columns;
+    const std::size_t width = std::max(rows.width, columns.width);
+    if (width <= rows.nonzeros() + columns.nonzeros() + 1024) {
+        spec.rows = widened(spec.rows, width);
+        spec.columns = same ? spec.rows : widened(spec.columns, width);
+        return;
+    }
+    std::vector<Index> features(rows.columns.begin(), rows.columns.end());
+    features.insert(features.end(), columns.columns.begin(), columns.columns.end());
+    std::ranges::sort(features);
+    features.erase(std::ranges::unique(features).begin(), features.end());
+    const Rows new_columns = renumbered(columns, features);
+    spec.rows = same ? new_columns : renumbered(rows, features);
+    spec.columns = new_columns;
+}
+
+float value_at(const SparseRow& row, Index column) {
+    const auto found = std::ranges::lower_bound(row.columns, column);
+    return found != row.columns.end() && *found == column ? row.values[found - row.columns.begin()]
+                                                          : 0;
+}
+
+Rows precomputed_entries(const SparseMatrix& rows, const SparseMatrix& columns) {
+    SparseMatrix entries{.width = columns.rows()};
+    entries.columns.resize(rows.rows() * entries.width);
+    entries.values.resize(entries.columns.size());
+    for (std::size_t r = 1; r <= rows.rows(); ++r) entries.offsets.push_back(r * entries.width);
+    parallel_for(rows.rows(), [&](std::size_t r) {
+        for (Index c = 0; c < entries.width; ++c) {
+            entries.columns[r * entries.width + c] = c;
+            entries.values[r * entries.width + c] =
+                value_at(rows.row(r), static_cast<Index>(value_at(columns.row(c), 0)));
+        }
+    });
+    return host_rows(std::move(entries));
+}
+
+std::size_t dense_bytes(const TableSpec& spec) {
+    return sizeof(float) * (spec.rows->shape().rows + spec.width()) * spec.rows->shape().width;
+}
+
+}  // namespace
+
+TableLayout best_layout(const Kernel& kernel, const SparseMatrix& columns) {
+    const bool faster =
+        static_cast<double>(columns.width) <= scatter_cost * (mean_overlap(columns) + 2);
+    const bool needed = kernel.type == KernelType::rbf &&
+                        kernel.gamma * largest_squared_norm(columns) > largest_safe_exponent;
+    return faster || needed ? TableLayout::dense : TableLayout::postings;
+}
+
+TableSpec plan_table(const Kernel& kernel, const Rows& rows, const Rows& columns,
+                     std::size_t memory, std::optional<TableLayout> layout) {
+    if (kernel.type == KernelType::precomputed)
+        return {.rows = precomputed_entries(rows->host(), columns->host())};
+    TableSpec spec{
+        .rows = rows,
+        .columns = columns,
+        .measure = kernel.type == KernelType::rbf ? Measure::squared_distance : Measure::dot};
+    share_features(spec);
+    if (dense_bytes(spec) <= memory / 2)
+        spec.layout = layout ? *layout : best_layout(kernel, spec.columns->host());
+    return spec;
+}
+
+std::size_t table_overhead(const TableSpec& spec) {
+    const DeviceRows::Shape rows = spec.rows->shape();
+    const std::size_t own = 8 * (rows.nonzeros + rows.rows);
+    if (!spec.columns) return own;
+    const std::size_t others = 8 * (spec.columns->shape().nonzeros + spec.width());
+    if (spec.layout == TableLayout::dense) return own + others + dense_bytes(spec);
+    // Scaled copies, the transpose and its scratch space, and where each term's postings lie.
+    return 2 * own + 4 * others + rows.width * (24 + spec.width() / 2048);
+}
+
+std::size_t line_bytes(const TableSpec& spec) {
+    return sizeof(float) * round_up(std::max<std::size_t>(spec.width(), 1), 32);
+}
+
+Work table_work(const SparseMatrix& sample, double entries) {
+    constexpr double seconds_per_entry = 1.5e-9;
+    constexpr double seconds_per_product = 4e-11;
+    const double products =
+        std::min(static_cast<double>(sample.width), scatter_cost * mean_overlap(sample));
+    return {.core_seconds = entries * (seconds_per_entry + seconds_per_product * products)};
+}
+
+LineCache::LineCache(KernelTable& table, std::size_t rows, std::size_t lines)
+    : table_(table),
+      lines_(rows, no_index),
+      rows_(lines, no_index),
+      last_uses_(lines),
+      reused_(lines) {}
+
+/// The clock algorithm: a line that was used again since the hand last passed gets another turn.
+Index LineCache::evict() {
+    for (;; hand_ = (hand_ + 1) % rows_.size()) {
+        if (last_uses_[hand_] == loads_) continue;
+        if (!reused_[hand_]) break;
+        reused_[hand_] = false;
+    }
+    if (rows_[hand_] != no_index) lines_[rows_[hand_]] = no_index;
+    return hand_;
+}
+
+std::vector<Index> LineCache::load(std::span<const Index> rows) {
+    ++loads_;
+    for (const Index row : rows) {
+        if (row == no_index || lines_[row] == no_index) continue;
+        last_uses_[lines_[row]] = loads_;
+        reused_[lines_[row]] = true;
+    }
+    std::vector<Index> lines;
+    std::vector<Index> new_rows;
+    std::vector<Index> new_lines;
+    for (const Index row : rows) {
+        if (row != no_index && lines_[row] == no_index) {
+            const Index line = lines_[row] = complete() ? row : evict();
+            rows_[line] = row;
+            last_uses_[line] = loads_;
+            new_rows.push_back(row);
+            new_lines.push_back(line);
+        }
+        lines.push_back(row == no_index ? no_index : lines_[row]);
+    }
+    if (!new_rows.empty()) table_.fill(new_rows, new_lines);
+    return lines;
+}
+
+}  // namespace lexatlas

@@ -1,0 +1,342 @@
+#include "svm/linear/linear_trainer.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <numeric>
+#include <semaphore>
+#include <set>
+
+#include "compute/cpu/features.hpp"
+#include "compute/schedule/sharing.hpp"
+#include "core/later.hpp"
+#include "core/random.hpp"
+#include "core/statistics.hpp"
+#include "features/tfidf/topicality.hpp"
+#include "svm/linear/linear_model.hpp"
+#include "svm/linear/naive_bayes.hpp"
+
+namespace lexatlas {
+namespace {
+
+/// On rows of length 1, dropping weights this small changes no accuracy that we could measure, and
+/// leaves a model far smaller.
+constexpr float negligible_weight = 0.02F;
+
+/// The columns in a task: those that one CPU thread fits together.
+constexpr std::size_t task_columns = 16;
+constexpr double gpu_cores = 60;
+
+/// Each pass shrinks the gap by about the same factor.
+double task_seconds(double nonzeros, double tolerance) {
+    return 2e-8 * nonzeros * std::max(-std::log(tolerance), 1.0);
+}
+
+/// The root mean square of `outputs` columns from `first` on, in the rows from `first_row` on, each
+/// row's mean taken away.
+double spread_of(const Scores& scores, std::size_t first_row, std::size_t first,
+                 std::size_t outputs) {
+    double squares = 0;
+    for (std::size_t r = first_row; r < scores.rows(); ++r) {
+        const auto row = scores.row(r).subspan(first, outputs);
+        const double mean =
+            outputs > 1 ? ratio(std::accumulate(row.begin(), row.end(), 0.0), outputs) : 0;
+        for (const double score : row) squares += (score - mean) * (score - mean);
+    }
+    return std::sqrt(squares);
+}
+
+/// `weights` has the biases last. Unlike a `LinearModel`'s, a column's result does not depend on
+/// which others stand beside it.
+Scores products(const SparseMatrix& rows, const SparseMatrix& weights) {
+    Scores scores{.width = weights.width,
+                  .values = std::vector<double>(rows.rows() * weights.width)};
+    parallel_for(rows.rows(), [&](std::size_t r) {
+        const auto add = [&](double value, const SparseRow& entries) {
+            for (std::size_t k = 0; k < entries.size(); ++k)
+                scores.values[r * scores.width + entries.columns[k]] += value * entries.values[k];
+        };
+        const SparseRow row = rows.row(r);
+        for (std::size_t i = 0; i < row.size(); ++i)
+            add(row.values[i], weights.row(row.columns[i]));
+        add(1, weights.row(weights.rows() - 1));
+    });
+    return scores;
+}
+
+/// The parts side by side.
+Scores join_columns(std::span<const Scores> parts) {
+    Scores all{.width = 0};
+    for (const Scores& part : parts) all.width += part.width;
+    all.values.resize(parts.front().rows() * all.width);
+    parallel_for(all.rows(), [&](std::size_t r) {
+        double* next = &all.values[r * all.width];
+        for (const Scores& part : parts) next = std::ranges::copy(part.row(r), next).out;
+    });
+    return all;
+}
+
+/// One column for each cost and output, in that order.
+LinearTask task_for(const Examples& examples, std::span<const double> costs) {
+    LinearTask task{
+        .rows = examples.vectors, .classes = &examples.classes, .weights = examples.weights};
+    if (costs.size() * examples.outputs() > LinearModel::most_outputs) {
+        throw Error(fmt::format("{} are too many for a linear model; check --label-field",
+                                counted(examples.outputs(), "class", "classes")));
+    }
+    for (const double cost : costs) {
+        for (std::size_t k = 0; k < examples.outputs(); ++k)
+            task.columns.push_back(
+                {.positive_class = examples.class_of_output(k), .cost = static_cast<float>(cost)});
+    }
+    return task;
+}
+
+void check_convergence(const LinearFit& fit, double tolerance, Journal& journal) {
+    if (!std::ranges::all_of(fit.objectives, [](double value) { return std::isfinite(value); }))
+        throw Error("the values overflow; scale the data with --scale, or lower -C");
+    if (const double gap = std::ranges::max(fit.gaps); gap > tolerance) {
+        journal.warn(fmt::format(
+            "stopped at the limit on iterations, with a duality gap of {:.2g} where {:g} was "
+            "wanted; scale the data with --scale, or lower -C",
+            gap, tolerance));
+    }
+}
+
+/// What one set of training examples needs besides the SVM itself.
+struct Groundwork {
+    /// The rows to score: those held out, and then a sample of the others, by which naive Bayes is
+    /// given the SVM's spread.
+    std::vector<Index> probes{};
+    std::vector<float> term_weights{};
+    Scores by_bayes{};  ///< Empty where it is not wanted.
+
+    void serialize(auto& archive) { archive(probes, term_weights, by_bayes); }
+};
+
+class LinearTrainer final : public Trainer {
+public:
+    LinearTrainer(const Examples& examples, const LinearOptions& options, Context& context)
+        : examples_(examples), options_(options), context_(context) {}
+
+    std::vector<Scores> validate(const Folds& folds, std::span<const Setting> settings) override {
+        // Large C takes longest, so it starts first.
+        std::set<double, std::greater<>> distinct;
+        for (const Setting& setting : settings) distinct.insert(setting.cost);
+        const std::vector<double> costs(distinct.begin(), distinct.end());
+        const bool blends = std::ranges::max(settings, {}, &Setting::blend).blend > 0;
+        const std::vector<Groundwork> grounds = prepare_folds(folds, blends);
+        std::vector<std::vector<Scores>> by_svm = score_folds(folds, grounds, costs);
+
+        const std::size_t outputs = examples_.outputs();
+        std::vector<Scores> results(settings.size(), {.width = outputs});
+        for (std::size_t f = 0; f < folds.size(); ++f) {
+            const Scores svm = join_columns(std::exchange(by_svm[f], {}));
+            const Scores& bayes = grounds[f].by_bayes;
+            const std::size_t held = folds[f].size();
+            parallel_for(settings.size(), [&](std::size_t s) {
+                const std::size_t first =
+                    outputs * (std::ranges::find(costs, settings[s].cost) - costs.begin());
+                const double factor =
+                    settings[s].blend *
+                    ratio(spread_of(svm, held, first, outputs), spread_of(bayes, held, 0, outputs));
+                for (std::size_t r = 0; r < held; ++r) {
+                    for (std::size_t k = 0; k < outputs; ++k)
+                        results[s].values.push_back(svm.row(r)[first + k] +
+                                                    (blends ? factor * bayes.row(r)[k] : 0));
+                }
+            });
+        }
+        return results;
+    }
+
+    Trained fit(const Setting& setting) override {
+        const double start = context_.journal.now();
+        std::optional<NaiveBayes> bayes;
+        Groundwork ground = prepare({}, setting.blend > 0, bayes);
+        if (options_.tuned_for_text) context_.journal.record("weigh", "cpu", start);
+
+        Trained trained;
+        std::vector<SparseMatrix> blocks;
+        const std::array costs{setting.cost};
+        for (LinearFit& part :
+             share(tasks_for(1, costs), context_, [&](Batch batch, Device& device) {
+                 return fit_some(batch, costs, examples_.weights, ground, device);
+             })) {
+            std::ranges::move(part.blocks, std::back_inserter(blocks));
+            std::ranges::copy(part.objectives, std::back_inserter(trained.objectives));
+        }
+        SparseMatrix weights = lexatlas::join_columns(std::move(blocks));
+        if (bayes) {
+            const auto factor = static_cast<float>(
+                setting.blend *
+                ratio(spread_of(products(probe_rows(ground), weights), 0, 0, weights.width),
+                      spread_of(ground.by_bayes, 0, 0, weights.width)));
+            for (float& shift : bayes->shifts) shift *= factor;
+            weights = add_scaled(weights, factor, bayes->weights, negligible_weight);
+        }
+        trained.scorer =
+            std::make_shared<LinearModel>(weights, bayes ? bayes->shifts : std::vector<float>());
+        trained.feature_weights = std::move(ground.term_weights);
+        return trained;
+    }
+
+private:
+    [[nodiscard]] SparseMatrix probe_rows(const Groundwork& ground) const {
+        SparseMatrix rows = select_rows(examples_.vectors->host(), ground.probes);
+        if (ground.term_weights.empty()) return rows;
+        return cpu::weigh(std::move(rows), {.sublinear = false, .idf = ground.term_weights});
+    }
+
+    Groundwork prepare(std::span<const Index> held_out, bool with_bayes,
+                       std::optional<NaiveBayes>& bayes) const {
+        constexpr std::size_t enough = 1000;
+        Groundwork ground{.probes = {held_out.begin(), held_out.end()}};
+        if (!options_.tuned_for_text) return ground;
+        const std::vector<float> weights = examples_.weights_without(held_out);
+        SparseMatrix sums = class_sums(examples_, weights);
+        ground.term_weights = topicality(sums, 0.05, 0.4);
+        if (!with_bayes) return ground;
+
+        for (Index row = 0; row < weights.size(); ++row) {
+            if (weights[row] > 0 && scramble(row) % (1 + weights.size() / enough) == 0)
+                ground.probes.push_back(row);
+        }
+        bayes.emplace(std::move(sums), ground.term_weights, examples_.binary());
+        ground.by_bayes = LinearModel(bayes->weights, bayes->shifts)
+                              .score_all(host_rows(probe_rows(ground)), context_.coordinator.cpu());
+        return ground;
+    }
+
+    std::vector<Groundwork> prepare_folds(const Folds& folds, bool with_bayes) {
+        const Work work{
+            .core_seconds =
+                3e-8 * static_cast<double>(folds.size() * examples_.vectors->shape().nonzeros),
+            .gpu_cores = 0};
+        return joined(
+            share(Tasks::even("weigh", folds.size(), work), context_, [&](Batch batch, Device&) {
+                std::vector<Groundwork> some;
+                std::optional<NaiveBayes> bayes;
+                for (std::size_t f = batch.first; f < batch.last; ++f)
+                    some.push_back(prepare(folds[f], with_bayes, bayes));
+                return some;
+            }));
+    }
+
+    /// Per fold: its probes' scores, in blocks of consecutive columns.
+    std::vector<std::vector<Scores>> score_folds(const Folds& folds,
+                                                 std::span<const Groundwork> grounds,
+                                                 std::span<const double> costs) {
+        const Tasks tasks = tasks_for(folds.size(), costs);
+        const std::size_t each = tasks.size() / folds.size();
+        const auto score_some = [&](Batch batch, Device& device) {
+            const std::size_t first = batch.first / each;
+            std::vector<std::pair<std::size_t, Later<std::vector<Scores>>>> blocks(
+                divide_up(batch.last, each) - first);
+            const std::size_t lanes = std::min(blocks.size(), folds_abreast(each, device));
+            parallel_for(lanes, [&](std::size_t lane) {
+                for (std::size_t f = first + lane; f < first + blocks.size(); f += lanes) {
+                    LinearFit fit =
+                        fit_some(batch.within(f * each, each), costs,
+                                 examples_.weights_without(folds[f]), grounds[f], device);
+                    blocks[f - first] = {f, score_probes(std::move(fit), grounds[f], device)};
+                }
+            });
+            return blocks;
+        };
+        std::vector<std::vector<Scores>> by_fold(folds.size());
+        for (auto& [f, scores] : joined(share(tasks, context_, score_some)))
+            std::ranges::move(scores.get(), std::back_inserter(by_fold[f]));
+        return by_fold;
+    }
+
+    /// An accelerator goes on to its next fit meanwhile, since the cores may be busy with their
+    /// own.
+    Later<std::vector<Scores>> score_probes(LinearFit fit, const Groundwork& ground,
+                                            const Device& device) {
+        auto score = [this, &ground](const std::vector<SparseMatrix>& blocks) {
+            const SparseMatrix rows = probe_rows(ground);
+            std::vector<Scores> scores;
+            scores.reserve(blocks.size());
+            for (const SparseMatrix& block : blocks) scores.push_back(products(rows, block));
+            return scores;
+        };
+        if (&device == &context_.coordinator.cpu()) return Later(score(fit.blocks));
+        unscored_fits_.acquire();
+        std::shared_ptr<void> place(nullptr, [this](void*) { unscored_fits_.release(); });
+        return Later(std::async(std::launch::async,
+                                [score, fit = std::move(fit), place = std::move(place)]() mutable {
+                                    const std::shared_ptr<void> held = std::move(place);
+                                    return score(std::exchange(fit.blocks, {}));
+                                }));
+    }
+
+    /// One fold seldom has a task for every core, so the CPU takes as many as its memory holds.
+    [[nodiscard]] std::size_t folds_abreast(std::size_t tasks_each, const Device& device) const {
+        if (&device != &context_.coordinator.cpu()) return 1;
+        const auto [rows, width, nonzeros] = examples_.vectors->shape();
+        const std::size_t bytes = 16 * (nonzeros + tasks_each * task_columns * (rows + width));
+        return std::max<std::size_t>(device.free_memory() / bytes, 1);
+    }
+
+    [[nodiscard]] Tasks tasks_for(std::size_t fits, std::span<const double> costs) const {
+        const auto nonzeros = static_cast<double>(examples_.vectors->shape().nonzeros);
+        // The hinge takes the CPU nine times as long, and a GPU twice. Past C = 4, the CPU's time
+        // grows as C and a GPU's as its root.
+        const bool hinge = options_.loss == Loss::hinge;
+        const auto slowing = [](double cost) { return std::max(cost / 4, 1.0); };
+        const std::size_t each = divide_up(costs.size() * examples_.outputs(), task_columns);
+        std::vector<double> seconds(fits * each);
+        for (std::size_t task = 0; task < seconds.size(); ++task) {
+            seconds[task] = (hinge ? 9 : 1) * task_seconds(nonzeros, options_.tolerance) *
+                            slowing(costs[task % each * task_columns / examples_.outputs()]);
+        }
+        return {.stage = "train",
+                .core_seconds = std::move(seconds),
+                .gpu_cores = (hinge ? 4.5 : 1) * gpu_cores * std::sqrt(slowing(costs.front())),
+                .one_thread_each = true,
+                .gpu_abreast = 128 / task_columns};
+    }
+
+    LinearFit fit_some(Batch tasks, std::span<const double> costs, std::span<const float> weights,
+                       const Groundwork& ground, Device& device) const {
+        LinearTask task = task_for(examples_, costs);
+        task.columns.resize(std::min(task.columns.size(), tasks.last * task_columns));
+        task.columns.erase(task.columns.begin(),
+                           task.columns.begin() + static_cast<long>(tasks.first * task_columns));
+        task.weights = weights;
+        task.loss = options_.loss;
+        task.tolerance = options_.tolerance;
+        task.seed = context_.seed;
+        if (options_.tuned_for_text) {
+            task.negligible = negligible_weight;
+            task.rows = device.features().weigh(task.rows,
+                                                {.sublinear = false, .idf = ground.term_weights});
+        }
+        LinearFit fit = device.linear().fit(task);
+        check_convergence(fit, task.tolerance, context_.journal);
+        return fit;
+    }
+
+    const Examples& examples_;
+    LinearOptions options_;
+    Context& context_;
+    /// Bounds the weights that wait in memory.
+    std::counting_semaphore<> unscored_fits_{3};
+};
+
+}  // namespace
+
+std::unique_ptr<Trainer> make_linear_trainer(const Examples& examples, const LinearOptions& options,
+                                             Context& context) {
+    return std::make_unique<LinearTrainer>(examples, options, context);
+}
+
+Work linear_forecast(double nonzeros, double tolerance, std::size_t rounds) {
+    // However few the tasks, the CPU needs the time of one for each round.
+    return {.core_seconds =
+                task_seconds(nonzeros, tolerance) * static_cast<double>(rounds * thread_count()),
+            .gpu_cores = gpu_cores};
+}
+
+}  // namespace lexatlas

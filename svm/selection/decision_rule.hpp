@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+
+#include "core/model_file.hpp"
+#include "svm/examples.hpp"
+#include "svm/selection/probability.hpp"
+#include "svm/selection/softmax.hpp"
+#include "svm/selection/tally.hpp"
+
+namespace lexatlas {
+
+/// Outputs for rows that their machine never saw.
+struct HeldOut {
+    const Examples& examples;
+    std::span<const Index> rows;
+    const Scores& scores;
+};
+
+/// From a machine's outputs to each class's score, and for several labels to those that apply.
+class DecisionRule {
+public:
+    /// Margins as they are. Where there are several labels, those with a positive one apply.
+    DecisionRule(std::size_t classes, bool multi_label);
+    /// Probabilities and thresholds that suit these outputs.
+    explicit DecisionRule(const HeldOut& held_out);
+
+    static DecisionRule load(const ModelReader& model, std::size_t classes);
+    void save(ModelWriter& model) const;
+
+    [[nodiscard]] bool multi_label() const { return !thresholds_.empty(); }
+    [[nodiscard]] bool calibrated() const { return softmax_ || sigmoid_; }
+    /// Per class: its probability, or else its margin.
+    [[nodiscard]] std::vector<double> scores(std::span<const double> outputs) const;
+    /// The best class, and where there are several labels all others that pass their thresholds.
+    [[nodiscard]] std::vector<Index> labels(std::span<const double> outputs) const;
+
+private:
+    void tune_thresholds(const HeldOut& held_out);
+
+    std::size_t classes_;
+    std::optional<Softmax> softmax_;  ///< For exclusive classes,
+    std::optional<Sigmoid> sigmoid_;  ///< and for several labels.
+    std::vector<double> thresholds_;
+};
+
+Tally tally(const HeldOut& held_out, const DecisionRule& rule);
+
+}  // namespace lexatlas

@@ -1,0 +1,130 @@
+#include "tokenize/words/segmenter.hpp"
+
+#include <unicode/brkiter.h>
+#include <unicode/normalizer2.h>
+#include <unicode/uchar.h>
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "core/error.hpp"
+#include "tokenize/words/ascii_words.hpp"
+
+namespace lexatlas {
+namespace {
+
+bool has_letter_or_digit(const icu::UnicodeString& segment) {
+    for (int at = 0; at < segment.length(); at = segment.moveIndex32(at, 1)) {
+        if (u_isalnum(segment.char32At(at)) != 0) return true;
+    }
+    return false;
+}
+
+}  // namespace
+
+struct Segmenter::Icu {
+    UErrorCode status = U_ZERO_ERROR;
+    std::unique_ptr<icu::BreakIterator> breaks{
+        icu::BreakIterator::createWordInstance(icu::Locale::getRoot(), status)};
+    const icu::Normalizer2* folder = icu::Normalizer2::getNFKCCasefoldInstance(status);
+    icu::UnicodeString text;
+    icu::UnicodeString folded;
+    std::string word;
+};
+
+Segmenter::Segmenter() = default;
+Segmenter::~Segmenter() = default;
+
+void Segmenter::append_words(std::string_view text, StringList& words) {
+    // In pieces that end at a separator, so that the copy stays in the cache.
+    constexpr std::size_t piece_bytes = 4096;
+    while (!text.empty()) {
+        std::size_t length = std::min(piece_bytes, text.size());
+        while (length < text.size() && ascii::kind_of(text[length]) != 0) ++length;
+        append_piece(text.substr(0, length), words);
+        text.remove_prefix(length);
+    }
+}
+
+void Segmenter::append_piece(std::string_view text, StringList& words) {
+    lowered_.assign(round_up(text.size() + 1, ascii::mask_bytes) + ascii::WordWriter::slack, ' ');
+    std::ranges::transform(text, lowered_.begin(), ascii::lower);
+    std::optional<ascii::WordWriter> writer(std::in_place, words, text.size());
+    ascii::for_each_run(lowered_, [&](std::string_view run, bool plain) {
+        if (plain) {
+            writer->add(run);
+        } else if (is_ascii(run)) {
+            ascii::add_ascii_words(run, *writer);
+        } else {
+            writer.reset();
+            append_words_by_icu(run, words);
+            writer.emplace(words, text.size());
+        }
+    });
+}
+
+void Segmenter::append_spelled(std::string_view text, StringList& words, Spellings& spellings) {
+    if (!is_ascii(text)) {
+        append_words_by_icu(text, words, &spellings);
+        return;
+    }
+    const std::size_t first = words.size();
+    append_words(text, words);
+    const std::string lowered = ascii_lower(text);
+    for (std::size_t i = first, end = 0; i < words.size(); ++i) {
+        const std::size_t start = lowered.find(words[i], end);
+        spellings.gaps.push_back(text.substr(end, start - end));
+        spellings.words.push_back(text.substr(start, words[i].size()));
+        end = start + words[i].size();
+    }
+}
+
+void Segmenter::append_words_by_icu(std::string_view text, StringList& words,
+                                    Spellings* spellings) {
+    if (!icu_) icu_ = std::make_unique<Icu>();
+    auto& [status, breaks, folder, units, folded, word] = *icu_;
+    if (U_FAILURE(status) != 0) throw Error(std::string("ICU failed: ") + u_errorName(status));
+
+    units = icu::UnicodeString::fromUTF8(text);
+    const icu::UnicodeString original = spellings ? units : icu::UnicodeString();
+    auto spell = [&, end = 0](int first, int last) mutable {
+        std::string gap;
+        std::string spelling;
+        spellings->gaps.push_back(
+            original.tempSubStringBetween(std::exchange(end, last), first).toUTF8String(gap));
+        spellings->words.push_back(
+            original.tempSubStringBetween(first, last).toUTF8String(spelling));
+    };
+    for (int at = 0; at < units.length(); ++at) {
+        const char16_t c = units[at];
+        // A line feed, unlike a space, takes no following mark with it.
+        if ((c < 0x80 && ascii::byte_kinds[c] == 0) || c == u'\u202F') units.setCharAt(at, u'\n');
+        if (c == u'\u2019') units.setCharAt(at, u'\'');
+    }
+    breaks->setText(units);
+    for (int first = breaks->first(), last = breaks->next(); last != icu::BreakIterator::DONE;
+         first = std::exchange(last, breaks->next())) {
+        const icu::UnicodeString segment = units.tempSubStringBetween(first, last);
+        if (last - first > static_cast<int>(max_word_bytes) || !has_letter_or_digit(segment))
+            continue;
+        word.clear();
+        folder->normalize(segment, folded, status).toUTF8String(word);
+        // A few ligatures fold to several words, but a space in a term marks an n-gram.
+        std::erase(word, ' ');
+        if (word.empty() || word.size() > max_word_bytes) continue;
+        words.push_back(word);
+        if (spellings) spell(first, last);
+    }
+}
+
+std::string fold(std::string_view text) {
+    UErrorCode status = U_ZERO_ERROR;
+    std::string folded;
+    icu::Normalizer2::getNFKCCasefoldInstance(status)
+        ->normalize(icu::UnicodeString::fromUTF8(text), status)
+        .toUTF8String(folded);
+    return folded;
+}
+
+}  // namespace lexatlas
