@@ -6,6 +6,7 @@ option(LEXATLAS_MPI "Build the MPI module, if Open MPI is there" ON)
 option(LEXATLAS_OPENCL "Build the OpenCL module, if the headers are there" ON)
 option(LEXATLAS_PYTHON "Build the Python module, with the nanobind of Python_EXECUTABLE" OFF)
 option(LEXATLAS_TESTS "Build the tests" ON)
+option(LEXATLAS_UNITY "Compile each folder as one unit, which halves a first build" ON)
 option(LEXATLAS_SANITIZE "Build with ASan and UBSan" OFF)
 option(LEXATLAS_FUZZ "Build the fuzzer, with Clang and its sanitizers" OFF)
 option(LEXATLAS_WERROR "Treat warnings as errors" OFF)
@@ -28,6 +29,7 @@ lexatlas_page(evaluation)
 lexatlas_folder(pipeline PUBLIC lexatlas_views)
 
 file(GLOB library_sources CONFIGURE_DEPENDS pipeline/library/*.cpp)
+lexatlas_unite(library_sources)
 add_library(lexatlas_library SHARED ${library_sources})
 target_link_libraries(lexatlas_library PRIVATE lexatlas_pipeline)
 target_link_options(lexatlas_library PRIVATE -Wl,--exclude-libs,ALL)
@@ -40,10 +42,10 @@ set_target_properties(lexatlas_library PROPERTIES OUTPUT_NAME lexatlas EXPORT_NA
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS apps/cli/*.cpp)
+lexatlas_unite(cli_sources)
 add_executable(lexatlas ${cli_sources})
 target_link_libraries(lexatlas PRIVATE lexatlas_pipeline Boost::program_options)
-set_source_files_properties(apps/cli/main.cpp PROPERTIES
-    COMPILE_DEFINITIONS LEXATLAS_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(lexatlas PRIVATE LEXATLAS_VERSION="${PROJECT_VERSION}")
 lexatlas_precompile(lexatlas_core lexatlas_compute lexatlas_corpora lexatlas_tokenize
     lexatlas_features lexatlas_som lexatlas_svm lexatlas_views lexatlas_pipeline)
 foreach(verb svm-train svm-predict svm-scale svm-grid)

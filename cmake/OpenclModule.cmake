@@ -12,6 +12,7 @@ add_custom_command(OUTPUT opencl_sources.cpp DEPENDS ${opencl_kernels} ${script}
         -DOUTPUT=opencl_sources.cpp -P ${script})
 
 file(GLOB opencl_sources CONFIGURE_DEPENDS gpu/opencl/*.cpp)
+lexatlas_unite(opencl_sources)
 lexatlas_module(opencl ${opencl_sources} opencl_sources.cpp)
 target_compile_definitions(lexatlas_opencl PRIVATE CL_TARGET_OPENCL_VERSION=120)
 target_link_libraries(lexatlas_opencl PRIVATE lexatlas_core OpenCL::OpenCL)

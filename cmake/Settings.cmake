@@ -31,6 +31,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
         "$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict;-Wno-array-bounds;-Wno-stringop-overflow>"
         "$<$<COMPILE_LANGUAGE:CXX>:-Wno-maybe-uninitialized>")
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    # It takes a source that a unit includes for a header.
+    add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-subobject-linkage>")
+endif()
 
 if(LEXATLAS_SANITIZE)
     add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
@@ -54,10 +58,38 @@ function(lexatlas_page name)
     target_sources(lexatlas_views PRIVATE ${name}_page.cpp)
 endfunction()
 
+# Replaces a list of sources by one unit for each folder among them, which includes its files. Most
+# of a file's time goes into headers and templates that its neighbours need too. So names in unnamed
+# namespaces must differ within a folder. Highway's files include themselves, and stay apart.
+function(lexatlas_unite list)
+    if(NOT LEXATLAS_UNITY)
+        return()
+    endif()
+    set(units)
+    foreach(source IN LISTS ${list})
+        file(RELATIVE_PATH path ${PROJECT_SOURCE_DIR} ${source})
+        string(REGEX REPLACE "/[^/]+(\\.[a-z]+)$" "\\1" unit ${path})
+        if(path MATCHES "/simd_")
+            list(APPEND units ${source})
+        else()
+            list(APPEND units ${PROJECT_BINARY_DIR}/units/${unit})
+            string(APPEND ${PROJECT_BINARY_DIR}/units/${unit} "#include \"${path}\"\n")
+        endif()
+    endforeach()
+    list(REMOVE_DUPLICATES units)
+    foreach(unit IN LISTS units)
+        if(DEFINED ${unit})
+            file(CONFIGURE OUTPUT ${unit} CONTENT "${${unit}}")
+        endif()
+    endforeach()
+    set(${list} ${units} PARENT_SCOPE)
+endfunction()
+
 # The static library lexatlas_<name>, from all sources in the folder <name>.
 function(lexatlas_folder name)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
     list(FILTER sources EXCLUDE REGEX "/(compute/mpi|pipeline/library)/[a-z_]+.cpp$")
+    lexatlas_unite(sources)
     add_library(lexatlas_${name} STATIC ${sources})
     target_link_libraries(lexatlas_${name} ${ARGN})
 endfunction()

@@ -11,6 +11,8 @@
 
 namespace lexatlas {
 
+inline constexpr std::size_t npos = std::string_view::npos;
+
 /// Many short strings in one allocation.
 struct StringList {
     std::string bytes{};

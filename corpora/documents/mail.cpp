@@ -6,13 +6,12 @@
 
 #include "core/error.hpp"
 #include "corpora/documents/extraction.hpp"
-#include "corpora/tables/record_formats.hpp"
 #include "corpora/io/text.hpp"
+#include "corpora/tables/record_formats.hpp"
 
 namespace lexatlas {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
 constexpr int deepest_part = 16;
 
 std::string from_base64(std::string_view text) {

@@ -9,8 +9,6 @@
 namespace lexatlas {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 /// One past the quote that closes the one at `open`, or `npos`.
 std::size_t past_closing_quote(std::string_view text, std::size_t open) {
     const char quote = text[open];

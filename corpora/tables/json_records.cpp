@@ -7,7 +7,6 @@
 namespace lexatlas {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
 /// What may stand between objects.
 constexpr std::string_view between = " \t\r\n,[]";
 

@@ -1,8 +1,8 @@
 // The formats whose records have no fields.
 #include "corpora/documents/extraction.hpp"
-#include "corpora/vectors/libsvm_lines.hpp"
-#include "corpora/tables/record_formats.hpp"
 #include "corpora/io/text.hpp"
+#include "corpora/tables/record_formats.hpp"
+#include "corpora/vectors/libsvm_lines.hpp"
 
 namespace lexatlas {
 namespace {

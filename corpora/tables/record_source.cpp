@@ -5,13 +5,11 @@
 
 #include "corpora/formats.hpp"
 #include "corpora/io/limits.hpp"
-#include "corpora/tables/record_formats.hpp"
 #include "corpora/io/text.hpp"
+#include "corpora/tables/record_formats.hpp"
 
 namespace lexatlas {
 namespace {
-
-constexpr auto npos = std::string_view::npos;
 
 std::size_t count_lines(std::string_view text) {
     std::size_t count = 0;

@@ -8,8 +8,8 @@
 #include "core/statistics.hpp"
 #include "corpora/io/byte_stream.hpp"
 #include "corpora/io/limits.hpp"
-#include "corpora/tables/table.hpp"
 #include "corpora/io/text.hpp"
+#include "corpora/tables/table.hpp"
 #include "corpora/trouble.hpp"
 
 namespace lexatlas {

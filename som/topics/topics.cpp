@@ -93,25 +93,25 @@ SparseMatrix without_zeros(std::span<const float> dense, std::size_t width) {
     return sparse;
 }
 
-double sweep_seconds(const DeviceRows::Shape& vectors, std::size_t clusters) {
+double topics_sweep_seconds(const DeviceRows::Shape& vectors, std::size_t clusters) {
     constexpr double seconds_per_gain = 2.5e-10;
     constexpr double seconds_per_entry = 4e-9;
     return static_cast<double>(vectors.nonzeros) *
            (seconds_per_entry + seconds_per_gain * static_cast<double>(round_up(clusters, 16)));
 }
 
-std::size_t affordable_starts(const DeviceRows::Shape& vectors, std::size_t clusters) {
+std::size_t affordable_annealings(const DeviceRows::Shape& vectors, std::size_t clusters) {
     constexpr double seconds_per_sweep_of_all = 0.12;
     constexpr std::size_t most_sums = std::size_t{1} << 26;
     const auto by_time = static_cast<std::size_t>(
-        std::clamp(seconds_per_sweep_of_all / sweep_seconds(vectors, clusters), 2.0, 24.0));
+        std::clamp(seconds_per_sweep_of_all / topics_sweep_seconds(vectors, clusters), 2.0, 24.0));
     return std::clamp<std::size_t>(most_sums / (vectors.width * round_up(clusters, 16)), 1,
                                    by_time);
 }
 
 std::vector<Index> first_topics(const Rows& vectors, std::size_t clusters, Random& random,
                                 Device& device) {
-    std::vector<std::vector<Index>> starts(affordable_starts(vectors->shape(), clusters));
+    std::vector<std::vector<Index>> starts(affordable_annealings(vectors->shape(), clusters));
     for (std::vector<Index>& start : starts) {
         start = sequence(vectors->shape().rows);
         for (Index& cluster : start) cluster %= clusters;
@@ -143,9 +143,9 @@ FoundClusters find_topics(const Rows& vectors, const ClusterPlan& plan, Device& 
 }
 
 Work topics_work(const DeviceRows::Shape& vectors, std::size_t clusters) {
-    const std::size_t sweeps = affordable_starts(vectors, clusters) * from_random.sweeps() +
+    const std::size_t sweeps = affordable_annealings(vectors, clusters) * from_random.sweeps() +
                                reweighings * from_clusters.sweeps();
-    return {.core_seconds = sweep_seconds(vectors, clusters) * static_cast<double>(sweeps)};
+    return {.core_seconds = topics_sweep_seconds(vectors, clusters) * static_cast<double>(sweeps)};
 }
 
 }  // namespace lexatlas
