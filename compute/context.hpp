@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "compute/options.hpp"
 #include "compute/schedule/checkpoint.hpp"
 #include "compute/schedule/coordinator.hpp"
 #include "compute/schedule/modules.hpp"
-#include "compute/options.hpp"
 #include "core/host.hpp"
 #include "core/journal.hpp"
 #include "core/parallel.hpp"

@@ -1,6 +1,7 @@
 #include "core/host.hpp"
 
 #include <sched.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -73,6 +74,13 @@ std::size_t available_memory() {
 
 std::size_t peak_memory() {
     return count_after("/proc/self/status", "VmHWM:") * 1024;
+}
+
+void release_pages(std::string_view bytes) {
+    const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+    void* first = const_cast<char*>(bytes.data());  // NOLINT(*-const-cast)
+    std::size_t size = bytes.size();
+    if (std::align(page, page, first, size)) madvise(first, size / page * page, MADV_DONTNEED);
 }
 
 Path program_folder() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string_view>
 
 #include "core/file.hpp"
 
@@ -11,6 +12,9 @@ namespace lexatlas {
 std::size_t available_cores();
 std::size_t available_memory();
 std::size_t peak_memory();
+
+/// Gives the whole pages among these bytes back to the system. They must not be read again.
+void release_pages(std::string_view bytes);
 
 /// The folder of the running program, or of the shared library if this is its copy.
 Path program_folder();

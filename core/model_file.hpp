@@ -9,8 +9,8 @@
 
 #include "core/file.hpp"
 #include "core/json.hpp"
+#include "core/matrix.hpp"
 #include "core/output_file.hpp"
-#include "core/sparse_matrix.hpp"
 #include "core/strings.hpp"
 
 // The container of every model: the safetensors layout, as docs/formats.md describes it.

@@ -17,9 +17,12 @@ void DocumentBatch::append(const DocumentBatch& other, std::size_t d, std::size_
         return;
     }
     const SparseRow row = other.vectors.row(d);
-    for (std::size_t i = 0; i < row.size(); ++i) vectors.push(row.columns[i], row.values[i]);
-    vectors.end_row();
-    vectors.width = std::max(vectors.width, other.vectors.width);
+    SparseMatrix& rows = vectors.sparse();
+    for (std::size_t i = 0; i < row.size(); ++i) {
+        if (row.values[i] != 0) rows.push(row.columns[i], row.values[i]);
+    }
+    rows.end_row();
+    rows.width = std::max(rows.width, other.vectors.width());
 }
 
 std::string shown_labels(std::string_view labels) {

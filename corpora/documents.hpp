@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/sparse_matrix.hpp"
+#include "core/matrix.hpp"
 #include "core/strings.hpp"
 
 namespace lexatlas {
@@ -30,7 +30,7 @@ struct Records {
 struct DocumentBatch {
     Records records{};
     StringList texts{};
-    SparseMatrix vectors{};
+    Matrix vectors{};
     /// The input has paused here, so whoever is waiting should get the results so far.
     bool paused = false;
     /// Where ranks share the input: the number of its first document in the whole.
@@ -38,6 +38,12 @@ struct DocumentBatch {
 
     /// Appends document `d` of another batch, with the first `kept_fields` of its kept fields.
     void append(const DocumentBatch& other, std::size_t d, std::size_t kept_fields);
+};
+
+/// Documents that a program has in memory. Dense vectors stay where it has them.
+struct HeldDocuments : DocumentBatch {
+    std::span<const float> dense{};
+    std::size_t dense_width = 0;
 };
 
 /// One spelling for each class: without the blanks around it, and "1" for "1.0" and "+1".

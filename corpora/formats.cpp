@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "corpora/tables/record_formats.hpp"
 #include "corpora/io/text.hpp"
+#include "corpora/tables/record_formats.hpp"
 
 namespace lexatlas {
 namespace {

@@ -4,35 +4,57 @@
 namespace lexatlas {
 namespace {
 
+/// Features count from 1, as in LIBSVM data. Adding 0 turns -0 into 0.
+DenseMatrix dense_rows(const HeldDocuments& held, std::size_t first, std::size_t last) {
+    DenseMatrix rows{.width = held.dense_width + 1};
+    rows.values.assign((last - first) * rows.width, 0.0F);
+    for (std::size_t d = first; d < last; ++d) {
+        std::ranges::transform(held.dense.subspan(d * held.dense_width, held.dense_width),
+                               &rows.row(d - first)[1], [](float value) { return value + 0.0F; });
+    }
+    return rows;
+}
+
 class HeldSource final : public Source {
 public:
     explicit HeldSource(Reading& reading) : reading_(reading), held_(*reading.input.held) {
-        reading.stored_bytes_found += held_.texts.bytes.size() + 8 * held_.vectors.nonzeros();
+        reading.stored_bytes_found +=
+            held_.texts.bytes.size() + 8 * (held_.vectors.nonzeros() + held_.dense.size());
     }
 
     [[nodiscard]] std::string name() const override { return held_name; }
     [[nodiscard]] bool holds_vectors() const override { return held_.texts.empty(); }
+    [[nodiscard]] std::optional<std::size_t> rows() const override { return size(); }
     [[nodiscard]] std::optional<std::size_t> columns() const override {
-        return held_.vectors.width - 1;
+        return held_.dense.empty() ? held_.vectors.width() - 1 : held_.dense_width;
     }
 
     Chunk next() override {
-        const std::size_t count = holds_vectors() ? held_.vectors.rows() : held_.texts.size();
         const std::size_t first = next_;
         std::size_t bytes = 0;
-        for (; next_ < count && bytes < chunk_bytes; ++next_)
-            bytes +=
-                holds_vectors() ? 8 * held_.vectors.row(next_).size() : held_.texts[next_].size();
+        for (; next_ < size() && bytes < chunk_bytes; ++next_) bytes += bytes_of(next_);
         reading_.stored_bytes_read += bytes;
         if (first == next_) return {};
         return [&held = held_, first, last = next_] { return copy(held, first, last); };
     }
 
 private:
-    static ParsedChunk copy(const DocumentBatch& held, std::size_t first, std::size_t last) {
+    [[nodiscard]] std::size_t size() const {
+        if (!held_.dense.empty()) return held_.dense.size() / held_.dense_width;
+        return holds_vectors() ? held_.vectors.rows() : held_.texts.size();
+    }
+    [[nodiscard]] std::size_t bytes_of(std::size_t d) const {
+        if (!holds_vectors()) return held_.texts[d].size();
+        return 8 * (held_.dense.empty() ? held_.vectors.row(d).size() : held_.dense_width);
+    }
+
+    static ParsedChunk copy(const HeldDocuments& held, std::size_t first, std::size_t last) {
         ParsedChunk chunk;
-        if (held.texts.empty())
+        if (!held.dense.empty()) {
+            chunk.documents.vectors = dense_rows(held, first, last);
+        } else if (held.texts.empty()) {
             chunk.documents.vectors = select_rows(held.vectors, sequence(last - first, first));
+        }
         for (std::size_t d = first; d < last; ++d) {
             if (!held.texts.empty()) chunk.documents.texts.push_back(held.texts[d]);
             chunk.end_document({}, held.records.labels.empty() ? "" : held.records.labels[d]);
@@ -41,7 +63,7 @@ private:
     }
 
     Reading& reading_;
-    const DocumentBatch& held_;
+    const HeldDocuments& held_;
     std::size_t next_ = 0;
 };
 

@@ -6,8 +6,8 @@
 #include "corpora/documents/document_files.hpp"
 #include "corpora/formats.hpp"
 #include "corpora/io/limits.hpp"
-#include "corpora/vectors/numpy_source.hpp"
 #include "corpora/tables/record_formats.hpp"
+#include "corpora/vectors/numpy_source.hpp"
 
 namespace lexatlas {
 namespace {

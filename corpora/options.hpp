@@ -38,7 +38,7 @@ constexpr auto names_of(InputFormat /*format*/) {
                                             "html", "pdf", "docx", "mail"});
 }
 
-struct DocumentBatch;
+struct HeldDocuments;
 
 /// Where documents come from. Fields are given by name or by number from 1; those left empty are
 /// found by their usual names.
@@ -46,7 +46,7 @@ struct Input {
     /// Files (plain or compressed), tar and zip archives, and folders. "-" is standard input.
     std::vector<std::filesystem::path> paths{};
     /// In place of `paths`: texts or vectors that are in memory, with labels or none.
-    std::shared_ptr<const DocumentBatch> held{};
+    std::shared_ptr<const HeldDocuments> held{};
     InputFormat format = InputFormat::automatic;
     /// Several are joined.
     std::vector<std::string> text_fields{};

@@ -74,7 +74,10 @@ Reader::Reader(Input input, LabelUse labels, Journal& journal, std::uint64_t see
     }
     if (paths.size() > 1) name_ += fmt::format(" and {} more", paths.size() - 1);
     holds_vectors_ = open_next_source() && source_->holds_vectors();
-    if (holds_vectors_) columns_ = source_->columns();
+    if (holds_vectors_) {
+        rows_ = source_->rows();
+        columns_ = source_->columns();
+    }
     if (!columns_ && !reading_.input.labels_file.empty())
         throw UsageError("--labels is for .npy and .npz files; a table has --label-field");
 }
@@ -217,6 +220,7 @@ void Reader::stream_sources(const Step& work, double bytes, std::size_t chunks) 
         ticket.size = {
             .bytes = static_cast<double>(batch.texts.bytes.size() + 8 * batch.vectors.nonzeros()),
             .documents = static_cast<double>(batch.records.size())};
+        if (holds_vectors_) batch.vectors = in_smaller_form(std::move(batch.vectors));
         ticket.finish = work(std::move(batch));
     };
     const auto finish = [&](Slot* slot) {

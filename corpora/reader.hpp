@@ -6,8 +6,8 @@
 #include <memory>
 
 #include "core/team.hpp"
-#include "corpora/tables/selection.hpp"
 #include "corpora/source.hpp"
+#include "corpora/tables/selection.hpp"
 
 namespace lexatlas {
 
@@ -30,6 +30,7 @@ public:
     [[nodiscard]] const std::string& name() const { return name_; }
     [[nodiscard]] bool holds_vectors() const { return holds_vectors_; }
     /// Where the first input is a matrix.
+    [[nodiscard]] std::optional<std::size_t> rows() const { return rows_; }
     [[nodiscard]] std::optional<std::size_t> columns() const { return columns_; }
     /// A guess from the files' sizes and the batches finished so far, for those who finish them.
     [[nodiscard]] InputSize expected_size() const;
@@ -73,6 +74,7 @@ private:
     Team* team_ = nullptr;  ///< Null unless the chunks are dealt.
     std::string name_;
     bool holds_vectors_ = false;
+    std::optional<std::size_t> rows_;
     std::optional<std::size_t> columns_;
 
     std::vector<DocumentBatch> held_;  ///< Read, and not yet streamed.

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "core/journal.hpp"
-#include "corpora/io/byte_stream.hpp"
 #include "corpora/documents.hpp"
+#include "corpora/io/byte_stream.hpp"
 #include "corpora/options.hpp"
 #include "corpora/trouble.hpp"
 
@@ -47,7 +47,8 @@ public:
 
     [[nodiscard]] virtual std::string name() const = 0;
     [[nodiscard]] virtual bool holds_vectors() const { return false; }
-    /// Of a matrix. Rows of LIBSVM data do not say how long they could be.
+    /// Of a matrix. LIBSVM data does not say how many rows it has, or how long they could be.
+    [[nodiscard]] virtual std::optional<std::size_t> rows() const { return std::nullopt; }
     [[nodiscard]] virtual std::optional<std::size_t> columns() const { return std::nullopt; }
     /// Whether its records have fields of their own, besides an id and a label.
     [[nodiscard]] virtual bool has_fields() const { return false; }

@@ -31,20 +31,33 @@ void require_documents(std::size_t count, const Reader& reader) {
     if (count == 0) throw Error(fmt::format("{}: holds no documents", reader.name()));
 }
 
+/// Dense rows go straight to their place, so that they are never held twice.
+void append(Matrix part, std::size_t expected_rows, std::vector<Matrix>& parts) {
+    DenseMatrix* last = parts.empty() ? nullptr : parts.back().dense();
+    if (!last || !part.dense() || part.width() != last->width) {
+        if (part.rows() > 0 || parts.empty()) parts.push_back(std::move(part));
+        return;
+    }
+    if (parts.size() == 1) last->values.reserve(expected_rows * last->width);
+    last->values.insert(last->values.end(), part.values().begin(), part.values().end());
+}
+
 Collection read_rows(Reader& reader, const std::function<void(DocumentBatch&)>& prepare,
                      const std::function<void()>& look_ahead) {
     Collection collection;
-    std::vector<SparseMatrix> parts;
+    std::vector<Matrix> parts;
     reader.stream([&](DocumentBatch batch) {
         prepare(batch);
         return [&, batch = std::move(batch)]() mutable {
             look_ahead();
             collection.records.append(batch.records);
-            parts.push_back(std::move(batch.vectors));
+            append(std::move(batch.vectors), reader.rows().value_or(0), parts);
         };
     });
     require_documents(collection.records.size(), reader);
-    collection.vectors = host_rows(stack(parts));
+    const bool mixed = reader.holds_vectors() && parts.size() > 1;
+    Matrix all = stack(std::move(parts));
+    collection.vectors = host_rows(mixed ? in_smaller_form(std::move(all)) : std::move(all));
     return collection;
 }
 
@@ -104,8 +117,9 @@ Collection read_texts(Reader& reader, const FeatureOptions& options, const Colle
         Vocabulary kept = *vocabulary;
         Rows counts = counter.finish(kept.columns, kept.terms.size());
         if (options.max_features > 0 && options.max_features < kept.terms.size()) {
-            if (totals.empty()) totals = share.totals(counts->host());
-            counts = host_rows(keep_commonest(options.max_features, counts->host(), totals, kept));
+            if (totals.empty()) totals = share.totals(counts->host().sparse());
+            counts = host_rows(
+                keep_commonest(options.max_features, counts->host().sparse(), totals, kept));
         }
         return std::pair(counts, collection.vectorizer
                                      .emplace(options, std::move(kept.terms), std::move(kept.idf))
@@ -135,12 +149,11 @@ Collection read_collection(Reader& reader, const FeatureOptions& options,
     return read_texts(reader, settled, plan, look_ahead, context);
 }
 
-Collection read_collection(Reader& reader, const Vectorizer& vectorizer) {
-    const auto transform = [&](DocumentBatch& batch) {
-        batch.vectors = vectorizer.transform(std::exchange(batch.texts, {}));
-    };
-    Collection collection = read_rows(reader, transform, [] {});
-    collection.vectorizer = vectorizer;
+Collection read_collection(Reader& reader, const Featurizer& featurizer) {
+    featurizer.check(reader);
+    Collection collection = read_rows(
+        reader, [&](DocumentBatch& batch) { batch.vectors = featurizer.apply(batch); }, [] {});
+    collection.vectorizer = featurizer.words();
     return collection;
 }
 

@@ -6,8 +6,8 @@
 #include "compute/context.hpp"
 #include "corpora/reader.hpp"
 #include "features/copies.hpp"
+#include "features/featurizer.hpp"
 #include "features/text_sample.hpp"
-#include "features/tfidf/vectorizer.hpp"
 
 namespace lexatlas {
 
@@ -44,7 +44,7 @@ struct CollectionPlan {
 Collection read_collection(Reader& reader, const FeatureOptions& options,
                            const CollectionPlan& plan, Context& context);
 
-/// Reads all texts as a stored model sees them.
-Collection read_collection(Reader& reader, const Vectorizer& vectorizer);
+/// Reads everything as a stored model sees it.
+Collection read_collection(Reader& reader, const Featurizer& featurizer);
 
 }  // namespace lexatlas

@@ -7,7 +7,7 @@
 
 namespace lexatlas {
 
-Copies::Copies(const SparseMatrix& documents) {
+Copies::Copies(const Matrix& documents) {
     std::vector<std::uint64_t> hashes(documents.rows());
     parallel_for(hashes.size(), [&](std::size_t d) {
         hashes[d] =

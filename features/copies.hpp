@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "core/sparse_matrix.hpp"
+#include "core/matrix.hpp"
 #include "core/strings.hpp"
 
 namespace lexatlas {
@@ -13,7 +13,7 @@ class Copies {
 public:
     Copies() = default;
     /// Of rows that are equal.
-    explicit Copies(const SparseMatrix& documents);
+    explicit Copies(const Matrix& documents);
     /// So many documents, all distinct.
     static Copies none(std::size_t documents);
 

@@ -20,7 +20,7 @@ SharedRows SharedRows::cut_from(const Rows& all, Team& team) {
     return of(some_rows(all, first, last), sequence(last - first, first), team);
 }
 
-SparseMatrix SharedRows::gather(std::vector<Index> wanted, Team& team) const {
+Matrix SharedRows::gather(std::vector<Index> wanted, Team& team) const {
     if (team.alone()) return select_rows(own->host(), wanted);
     wanted = from_leader(team, [&] { return std::move(wanted); });
     std::vector<Index> places;
@@ -32,7 +32,7 @@ SparseMatrix SharedRows::gather(std::vector<Index> wanted, Team& team) const {
         rows.push_back(found - numbers.begin());
     }
 
-    std::vector<SparseMatrix> parts;
+    std::vector<Matrix> parts;
     std::vector<Index> order(wanted.size());
     Index next = 0;
     for (auto& [theirs, part] :
@@ -40,7 +40,7 @@ SparseMatrix SharedRows::gather(std::vector<Index> wanted, Team& team) const {
         for (const Index place : theirs) order[place] = next++;
         parts.push_back(std::move(part));
     }
-    return team.leads() ? select_rows(stack(parts), order) : SparseMatrix();
+    return team.leads() ? select_rows(stack(std::move(parts)), order) : Matrix();
 }
 
 }  // namespace lexatlas

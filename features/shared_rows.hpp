@@ -20,7 +20,7 @@ struct SharedRows {
     static SharedRows cut_from(const Rows& all, Team& team);
 
     /// The rows that the leader wants, on the leader.
-    [[nodiscard]] SparseMatrix gather(std::vector<Index> wanted, Team& team) const;
+    [[nodiscard]] Matrix gather(std::vector<Index> wanted, Team& team) const;
 };
 
 /// Each rank's values, put at the places that it gives for them.

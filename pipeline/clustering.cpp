@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "features/collection.hpp"
-#include "pipeline/batches.hpp"
 #include "pipeline/fields.hpp"
 #include "pipeline/identity.hpp"
 #include "som/map/learner.hpp"
@@ -23,26 +22,24 @@ Work forecast_of(const InputSize& size) {
 struct Points {
     SharedRows vectors{};
     Copies copies{};
-    std::size_t columns = 0;
-    Scaling scaling{};
+    Featurizer featurizer{};
     Geometry geometry{};
 };
 
 /// Equal embeddings are copies of a text, but equal measurements are only dense there.
-Points points_of(SparseMatrix vectors, const ClusterOptions& options, const std::string& source,
-                 Team& team) {
+Points points_of(Rows given, const ClusterOptions& options, const std::string& source, Team& team) {
     constexpr std::size_t most_features = std::size_t{1} << 26;
     const bool cosine = options.map.distance == Distance::cosine;
-    if (vectors.width > most_features) {
+    if (given->shape().width > most_features) {
         throw Error(
             fmt::format("{}: feature numbers reach {}, past a map's limit of {}; renumber them",
-                        source, vectors.width - 1, most_features));
+                        source, given->shape().width - 1, most_features));
     }
-    Points points{.copies = cosine ? Copies(vectors) : Copies::none(vectors.rows()),
-                  .columns = std::max<std::size_t>(vectors.width, 1) - 1,
-                  .scaling = {vectors, options.scale}};
-    vectors = points.scaling.apply(select_rows(vectors, points.copies.firsts()));
-    if (std::ranges::all_of(vectors.values, [](float value) { return value == 0; }))
+    Points points{.copies = cosine ? Copies(given->host()) : Copies::none(given->shape().rows),
+                  .featurizer = {given->host(), options.scale}};
+    Matrix vectors = select_rows(points.featurizer.apply(std::exchange(given, {}))->host(),
+                                 points.copies.firsts());
+    if (std::ranges::all_of(vectors.values(), [](float value) { return value == 0; }))
         throw Error(source +
                     ": all vectors are zero or no feature varies, so there is nothing to map");
     points.geometry = Geometry(vectors, options.map.distance);
@@ -52,7 +49,7 @@ Points points_of(SparseMatrix vectors, const ClusterOptions& options, const std:
 }
 
 void check_options(const ClusterOptions& options, const Reader& reader) {
-    if (!options.vectors.empty()) require_kind(reader, true);
+    if (!options.vectors.empty()) require_text(reader);
     if (!options.vectors.empty() || reader.holds_vectors()) return;
     if (options.map.distance != Distance::cosine || options.scale != ScaleKind::none)
         throw UsageError(
@@ -91,7 +88,7 @@ SparseCodebook word_codebook(const Mapping& mapping, const Witnesses& witnesses,
     const Neighbourhood near = mapping.model.grid().neighbourhood(0.7);
     std::vector<Index> units = witnesses.documents;
     for (Index& unit : units) unit = mapping.placements[unit].unit;
-    return Learner(host_rows(witnesses.vectors), near, Distance::cosine, device)
+    return Learner(host_rows(Matrix(witnesses.vectors)), near, Distance::cosine, device)
         .finish({.neighbourhood = near, .units = units});
 }
 
@@ -136,9 +133,8 @@ MappedCollection cluster(Input input, const ClusterOptions& options, Context& co
     Reader reader(input, LabelUse::optional, context.journal, context.seed);
     check_options(options, reader);
     const bool of_text = !reader.holds_vectors() && options.vectors.empty();
-    SparseMatrix given = options.vectors.empty()
-                             ? SparseMatrix()
-                             : read_vectors(options.vectors, std::nullopt, context);
+    Rows given =
+        options.vectors.empty() ? nullptr : read_vectors(options.vectors, nullptr, context);
     FeatureOptions features = options.features;
     features.may_quote = options.with_text;
     Collection collection = read_collection(reader, features,
@@ -158,13 +154,13 @@ MappedCollection cluster(Input input, const ClusterOptions& options, Context& co
                                             context.team),
                   .copies = std::move(collection.copies)};
     } else if (reader.holds_vectors()) {
-        points = points_of(copy_of(std::exchange(collection.vectors, {})->host()), options,
-                           reader.name(), context.team);
+        points =
+            points_of(std::exchange(collection.vectors, {}), options, reader.name(), context.team);
     } else {
-        require_a_vector_each(options.vectors, given.rows(), collection.records.size());
+        require_a_vector_each(options.vectors, given->shape().rows, collection.records.size());
         points = points_of(std::move(given), options, options.vectors.string(), context.team);
     }
-    begin_mapping(points.vectors, points.copies, options.map, context);
+    begin_mapping(points.vectors, points.copies, options.map, options.scale, context);
 
     Mapping mapping = make_map(points.vectors, points.copies, of_text, options.map, context);
     Witnesses witnesses = choose_witnesses(collection, points, of_text, context.team);
@@ -196,14 +192,13 @@ MappedCollection cluster(Input input, const ClusterOptions& options, Context& co
     if (options.with_text) atlas.texts = std::move(collection.texts);
     atlas.documents = std::move(collection.records);
     atlas.placements = std::move(mapping.placements);
-    return {
-        .map = TopicMap({.vectorizer = of_text ? std::move(collection.vectorizer) : std::nullopt,
-                         .columns = points.columns,
-                         .scaling = std::move(points.scaling),
-                         .geometry = std::move(points.geometry),
-                         .model = std::move(mapping.model),
-                         .labels = std::move(labels)}),
-        .atlas = std::move(atlas)};
+    return {.map = TopicMap(
+                {.featurizer = of_text ? Featurizer(std::move(collection.vectorizer).value())
+                                       : std::move(points.featurizer),
+                 .geometry = std::move(points.geometry),
+                 .model = std::move(mapping.model),
+                 .labels = std::move(labels)}),
+            .atlas = std::move(atlas)};
 }
 
 }  // namespace lexatlas

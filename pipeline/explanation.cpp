@@ -15,13 +15,12 @@ std::vector<Evidence> strongest(std::vector<Evidence> all, std::size_t count) {
 
 }  // namespace
 
-Explainer::Explainer(const LinearModel& model, const std::optional<Vectorizer>& vectorizer,
-                     const Scaling& scaling, std::size_t classes)
+Explainer::Explainer(const LinearModel& model, const Featurizer& featurizer, std::size_t classes)
     : model_(model),
-      vectorizer_(vectorizer),
-      scaling_(scaling),
+      vectorizer_(featurizer.words()),
+      scaling_(featurizer.scaling()),
       classes_(classes),
-      tokenizer_(vectorizer ? vectorizer->term_options() : TermOptions{}) {}
+      tokenizer_(vectorizer_ ? vectorizer_->term_options() : TermOptions{}) {}
 
 std::string Explainer::name_of(Index column) const {
     if (vectorizer_ && column < vectorizer_->terms().size())

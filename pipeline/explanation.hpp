@@ -2,8 +2,7 @@
 
 #include <optional>
 
-#include "features/columns/scaling.hpp"
-#include "features/tfidf/vectorizer.hpp"
+#include "features/featurizer.hpp"
 #include "svm/linear/linear_model.hpp"
 #include "tokenize/tokenizer.hpp"
 
@@ -18,8 +17,7 @@ struct Evidence {
 /// Says why a linear model decides as it does. One serves one thread.
 class Explainer {
 public:
-    Explainer(const LinearModel& model, const std::optional<Vectorizer>& vectorizer,
-              const Scaling& scaling, std::size_t classes);
+    Explainer(const LinearModel& model, const Featurizer& featurizer, std::size_t classes);
 
     /// The words of a text that speak most for a class, each with its share of the pairs and runs
     /// of characters that it is in. With no text: the features.

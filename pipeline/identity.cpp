@@ -12,12 +12,21 @@ bool matters(const Context& context) {
     return !context.checkpoint.folder().empty() || !context.team.alone();
 }
 
-/// A sum over the rows, so that it does not depend on which rank has which.
-std::uint64_t hash_of_rows(const SparseMatrix& rows, std::span<const Index> numbers) {
+/// A sum over the rows, so that it does not depend on which rank has which. Zeros count only where
+/// a scaling or centring has `filled` the rows in, so that it does not depend on their form either.
+std::uint64_t hash_of_rows(const Matrix& rows, std::span<const Index> numbers, bool filled) {
     std::vector<std::uint64_t> hashes(rows.rows());
     parallel_for(hashes.size(), [&](std::size_t r) {
-        const std::array<std::uint64_t, 3> parts{numbers[r], hash_of_items(rows.row(r).columns),
-                                                 hash_of_items(rows.row(r).values)};
+        SparseRow row = rows.row(r);
+        SparseMatrix entries;
+        if (rows.dense() && !filled) {
+            for (Index c = 0; c < row.size(); ++c) {
+                if (row.values[c] != 0) entries.push(c, row.values[c]);
+            }
+            row = {.columns = entries.columns, .values = entries.values};
+        }
+        const std::array<std::uint64_t, 3> parts{numbers[r], hash_of_items(row.columns),
+                                                 hash_of_items(row.values)};
         hashes[r] = hash_of_items<std::uint64_t>(parts);
     });
     return std::accumulate(hashes.begin(), hashes.end(), std::uint64_t{0});
@@ -51,8 +60,10 @@ void begin_training(const FitRequest& request, const StringList& fields, Context
     const TrainOptions& options = request.options;
     const SvmParameters& svm = options.svm;
     const SearchOptions search = options.search.value_or(SearchOptions());
-    begin({.data = hash_of(pack(hash_of_rows(examples.vectors->host(), sequence(examples.size())),
-                                examples.classes, examples.values, fields)),
+    begin({.data = hash_of(
+               pack(hash_of_rows(examples.features.joined()->host(), sequence(examples.size()),
+                                 options.scale != ScaleKind::none),
+                    examples.classes, examples.values, fields)),
            .options = hash_of(
                pack(context.seed, request.solver, request.class_weights, request.tuned_for_text,
                     options.solver, svm.type, svm.kernel.degree, svm.kernel.coef0, svm.nu,
@@ -64,15 +75,17 @@ void begin_training(const FitRequest& request, const StringList& fields, Context
 }
 
 void begin_mapping(const SharedRows& vectors, const Copies& copies, const MapOptions& options,
-                   Context& context) {
+                   ScaleKind scale, Context& context) {
     if (!matters(context)) return;
     const auto& [clusters, columns, rows, shape, distance, epochs, cohesion] = options;
     const std::uint64_t repeats = context.team.leads() ? hash_of_items<Index>(copies.kinds()) : 0;
-    begin({.data =
-               sum_all(context.team, repeats + hash_of_rows(vectors.own->host(), vectors.numbers)),
-           .options = hash_of(
-               pack(context.seed, clusters, columns, rows, shape, distance, epochs, cohesion))},
-          context);
+    begin(
+        {.data = sum_all(context.team, repeats + hash_of_rows(vectors.own->host(), vectors.numbers,
+                                                              scale != ScaleKind::none ||
+                                                                  distance == Distance::euclidean)),
+         .options = hash_of(
+             pack(context.seed, clusters, columns, rows, shape, distance, epochs, cohesion))},
+        context);
 }
 
 }  // namespace lexatlas

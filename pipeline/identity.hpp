@@ -17,6 +17,6 @@ void prepare_input(Input& input, const Context& context);
 /// `fields` are those that may tie the examples together.
 void begin_training(const FitRequest& request, const StringList& fields, Context& context);
 void begin_mapping(const SharedRows& vectors, const Copies& copies, const MapOptions& options,
-                   Context& context);
+                   ScaleKind scale, Context& context);
 
 }  // namespace lexatlas

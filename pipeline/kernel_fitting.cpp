@@ -53,7 +53,7 @@ FitOutcome fit_kernel_machine(const FitRequest& request, Context& context) {
     std::vector<Index> classes(examples.classes.columns.begin(), examples.classes.columns.end());
     classes.resize(examples.size());
     const TrainingSet data =
-        TrainingSet::sorted(examples.vectors, classes,
+        TrainingSet::sorted(examples.features.joined(), classes,
                             std::max<std::size_t>(examples.classes.width, 1), examples.values);
 
     SvmParameters parameters = options.svm;

@@ -94,7 +94,7 @@ std::vector<double> LibsvmProblem::validate_with_probabilities(const SvmParamete
     FoldDealer dealer(context.seed);
     const Folds dealt = deal_folds(set_, cell.type, folds, dealer);
     const auto rows_of = [&](std::span<const Index> rows) {
-        return host_rows(select_rows(set_.vectors->host(), rows));
+        return select_rows(set_.vectors, rows);
     };
     std::vector<double> predictions(set_.size());
     for (const std::vector<Index>& held_out : dealt) {

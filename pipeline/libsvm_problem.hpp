@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "features/collection.hpp"
-#include "svm/smo/fitting.hpp"
 #include "svm/libsvm/libsvm_model.hpp"
+#include "svm/smo/fitting.hpp"
 
 namespace lexatlas {
 

@@ -7,7 +7,6 @@
 
 #include "core/names.hpp"
 #include "core/statistics.hpp"
-#include "pipeline/batches.hpp"
 #include "svm/kernel/kernel_expansion.hpp"
 
 namespace lexatlas {
@@ -70,12 +69,10 @@ Predictor Predictor::load(const ModelReader& file) {
                                 file.path().string(), printable(file.kind()),
                                 file.kind() == Vectorizer::kind ? "vectorize --model" : "place"));
     }
-    Parts parts{.columns = file.settings()["columns"].count(),
-                .scaling = Scaling::load(file),
+    Parts parts{.featurizer = Featurizer::load(file),
                 .classes = file.strings("classes"),
                 .class_sizes = file.array<Index>("class_sizes"),
                 .training = file.settings()["training"]};
-    if (file.settings().find("features")) parts.vectorizer = Vectorizer::load(file);
     if (file.kind() == kernel_kind) {
         const KernelMachine& machine =
             parts.machine.emplace<KernelMachine>(KernelMachine::load(file));
@@ -113,9 +110,7 @@ bool Predictor::calibrated() const {
 
 void Predictor::save(OutputFile& file) const {
     ModelWriter writer{std::string(kind())};
-    if (parts_.vectorizer) parts_.vectorizer->save(writer);
-    writer.set("columns", parts_.columns);
-    parts_.scaling.save(writer);
+    parts_.featurizer.save(writer);
     if (const auto* scoring = std::get_if<ScoringMachine>(&parts_.machine)) {
         scoring->scorer->save(writer);
         scoring->rule.save(writer);
@@ -130,23 +125,23 @@ void Predictor::save(OutputFile& file) const {
 
 Json Predictor::describe() const {
     const auto* scoring = std::get_if<ScoringMachine>(&parts_.machine);
-    return Json::Object{{"kind", kind()},
-                        {"machine", scoring ? scoring->scorer->settings()
-                                            : std::get<KernelMachine>(parts_.machine).settings()},
-                        {"training", parts_.training},
-                        {"calibrated", calibrated()},
-                        {"multi_label", multi_label()},
-                        {"features", parts_.vectorizer ? parts_.vectorizer->settings() : Json()},
-                        {"columns", parts_.vectorizer ? Json() : Json(parts_.columns)},
-                        {"scale", name_of(parts_.scaling.kind())},
-                        {"classes", parts_.classes.items()}};
+    return Json::Object{
+        {"kind", kind()},
+        {"machine", scoring ? scoring->scorer->settings()
+                            : std::get<KernelMachine>(parts_.machine).settings()},
+        {"training", parts_.training},
+        {"calibrated", calibrated()},
+        {"multi_label", multi_label()},
+        {"features", parts_.featurizer.words() ? parts_.featurizer.words()->settings() : Json()},
+        {"columns", parts_.featurizer.words() ? Json() : Json(parts_.featurizer.columns())},
+        {"scale", name_of(parts_.featurizer.scaling().kind())},
+        {"classes", parts_.classes.items()}};
 }
 
 std::vector<std::vector<Evidence>> Predictor::strongest_terms(std::size_t count) const {
     const LinearModel* model = linear_model();
     if (!model) return {};
-    return Explainer(*model, parts_.vectorizer, parts_.scaling, classes().size())
-        .strongest_terms(count);
+    return Explainer(*model, parts_.featurizer, classes().size()).strongest_terms(count);
 }
 
 Prediction Predictor::prior(std::size_t top) const {
@@ -160,8 +155,9 @@ Prediction Predictor::prior(std::size_t top) const {
     return prediction;
 }
 
-std::vector<Prediction> Predictor::predict_rows(const Rows& vectors, std::size_t top,
+std::vector<Prediction> Predictor::predict_rows(const Features& features, std::size_t top,
                                                 Context& context) const {
+    const Rows vectors = features.joined();
     std::vector<Prediction> predictions(vectors->shape().rows);
     if (const auto* scoring = std::get_if<ScoringMachine>(&parts_.machine)) {
         scoring->scorer->score(
@@ -181,7 +177,7 @@ std::vector<Prediction> Predictor::predict_rows(const Rows& vectors, std::size_t
                 context);
     }
     for (std::size_t d = 0;
-         d < predictions.size() && parts_.vectorizer && !parts_.class_sizes.empty(); ++d) {
+         d < predictions.size() && parts_.featurizer.words() && !parts_.class_sizes.empty(); ++d) {
         if (vectors->host().row(d).empty()) predictions[d] = prior(top);
     }
     return predictions;
@@ -194,19 +190,12 @@ void Predictor::predict(const Input& input, const PredictOptions& options, const
             "--explain needs a linear model, and this one has a kernel; train it with --solver "
             "linear");
     Reader reader(input, options.labels, context.journal, context.seed);
-    require_kind(reader, parts_.vectorizer.has_value());
-    require_columns(reader, parts_.columns);
-    const auto to_rows = [&](DocumentBatch& batch) {
-        return parts_.vectorizer ? parts_.vectorizer->transform(batch.texts)
-                                 : std::move(batch.vectors);
-    };
-    for_each_large_batch(reader, to_rows, [&](DocumentBatch batch) {
-        const Rows vectors = host_rows(parts_.scaling.apply(std::exchange(batch.vectors, {})));
-        std::vector<Prediction> predictions = predict_rows(vectors, options.top, context);
+    parts_.featurizer.stream(reader, [&](const DocumentBatch& batch, const Features& features) {
+        const Rows vectors = features.joined();
+        std::vector<Prediction> predictions = predict_rows(features, options.top, context);
         parallel_ranges(
             options.explain ? predictions.size() : 0, [&](std::size_t first, std::size_t last) {
-                Explainer explainer(*linear_model(), parts_.vectorizer, parts_.scaling,
-                                    classes().size());
+                Explainer explainer(*linear_model(), parts_.featurizer, classes().size());
                 for (std::size_t d = first; d < last; ++d) {
                     predictions[d].words =
                         explainer.explain(batch.texts.empty() ? "" : batch.texts[d],

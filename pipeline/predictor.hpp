@@ -5,8 +5,7 @@
 #include <variant>
 
 #include "corpora/source.hpp"
-#include "features/columns/scaling.hpp"
-#include "features/tfidf/vectorizer.hpp"
+#include "features/featurizer.hpp"
 #include "pipeline/explanation.hpp"
 #include "svm/selection/decision_rule.hpp"
 #include "svm/smo/kernel_machine.hpp"
@@ -46,9 +45,7 @@ public:
     using Sink = std::function<void(const DocumentBatch&, std::span<const Prediction>)>;
 
     struct Parts {
-        std::optional<Vectorizer> vectorizer{};  ///< Empty where the input is vectors.
-        std::size_t columns = 0;                 ///< Of the vectors that were given for training.
-        Scaling scaling{};
+        Featurizer featurizer{};
         std::variant<KernelMachine, ScoringMachine> machine{};
         StringList classes{};  ///< Empty for regression.
         std::vector<Index> class_sizes{};
@@ -77,7 +74,7 @@ public:
 private:
     [[nodiscard]] std::string_view kind() const;
     [[nodiscard]] const LinearModel* linear_model() const;
-    [[nodiscard]] std::vector<Prediction> predict_rows(const Rows& vectors, std::size_t top,
+    [[nodiscard]] std::vector<Prediction> predict_rows(const Features& features, std::size_t top,
                                                        Context& context) const;
     [[nodiscard]] Prediction prior(std::size_t top) const;
 

@@ -49,7 +49,7 @@ Plan plan_linear(const FitRequest& request, Context& context) {
               .name = "Linear SVM",
               .facts = {{"loss", name_of(options.loss)}, {"tolerance", tolerance}}};
     // The more there is to learn from, the less C matters and the more trying it costs.
-    const bool small = examples.vectors->shape().nonzeros * examples.outputs() < 100'000'000;
+    const bool small = examples.features.shape().nonzeros * examples.outputs() < 100'000'000;
     std::vector<double> costs{options.cost.value_or(1)};
     if (!options.cost && small) costs = {1, 0.25, 4};
     const bool blends = request.tuned_for_text && !examples.multi_label;
@@ -68,7 +68,8 @@ Plan plan_with_kernel(const FitRequest& request, Context& context) {
     const bool has_gamma = kernel.type != KernelType::linear;
     double gamma = 0;
     if (has_gamma)
-        gamma = options.gamma ? *options.gamma : scale_gamma(request.examples.vectors->host());
+        gamma = options.gamma ? *options.gamma
+                              : scale_gamma(request.examples.features.joined()->host());
     const KernelTraining training{
         .kernel = kernel, .method = options.method, .tolerance = options.tolerance};
     Plan plan{

@@ -6,7 +6,6 @@
 #include "core/random.hpp"
 #include "core/statistics.hpp"
 #include "features/collection.hpp"
-#include "pipeline/batches.hpp"
 
 namespace lexatlas {
 namespace {
@@ -52,13 +51,14 @@ std::string_view unguarded(std::string_view cell) {
 
 }  // namespace
 
-SparseMatrix read_vectors(const Path& path, std::optional<std::size_t> columns, Context& context) {
+Rows read_vectors(const Path& path, const Featurizer* featurizer, Context& context) {
     Reader reader({.paths = {path}}, LabelUse::ignored, context.journal, context.seed);
     if (!reader.holds_vectors())
         throw Error(path.string() +
                     ": holds no vectors; --vectors takes .npy, .npz or LIBSVM data");
-    if (columns) require_columns(reader, *columns);
-    return copy_of(read_collection(reader, {}, {}, context).vectors->host());
+    return (featurizer ? read_collection(reader, *featurizer)
+                       : read_collection(reader, {}, {}, context))
+        .vectors;
 }
 
 void require_a_vector_each(const Path& path, std::size_t vectors, std::size_t documents) {
@@ -75,26 +75,20 @@ TopicMap TopicMap::load(const ModelReader& file) {
                         file.path().string()));
     }
     const Geometry geometry = Geometry::load(file);
-    Parts parts{.vectorizer = file.settings().find("features")
-                                  ? std::optional(Vectorizer::load(file))
-                                  : std::nullopt,
-                .columns = file.settings()["columns"].count(),
-                .scaling = Scaling::load(file),
+    Parts parts{.featurizer = Featurizer::load(file),
                 .geometry = geometry,
                 .model = MapModel::load(file, geometry.distance()),
                 .labels = file.strings("clusters.labels")};
-    file.require(
-        parts.labels.size() == parts.model.rule().clusters() &&
-            (!parts.vectorizer || parts.vectorizer->terms().size() == parts.model.rule().terms()),
-        "map");
+    const auto& words = parts.featurizer.words();
+    file.require(parts.labels.size() == parts.model.rule().clusters() &&
+                     (!words || words->terms().size() == parts.model.rule().terms()),
+                 "map");
     return TopicMap(std::move(parts));
 }
 
 void TopicMap::save(OutputFile& file) const {
     ModelWriter writer{std::string(kind)};
-    if (parts_.vectorizer) parts_.vectorizer->save(writer);
-    writer.set("columns", parts_.columns);
-    parts_.scaling.save(writer);
+    parts_.featurizer.save(writer);
     parts_.geometry.save(writer);
     parts_.model.save(writer);
     writer.add("clusters.labels", parts_.labels);
@@ -102,26 +96,25 @@ void TopicMap::save(OutputFile& file) const {
 }
 
 Json TopicMap::describe() const {
-    return Json::Object{{"kind", kind},
-                        {"grid", grid().to_json()},
-                        {"distance", name_of(parts_.geometry.distance())},
-                        {"usual_fit", parts_.model.usual_fit()},
-                        {"features", parts_.vectorizer ? parts_.vectorizer->settings() : Json()},
-                        {"clusters", parts_.labels.items()}};
+    return Json::Object{
+        {"kind", kind},
+        {"grid", grid().to_json()},
+        {"distance", name_of(parts_.geometry.distance())},
+        {"usual_fit", parts_.model.usual_fit()},
+        {"features", featurizer().words() ? featurizer().words()->settings() : Json()},
+        {"clusters", parts_.labels.items()}};
 }
 
-SparseMatrix TopicMap::vectors_of(const DocumentBatch& batch, const std::string& source) const {
-    if (parts_.vectorizer) return parts_.vectorizer->transform(batch.texts);
-    SparseMatrix vectors = parts_.scaling.apply(batch.vectors);
+Rows TopicMap::points_of(const Rows& rows, const std::string& source) const {
+    if (featurizer().words()) return rows;
     const std::size_t width = parts_.model.rule().terms();
-    if (vectors.width > width) {
+    if (rows->shape().width > width) {
         throw Error(
             fmt::format("{}: has feature {}, but the map's end at {}; give it vectors like "
                         "those that it was made from",
-                        source, vectors.width - 1, width - 1));
+                        source, rows->shape().width - 1, width - 1));
     }
-    vectors.width = width;
-    return parts_.geometry.apply(std::move(vectors));
+    return host_rows(parts_.geometry.apply(widened(rows->host(), width)));
 }
 
 void TopicMap::place(const Input& input, const Path& vectors, const Sink& sink,
@@ -129,36 +122,36 @@ void TopicMap::place(const Input& input, const Path& vectors, const Sink& sink,
     const MapModel& model = parts_.model;
     Reader reader(input, LabelUse::ignored, context.journal, context.seed);
     DriftWatch drift(model, reader.name(), context.journal);
-    const auto place_rows = [&](DocumentBatch batch) {
-        const std::vector<Index> clusters = model.rule().judge(batch.vectors);
-        const Rows rows = host_rows(std::move(batch.vectors));
-        const Placements placements = model.place(rows, clusters, context.coordinator);
-        sink(batch.records, placements);
+    const auto place_points = [&](const Records& records, const Rows& points) {
+        const Placements placements =
+            model.place(points, model.rule().judge(points->host()), context.coordinator);
+        sink(records, placements);
         drift.add(placements);
     };
     if (vectors.empty()) {
-        require_kind(reader, is_of_text());
-        require_columns(reader, parts_.columns);
-        for_each_large_batch(
-            reader, [&](DocumentBatch& batch) { return vectors_of(batch, reader.name()); },
-            place_rows);
-    } else {
-        if (is_of_text())
-            throw UsageError("--vectors: this map was made from texts alone; leave the option out");
-        DocumentBatch all{.vectors = read_vectors(vectors, parts_.columns, context)};
-        reader.stream([&](DocumentBatch batch) {
-            return [&, records = std::move(batch.records)] { all.records.append(records); };
+        featurizer().stream(reader, [&](const DocumentBatch& batch, const Features& features) {
+            place_points(batch.records, points_of(features.joined(), reader.name()));
         });
-        require_a_vector_each(vectors, all.vectors.rows(), all.records.size());
-        all.vectors = vectors_of(all, vectors.string());
-        place_rows(std::move(all));
+    } else {
+        if (featurizer().words())
+            throw UsageError("--vectors: this map was made from texts alone; leave the option out");
+        const Rows given = read_vectors(vectors, &featurizer(), context);
+        Records all;
+        reader.stream([&](DocumentBatch batch) {
+            return [&, records = std::move(batch.records)] { all.append(records); };
+        });
+        require_a_vector_each(vectors, given->shape().rows, all.size());
+        place_points(all, points_of(given, vectors.string()));
     }
     drift.check();
 }
 
 void TopicMap::label(DocumentBatch& batch, const std::string& source) const {
+    Matrix given = batch.vectors;
+    const Rows points = points_of(host_rows(featurizer().apply(batch)), source);
+    batch.vectors = std::move(given);
     batch.records.labels.clear();
-    for (const Index cluster : parts_.model.rule().judge(vectors_of(batch, source)))
+    for (const Index cluster : parts_.model.rule().judge(points->host()))
         batch.records.labels.push_back(cluster == no_index ? "" : parts_.labels[cluster]);
 }
 

@@ -3,8 +3,7 @@
 #include <functional>
 
 #include "corpora/reader.hpp"
-#include "features/columns/scaling.hpp"
-#include "features/tfidf/vectorizer.hpp"
+#include "features/featurizer.hpp"
 #include "som/map/geometry.hpp"
 #include "som/map_model.hpp"
 
@@ -19,10 +18,8 @@ public:
     using Sink = std::function<void(const Records&, const Placements&)>;
 
     struct Parts {
-        std::optional<Vectorizer> vectorizer{};  ///< Empty for a map of given vectors,
-        std::size_t columns = 0;                 ///< which have so many columns,
-        Scaling scaling{};                       ///< and go through these two.
-        Geometry geometry{};
+        Featurizer featurizer{};
+        Geometry geometry{};  ///< For given vectors.
         MapModel model;
         StringList labels{};
     };
@@ -41,22 +38,21 @@ public:
     /// Takes the clusters' labels from a CSV file that map.html has exported: `cluster,label,name`.
     void rename(const Path& names);
 
-    [[nodiscard]] bool is_of_text() const { return parts_.vectorizer.has_value(); }
-    [[nodiscard]] std::size_t columns() const { return parts_.columns; }
+    [[nodiscard]] const Featurizer& featurizer() const { return parts_.featurizer; }
     [[nodiscard]] const Grid& grid() const { return parts_.model.grid(); }
     [[nodiscard]] const StringList& cluster_labels() const { return parts_.labels; }
     [[nodiscard]] Json describe() const;
 
 private:
-    [[nodiscard]] SparseMatrix vectors_of(const DocumentBatch& batch,
-                                          const std::string& source) const;
+    /// The featurizer's rows, as the map sees them.
+    [[nodiscard]] Rows points_of(const Rows& rows, const std::string& source) const;
 
     Parts parts_;
 };
 
-/// All rows of a file of vectors that is to have one for each document, and perhaps so many
-/// columns.
-SparseMatrix read_vectors(const Path& path, std::optional<std::size_t> columns, Context& context);
+/// All rows of a file of vectors that is to have one for each document: as they are, or as a
+/// featurizer sees them.
+Rows read_vectors(const Path& path, const Featurizer* featurizer, Context& context);
 
 /// Throws unless there are as many.
 void require_a_vector_each(const Path& path, std::size_t vectors, std::size_t documents);

@@ -5,14 +5,14 @@
 #include "core/csv_row.hpp"
 #include "core/names.hpp"
 #include "features/collection.hpp"
-#include "pipeline/batches.hpp"
+#include "features/featurizer.hpp"
 #include "pipeline/fields.hpp"
 #include "pipeline/fitting.hpp"
 #include "pipeline/identity.hpp"
 #include "pipeline/targets.hpp"
 #include "pipeline/topic_map.hpp"
-#include "svm/smo/fitting.hpp"
 #include "svm/linear/linear_trainer.hpp"
+#include "svm/smo/fitting.hpp"
 
 namespace lexatlas {
 namespace {
@@ -56,7 +56,7 @@ std::vector<double> class_weights(const TrainOptions& options, const Targets& ta
 Examples examples_of(const Rows& vectors, const Targets& targets, std::span<const double> weights) {
     const bool all = targets.documents.size() == vectors->shape().rows;
     Examples examples{
-        .vectors = all ? vectors : host_rows(select_rows(vectors->host(), targets.documents)),
+        .features = Features::of(all ? vectors : select_rows(vectors, targets.documents)),
         .classes = targets.classes,
         .values = targets.values,
         .weights = std::vector<float>(targets.documents.size(), weights.empty() ? 1 : 0),
@@ -91,7 +91,7 @@ void check_classes(const Targets& targets, Solver solver, const std::string& sou
 
 Ties ties_of(const Examples& examples, const Targets& targets, const Records& records,
              const Input& input, const TrainOptions& options, Journal& journal) {
-    Ties ties{.copies = Copies(examples.vectors->host()).kinds()};
+    Ties ties{.copies = Copies(examples.features.joined()->host()).kinds()};
     if (!options.group_field.empty()) {
         const StringList values = field_values(records, input, options.group_field);
         StringSet groups;
@@ -159,8 +159,7 @@ Training train(Input input, const TrainOptions& options, Context& context) {
         .forecast = [&](const InputSize& size) { return forecast_of(options, asked, tuned, size); },
         .sample_texts = options.find_suspects};
     if (const TopicMap* map = options.labels_from) {
-        require_kind(reader, map->is_of_text());
-        require_columns(reader, map->columns());
+        map->featurizer().check(reader);
         plan.prepare = [&, map](DocumentBatch& batch) { map->label(batch, reader.name()); };
     }
     Collection collection = read_collection(reader, options.features, plan, context);
@@ -168,19 +167,19 @@ Training train(Input input, const TrainOptions& options, Context& context) {
     const Targets targets = read_targets(collection.records, type, reader.name(), context.journal);
     const std::vector<double> weights = class_weights(options, targets);
     Examples examples = examples_of(std::exchange(collection.vectors, {}), targets, weights);
-    const DeviceRows::Shape shape = examples.vectors->shape();
+    const DeviceRows::Shape shape = examples.features.shape();
     const bool like_text = tuned || examples.multi_label ||
                            (shape.width > 1000 && 20 * shape.nonzeros < shape.rows * shape.width);
     const Solver solver = asked.value_or(like_text ? Solver::linear : Solver::smo);
     note_unused_options(options, solver, context.journal);
     check_classes(targets, solver, reader.name(), context.journal);
-    Predictor::Parts parts{
-        .vectorizer = std::move(collection.vectorizer),
-        .columns = reader.holds_vectors() ? std::max<std::size_t>(shape.width, 1) - 1 : 0,
-        .classes = targets.names};
-    if (options.scale != ScaleKind::none) {
-        parts.scaling = Scaling(examples.vectors->host(), options.scale);
-        examples.vectors = host_rows(parts.scaling.apply(examples.vectors->host()));
+    Predictor::Parts parts{.classes = targets.names};
+    if (collection.vectorizer) {
+        parts.featurizer = Featurizer(std::move(*collection.vectorizer));
+    } else {
+        const Rows given = examples.features.joined();
+        parts.featurizer = Featurizer(given->host(), options.scale);
+        examples.features = Features::of(parts.featurizer.apply(given));
     }
 
     const FitRequest request{.options = options,
@@ -200,10 +199,9 @@ Training train(Input input, const TrainOptions& options, Context& context) {
 
     std::string summary =
         fmt::format("{}, on {}\n", outcome.description, counted(examples.size(), "example"));
-    if (parts.vectorizer) {
-        if (!outcome.feature_weights.empty()) parts.vectorizer->reweigh(outcome.feature_weights);
-        summary += describe_terms(*parts.vectorizer, !outcome.feature_weights.empty());
-    }
+    if (!outcome.feature_weights.empty()) parts.featurizer.reweigh(outcome.feature_weights);
+    if (const auto& words = parts.featurizer.words())
+        summary += describe_terms(*words, !outcome.feature_weights.empty());
     if (!outcome.estimate.empty()) summary += outcome.estimate + '\n';
     if (!outcome.estimate.empty() && tuned && options.time_field.empty() &&
         options.group_field.empty())

@@ -3,8 +3,8 @@
 #include <map>
 #include <optional>
 
-#include "features/options.hpp"
 #include "features/columns/scaling.hpp"
+#include "features/options.hpp"
 #include "svm/lssvm/least_squares.hpp"
 #include "svm/selection/search.hpp"
 

@@ -8,7 +8,6 @@
 #include "corpora/vectors/libsvm_lines.hpp"
 #include "corpora/vectors/npz_file.hpp"
 #include "features/collection.hpp"
-#include "pipeline/batches.hpp"
 #include "tokenize/tokenizer.hpp"
 
 namespace lexatlas {
@@ -46,7 +45,7 @@ void write_libsvm(const SparseMatrix& vectors, const StringList& labels, const S
 
 void write_tokens(const Input& input, OutputFile& file, Context& context) {
     Reader reader(input, LabelUse::ignored, context.journal, context.seed);
-    require_kind(reader, true);
+    require_text(reader);
     reader.stream([&](const DocumentBatch& batch) {
         Tokenizer tokenizer;
         std::string text;
@@ -71,13 +70,13 @@ VectorFiles::VectorFiles(const Path& path, JobFiles& files) : vectors(files.writ
 void write_vectors(const Input& input, const FeatureOptions& options, const Path& model,
                    const VectorFiles& files, Context& context) {
     Reader reader(input, LabelUse::optional, context.journal, context.seed);
-    require_kind(reader, true);
+    require_text(reader);
     const Collection collection =
-        !model.empty() ? read_collection(reader, Vectorizer::load(ModelReader(model)))
+        !model.empty() ? read_collection(reader, Featurizer::load_for_text(ModelReader(model)))
                        : read_collection(reader, options, {}, context);
 
     const double start = context.journal.now();
-    const SparseMatrix& vectors = collection.vectors->host();
+    const SparseMatrix& vectors = collection.vectors->host().sparse();
     StringList labels;
     std::size_t unlabelled = 0;
     for (std::size_t d = 0; d < vectors.rows(); ++d) {

@@ -76,7 +76,7 @@ Placements MapModel::place(const Rows& vectors, std::span<const Index> clusters,
             std::ranges::copy(found.second, &matches.second[first]);
             std::ranges::copy(found.cosine, &matches.cosine[first]);
         });
-    const SparseMatrix& rows = vectors->host();
+    const Matrix& rows = vectors->host();
     Placements placements(clusters.size());
     parallel_for(placements.size(), [&](std::size_t d) {
         const Index unit = matches.best[d];

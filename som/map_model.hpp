@@ -1,8 +1,8 @@
 #pragma once
 
 #include "compute/ops/device.hpp"
-#include "som/topics/cluster_rule.hpp"
 #include "som/map/training.hpp"
+#include "som/topics/cluster_rule.hpp"
 
 namespace lexatlas {
 

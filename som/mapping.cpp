@@ -37,7 +37,7 @@ Grid choose_grid(const MapOptions& options, std::size_t documents, std::size_t c
 bool counts_things(const SharedRows& vectors, Team& team) {
     const auto negative = [](float value) { return value < 0; };
     return 10 * vectors.shape.nonzeros < vectors.shape.rows * vectors.shape.width &&
-           sum_all(team, std::ranges::count_if(vectors.own->host().values, negative)) == 0;
+           sum_all(team, std::ranges::count_if(vectors.own->host().values(), negative)) == 0;
 }
 
 /// Clusters are found by the leader, on as many documents as they need.

@@ -10,7 +10,7 @@ namespace lexatlas {
 
 /// Labelled rows for the machines that score each class against the rest.
 struct Examples {
-    Rows vectors{};
+    Features features{};
     /// Rows x classes: those that each row has, at least one. For regression there are no classes,
     SparseMatrix classes{};
     std::vector<double> values{};  ///< but these.

@@ -6,8 +6,8 @@
 
 #include "apps/cli/libsvm_flags.hpp"
 #include "apps/cli/verbs.hpp"
-#include "corpora/vectors/libsvm_lines.hpp"
 #include "corpora/io/text.hpp"
+#include "corpora/vectors/libsvm_lines.hpp"
 #include "views/search_views.hpp"
 
 namespace lexatlas::cli {

@@ -117,7 +117,8 @@ void run_inspect(Arguments arguments) {
     if (file.kind() == TopicMap::kind) {
         description = TopicMap::load(file).describe().members();
     } else if (file.kind() == Vectorizer::kind) {
-        description = {{"kind", file.kind()}, {"features", Vectorizer::load(file).settings()}};
+        description = {{"kind", file.kind()},
+                       {"features", Featurizer::load_for_text(file).words().value().settings()}};
     } else {
         description = predictor.emplace(Predictor::load(file)).describe().members();
     }

@@ -95,6 +95,13 @@ void bind_data(nb::module_& module) {
                                                      .columns = vector_of(columns),
                                                      .values = vector_of(values)}};
                     })
+        .def_static(
+            "of_dense",
+            [](std::size_t width, const Array<float>& values) {
+                return Documents{
+                    .dense = {.width = width, .values = {values.data(), values.size()}}};
+            },
+            nb::arg(), nb::arg().noconvert(), nb::keep_alive<0, 2>())
         .def_rw("labels", &Documents::labels);
     nb::class_<Answers>(module, "Answers")
         .def_ro("classes", &Answers::classes)

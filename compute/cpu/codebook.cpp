@@ -35,7 +35,7 @@ public:
     const float* spread(const SparseRow& postings, std::span<const Index> winners) {
         for (std::size_t i = 0; i < postings.size(); ++i) {
             const Index unit = winners[postings.columns[i]];
-            if (unit == no_index) continue;
+            if (unit == no_index || postings.values[i] == 0) continue;
             if (sums_[unit] == 0) hit_.push_back(unit);
             sums_[unit] += postings.values[i];
         }
@@ -98,14 +98,14 @@ public:
         : owner_(documents),
           documents_(documents->host()),
           postings_(transpose(documents_)),
-          tile_size_(documents_.width * tile_units),
+          tile_size_(documents_.width() * tile_units),
           tiles_(divide_up(units, tile_units) * tile_size_) {}
 
     void learn_from(const Rows& rows) override { postings_ = transpose(rows->host()); }
 
     void rebuild(std::span<const Index> drawn_winners, const Neighbourhood& neighbourhood,
                  Thinning thinning) override {
-        std::vector<Index> winners(postings_.width, no_index);
+        std::vector<Index> winners(postings_.width(), no_index);
         for (Index i = 0; i < drawn_winners.size(); ++i)
             winners[thinning.document(i)] = drawn_winners[i];
         units_ = neighbourhood.units();
@@ -182,8 +182,8 @@ private:
     }
 
     Rows owner_;
-    const SparseMatrix& documents_;
-    SparseMatrix postings_;
+    const Matrix& documents_;
+    Matrix postings_;
     std::size_t tile_size_;
     Buffer<Bfloat16> tiles_;
     std::size_t units_ = 0;

@@ -39,7 +39,7 @@ private:
     std::unique_ptr<TermCounter> make_counter() override { return cpu::make_counter(); }
     Rows hold(const Rows& rows) override { return rows; }
     Rows weigh(const Rows& counts, const Weighting& weighting) override {
-        return host_rows(cpu::weigh(copy_of(counts->host()), weighting));
+        return host_rows(cpu::weigh(copy_of(counts->host().sparse()), weighting));
     }
 
     std::unique_ptr<Codebook> make_codebook(const Rows& documents, std::size_t units) override {

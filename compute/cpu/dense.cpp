@@ -15,7 +15,7 @@ constexpr std::size_t depth = 256;
 
 /// Copies rows to where the inner loop wants them: in `group`s, each column by column, padded with
 /// zeros.
-void pack(const DenseView& part, std::size_t group, double* packed) {
+void pack(const DoubleView& part, std::size_t group, double* packed) {
     for (std::size_t first = 0; first < part.rows; first += group, packed += group * part.columns) {
         const std::size_t count = std::min(group, part.rows - first);
         if (count < group) std::fill_n(packed, group * part.columns, 0.0);
@@ -25,7 +25,8 @@ void pack(const DenseView& part, std::size_t group, double* packed) {
     }
 }
 
-void add_tile_products(double factor, const DenseView& a, const DenseView& b, const DenseView& c) {
+void add_tile_products(double factor, const DoubleView& a, const DoubleView& b,
+                       const DoubleView& c) {
     thread_local Buffer<double> left(tile * depth);
     thread_local Buffer<double> right(tile * depth);
     for (std::size_t k = 0; k < a.columns; k += depth) {
@@ -48,8 +49,8 @@ void add_tile_products(double factor, const DenseView& a, const DenseView& b, co
 
 class CpuDenseOps final : public DenseOps {
 public:
-    DenseMatrix make(std::size_t rows, std::size_t columns,
-                     std::span<const double> values) override {
+    DoubleMatrix make(std::size_t rows, std::size_t columns,
+                      std::span<const double> values) override {
         const auto memory = std::make_shared<Buffer<double>>(values.begin(), values.end());
         memory->resize(rows * columns);
         if (values.empty())
@@ -62,11 +63,11 @@ public:
                  .row_step = static_cast<std::ptrdiff_t>(columns)},
                 memory};
     }
-    std::vector<double> read(const DenseMatrix& matrix) override {
+    std::vector<double> read(const DoubleMatrix& matrix) override {
         return {matrix.data, matrix.data + matrix.rows * matrix.columns};
     }
 
-    void add_products(double factor, const DenseView& a, const DenseView& b, const DenseView& c,
+    void add_products(double factor, const DoubleView& a, const DoubleView& b, const DoubleView& c,
                       bool lower) override {
         // A row or two is not worth packing the other side for.
         if (a.rows <= 2 && a.column_step == 1 && b.column_step == 1) {
@@ -88,9 +89,9 @@ public:
         });
     }
 
-    void add_gram(const Rows& x, std::span<const double> weights, const DenseView& c) override {
+    void add_gram(const Rows& x, std::span<const double> weights, const DoubleView& c) override {
         constexpr std::size_t chunk = 2048;
-        const SparseMatrix& matrix = x->host();
+        const SparseMatrix& matrix = x->host().sparse();
         const bool sparse = 5 * matrix.nonzeros() < matrix.rows() * matrix.width;
         for (std::size_t r = 0; sparse && r < matrix.rows(); ++r) {
             const SparseRow row = matrix.row(r);
@@ -101,7 +102,8 @@ public:
             }
         }
         for (std::size_t first = 0; !sparse && first < matrix.rows(); first += chunk) {
-            const DenseMatrix part = make(std::min(chunk, matrix.rows() - first), matrix.width, {});
+            const DoubleMatrix part =
+                make(std::min(chunk, matrix.rows() - first), matrix.width, {});
             parallel_for(part.rows, [&](std::size_t r) {
                 const SparseRow row = matrix.row(first + r);
                 const double scale = std::sqrt(weights[first + r]);
@@ -112,13 +114,13 @@ public:
         }
     }
 
-    void change_diagonal(const DenseView& a, double factor,
+    void change_diagonal(const DoubleView& a, double factor,
                          std::span<const double> values) override {
         for (std::size_t i = 0; i < values.size(); ++i)
             *a.at(i, i) = *a.at(i, i) * factor + values[i];
     }
 
-    void factor_tile(const DenseView& a) override {
+    void factor_tile(const DoubleView& a) override {
         for (std::size_t i = 0; i < a.rows; ++i) {
             for (std::size_t j = 0; j <= i; ++j) {
                 double rest = *a.at(i, j);
@@ -128,7 +130,7 @@ public:
         }
     }
 
-    void solve_tile(const DenseView& l, const DenseView& x) override {
+    void solve_tile(const DoubleView& l, const DoubleView& x) override {
         // By columns of l, so that each step is one loop that the compiler can widen.
         std::array<double, tile * tile> columns{};
         for (std::size_t j = 0; j < l.rows; ++j) {
@@ -145,7 +147,7 @@ public:
         });
     }
 
-    std::vector<double> row_squares(const DenseView& a) override {
+    std::vector<double> row_squares(const DoubleView& a) override {
         std::vector<double> squares(a.rows);
         parallel_for(a.rows, [&](std::size_t r) {
             for (std::size_t c = 0; c < a.columns; ++c) squares[r] += *a.at(r, c) * *a.at(r, c);

@@ -29,7 +29,7 @@ public:
         });
     }
 
-    void evaluate(const Kernel& kernel, const DenseView& values) override {
+    void evaluate(const Kernel& kernel, const DoubleView& values) override {
         parallel_ranges(values.rows, [&](std::size_t first, std::size_t last) {
             Buffer<float> line(stride_);
             for (std::size_t i = first; i < last; ++i) {

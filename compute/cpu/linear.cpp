@@ -28,7 +28,7 @@ class Block {
 public:
     Block(const LinearTask& task, std::size_t first, std::span<const float> squares)
         : task_(task),
-          rows_(task.rows->host()),
+          rows_(task.rows->host().sparse()),
           first_(first),
           count_(std::min(lanes, task.columns.size() - first)),
           weights_(rows_.width + 1, Lanes{}),
@@ -113,7 +113,7 @@ private:
 }  // namespace
 
 LinearFit fit_linear(const LinearTask& task, std::size_t memory) {
-    const SparseMatrix& rows = task.rows->host();
+    const SparseMatrix& rows = task.rows->host().sparse();
     const std::size_t block_bytes =
         rows.width * sizeof(Lanes) + rows.rows() * sizeof(simd::DualExample);
     if (block_bytes > memory) {

@@ -16,20 +16,24 @@ float length_of(const SparseRow& row) {
     return static_cast<float>(std::sqrt(squared_norm(row)));
 }
 
+SparseMatrix postings_of(const Matrix& rows) {
+    return rows.dense() ? transpose(sparse_copy(rows)) : transpose(rows.sparse());
+}
+
 class GivenMeasurer final : public Measurer {
 public:
     explicit GivenMeasurer(Rows rows) : owner_(std::move(rows)), rows_(owner_->host()) {}
 
     void measure(std::span<const Index> rows, std::span<float* const> lines) const override {
         for (std::size_t i = 0; i < rows.size(); ++i) {
-            std::fill_n(lines[i], round_up(rows_.width, simd::padding), 0.0F);
+            std::fill_n(lines[i], round_up(rows_.width(), simd::padding), 0.0F);
             scatter(rows_.row(rows[i]), lines[i]);
         }
     }
 
 private:
     Rows owner_;
-    const SparseMatrix& rows_;
+    const Matrix& rows_;
 };
 
 class DenseMeasurer final : public Measurer {
@@ -38,15 +42,16 @@ public:
         : spec_(spec),
           rows_(spec.rows->host()),
           stride_(round_up(spec.width(), simd::padding)),
-          dense_(rows_.width * stride_, 0.0F) {
-        const SparseMatrix& columns = spec.columns->host();
+          dense_(rows_.width() * stride_, 0.0F) {
+        const Matrix& columns = spec.columns->host();
         parallel_for(columns.rows(), [&](std::size_t c) {
-            scatter(columns.row(c), &dense_[c / band * band * rows_.width + c % band], width_at(c));
+            scatter(columns.row(c), &dense_[c / band * band * rows_.width() + c % band],
+                    width_at(c));
         });
     }
 
     void measure(std::span<const Index> rows, std::span<float* const> lines) const override {
-        const std::size_t features = rows_.width;
+        const std::size_t features = rows_.width();
         for (std::size_t first = 0; first < rows.size(); first += together) {
             const std::size_t count = std::min(together, rows.size() - first);
             std::vector<float> values(count * features);
@@ -74,7 +79,7 @@ private:
     }
 
     TableSpec spec_;
-    const SparseMatrix& rows_;
+    const Matrix& rows_;
     std::size_t stride_;
     Buffer<float> dense_;
 };
@@ -84,9 +89,9 @@ public:
     explicit PostingsMeasurer(const TableSpec& spec)
         : spec_(spec),
           rows_(spec.rows->host()),
-          postings_(transpose(spec.columns->host())),
+          postings_(postings_of(spec.columns->host())),
           lengths_(round_up(spec.width(), simd::padding)) {
-        const SparseMatrix& columns = spec.columns->host();
+        const Matrix& columns = spec.columns->host();
         parallel_for(columns.rows(),
                      [&](std::size_t c) { lengths_[c] = length_of(columns.row(c)); });
         parallel_for(postings_.nonzeros(), [&](std::size_t at) {
@@ -141,7 +146,7 @@ private:
     }
 
     TableSpec spec_;
-    const SparseMatrix& rows_;
+    const Matrix& rows_;
     SparseMatrix postings_;
     std::vector<float> lengths_;
     std::vector<Index> dense_rows_;  ///< Per term: its row in `dense_`, or `no_index`.

@@ -29,7 +29,7 @@ public:
     CpuPartitions(const Rows& shares, std::size_t clusters,
                   std::span<const std::vector<Index>> starts)
         : owner_(shares),
-          shares_(shares->host()),
+          shares_(shares->host().sparse()),
           clusters_(clusters),
           members_(starts.begin(), starts.end()),
           sums_(starts.size(), ClusterSums(column_totals(shares_), clusters)) {

@@ -43,7 +43,7 @@ void UnitIndex::add_products(const SparseRow& document, std::vector<float>& sums
     }
 }
 
-Matches UnitIndex::place(const SparseMatrix& documents, const Attraction& attraction) const {
+Matches UnitIndex::place(const Matrix& documents, const Attraction& attraction) const {
     const PaddedBonus bonus(attraction, codebook_->scales.size(), scales_.size());
     Matches matches(documents.rows());
     parallel_ranges(documents.rows(), [&](std::size_t first, std::size_t last) {

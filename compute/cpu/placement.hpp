@@ -11,7 +11,7 @@ class UnitIndex {
 public:
     explicit UnitIndex(std::shared_ptr<const SparseCodebook> codebook);
 
-    [[nodiscard]] Matches place(const SparseMatrix& documents, const Attraction& attraction) const;
+    [[nodiscard]] Matches place(const Matrix& documents, const Attraction& attraction) const;
     [[nodiscard]] const std::shared_ptr<const SparseCodebook>& codebook() const {
         return codebook_;
     }

@@ -11,7 +11,7 @@ namespace lexatlas {
 
 /// Part of a matrix of doubles on some device. Steps may be negative, so that a transpose or a
 /// reversal costs nothing.
-struct DenseView {
+struct DoubleView {
     double* data = nullptr;
     std::size_t rows = 0;
     std::size_t columns = 0;
@@ -22,17 +22,17 @@ struct DenseView {
         return data + static_cast<std::ptrdiff_t>(row) * row_step +
                static_cast<std::ptrdiff_t>(column) * column_step;
     }
-    [[nodiscard]] DenseView some_rows(std::size_t first, std::size_t count) const {
+    [[nodiscard]] DoubleView some_rows(std::size_t first, std::size_t count) const {
         return {.data = at(first, 0),
                 .rows = count,
                 .columns = columns,
                 .row_step = row_step,
                 .column_step = column_step};
     }
-    [[nodiscard]] DenseView some_columns(std::size_t first, std::size_t count) const {
+    [[nodiscard]] DoubleView some_columns(std::size_t first, std::size_t count) const {
         return transposed().some_rows(first, count).transposed();
     }
-    [[nodiscard]] DenseView transposed() const {
+    [[nodiscard]] DoubleView transposed() const {
         return {.data = data,
                 .rows = columns,
                 .columns = rows,
@@ -40,7 +40,7 @@ struct DenseView {
                 .column_step = row_step};
     }
     /// With its last column first.
-    [[nodiscard]] DenseView mirrored() const {
+    [[nodiscard]] DoubleView mirrored() const {
         return {.data = at(0, columns - 1),
                 .rows = rows,
                 .columns = columns,
@@ -50,7 +50,7 @@ struct DenseView {
 };
 
 /// A whole row-major matrix, and its memory.
-struct DenseMatrix : DenseView {
+struct DoubleMatrix : DoubleView {
     std::shared_ptr<void> memory{};
 };
 
@@ -62,24 +62,24 @@ public:
     virtual ~DenseOps() = default;
 
     /// Of `values`, or of zeros if there are none.
-    virtual DenseMatrix make(std::size_t rows, std::size_t columns,
-                             std::span<const double> values) = 0;
-    virtual std::vector<double> read(const DenseMatrix& matrix) = 0;
+    virtual DoubleMatrix make(std::size_t rows, std::size_t columns,
+                              std::span<const double> values) = 0;
+    virtual std::vector<double> read(const DoubleMatrix& matrix) = 0;
 
     /// c += factor * a b'. With `lower`, what lies above c's diagonal may be left as it is.
-    virtual void add_products(double factor, const DenseView& a, const DenseView& b,
-                              const DenseView& c, bool lower) = 0;
+    virtual void add_products(double factor, const DoubleView& a, const DoubleView& b,
+                              const DoubleView& c, bool lower) = 0;
     /// The lower triangle of c += x' diag(weights) x.
-    virtual void add_gram(const Rows& x, std::span<const double> weights, const DenseView& c) = 0;
+    virtual void add_gram(const Rows& x, std::span<const double> weights, const DoubleView& c) = 0;
     /// a_ii = a_ii * factor + values_i
-    virtual void change_diagonal(const DenseView& a, double factor,
+    virtual void change_diagonal(const DoubleView& a, double factor,
                                  std::span<const double> values) = 0;
     /// Replaces the lower triangle of up to a tile by l, where a = l l'. It is NaN if there is
     /// none.
-    virtual void factor_tile(const DenseView& a) = 0;
+    virtual void factor_tile(const DoubleView& a) = 0;
     /// x = x inverse(l'), for the lower triangle of up to a tile.
-    virtual void solve_tile(const DenseView& l, const DenseView& x) = 0;
-    virtual std::vector<double> row_squares(const DenseView& a) = 0;
+    virtual void solve_tile(const DoubleView& l, const DoubleView& x) = 0;
+    virtual std::vector<double> row_squares(const DoubleView& a) = 0;
 };
 
 }  // namespace lexatlas

@@ -43,11 +43,12 @@ enum class TableLayout : std::uint8_t {
 struct QpVariables {
     std::vector<Index> rows{};
     std::vector<std::int8_t> signs{};  ///< y: +1 or -1.
+    std::vector<float> weights{};      ///< Positive factors on the bounds. Empty: all are 1.
 };
 
 /// The dual of every LIBSVM formulation (Chang and Lin 2011), with Q_ij = y_i y_j K(row_i, row_j):
 ///
-///     minimise a'Qa / 2 + p'a   subject to  0 <= a_i <= bound(y_i),  y'a constant
+///     minimise a'Qa / 2 + p'a   subject to  0 <= a_i <= weight_i bound(y_i),  y'a constant
 ///
 /// and, for `nu`, the sum of a constant too.
 struct QpTask {
@@ -149,7 +150,7 @@ public:
     virtual void fill(std::span<const Index> rows, std::span<const Index> lines) = 0;
 
     /// Writes the kernel's values for as many lines, from the first, as `values` has rows.
-    virtual void evaluate(const Kernel& kernel, const DenseView& values) = 0;
+    virtual void evaluate(const Kernel& kernel, const DoubleView& values) = 0;
 
     /// Solves all tasks at once, by SMO with second-order selection (Fan, Chen and Lin 2005).
     /// Row r must be in line r, and no task may exceed `KernelLimits::whole_task`.
@@ -183,7 +184,7 @@ public:
     virtual std::unique_ptr<KernelTable> make_table(const TableSpec& spec) = 0;
 
     /// result = block K', for a kernel matrix K whose values are used as they are made.
-    using Product = std::function<void(const DenseView& block, const DenseView& result)>;
+    using Product = std::function<void(const DoubleView& block, const DoubleView& result)>;
     /// Null unless that beats going through a table, for blocks of so many rows.
     virtual Product fused_product(const TableSpec& /*spec*/, const Kernel& /*kernel*/,
                                   std::size_t /*block_rows*/) {

@@ -12,7 +12,8 @@
 namespace lexatlas {
 
 /// Decides which of this process's devices run each stage of a job, hides their start behind other
-/// work, and moves the work of one that fails. compute/schedule/sharing.hpp extends that to all ranks.
+/// work, and moves the work of one that fails. compute/schedule/sharing.hpp extends that to all
+/// ranks.
 class Coordinator {
 public:
     /// Runs some tasks. It may be called on several threads, and again for a batch that failed.

@@ -13,8 +13,8 @@
 #include <array>
 
 #include "core/strings.hpp"
-#include "corpora/io/byte_stream.hpp"
 #include "corpora/formats.hpp"
+#include "corpora/io/byte_stream.hpp"
 #include "corpora/io/limits.hpp"
 #include "corpora/io/text.hpp"
 

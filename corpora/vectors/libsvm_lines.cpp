@@ -114,7 +114,7 @@ RecordFormat libsvm_format() {
                                                             ParsedChunk& chunk) mutable {
         if (trim(line).starts_with('#')) return;
         const double label = parse_libsvm_record(line, entries);
-        append_row(entries, chunk.documents.vectors);
+        append_row(entries, chunk.documents.vectors.sparse());
         chunk.end_document({}, fmt::format("{}", label + 0.0));
     }};
 }

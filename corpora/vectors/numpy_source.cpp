@@ -8,8 +8,8 @@
 #include <map>
 
 #include "core/host.hpp"
-#include "corpora/vectors/libsvm_lines.hpp"
 #include "corpora/io/text.hpp"
+#include "corpora/vectors/libsvm_lines.hpp"
 
 namespace lexatlas {
 namespace {
@@ -33,11 +33,13 @@ double from_half(std::uint16_t bits) {
 /// One array in NumPy's format. Its errors do not name the file.
 class NumpyArray {
 public:
-    explicit NumpyArray(std::string file) : bytes_(std::move(file)) {
-        if (bytes_.size() < 12 || !bytes_.starts_with("\x93NUMPY"))
+    /// Reads the rest of a stream or member.
+    explicit NumpyArray(ByteStream& stream) {
+        if (!read_up_to(12, stream) || !bytes_.starts_with("\x93NUMPY"))
             throw Error("not a NumPy array");
         first_ = bytes_[6] == 1 ? 10 + load<std::uint16_t>(&bytes_[8])
                                 : 12 + std::size_t{load<std::uint32_t>(&bytes_[8])};
+        read_up_to(std::min<std::size_t>(first_, 1 << 20), stream);
         const std::string_view header = std::string_view(bytes_).substr(0, first_);
         const auto between = [&](std::string_view key, char end) {
             const std::size_t at = header.find(key);
@@ -58,14 +60,17 @@ public:
                                     printable(type)));
         }
         by_columns_ = between("'fortran_order': ", ',') == "True";
-        const std::size_t room = (bytes_.size() - header.size()) / item_bytes_;
+        const std::size_t room = available_memory() / 4 * 3 / item_bytes_;
         for (const std::string_view word : split(between("'shape': (", ')'), ',')) {
             if (trim(word).empty()) continue;
             const std::size_t length =
                 shape_.emplace_back(parse_count(trim(word)).value_or(SIZE_MAX));
             size_ = length > 0 && size_ > room / length ? room + 1 : size_ * length;
         }
-        if (size_ > room) throw Error("an array is cut short");
+        if (size_ > room) throw Error("an array is damaged, or larger than the memory");
+        bytes_.reserve(first_ + size_ * item_bytes_);
+        if (!read_up_to(first_ + size_ * item_bytes_, stream)) throw Error("an array is cut short");
+        while (!stream.read().empty()) continue;  // A checksum comes last.
     }
 
     [[nodiscard]] const std::vector<std::size_t>& shape() const { return shape_; }
@@ -104,7 +109,24 @@ public:
         return text;
     }
 
+    /// Gives the memory of these rows back, so that a large file is not held twice.
+    void release_rows(std::size_t first, std::size_t last) const {
+        const std::size_t row_bytes = shape_[1] * item_bytes_;
+        if (!by_columns_)
+            release_pages({&bytes_[first_ + first * row_bytes], (last - first) * row_bytes});
+    }
+
 private:
+    /// Whether it now has so many bytes.
+    bool read_up_to(std::size_t size, ByteStream& stream) {
+        while (bytes_.size() < size) {
+            const std::string_view more = stream.read();
+            if (more.empty()) return false;
+            bytes_ += more;
+        }
+        return true;
+    }
+
     std::string bytes_;
     std::size_t first_ = 0;
     char kind_ = 0;
@@ -118,10 +140,9 @@ private:
 class NumpyMatrix {
 public:
     NumpyMatrix(ByteStream& bytes, const Input& input) : separator_(input.label_separator) {
-        const std::size_t room = available_memory() / 2;
-        if (!bytes.is_archive()) arrays_.emplace("", NumpyArray(bytes.read_all(room)));
+        if (!bytes.is_archive()) arrays_.emplace("", NumpyArray(bytes));
         while (const auto member = bytes.is_archive() ? bytes.next_member() : std::nullopt) {
-            arrays_.emplace(member->stem(), NumpyArray(bytes.read_all(room)));
+            arrays_.emplace(member->stem(), NumpyArray(bytes));
         }
         if (has("format") && has("indptr")) {
             const NumpyArray& format = *find("format");
@@ -152,36 +173,60 @@ public:
     [[nodiscard]] std::size_t columns() const { return columns_; }
     [[nodiscard]] bool has_labels() const { return !labels_.empty(); }
 
-    void add_row(std::size_t row, ParsedChunk& chunk) const {
-        std::vector<LibsvmEntry> entries;
-        if (dense_) {
-            for (Index c = 0; c < columns_; ++c)
-                entries.push_back({.index = c + 1, .value = dense_->number(row, c)});
-        } else {
-            const NumpyArray& values = *find("data");
-            const NumpyArray& indices = *find("indices");
-            const std::size_t last = find("indptr")->index(row + 1, values.size());
-            for (std::size_t at = find("indptr")->index(row, last); at < last; ++at) {
-                entries.push_back(
-                    {.index = static_cast<Index>(indices.index(at, INT32_MAX - 1) + 1),
-                     .value = values.number(at)});
+    /// Those from `first` up to `last`, which can be asked for only once.
+    [[nodiscard]] ParsedChunk take_rows(std::size_t first, std::size_t last) const {
+        ParsedChunk chunk;
+        SparseMatrix sparse{.width = columns_ + 1};
+        DenseMatrix dense{.width = columns_ + 1};
+        if (dense_) dense.values.reserve((last - first) * dense.width);
+        for (std::size_t row = first; row < last; ++row) {
+            try {
+                dense_ ? add_row(row, dense) : add_row(row, sparse);
+                std::string labels;
+                if (has_labels()) append_labels(labels_[row], separator_, labels);
+                chunk.end_document(ids_.empty() ? "" : ids_[row], labels);
+            } catch (const Error& error) {
+                dense.values.resize(dense_ ? chunk.documents.records.size() * dense.width : 0);
+                ++chunk.records;
+                chunk.trouble.bad_records.add(
+                    {.count = 1, .reason = fmt::format("row {}: {}", row + 1, error.what())});
             }
-            std::ranges::sort(entries, {}, &LibsvmEntry::index);
         }
-        if (std::ranges::adjacent_find(entries, {}, &LibsvmEntry::index) != entries.end())
-            throw Error("a column is repeated (call sum_duplicates())");
-        if (!std::ranges::all_of(entries, [](const auto& entry) {
-                return std::abs(entry.value) <= std::numeric_limits<float>::max();
-            })) {
-            throw Error("a value is not a finite single-precision number");
-        }
-        append_row(entries, chunk.documents.vectors);
-        std::string labels;
-        if (has_labels()) append_labels(labels_[row], separator_, labels);
-        chunk.end_document(ids_.empty() ? "" : ids_[row], labels);
+        if (dense_) dense_->release_rows(first, last);
+        chunk.documents.vectors = dense_ ? Matrix(std::move(dense)) : Matrix(std::move(sparse));
+        return chunk;
     }
 
 private:
+    static double checked(double value) {
+        if (std::abs(value) <= std::numeric_limits<float>::max()) return value;
+        throw Error("a value is not a finite single-precision number");
+    }
+
+    /// Features count from 1, as in LIBSVM data. Adding 0 turns -0 into 0.
+    void add_row(std::size_t row, DenseMatrix& rows) const {
+        rows.values.resize(rows.values.size() + rows.width);
+        const std::span<float> values = rows.row(rows.rows() - 1);
+        values[0] = 0;
+        for (std::size_t c = 0; c < columns_; ++c)
+            values[c + 1] = static_cast<float>(checked(dense_->number(row, c))) + 0.0F;
+    }
+
+    void add_row(std::size_t row, SparseMatrix& rows) const {
+        std::vector<LibsvmEntry> entries;
+        const NumpyArray& values = *find("data");
+        const NumpyArray& indices = *find("indices");
+        const std::size_t last = find("indptr")->index(row + 1, values.size());
+        for (std::size_t at = find("indptr")->index(row, last); at < last; ++at) {
+            entries.push_back({.index = static_cast<Index>(indices.index(at, INT32_MAX - 1) + 1),
+                               .value = checked(values.number(at))});
+        }
+        std::ranges::sort(entries, {}, &LibsvmEntry::index);
+        if (std::ranges::adjacent_find(entries, {}, &LibsvmEntry::index) != entries.end())
+            throw Error("a column is repeated (call sum_duplicates())");
+        append_row(entries, rows);
+    }
+
     [[nodiscard]] bool has(const std::string& name) const { return arrays_.contains(name); }
     [[nodiscard]] const NumpyArray* find(const std::string& name) const {
         const auto found = arrays_.find(name);
@@ -221,6 +266,7 @@ public:
 
     [[nodiscard]] std::string name() const override { return name_; }
     [[nodiscard]] bool holds_vectors() const override { return true; }
+    [[nodiscard]] std::optional<std::size_t> rows() const override { return matrix_->rows(); }
     [[nodiscard]] std::optional<std::size_t> columns() const override { return matrix_->columns(); }
 
     Chunk next() override {
@@ -228,20 +274,7 @@ public:
         if (next_ == matrix_->rows()) return {};
         const std::size_t first =
             std::exchange(next_, std::min(next_ + chunk_rows, matrix_->rows()));
-        return [first, last = next_, matrix = matrix_] {
-            ParsedChunk chunk;
-            chunk.documents.vectors.width = matrix->columns() + 1;
-            for (std::size_t row = first; row < last; ++row) {
-                try {
-                    matrix->add_row(row, chunk);
-                } catch (const Error& error) {
-                    ++chunk.records;
-                    chunk.trouble.bad_records.add(
-                        {.count = 1, .reason = fmt::format("row {}: {}", row + 1, error.what())});
-                }
-            }
-            return chunk;
-        };
+        return [first, last = next_, matrix = matrix_] { return matrix->take_rows(first, last); };
     }
 
 private:

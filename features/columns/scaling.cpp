@@ -36,11 +36,15 @@ struct Moments {
 
 }  // namespace
 
-Scaling::Scaling(const SparseMatrix& rows, ScaleKind kind) : kind_(kind) {
+Scaling::Scaling(const Matrix& rows, ScaleKind kind) : kind_(kind) {
     if (kind == ScaleKind::none) return;
     std::map<Index, Moments> features;
-    for (std::size_t at = 0; at < rows.nonzeros(); ++at)
-        features[rows.columns[at]].add(rows.values[at]);
+    for (std::size_t r = 0; r < rows.rows(); ++r) {
+        const SparseRow row = rows.row(r);
+        for (std::size_t i = 0; i < row.size(); ++i) {
+            if (row.values[i] != 0) features[row.columns[i]].add(row.values[i]);
+        }
+    }
     for (auto& [feature, moments] : features) {
         moments.add(0, static_cast<double>(rows.rows()) - moments.count);
         if (moments.least == moments.most) continue;
@@ -52,25 +56,21 @@ Scaling::Scaling(const SparseMatrix& rows, ScaleKind kind) : kind_(kind) {
     }
 }
 
-SparseMatrix Scaling::apply(SparseMatrix rows) const {
-    if (kind_ == ScaleKind::none) return rows;
+Matrix Scaling::apply(const Matrix& rows) const {
     const std::size_t count = features_.size();
-    if (const std::size_t bytes = 8 * rows.rows() * count; bytes > available_memory() / 4) {
+    if (count == 0) return SparseMatrix{.offsets = Buffer<std::uint64_t>(rows.rows() + 1, 0)};
+    if (const std::size_t bytes = 4 * rows.rows() * count; bytes > available_memory() / 2) {
         throw Error(fmt::format("scaling would make the data dense, at {}; use --scale none",
                                 format_bytes(bytes)));
     }
-    SparseMatrix scaled{.width = count,
-                        .columns = Buffer<Index>(rows.rows() * count),
-                        .values = Buffer<float>(rows.rows() * count)};
-    for (std::size_t row = 1; row <= rows.rows(); ++row) scaled.offsets.push_back(row * count);
+    DenseMatrix scaled{.width = count, .values = Buffer<float>(rows.rows() * count)};
     parallel_for(rows.rows(), [&](std::size_t r) {
         const SparseRow row = rows.row(r);
         for (std::size_t k = 0, at = 0; k < count; ++k) {
             while (at < row.size() && row.columns[at] < features_[k]) ++at;
             const double value =
                 at < row.size() && row.columns[at] == features_[k] ? row.values[at] : 0;
-            scaled.columns[r * count + k] = k;
-            scaled.values[r * count + k] = static_cast<float>((value - centres_[k]) / spreads_[k]);
+            scaled.row(r)[k] = static_cast<float>((value - centres_[k]) / spreads_[k]);
         }
     });
     return scaled;
@@ -95,13 +95,17 @@ void Scaling::save(ModelWriter& model) const {
     model.add("scale.spreads", spreads_);
 }
 
-double scale_gamma(const SparseMatrix& rows) {
-    const bool from_zero = std::ranges::find(rows.columns, 0) != rows.columns.end();
-    const double features = static_cast<double>(rows.width) - (from_zero ? 0 : 1);
+double scale_gamma(const Matrix& rows) {
+    bool from_zero = false;
+    for (std::size_t r = 0; r < rows.rows() && !from_zero; ++r) {
+        const SparseRow row = rows.row(r);
+        from_zero = !row.empty() && row.columns[0] == 0 && row.values[0] != 0;
+    }
+    const double features = static_cast<double>(rows.width()) - (from_zero ? 0 : 1);
     const double entries = features * static_cast<double>(rows.rows());
-    const double mean = std::accumulate(rows.values.begin(), rows.values.end(), 0.0) / entries;
+    const double mean = std::accumulate(rows.values().begin(), rows.values().end(), 0.0) / entries;
     double squares = (entries - static_cast<double>(rows.nonzeros())) * mean * mean;
-    for (const double value : rows.values) squares += (value - mean) * (value - mean);
+    for (const double value : rows.values()) squares += (value - mean) * (value - mean);
     return squares > 0 ? entries / (features * squares) : 1;
 }
 

@@ -20,7 +20,7 @@ class Scaling {
 public:
     /// No change.
     Scaling() = default;
-    Scaling(const SparseMatrix& rows, ScaleKind kind);
+    Scaling(const Matrix& rows, ScaleKind kind);
 
     static Scaling load(const ModelReader& model);
     void save(ModelWriter& model) const;
@@ -30,7 +30,8 @@ public:
     [[nodiscard]] Index feature_of(Index column) const {
         return column < features_.size() ? features_[column] : column;
     }
-    [[nodiscard]] SparseMatrix apply(SparseMatrix rows) const;
+    /// Not for `ScaleKind::none`. The result is dense, since 0 does not stay 0.
+    [[nodiscard]] Matrix apply(const Matrix& rows) const;
 
 private:
     ScaleKind kind_ = ScaleKind::none;
@@ -41,6 +42,6 @@ private:
 
 /// 1 / (features * the variance of all entries), scikit-learn's gamma="scale". Feature 0 counts
 /// only if it is used, since LIBSVM's files start from 1.
-double scale_gamma(const SparseMatrix& rows);
+double scale_gamma(const Matrix& rows);
 
 }  // namespace lexatlas

@@ -36,7 +36,7 @@ public:
             std::size_t next = batch.first;
             std::vector<SparseMatrix> own;
             for_each_shard(batch, device, [&](TermCounter& counter) {
-                own.push_back(counter.finish(columns, width)->host());
+                own.push_back(counter.finish(columns, width)->host().sparse());
             });
             for (SparseMatrix& part : own) parts[next++] = std::move(part);
         });
@@ -66,14 +66,15 @@ private:
 };
 
 SparseMatrix weigh_within_memory(Device& device, const Rows& counts, const Weighting& weighting) {
-    const SparseMatrix& all = counts->host();
+    const SparseMatrix& all = counts->host().sparse();
     const std::size_t room = device.free_memory() / 32;  // In rows and entries together.
     std::vector<SparseMatrix> parts;
     for (std::size_t first = 0, last = 0; first < all.rows(); first = last) {
         while (last < all.rows() &&
                (last == first || all.offsets[last + 1] - all.offsets[first] + last - first < room))
             ++last;
-        parts.push_back(device.features().weigh(some_rows(counts, first, last), weighting)->host());
+        parts.push_back(
+            device.features().weigh(some_rows(counts, first, last), weighting)->host().sparse());
     }
     return stack(parts);
 }

@@ -10,8 +10,8 @@
 #include "core/statistics.hpp"
 #include "features/copies.hpp"
 #include "tokenize/clean/boilerplate.hpp"
-#include "tokenize/words/stop_words.hpp"
 #include "tokenize/tokenizer.hpp"
+#include "tokenize/words/stop_words.hpp"
 
 namespace lexatlas {
 namespace {

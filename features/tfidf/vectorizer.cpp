@@ -26,10 +26,6 @@ Vectorizer::Vectorizer(const FeatureOptions& options, StringList terms, std::vec
       idf_(std::move(idf)) {}
 
 Vectorizer Vectorizer::load(const ModelReader& model) {
-    if (!model.settings().find("features")) {
-        throw Error(model.path().string() +
-                    ": was trained on vectors, and has no vocabulary; name a model of text");
-    }
     const Json& settings = model.settings()["features"];
     Vectorizer vectorizer({.terms = {.min_ngram = settings["min_ngram"].count(),
                                      .max_ngram = settings["max_ngram"].count(),

@@ -12,8 +12,8 @@
 #include "core/random.hpp"
 #include "core/statistics.hpp"
 #include "corpora/io/text.hpp"
-#include "tokenize/words/stop_words.hpp"
 #include "tokenize/tokenizer.hpp"
+#include "tokenize/words/stop_words.hpp"
 
 namespace lexatlas {
 namespace {

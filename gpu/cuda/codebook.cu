@@ -267,7 +267,7 @@ private:
 
     Gpu& gpu_;
     SharedMatrix documents_;
-    Matrix postings_;
+    DeviceMatrix postings_;
     std::size_t terms_;
     Array<float> fixed_scales_;
     Array<Bfloat16> weights_;

@@ -16,7 +16,7 @@ constexpr unsigned side = 16;          // Threads along each side of a tile,
 constexpr unsigned own = tile / side;  // each with this many of its rows and columns.
 
 /// A block copies `tile` rows by `depth` columns, along whichever way they lie in memory.
-__device__ void stage(const DenseView& from, std::size_t top, std::size_t edge,
+__device__ void stage(const DoubleView& from, std::size_t top, std::size_t edge,
                       double (&to)[depth][tile + 1]) {
     const bool by_rows = from.column_step == 1 || from.column_step == -1;
 #pragma unroll
@@ -30,7 +30,7 @@ __device__ void stage(const DenseView& from, std::size_t top, std::size_t edge,
 
 /// One block per tile of c, four by four entries a thread. Bound by shared memory.
 __global__ void __launch_bounds__(block_threads)
-    multiply_tiles(double factor, DenseView a, DenseView b, DenseView c, bool lower) {
+    multiply_tiles(double factor, DoubleView a, DoubleView b, DoubleView c, bool lower) {
     __shared__ double left[depth][tile + 1];
     __shared__ double right[depth][tile + 1];
     const std::size_t across = (c.columns + tile - 1) / tile;
@@ -64,7 +64,7 @@ __global__ void __launch_bounds__(block_threads)
 
 /// One block per entry of c, for a side too thin to fill tiles. Bound by memory.
 __global__ void __launch_bounds__(block_threads)
-    multiply_rows(double factor, DenseView a, DenseView b, DenseView c) {
+    multiply_rows(double factor, DoubleView a, DoubleView b, DoubleView c) {
     __shared__ double partial[block_warps];
     double sum = 0;
 #pragma unroll 4
@@ -78,7 +78,8 @@ __global__ void __launch_bounds__(block_threads)
 }
 
 /// One warp per row.
-__global__ void scatter_rows(MatrixView x, std::size_t first, const double* weights, DenseView to) {
+__global__ void scatter_rows(MatrixView x, std::size_t first, const double* weights,
+                             DoubleView to) {
     const std::size_t row = warp_number();
     if (row >= to.rows) return;
     for (auto at = x.offsets[first + row] + lane_number(); at < x.offsets[first + row + 1];
@@ -86,14 +87,14 @@ __global__ void scatter_rows(MatrixView x, std::size_t first, const double* weig
         *to.at(row, x.columns[at]) = sqrt(weights[first + row]) * x.values[at];
 }
 
-__global__ void change_diagonal_entries(DenseView a, double factor, const double* values,
+__global__ void change_diagonal_entries(DoubleView a, double factor, const double* values,
                                         std::size_t count) {
     if (const std::size_t i = thread_number(); i < count)
         *a.at(i, i) = *a.at(i, i) * factor + values[i];
 }
 
 /// One block, one thread per row, column by column. Bound by latency.
-__global__ void factor_one_tile(DenseView a) {
+__global__ void factor_one_tile(DoubleView a) {
     __shared__ double l[tile][tile + 1];
     const unsigned i = threadIdx.x;
     for (unsigned row = i; row < a.rows; ++row) l[row][i] = *a.at(row, i);
@@ -110,7 +111,7 @@ __global__ void factor_one_tile(DenseView a) {
 }
 
 /// One warp per row of x, two of its entries a lane.
-__global__ void __launch_bounds__(block_threads) solve_rows(DenseView l, DenseView x) {
+__global__ void __launch_bounds__(block_threads) solve_rows(DoubleView l, DoubleView x) {
     __shared__ double columns[tile][tile + 1];
     for (unsigned at = threadIdx.x; at < tile * tile; at += block_threads) {
         const unsigned i = at / tile;
@@ -136,7 +137,7 @@ __global__ void __launch_bounds__(block_threads) solve_rows(DenseView l, DenseVi
 }
 
 /// One warp per row.
-__global__ void sum_row_squares(DenseView a, double* squares) {
+__global__ void sum_row_squares(DoubleView a, double* squares) {
     const std::size_t row = warp_number();
     if (row >= a.rows) return;
     double sum = 0;
@@ -150,8 +151,8 @@ class CudaDenseOps final : public DenseOps {
 public:
     explicit CudaDenseOps(Gpu& gpu) : gpu_(gpu) {}
 
-    DenseMatrix make(std::size_t rows, std::size_t columns,
-                     std::span<const double> values) override {
+    DoubleMatrix make(std::size_t rows, std::size_t columns,
+                      std::span<const double> values) override {
         const auto memory = std::make_shared<Array<double>>(
             values.empty() ? zeros<double>(gpu_, rows * columns) : Array<double>(gpu_, values));
         return {{.data = memory->data(),
@@ -160,12 +161,12 @@ public:
                  .row_step = static_cast<std::ptrdiff_t>(columns)},
                 memory};
     }
-    std::vector<double> read(const DenseMatrix& matrix) override {
+    std::vector<double> read(const DoubleMatrix& matrix) override {
         return static_cast<const Array<double>*>(matrix.memory.get())
             ->download<std::vector<double>>();
     }
 
-    void add_products(double factor, const DenseView& a, const DenseView& b, const DenseView& c,
+    void add_products(double factor, const DoubleView& a, const DoubleView& b, const DoubleView& c,
                       bool lower) override {
         if (a.rows <= 2 && std::abs(b.column_step) == 1) {
             launch(multiply_rows, {.blocks = dim3(b.rows, a.rows)}, factor, a, b, c);
@@ -176,32 +177,32 @@ public:
         }
     }
 
-    void add_gram(const Rows& x, std::span<const double> weights, const DenseView& c) override {
+    void add_gram(const Rows& x, std::span<const double> weights, const DoubleView& c) override {
         const SharedMatrix matrix = resident(gpu_, x);
         const Array<double> row_weights(gpu_, weights);
         const std::size_t chunk =
             std::min<std::size_t>(gpu_.free_memory() / 2, 30 << 20) / (sizeof(double) * c.rows) + 1;
         for (std::size_t first = 0; first < weights.size(); first += chunk) {
-            const DenseMatrix part = make(std::min(chunk, weights.size() - first), c.rows, {});
+            const DoubleMatrix part = make(std::min(chunk, weights.size() - first), c.rows, {});
             launch(scatter_rows, warp_per(part.rows), matrix->view(), first, row_weights.data(),
-                   static_cast<const DenseView&>(part));
+                   static_cast<const DoubleView&>(part));
             add_products(1, part.transposed(), part.transposed(), c, true);
         }
     }
 
-    void change_diagonal(const DenseView& a, double factor,
+    void change_diagonal(const DoubleView& a, double factor,
                          std::span<const double> values) override {
         const Array<double> added(gpu_, values);
         launch(change_diagonal_entries, thread_per(added.size()), a, factor, added.data(),
                added.size());
     }
-    void factor_tile(const DenseView& a) override {
+    void factor_tile(const DoubleView& a) override {
         launch(factor_one_tile, {.blocks = dim3(1), .threads = dim3(a.rows)}, a);
     }
-    void solve_tile(const DenseView& l, const DenseView& x) override {
+    void solve_tile(const DoubleView& l, const DoubleView& x) override {
         launch(solve_rows, warp_per(x.rows), l, x);
     }
-    std::vector<double> row_squares(const DenseView& a) override {
+    std::vector<double> row_squares(const DoubleView& a) override {
         const Array<double> squares(gpu_, a.rows);
         launch(sum_row_squares, warp_per(a.rows), a, squares.data());
         return squares.download<std::vector<double>>();

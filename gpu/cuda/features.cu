@@ -151,7 +151,7 @@ public:
                    pattern.columns.data() + starts[i], values.data() + starts[i]);
         }
         shards_.clear();
-        return std::make_shared<Matrix>(std::move(pattern), std::move(values));
+        return std::make_shared<DeviceMatrix>(std::move(pattern), std::move(values));
     }
 
 private:
@@ -173,7 +173,7 @@ Rows weigh(Gpu& gpu, const Rows& counts, const Weighting& weighting) {
     Array<float> weights(gpu, matrix->shape().nonzeros);
     launch(weigh_rows, warp_per(matrix->shape().rows), matrix->view(), weighting.sublinear,
            idf.data(), weighting.norm, weights.data());
-    return std::make_shared<Matrix>(matrix->pattern(), std::move(weights));
+    return std::make_shared<DeviceMatrix>(matrix->pattern(), std::move(weights));
 }
 
 }  // namespace lexatlas::cuda

@@ -97,13 +97,13 @@ KernelOps::Product make_fused_product(Gpu& gpu, const TableSpec& spec, const Ker
                                       std::size_t block_rows) {
     if (!spec.columns || spec.rows->shape().width > most_features || block_rows > 6) return {};
     const std::size_t width = round_up(std::max<std::size_t>(spec.rows->shape().width, 1), 8);
-    const auto rows = dense_copy(gpu, spec.rows->host(), width);
+    const auto rows = dense_copy(gpu, spec.rows->host().sparse(), width);
     const auto columns =
-        spec.rows == spec.columns ? rows : dense_copy(gpu, spec.columns->host(), width);
+        spec.rows == spec.columns ? rows : dense_copy(gpu, spec.columns->host().sparse(), width);
     const auto multiply =
         spec.measure == Measure::dot ? kernel_for<false>(width) : kernel_for<true>(width);
     return
-        [&gpu, rows, columns, multiply, kernel](const DenseView& block, const DenseView& result) {
+        [&gpu, rows, columns, multiply, kernel](const DoubleView& block, const DoubleView& result) {
             const Points points{.rows = reinterpret_cast<const float4*>(rows->data()),
                                 .row_count = result.columns,
                                 .columns = reinterpret_cast<const float4*>(columns->data()),

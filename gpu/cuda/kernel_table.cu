@@ -74,7 +74,7 @@ __global__ void __launch_bounds__(expand_threads)
 }
 
 /// One thread per entry.
-__global__ void evaluate_entries(TableView table, KernelFunction kernel, DenseView values) {
+__global__ void evaluate_entries(TableView table, KernelFunction kernel, DoubleView values) {
     const std::size_t line = thread_number() / values.columns;
     const std::size_t column = thread_number() % values.columns;
     if (line >= values.rows) return;
@@ -102,7 +102,7 @@ public:
                             .width = width_});
     }
 
-    void evaluate(const Kernel& kernel, const DenseView& values) override {
+    void evaluate(const Kernel& kernel, const DoubleView& values) override {
         launch(evaluate_entries, thread_per(values.rows * values.columns), view(),
                KernelFunction::of(kernel), values);
     }

@@ -1,6 +1,6 @@
+#include "gpu/common/linear_descent.hpp"
 #include "gpu/cuda/blocks.cuh"
 #include "gpu/cuda/linear.hpp"
-#include "gpu/common/linear_descent.hpp"
 
 namespace lexatlas::cuda {
 namespace {

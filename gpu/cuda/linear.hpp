@@ -23,7 +23,7 @@ public:
     Gpu& gpu;
     SparseProduct forward;
     SparseProduct backward;  ///< By the transpose.
-    Matrix classes;
+    DeviceMatrix classes;
     Array<float> weights;
 };
 

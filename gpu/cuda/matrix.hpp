@@ -23,22 +23,24 @@ struct Pattern {
     Array<Index> columns;
 };
 
-class Matrix final : public DeviceRows {
+class DeviceMatrix final : public DeviceRows {
 public:
-    Matrix(std::shared_ptr<const Pattern> pattern, Array<float> values)
+    DeviceMatrix(std::shared_ptr<const Pattern> pattern, Array<float> values)
         : pattern_(std::move(pattern)), values_(std::move(values)) {}
-    Matrix(Pattern pattern, Array<float> values)
-        : Matrix(std::make_shared<const Pattern>(std::move(pattern)), std::move(values)) {}
-    Matrix(Gpu& gpu, const SparseMatrix& host);
+    DeviceMatrix(Pattern pattern, Array<float> values)
+        : DeviceMatrix(std::make_shared<const Pattern>(std::move(pattern)), std::move(values)) {}
+    DeviceMatrix(Gpu& gpu, const SparseMatrix& host);
     /// Keeps `rows` as its copy on the host.
-    Matrix(Gpu& gpu, const Rows& rows) : Matrix(gpu, rows->host()) { host_ = rows; }
+    DeviceMatrix(Gpu& gpu, const Rows& rows) : DeviceMatrix(gpu, rows->host().sparse()) {
+        host_ = rows;
+    }
 
     [[nodiscard]] Shape shape() const override {
         return {.rows = pattern_->offsets.size() - 1,
                 .width = pattern_->width,
                 .nonzeros = values_.size()};
     }
-    [[nodiscard]] const SparseMatrix& host() const override;
+    [[nodiscard]] const Matrix& host() const override;
     [[nodiscard]] SparseMatrix download() const;
 
     [[nodiscard]] const std::shared_ptr<const Pattern>& pattern() const { return pattern_; }
@@ -55,7 +57,7 @@ private:
     mutable Rows host_;
 };
 
-using SharedMatrix = std::shared_ptr<const Matrix>;
+using SharedMatrix = std::shared_ptr<const DeviceMatrix>;
 
 /// The rows themselves if they are on this GPU, else a copy there.
 SharedMatrix resident(Gpu& gpu, const Rows& rows);

@@ -219,7 +219,7 @@ struct ScaledRows {
         const SharedMatrix source = resident(gpu, rows);
         Array<float> values(gpu, source->shape().nonzeros);
         launch(scale_rows, warp_per(lengths.size()), source->view(), lengths.data(), values.data());
-        matrix = std::make_shared<Matrix>(source->pattern(), std::move(values));
+        matrix = std::make_shared<DeviceMatrix>(source->pattern(), std::move(values));
     }
 
     Array<float> lengths;
@@ -254,7 +254,7 @@ private:
     std::size_t bands_;
     std::shared_ptr<ScaledRows> rows_;
     std::shared_ptr<ScaledRows> columns_;
-    Matrix postings_;
+    DeviceMatrix postings_;
     Array<Index> band_starts_;
 };
 

@@ -101,7 +101,7 @@ __global__ void add_pieces(const SparseProduct::LongRow* rows, std::size_t count
 
 }  // namespace
 
-Matrix with_ones(Gpu& gpu, const Matrix& matrix) {
+DeviceMatrix with_ones(Gpu& gpu, const DeviceMatrix& matrix) {
     const auto [rows, width, count] = matrix.shape();
     Pattern pattern{.width = width + 1,
                     .offsets = zeros<std::uint64_t>(gpu, rows + 1),
@@ -131,7 +131,8 @@ SparseMatrix sparsify(Gpu& gpu, const Array<float>& block, std::size_t width, st
             .values = values.download()};
 }
 
-SparseProduct::SparseProduct(Gpu& gpu, Matrix matrix) : gpu_(gpu), matrix_(std::move(matrix)) {
+SparseProduct::SparseProduct(Gpu& gpu, DeviceMatrix matrix)
+    : gpu_(gpu), matrix_(std::move(matrix)) {
     const Buffer<std::uint64_t> offsets = matrix_.pattern()->offsets.download();
     std::vector<Piece> pieces;
     std::vector<LongRow> long_rows;

@@ -8,7 +8,7 @@ namespace lexatlas::cuda {
 inline constexpr std::size_t widest_block = 128;
 
 /// The matrix with one more column, of ones.
-Matrix with_ones(Gpu& gpu, const Matrix& matrix);
+DeviceMatrix with_ones(Gpu& gpu, const DeviceMatrix& matrix);
 
 /// The entries of a dense block's first `columns` whose magnitude exceeds `negligible`; of its last
 /// row, all but zeros.
@@ -19,11 +19,11 @@ SparseMatrix sparsify(Gpu& gpu, const Array<float>& block, std::size_t width, st
 /// common term's, are cut into pieces so that no warp is left working alone.
 class SparseProduct {
 public:
-    SparseProduct(Gpu& gpu, Matrix matrix);
+    SparseProduct(Gpu& gpu, DeviceMatrix matrix);
 
     /// result = matrix * block. Both are row-major and `width` wide.
     void multiply(const float* block, std::size_t width, float* result);
-    [[nodiscard]] const Matrix& matrix() const { return matrix_; }
+    [[nodiscard]] const DeviceMatrix& matrix() const { return matrix_; }
 
     /// Some entries of a long row, after the first so many.
     struct Piece {
@@ -38,7 +38,7 @@ public:
 
 private:
     Gpu& gpu_;
-    Matrix matrix_;
+    DeviceMatrix matrix_;
     Array<Piece> pieces_;
     Array<LongRow> long_rows_;
     Array<float> partial_;

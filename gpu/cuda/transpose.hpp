@@ -5,6 +5,6 @@
 namespace lexatlas::cuda {
 
 /// By a stable sort on the columns. Each new row is in ascending order.
-Matrix transpose(Gpu& gpu, const Matrix& matrix);
+DeviceMatrix transpose(Gpu& gpu, const DeviceMatrix& matrix);
 
 }  // namespace lexatlas::cuda

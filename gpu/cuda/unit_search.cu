@@ -143,7 +143,7 @@ __global__ void expand_tile(MatrixView weights, Index first_unit, Bfloat16* tile
 
 }  // namespace
 
-UnitSearch::UnitSearch(Gpu& gpu, const Matrix& documents, std::size_t units,
+UnitSearch::UnitSearch(Gpu& gpu, const DeviceMatrix& documents, std::size_t units,
                        const Attraction& attraction, Thinning thinning)
     : documents_(documents.view()),
       thinning_(thinning),

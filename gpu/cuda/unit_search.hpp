@@ -12,8 +12,8 @@ inline constexpr std::size_t tile_units = 256;
 /// Finds the documents' two best units, as the tiles of a codebook are offered in order.
 class UnitSearch {
 public:
-    UnitSearch(Gpu& gpu, const Matrix& documents, std::size_t units, const Attraction& attraction,
-               Thinning thinning = {});
+    UnitSearch(Gpu& gpu, const DeviceMatrix& documents, std::size_t units,
+               const Attraction& attraction, Thinning thinning = {});
 
     /// `scales` holds one number for every unit of the map.
     void offer(const Bfloat16* tile, std::size_t first_unit, const float* scales);
@@ -45,7 +45,7 @@ public:
 private:
     Gpu& gpu_;
     std::shared_ptr<const SparseCodebook> codebook_;
-    Matrix weights_;
+    DeviceMatrix weights_;
     Array<float> scales_;
 };
 

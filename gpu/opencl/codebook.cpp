@@ -40,7 +40,7 @@ class OpenclCodebook final : public Codebook {
 public:
     OpenclCodebook(Gpu& gpu, const Rows& documents, std::size_t units)
         : gpu_(gpu),
-          documents_(Matrix::resident(gpu, documents)),
+          documents_(DeviceMatrix::resident(gpu, documents)),
           terms_(documents->shape().width),
           weights_(zeros<Bfloat16>(gpu, round_up(units, tile_units) * terms_)),
           scales_(gpu, units),
@@ -51,9 +51,9 @@ public:
     }
 
     void learn_from(const Rows& rows) override {
-        const SparseMatrix postings = transpose(rows->host());
+        const SparseMatrix postings = transpose(rows->host().sparse());
         postings_.reset();
-        postings_ = std::make_unique<Matrix>(gpu_, postings);
+        postings_ = std::make_unique<DeviceMatrix>(gpu_, postings);
         fixed_scales_.upload(fixed_scales(postings));
     }
 
@@ -105,7 +105,7 @@ private:
     std::size_t units_ = 0;
     Array<Bfloat16> weights_;  ///< As kernels/tiles.cl has them.
     Array<float> scales_;
-    std::unique_ptr<Matrix> postings_;
+    std::unique_ptr<DeviceMatrix> postings_;
     Array<float> fixed_scales_;
 };
 

@@ -14,16 +14,16 @@ class OpenclDenseOps final : public DenseOps {
 public:
     OpenclDenseOps(Gpu& gpu, DenseMemory& memory) : gpu_(gpu), memory_(memory) {}
 
-    DenseMatrix make(std::size_t rows, std::size_t columns,
-                     std::span<const double> values) override {
+    DoubleMatrix make(std::size_t rows, std::size_t columns,
+                      std::span<const double> values) override {
         return memory_.make(rows, columns, values);
     }
 
-    std::vector<double> read(const DenseMatrix& matrix) override {
+    std::vector<double> read(const DoubleMatrix& matrix) override {
         return memory_.locate(matrix).array->download<std::vector<double>>();
     }
 
-    void add_products(double factor, const DenseView& a, const DenseView& b, const DenseView& c,
+    void add_products(double factor, const DoubleView& a, const DoubleView& b, const DoubleView& c,
                       bool lower) override {
         if (a.columns == 0) return;
         if (a.rows <= 2 && std::abs(b.column_step) == 1) {
@@ -37,35 +37,35 @@ public:
         }
     }
 
-    void add_gram(const Rows& x, std::span<const double> weights, const DenseView& c) override {
+    void add_gram(const Rows& x, std::span<const double> weights, const DoubleView& c) override {
         if (c.rows == 0) return;
-        const SharedMatrix matrix = Matrix::resident(gpu_, x);
+        const SharedMatrix matrix = DeviceMatrix::resident(gpu_, x);
         const Array<double> row_weights(gpu_, weights);
         const std::size_t room = std::min(gpu_.free_memory() / 2, std::size_t{30} << 20);
         const std::size_t chunk = std::max<std::size_t>(room / sizeof(double) / c.rows, 1);
         for (std::size_t first = 0; first < weights.size(); first += chunk) {
-            const DenseMatrix part = make(std::min(chunk, weights.size() - first), c.rows, {});
+            const DoubleMatrix part = make(std::min(chunk, weights.size() - first), c.rows, {});
             gpu_.run("dense/scatter_rows", team_per(part.rows), *matrix, first, row_weights,
                      memory_.locate(part));
             add_products(1, part.transposed(), part.transposed(), c, true);
         }
     }
 
-    void change_diagonal(const DenseView& a, double factor,
+    void change_diagonal(const DoubleView& a, double factor,
                          std::span<const double> values) override {
         gpu_.run("dense/change_diagonal", item_per(values.size()), memory_.locate(a), factor,
                  Array<double>(gpu_, values), values.size());
     }
 
-    void factor_tile(const DenseView& a) override {
+    void factor_tile(const DoubleView& a) override {
         gpu_.run("dense/factor_tile", group_per(1), memory_.locate(a));
     }
 
-    void solve_tile(const DenseView& l, const DenseView& x) override {
+    void solve_tile(const DoubleView& l, const DoubleView& x) override {
         gpu_.run("dense/solve_tile", item_per(x.rows), memory_.locate(l), memory_.locate(x));
     }
 
-    std::vector<double> row_squares(const DenseView& a) override {
+    std::vector<double> row_squares(const DoubleView& a) override {
         const Array<double> squares(gpu_, a.rows);
         gpu_.run("dense/row_squares", group_per(a.rows), memory_.locate(a), squares);
         return squares.download<std::vector<double>>();
@@ -78,8 +78,8 @@ private:
 
 }  // namespace
 
-DenseMatrix DenseMemory::make(std::size_t rows, std::size_t columns,
-                              std::span<const double> values) {
+DoubleMatrix DenseMemory::make(std::size_t rows, std::size_t columns,
+                               std::span<const double> values) {
     Array<double> array =
         values.empty() ? zeros<double>(gpu_, rows * columns) : Array<double>(gpu_, values);
     const std::size_t bytes = (array.size() + 1) * sizeof(double);
@@ -98,7 +98,7 @@ DenseMatrix DenseMemory::make(std::size_t rows, std::size_t columns,
             data};
 }
 
-LocatedView DenseMemory::locate(const DenseView& view) const {
+LocatedView DenseMemory::locate(const DoubleView& view) const {
     LocatedView located{.array = &nothing_,
                         .place = {.first = 0,
                                   .rows = view.rows,

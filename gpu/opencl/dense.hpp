@@ -7,7 +7,7 @@
 
 namespace lexatlas::opencl {
 
-/// A `DenseView` as two arguments of a kernel: its array, and its place there.
+/// A `DoubleView` as two arguments of a kernel: its array, and its place there.
 struct LocatedView {
     /// As `View` in kernels/view.cl.
     struct Place {
@@ -34,9 +34,9 @@ public:
     explicit DenseMemory(Gpu& gpu) : gpu_(gpu) {}
 
     /// As `DenseOps::make`.
-    DenseMatrix make(std::size_t rows, std::size_t columns, std::span<const double> values);
+    DoubleMatrix make(std::size_t rows, std::size_t columns, std::span<const double> values);
     /// A view with no entries gets an empty array.
-    [[nodiscard]] LocatedView locate(const DenseView& view) const;
+    [[nodiscard]] LocatedView locate(const DoubleView& view) const;
 
 private:
     Gpu& gpu_;

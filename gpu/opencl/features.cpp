@@ -14,7 +14,7 @@ struct SortedRows {
 };
 
 /// `terms` is freed as soon as its keys are made.
-SortedRows sort_rows(Gpu& gpu, std::unique_ptr<Matrix> terms, const Array<Index>& column_of) {
+SortedRows sort_rows(Gpu& gpu, std::unique_ptr<DeviceMatrix> terms, const Array<Index>& column_of) {
     const Buffer<std::uint64_t> offsets = terms->offsets().download();
     const std::size_t count = offsets.back();
     std::size_t longest = 0;
@@ -36,7 +36,8 @@ SortedRows sort_rows(Gpu& gpu, std::unique_ptr<Matrix> terms, const Array<Index>
 }
 
 /// The parts one above another, with the values of equal columns summed.
-Matrix sum_runs(Gpu& gpu, std::span<const SortedRows> parts, std::size_t rows, std::size_t width) {
+DeviceMatrix sum_runs(Gpu& gpu, std::span<const SortedRows> parts, std::size_t rows,
+                      std::size_t width) {
     return collect_rows(gpu, rows, width,
                         [&](const auto& offsets, const auto& columns, const auto& values) {
                             std::size_t first = 0;
@@ -50,20 +51,20 @@ Matrix sum_runs(Gpu& gpu, std::span<const SortedRows> parts, std::size_t rows, s
 }
 
 /// A row of terms for each document, as they came and with no values.
-std::unique_ptr<Matrix> occurrences(Gpu& gpu, std::span<const TermBatch> batches,
-                                    std::size_t terms) {
+std::unique_ptr<DeviceMatrix> occurrences(Gpu& gpu, std::span<const TermBatch> batches,
+                                          std::size_t terms) {
     Buffer<std::uint64_t> offsets{0};
     for (const TermBatch& batch : batches) {
         const std::uint64_t first = offsets.back();
         for (const Index end : batch.ends) offsets.push_back(first + end);
     }
-    Matrix::Pattern pattern{
+    DeviceMatrix::Pattern pattern{
         .width = terms, .offsets = {gpu, offsets}, .columns = {gpu, offsets.back()}};
     for (std::size_t first = 0; const TermBatch& batch : batches) {
         pattern.columns.upload(batch.terms, first);
         first += batch.terms.size();
     }
-    return std::make_unique<Matrix>(std::move(pattern), Array<float>());
+    return std::make_unique<DeviceMatrix>(std::move(pattern), Array<float>());
 }
 
 class OpenclTermCounter final : public TermCounter {
@@ -73,7 +74,8 @@ public:
     void add(std::span<const TermBatch> batches, std::size_t terms) override {
         const SortedRows sorted = sort_rows(gpu_, occurrences(gpu_, batches, terms), {});
         const std::size_t rows = sorted.offsets.size() - 1;
-        shards_.push_back(std::make_unique<Matrix>(sum_runs(gpu_, {&sorted, 1}, rows, terms)));
+        shards_.push_back(
+            std::make_unique<DeviceMatrix>(sum_runs(gpu_, {&sorted, 1}, rows, terms)));
         documents_ += rows;
         terms_ = terms;
     }
@@ -92,12 +94,12 @@ public:
         std::vector<SortedRows> parts;
         parts.reserve(shards_.size());
         for (auto& shard : shards_) parts.push_back(sort_rows(gpu_, std::move(shard), column_of));
-        return std::make_shared<Matrix>(sum_runs(gpu_, parts, documents_, width));
+        return std::make_shared<DeviceMatrix>(sum_runs(gpu_, parts, documents_, width));
     }
 
 private:
     Gpu& gpu_;
-    std::vector<std::unique_ptr<Matrix>> shards_;  ///< The counts that each call added.
+    std::vector<std::unique_ptr<DeviceMatrix>> shards_;  ///< The counts that each call added.
     std::size_t documents_ = 0;
     std::size_t terms_ = 0;
 };
@@ -110,15 +112,15 @@ public:
         return std::make_unique<OpenclTermCounter>(gpu_);
     }
 
-    Rows hold(const Rows& rows) override { return Matrix::resident(gpu_, rows); }
+    Rows hold(const Rows& rows) override { return DeviceMatrix::resident(gpu_, rows); }
 
     Rows weigh(const Rows& rows, const Weighting& weighting) override {
-        const SharedMatrix counts = Matrix::resident(gpu_, rows);
+        const SharedMatrix counts = DeviceMatrix::resident(gpu_, rows);
         Array<float> weights(gpu_, counts->shape().nonzeros);
         gpu_.run("features/weigh_rows", item_per(counts->rows()), *counts, counts->rows(),
                  static_cast<Index>(weighting.sublinear), Array<float>(gpu_, weighting.idf),
                  static_cast<Index>(weighting.norm), weights);
-        return std::make_shared<Matrix>(*counts, std::move(weights));
+        return std::make_shared<DeviceMatrix>(*counts, std::move(weights));
     }
 
 private:

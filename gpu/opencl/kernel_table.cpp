@@ -27,7 +27,7 @@ public:
         measurer_->measure({gpu_, rows}, {gpu_, lines}, table_);
     }
 
-    void evaluate(const Kernel& kernel, const DenseView& values) override {
+    void evaluate(const Kernel& kernel, const DoubleView& values) override {
         gpu_.run("expansion/evaluate", item_per(divide_up(values.rows, held) * values.columns),
                  table_, KernelFunction(kernel), dense_.locate(values));
     }

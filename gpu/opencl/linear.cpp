@@ -48,7 +48,7 @@ public:
 
 private:
     Gpu& gpu_;
-    Matrix matrix_;
+    DeviceMatrix matrix_;
     Array<std::uint64_t> cuts_;
     Array<std::uint64_t> first_pieces_;
 };
@@ -81,7 +81,7 @@ std::vector<float> weighted_squares(const SparseMatrix& postings, std::span<cons
 struct Examples {
     SparseProduct forward;   ///< By the rows, extended by a constant 1.
     SparseProduct backward;  ///< By their transpose.
-    Matrix classes;
+    DeviceMatrix classes;
     Array<float> weights;
     Array<float> squares;  ///< Per feature, for the preconditioner.
 
@@ -92,7 +92,7 @@ struct Examples {
 };
 
 Examples upload_examples(Gpu& gpu, const LinearTask& task) {
-    const SparseMatrix rows = with_ones(task.rows->host());
+    const SparseMatrix rows = with_ones(task.rows->host().sparse());
     const SparseMatrix postings = transpose(rows);
     return {.forward = {gpu, rows},
             .backward = {gpu, postings},

@@ -4,35 +4,36 @@
 
 namespace lexatlas::opencl {
 
-Matrix::Matrix(Pattern pattern, Array<float> values)
+DeviceMatrix::DeviceMatrix(Pattern pattern, Array<float> values)
     : pattern_(std::make_shared<const Pattern>(std::move(pattern))), values_(std::move(values)) {}
 
-Matrix::Matrix(const Matrix& like, Array<float> values)
+DeviceMatrix::DeviceMatrix(const DeviceMatrix& like, Array<float> values)
     : pattern_(like.pattern_), values_(std::move(values)) {}
 
-Matrix::Matrix(Gpu& gpu, const SparseMatrix& host)
-    : Matrix({.width = host.width, .offsets = {gpu, host.offsets}, .columns = {gpu, host.columns}},
-             {gpu, host.values}) {}
+DeviceMatrix::DeviceMatrix(Gpu& gpu, const SparseMatrix& host)
+    : DeviceMatrix(
+          {.width = host.width, .offsets = {gpu, host.offsets}, .columns = {gpu, host.columns}},
+          {gpu, host.values}) {}
 
-SharedMatrix Matrix::resident(Gpu& gpu, const Rows& rows) {
-    SharedMatrix own = std::dynamic_pointer_cast<const Matrix>(rows);
+SharedMatrix DeviceMatrix::resident(Gpu& gpu, const Rows& rows) {
+    SharedMatrix own = std::dynamic_pointer_cast<const DeviceMatrix>(rows);
     if (own && own->pattern_->offsets.is_on(gpu)) return own;
-    auto copy = std::make_shared<Matrix>(gpu, rows->host());
+    auto copy = std::make_shared<DeviceMatrix>(gpu, rows->host().sparse());
     copy->host_ = rows;
     return copy;
 }
 
-DeviceRows::Shape Matrix::shape() const {
+DeviceRows::Shape DeviceMatrix::shape() const {
     return {
         .rows = pattern_->offsets.size() - 1, .width = pattern_->width, .nonzeros = values_.size()};
 }
 
-const SparseMatrix& Matrix::host() const {
+const Matrix& DeviceMatrix::host() const {
     if (!host_) host_ = host_rows(download());
     return host_->host();
 }
 
-SparseMatrix Matrix::download() const {
+SparseMatrix DeviceMatrix::download() const {
     const auto& [width, offsets, columns] = *pattern_;
     return {.width = width,
             .offsets = offsets.download(),
@@ -40,13 +41,13 @@ SparseMatrix Matrix::download() const {
             .values = values_.download()};
 }
 
-void Matrix::pass_to(Arguments& arguments) const {
+void DeviceMatrix::pass_to(Arguments& arguments) const {
     arguments.add(pattern_->offsets);
     arguments.add(pattern_->columns);
     arguments.add(values_);
 }
 
-Matrix collect_rows(Gpu& gpu, std::size_t rows, std::size_t width, const RowWriter& write) {
+DeviceMatrix collect_rows(Gpu& gpu, std::size_t rows, std::size_t width, const RowWriter& write) {
     Array<std::uint64_t> offsets = zeros<std::uint64_t>(gpu, rows + 1);
     write(offsets, {}, {});
     Buffer<std::uint64_t> sums = offsets.download();

@@ -13,7 +13,7 @@ Index wants_distances(const TableSpec& spec) {
 class GivenMeasurer final : public Measurer {
 public:
     GivenMeasurer(Gpu& gpu, const TableSpec& spec)
-        : gpu_(gpu), width_(spec.width()), rows_(Matrix::resident(gpu, spec.rows)) {}
+        : gpu_(gpu), width_(spec.width()), rows_(DeviceMatrix::resident(gpu, spec.rows)) {}
 
     void measure(const Array<Index>& rows, const Array<Index>& lines,
                  const Table& table) const override {
@@ -48,8 +48,8 @@ private:
                                        std::size_t column_step) const {
         const std::size_t count = rows->shape().rows;
         Array<float> dense = zeros<float>(gpu_, count * features_);
-        gpu_.run("direct/densify", team_per(count), *Matrix::resident(gpu_, rows), count, row_step,
-                 column_step, dense);
+        gpu_.run("direct/densify", team_per(count), *DeviceMatrix::resident(gpu_, rows), count,
+                 row_step, column_step, dense);
         return dense;
     }
 
@@ -63,7 +63,8 @@ private:
 
 /// Rows as `root_scaled` has them, and their lengths.
 struct ScaledRows {
-    explicit ScaledRows(const Rows& rows) : matrix(copy_of(rows->host())), lengths(matrix.rows()) {
+    explicit ScaledRows(const Rows& rows)
+        : matrix(copy_of(rows->host().sparse())), lengths(matrix.rows()) {
         parallel_for(matrix.rows(), [&](std::size_t row) {
             lengths[row] = static_cast<float>(std::sqrt(squared_norm(matrix.row(row))));
             for (auto at = matrix.offsets[row]; at < matrix.offsets[row + 1]; ++at)
@@ -98,9 +99,9 @@ private:
     Gpu& gpu_;
     Index width_;
     Index distances_;
-    Matrix rows_;
+    DeviceMatrix rows_;
     Array<float> row_lengths_;
-    Matrix postings_;
+    DeviceMatrix postings_;
     Array<float> column_lengths_;
 };
 

@@ -26,7 +26,7 @@ public:
     OpenclPartitions(Gpu& gpu, const Rows& shares, std::size_t clusters,
                      std::span<const std::vector<Index>> starts)
         : gpu_(gpu),
-          shares_(Matrix::resident(gpu, shares)),
+          shares_(DeviceMatrix::resident(gpu, shares)),
           documents_(shares->shape().rows),
           terms_(shares->shape().width),
           clusters_(clusters),
@@ -37,7 +37,7 @@ public:
           former_(gpu, starts.size() * divide_up(documents_, slices)),
           wishes_(gpu, former_.size()),
           noise_(gpu, Noise::places + clusters) {
-        const SparseMatrix& host = shares->host();
+        const SparseMatrix& host = shares->host().sparse();
         for (const double total : column_totals(host))
             host_scales_.push_back(total > 0 ? static_cast<float>(fixed_one / total) : 1);
         scales_ = {gpu, host_scales_};

@@ -8,8 +8,8 @@ namespace lexatlas::opencl {
 /// Finds the two best units of each drawn document, from one tile of a codebook after another.
 class UnitSearch {
 public:
-    UnitSearch(Gpu& gpu, const Matrix& documents, std::size_t units, const Attraction& attraction,
-               Thinning thinning);
+    UnitSearch(Gpu& gpu, const DeviceMatrix& documents, std::size_t units,
+               const Attraction& attraction, Thinning thinning);
 
     /// Tile number `tile` of `weights` holds the units from `first_unit` on. They start from 0.
     void offer(const Array<Bfloat16>& weights, std::size_t terms, std::size_t tile,
@@ -27,7 +27,7 @@ private:
     };
 
     Gpu& gpu_;
-    const Matrix& documents_;
+    const DeviceMatrix& documents_;
     Index units_;
     Thinning thinning_;
     Array<Index> groups_;
@@ -46,7 +46,7 @@ public:
 private:
     Gpu& gpu_;
     std::shared_ptr<const SparseCodebook> source_;
-    Matrix weights_;
+    DeviceMatrix weights_;
     Array<float> scales_;
 };
 

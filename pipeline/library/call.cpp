@@ -34,17 +34,29 @@ SparseMatrix rows_of(const Vectors& vectors) {
     return rows;
 }
 
+std::size_t count_rows(const DenseVectors& dense) {
+    if (dense.values.empty()) return 0;
+    require(dense.width > 0 && dense.width < INT32_MAX && dense.values.size() % dense.width == 0,
+            "the dense vectors' width must divide the number of values");
+    require(std::ranges::all_of(dense.values, [](float value) { return std::isfinite(value); }),
+            "a vector holds NaN, or a number past single precision");
+    return dense.values.size() / dense.width;
+}
+
 std::string valid(std::string text) {
     repair_utf8(text);
     return text;
 }
 
 Input input_of(const Documents& documents) {
-    const auto held = std::make_shared<DocumentBatch>();
+    const auto held = std::make_shared<HeldDocuments>();
     held->vectors = rows_of(documents.vectors);
-    const std::size_t count = documents.texts.size() + held->vectors.rows();
-    require((documents.texts.empty() || count == documents.texts.size()) &&
-                (documents.files.empty() || count == 0),
+    held->dense = documents.dense.values;
+    held->dense_width = documents.dense.width;
+    const std::array counts{documents.texts.size(), held->vectors.rows(),
+                            count_rows(documents.dense)};
+    const std::size_t count = std::ranges::max(counts);
+    require(counts[0] + counts[1] + counts[2] == count && (documents.files.empty() || count == 0),
             "give only one of texts, vectors and files");
     require(count > 0 || !documents.files.empty(), "there are no documents");
     if (!documents.labels.empty() && documents.labels.size() != count) {

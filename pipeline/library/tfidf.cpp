@@ -1,7 +1,6 @@
 #include "lexatlas/tfidf.hpp"
 
 #include "features/collection.hpp"
-#include "pipeline/batches.hpp"
 #include "pipeline/library/call.hpp"
 #include "pipeline/library/settings.hpp"
 
@@ -9,7 +8,7 @@ namespace lexatlas {
 namespace {
 
 Vectors vectors_of(const Collection& collection) {
-    const auto& [width, offsets, columns, values] = collection.vectors->host();
+    const auto& [width, offsets, columns, values] = collection.vectors->host().sparse();
     return {.width = width,
             .offsets = {offsets.begin(), offsets.end()},
             .columns = {columns.begin(), columns.end()},
@@ -19,7 +18,7 @@ Vectors vectors_of(const Collection& collection) {
 }  // namespace
 
 struct Tfidf::State {
-    Vectorizer vectorizer;
+    Featurizer featurizer;
 };
 
 std::pair<Tfidf, Vectors> Tfidf::fit(const Documents& documents, const TermSettings& settings,
@@ -28,24 +27,26 @@ std::pair<Tfidf, Vectors> Tfidf::fit(const Documents& documents, const TermSetti
     Vectors vectors;
     call(documents, run, [&](const Input& input, Context& context) {
         Reader reader(input, LabelUse::ignored, context.journal, context.seed);
-        require_kind(reader, true);
+        require_text(reader);
         Collection collection = read_collection(reader, options_of(settings), {}, context);
         vectors = vectors_of(collection);
-        tfidf.state_ = std::make_shared<State>(State{std::move(collection.vectorizer).value()});
+        tfidf.state_ =
+            std::make_shared<State>(State{Featurizer(std::move(collection.vectorizer).value())});
     });
     return {tfidf, std::move(vectors)};
 }
 
 Tfidf Tfidf::load(const Path& path) {
     Tfidf tfidf;
-    tfidf.state_ = std::make_shared<State>(State{Vectorizer::load(ModelReader(model_path(path)))});
+    tfidf.state_ =
+        std::make_shared<State>(State{Featurizer::load_for_text(ModelReader(model_path(path)))});
     return tfidf;
 }
 
 void Tfidf::save(const Path& path) const {
     OutputFile file(path);
     ModelWriter writer{std::string(Vectorizer::kind)};
-    state_->vectorizer.save(writer);
+    state_->featurizer.save(writer);
     writer.write(file);
     file.commit();
 }
@@ -54,18 +55,17 @@ Vectors Tfidf::transform(const Documents& documents, const RunSettings& run) con
     Vectors vectors;
     call(documents, run, [&](const Input& input, Context& context) {
         Reader reader(input, LabelUse::ignored, context.journal, context.seed);
-        require_kind(reader, true);
-        vectors = vectors_of(read_collection(reader, state_->vectorizer));
+        vectors = vectors_of(read_collection(reader, state_->featurizer));
     });
     return vectors;
 }
 
 std::vector<std::string> Tfidf::terms() const {
-    return state_->vectorizer.terms().items();
+    return state_->featurizer.words().value().terms().items();
 }
 
 std::vector<float> Tfidf::idf() const {
-    const std::span<const float> weights = state_->vectorizer.weighting().idf;
+    const std::span<const float> weights = state_->featurizer.words().value().weighting().idf;
     return {weights.begin(), weights.end()};
 }
 

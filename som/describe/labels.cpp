@@ -83,8 +83,8 @@ std::vector<Phrase> telling_phrases(const SparseRow& scores, std::size_t count,
 /// needs many of the telling terms and not just the first, and else the members' mean.
 std::vector<Index> typical_members(std::span<const Index> members, const SparseRow& scores,
                                    const Witnesses& witnesses) {
-    const SparseMatrix& vectors = witnesses.vectors;
-    std::vector<float> profile(vectors.width);
+    const Matrix& vectors = witnesses.vectors;
+    std::vector<float> profile(vectors.width());
     for (std::size_t i = 0; i < scores.size(); ++i) {
         profile[scores.columns[i]] = witnesses.wording
                                          ? std::sqrt(scores.values[i])

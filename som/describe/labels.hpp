@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "som/map_model.hpp"
 #include "som/describe/wording.hpp"
+#include "som/map_model.hpp"
 
 namespace lexatlas {
 
@@ -20,7 +20,7 @@ struct ClusterSummary {
 /// The documents that clusters are described by, with no copies among them.
 struct Witnesses {
     std::vector<Index> documents{};
-    SparseMatrix vectors{};
+    Matrix vectors{};
     /// Null where the vectors are not of texts. Clusters are then labelled by number.
     const Wording* wording = nullptr;
 };

@@ -6,8 +6,8 @@
 #include "compute/ops/arithmetic.hpp"
 #include "core/parallel.hpp"
 #include "tokenize/clean/quotes.hpp"
-#include "tokenize/words/stop_words.hpp"
 #include "tokenize/tokenizer.hpp"
+#include "tokenize/words/stop_words.hpp"
 
 namespace lexatlas {
 namespace {

@@ -1,43 +1,66 @@
 #include "som/map/geometry.hpp"
 
+#include <atomic>
 #include <cmath>
 
-#include "compute/cpu/features.hpp"
 #include "core/names.hpp"
+#include "core/parallel.hpp"
 
 namespace lexatlas {
+namespace {
 
-Geometry::Geometry(const SparseMatrix& vectors, Distance distance) : distance_(distance) {
+/// A row of zeros has no direction. Only a sparse row can be empty, which is how a map knows.
+Matrix at_length_one(Matrix vectors) {
+    std::atomic<bool> has_zero_row = false;
+    parallel_for(vectors.rows(), [&](std::size_t r) {
+        const double squares = squared_norm(vectors.row(r));
+        if (squares == 0) has_zero_row = true;
+        const double scale = squares > 0 ? 1 / std::sqrt(squares) : 0;
+        for (float& value : vectors.values_of(r)) value = static_cast<float>(value * scale);
+    });
+    return has_zero_row && vectors.dense() ? sparse_copy(vectors) : std::move(vectors);
+}
+
+/// The origin is a point like any other, so each row gets an entry in column 0.
+SparseMatrix with_no_empty_row(const SparseMatrix& vectors) {
+    SparseMatrix filled{.width = vectors.width};
+    for (std::size_t r = 0; r < vectors.rows(); ++r) {
+        const SparseRow row = vectors.row(r);
+        if (row.empty() || row.columns[0] != 0) filled.push(0, 0);
+        for (std::size_t i = 0; i < row.size(); ++i) filled.push(row.columns[i], row.values[i]);
+        filled.end_row();
+    }
+    return filled;
+}
+
+}  // namespace
+
+Geometry::Geometry(const Matrix& vectors, Distance distance) : distance_(distance) {
     if (distance == Distance::cosine) return;
     const auto rows = static_cast<double>(vectors.rows());
-    if (4 * vectors.nonzeros() >= vectors.rows() * vectors.width) {
-        centre_.resize(vectors.width);
-        for (std::size_t at = 0; at < vectors.nonzeros(); ++at)
-            centre_[vectors.columns[at]] += vectors.values[at] / rows;
+    if (4 * vectors.nonzeros() >= vectors.rows() * vectors.width()) centre_.resize(vectors.width());
+    for (std::size_t r = 0; r < vectors.rows() && !centre_.empty(); ++r) {
+        const SparseRow row = vectors.row(r);
+        for (std::size_t i = 0; i < row.size(); ++i)
+            centre_[row.columns[i]] += row.values[i] / rows;
     }
     double squares = 0;
-    for (const double value : apply(vectors).values) squares += value * value;
+    for (const Matrix centred = apply(vectors); const double value : centred.values())
+        squares += value * value;
     if (squares > 0) radius_ = std::sqrt(squares / rows);
 }
 
-SparseMatrix Geometry::apply(SparseMatrix vectors) const {
-    if (distance_ == Distance::cosine) return cpu::weigh(std::move(vectors), {.sublinear = false});
-    SparseMatrix moved{.width = vectors.width};
-    for (std::size_t r = 0; r < vectors.rows(); ++r) {
-        const SparseRow row = vectors.row(r);
-        std::size_t at = 0;
-        // The origin is a point like any other, so its row must not be empty.
-        for (Index column = 0; column < std::max<std::size_t>(centre_.size(), 1); ++column) {
-            const double value =
-                at < row.size() && row.columns[at] == column ? row.values[at++] : 0;
-            moved.push(column, static_cast<float>(
-                                   (value - (centre_.empty() ? 0 : centre_[column])) / radius_));
-        }
-        for (; at < row.size(); ++at)
-            moved.push(row.columns[at], static_cast<float>(row.values[at] / radius_));
-        moved.end_row();
+Matrix Geometry::apply(Matrix vectors) const {
+    if (distance_ == Distance::cosine) return at_length_one(std::move(vectors));
+    if (!vectors.dense()) {
+        vectors = centre_.empty() ? Matrix(with_no_empty_row(vectors.sparse()))
+                                  : Matrix(dense_copy(vectors, vectors.width()));
     }
-    return moved;
+    parallel_for(vectors.rows(), [&](std::size_t r) {
+        for (std::size_t i = 0; float& value : vectors.values_of(r))
+            value = static_cast<float>((value - (i < centre_.size() ? centre_[i++] : 0)) / radius_);
+    });
+    return vectors;
 }
 
 Geometry Geometry::load(const ModelReader& model) {

@@ -12,13 +12,13 @@ namespace lexatlas {
 class Geometry {
 public:
     Geometry() = default;
-    Geometry(const SparseMatrix& vectors, Distance distance);
+    Geometry(const Matrix& vectors, Distance distance);
 
     static Geometry load(const ModelReader& model);
     void save(ModelWriter& model) const;
 
     [[nodiscard]] Distance distance() const { return distance_; }
-    [[nodiscard]] SparseMatrix apply(SparseMatrix vectors) const;
+    [[nodiscard]] Matrix apply(Matrix vectors) const;
 
 private:
     Distance distance_ = Distance::cosine;

@@ -92,8 +92,7 @@ bool SharedLearner::search_shards(const Winners& winners, const Attraction& attr
         for (std::size_t k = 0; k < count; ++k)
             groups[k] = attraction.groups[drawn.places[first + k]];
         const auto shard = [&] {
-            return host_rows(
-                select_rows(documents_.own->host(), std::span(drawn.rows).subspan(first, count)));
+            return select_rows(documents_.own, std::span(drawn.rows).subspan(first, count));
         };
         const Matches found =
             learner(i, device, shard)

@@ -4,8 +4,8 @@
 
 #include "core/parallel.hpp"
 #include "core/random.hpp"
-#include "som/topics/clustering.hpp"
 #include "som/map/learner.hpp"
+#include "som/topics/clustering.hpp"
 
 namespace lexatlas {
 namespace {
@@ -29,7 +29,7 @@ std::size_t affordable_starts(const DeviceRows::Shape& vectors, std::size_t clus
 
 /// Greedy k-means++ (Arthur and Vassilvitskii 2007) among a pool of the rows: each next seed is the
 /// best of a few, drawn by their squared distance from the earlier ones. Only seeds get a cluster.
-std::vector<Index> draw_seeds(const SparseMatrix& vectors, std::size_t clusters, Random& random) {
+std::vector<Index> draw_seeds(const Matrix& vectors, std::size_t clusters, Random& random) {
     constexpr int tries = 4;
     std::vector<Index> pool = sequence(vectors.rows());
     std::erase_if(pool, [&](Index d) { return vectors.row(d).empty(); });

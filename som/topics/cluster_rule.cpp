@@ -80,7 +80,7 @@ std::size_t ClusterRule::terms() const {
     return by_centroids_ ? by_centroids_->codebook()->weights.rows() : sums_.rows();
 }
 
-std::vector<Index> ClusterRule::judge(const SparseMatrix& vectors) const {
+std::vector<Index> ClusterRule::judge(const Matrix& vectors) const {
     std::vector<Index> clusters(vectors.rows());
     if (by_centroids_) {
         std::ranges::copy(by_centroids_->place(vectors, {.bonus = offsets_}).best,

@@ -27,7 +27,7 @@ public:
     [[nodiscard]] std::size_t clusters() const { return numbers_.size(); }
     [[nodiscard]] std::size_t terms() const;
     /// `no_index` for an empty row.
-    [[nodiscard]] std::vector<Index> judge(const SparseMatrix& vectors) const;
+    [[nodiscard]] std::vector<Index> judge(const Matrix& vectors) const;
 
     /// Numbers the clusters by `sizes`, largest first, and updates `judged`.
     void number_by_size(std::span<const std::size_t> sizes, std::vector<Index>& judged);

@@ -37,7 +37,7 @@ Work centroids_work(const DeviceRows::Shape& vectors, std::size_t clusters);
 
 /// Joins the clusters that are far more alike than any others, and renumbers `members`. Returns
 /// how many are left. `topics` compares them as distributions, and otherwise by their means.
-std::size_t join_alike(const SparseMatrix& vectors, std::size_t clusters, bool topics,
+std::size_t join_alike(const Matrix& vectors, std::size_t clusters, bool topics,
                        std::vector<Index>& members);
 
 }  // namespace lexatlas

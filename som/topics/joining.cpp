@@ -16,8 +16,8 @@ struct Group {
 };
 
 /// The clusters over the heaviest columns, which are enough to compare them by.
-std::vector<Group> groups_of(const SparseMatrix& vectors,
-                             std::span<const std::vector<Index>> members, bool topics) {
+std::vector<Group> groups_of(const Matrix& vectors, std::span<const std::vector<Index>> members,
+                             bool topics) {
     constexpr std::size_t most_columns = 2000;
     const SparseMatrix by_column = transpose(sum_rows(vectors, members));
     std::vector<double> weights(by_column.rows());
@@ -58,7 +58,7 @@ double difference(const Group& a, const Group& b, bool topics) {
 
 // The nearest groups are joined one pair at a time. The cut is before the first join that differs
 // by `leap` times as much as all before it. Where there is no such leap, nothing is joined.
-std::size_t join_alike(const SparseMatrix& vectors, std::size_t clusters, bool topics,
+std::size_t join_alike(const Matrix& vectors, std::size_t clusters, bool topics,
                        std::vector<Index>& members) {
     const double leap = topics ? 1.6 : 3;
     std::vector<Group> groups = groups_of(vectors, members_of(members, clusters), topics);

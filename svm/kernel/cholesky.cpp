@@ -4,42 +4,42 @@
 
 namespace lexatlas {
 
-Cholesky::Cholesky(DenseMatrix a, DenseOps& ops) : l_(std::move(a)), ops_(&ops) {
+Cholesky::Cholesky(DoubleMatrix a, DenseOps& ops) : l_(std::move(a)), ops_(&ops) {
     // Each strip of columns takes what all before it have left to take, and is then divided by its
     // top.
     for (std::size_t first = 0; first < l_.rows; first += DenseOps::tile) {
         const std::size_t count = std::min(DenseOps::tile, l_.rows - first);
-        const DenseView rest = l_.some_rows(first, l_.rows - first);
-        const DenseView done = rest.some_columns(0, first);
-        const DenseView strip = rest.some_columns(first, count);
+        const DoubleView rest = l_.some_rows(first, l_.rows - first);
+        const DoubleView done = rest.some_columns(0, first);
+        const DoubleView strip = rest.some_columns(first, count);
         ops.add_products(-1, done, done.some_rows(0, count), strip, false);
         ops.factor_tile(strip.some_rows(0, count));
         ops.solve_tile(strip.some_rows(0, count), strip.some_rows(count, strip.rows - count));
     }
 }
 
-void Cholesky::substitute(const DenseView& lower, const DenseView& x) const {
+void Cholesky::substitute(const DoubleView& lower, const DoubleView& x) const {
     for (std::size_t first = 0; first < lower.rows; first += DenseOps::tile) {
         const std::size_t count = std::min(DenseOps::tile, lower.rows - first);
-        const DenseView strip = lower.some_rows(first, count);
+        const DoubleView strip = lower.some_rows(first, count);
         ops_->add_products(-1, x.some_columns(0, first), strip.some_columns(0, first),
                            x.some_columns(first, count), false);
         ops_->solve_tile(strip.some_columns(first, count), x.some_columns(first, count));
     }
 }
 
-void Cholesky::whiten(const DenseView& x) const {
+void Cholesky::whiten(const DoubleView& x) const {
     substitute(l_, x);
 }
 
-void Cholesky::solve(const DenseView& x) const {
+void Cholesky::solve(const DoubleView& x) const {
     whiten(x);
     // Read from its far corner, the transpose is a lower triangle again.
     substitute(l_.mirrored().transposed().mirrored(), x.mirrored());
 }
 
 std::vector<double> Cholesky::solve(std::span<const double> rows) const {
-    const DenseMatrix x = ops_->make(rows.size() / l_.rows, l_.rows, rows);
+    const DoubleMatrix x = ops_->make(rows.size() / l_.rows, l_.rows, rows);
     solve(x);
     return ops_->read(x);
 }
@@ -51,7 +51,7 @@ std::vector<double> Cholesky::inverse_diagonal() const {
     std::vector<double> diagonal;
     for (std::size_t first = 0; first < l_.rows; first += step) {
         const std::size_t rest = l_.rows - first;
-        const DenseMatrix x = ops_->make(std::min(step, rest), rest, {});
+        const DoubleMatrix x = ops_->make(std::min(step, rest), rest, {});
         ops_->change_diagonal(x, 0, std::vector<double>(x.rows, 1));
         substitute(l_.some_rows(first, rest).some_columns(first, rest), x);
         std::ranges::copy(ops_->row_squares(x), std::back_inserter(diagonal));

@@ -8,20 +8,20 @@ namespace lexatlas {
 class Cholesky {
 public:
     /// Works in place, from the lower triangle.
-    Cholesky(DenseMatrix a, DenseOps& ops);
+    Cholesky(DoubleMatrix a, DenseOps& ops);
 
     /// x = x inverse(l')
-    void whiten(const DenseView& x) const;
+    void whiten(const DoubleView& x) const;
     /// x = x inverse(a)
-    void solve(const DenseView& x) const;
+    void solve(const DoubleView& x) const;
     /// The same for rows on the host, one after another.
     [[nodiscard]] std::vector<double> solve(std::span<const double> rows) const;
     [[nodiscard]] std::vector<double> inverse_diagonal() const;
 
 private:
-    void substitute(const DenseView& lower, const DenseView& x) const;
+    void substitute(const DoubleView& lower, const DoubleView& x) const;
 
-    DenseMatrix l_;
+    DoubleMatrix l_;
     DenseOps* ops_;
 };
 

@@ -16,7 +16,7 @@ KernelExpansion::KernelExpansion(const Kernel& kernel, Rows vectors,
       biases_(std::move(biases)) {}
 
 KernelExpansion::KernelExpansion(const ModelReader& model)
-    : vectors_(host_rows(model.matrix("vectors"))),
+    : vectors_(host_rows(in_smaller_form(model.matrix("vectors")))),
       coefficients_(model.array<double>("coefficients")),
       biases_(model.array<double>("biases")) {
     const Json& settings = model.settings()["machine"];
@@ -40,7 +40,7 @@ Json KernelExpansion::settings() const {
 
 void KernelExpansion::save(ModelWriter& model) const {
     model.set("machine", settings());
-    model.add("vectors", vectors_->host());
+    model.add("vectors", sparse_copy(vectors_->host()));
     model.add("coefficients", coefficients_);
     model.add("biases", biases_);
 }

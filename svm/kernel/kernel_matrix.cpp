@@ -29,7 +29,7 @@ KernelMatrix::KernelMatrix(const Kernel& kernel, const Rows& rows, const Rows& c
         std::min(wanted, (memory - table_overhead(spec_)) / 8 / per_line), 1, this->rows());
 }
 
-void KernelMatrix::evaluate(std::span<const Index> rows, const DenseView& values) {
+void KernelMatrix::evaluate(std::span<const Index> rows, const DoubleView& values) {
     if (!table_) table_ = device_.kernels().make_table(spec_);
     for (std::size_t first = 0; first < rows.size(); first += spec_.lines) {
         const std::size_t count = std::min(spec_.lines, rows.size() - first);
@@ -40,15 +40,15 @@ void KernelMatrix::evaluate(std::span<const Index> rows, const DenseView& values
 
 std::vector<double> KernelMatrix::multiply(std::span<const double> block) {
     DenseOps& ops = device_.dense();
-    const DenseMatrix factors = ops.make(block.size() / spec_.width(), spec_.width(), block);
-    const DenseMatrix result = ops.make(factors.rows, rows(), {});
+    const DoubleMatrix factors = ops.make(block.size() / spec_.width(), spec_.width(), block);
+    const DoubleMatrix result = ops.make(factors.rows, rows(), {});
     if (fused_) {
         fused_(factors, result);
         return ops.read(result);
     }
     if (!lines_.memory) lines_ = ops.make(spec_.lines, spec_.width(), {});
     for (Index first = 0; first < rows(); first += spec_.lines) {
-        const DenseView lines = lines_.some_rows(0, std::min(spec_.lines, rows() - first));
+        const DoubleView lines = lines_.some_rows(0, std::min(spec_.lines, rows() - first));
         evaluate(sequence(lines.rows, first), lines);
         ops.add_products(1, factors, lines, result.some_columns(first, lines.rows), false);
     }

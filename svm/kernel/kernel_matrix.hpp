@@ -14,7 +14,7 @@ public:
     /// block K', where `block` has rows as long as K's, one after another.
     std::vector<double> multiply(std::span<const double> block);
     /// Writes some rows.
-    void evaluate(std::span<const Index> rows, const DenseView& values);
+    void evaluate(std::span<const Index> rows, const DoubleView& values);
 
     [[nodiscard]] std::size_t rows() const { return spec_.rows->shape().rows; }
 
@@ -24,7 +24,7 @@ private:
     TableSpec spec_;
     KernelOps::Product fused_;
     std::unique_ptr<KernelTable> table_;  ///< Made on first use,
-    DenseMatrix lines_;                   ///< as is this.
+    DoubleMatrix lines_;                  ///< as is this.
 };
 
 }  // namespace lexatlas

@@ -6,10 +6,10 @@
 #include "core/names.hpp"
 #include "core/parallel.hpp"
 #include "core/random.hpp"
-#include "svm/selection/folds.hpp"
 #include "svm/kernel/kernel_expansion.hpp"
 #include "svm/linear/linear_model.hpp"
 #include "svm/lp/linear_program.hpp"
+#include "svm/selection/folds.hpp"
 
 namespace lexatlas {
 namespace {
@@ -54,7 +54,7 @@ public:
     }
 
     Trained fit(const Setting& setting) override {
-        return train(sequence(examples_.size()), examples_.vectors, setting, nullptr);
+        return train(sequence(examples_.size()), examples_.features.joined(), setting, nullptr);
     }
 
 protected:
@@ -78,7 +78,7 @@ protected:
     }
 
     [[nodiscard]] Rows vectors_of(std::span<const Index> rows) const {
-        return host_rows(select_rows(examples_.vectors->host(), rows));
+        return select_rows(examples_.features.joined(), rows);
     }
     [[nodiscard]] double target(Index row, std::size_t output) const {
         if (examples_.regression()) return examples_.values[row];
@@ -103,7 +103,7 @@ protected:
     Scores test(std::span<const Index> held_out, const Setting& setting, Device& device) override {
         if (held_out.size() < examples_.size())
             return SubsetTrainer::test(held_out, setting, device);
-        LeastSquares problem = problem_of(held_out, examples_.vectors, setting);
+        LeastSquares problem = problem_of(held_out, examples_.features.joined(), setting);
         problem.leave_one_out = true;
         const std::vector<double> left_out = solve_on(&device, problem).left_out;
         Scores scores{.width = problem.outputs()};
@@ -114,7 +114,8 @@ protected:
     }
 
     [[nodiscard]] Work work(const Setting& setting) const override {
-        return work_of(problem_of(sequence(examples_.size()), examples_.vectors, setting));
+        return work_of(
+            problem_of(sequence(examples_.size()), examples_.features.joined(), setting));
     }
     [[nodiscard]] double gpu_cores_if_small() const override {
         return 1 + static_cast<double>(examples_.size()) / 300;
@@ -169,8 +170,7 @@ std::shared_ptr<const Scorer> expansion_of(const LinearProgram& program,
             (s < used.size() ? coefficients[row.columns[i] * used.size() + s]
                              : biases[row.columns[i]]) = row.values[i];
     }
-    return std::make_shared<KernelExpansion>(program.kernel,
-                                             host_rows(select_rows(program.vectors->host(), used)),
+    return std::make_shared<KernelExpansion>(program.kernel, select_rows(program.vectors, used),
                                              std::move(coefficients), std::move(biases));
 }
 
@@ -192,7 +192,8 @@ protected:
     }
 
     [[nodiscard]] Work work(const Setting& setting) const override {
-        return work_of(program_of(sequence(examples_.size()), examples_.vectors, setting));
+        return work_of(
+            program_of(sequence(examples_.size()), examples_.features.joined(), setting));
     }
     [[nodiscard]] double gpu_cores_if_small() const override { return 3; }
 

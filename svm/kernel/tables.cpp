@@ -13,7 +13,7 @@ constexpr double scatter_cost = 8;
 constexpr double largest_safe_exponent = 50;
 
 /// The mean number of features that two rows share, from a sample of pairs.
-double mean_overlap(const SparseMatrix& matrix) {
+double mean_overlap(const Matrix& matrix) {
     const std::size_t samples = std::min<std::size_t>(matrix.rows(), 256);
     std::size_t shared = 0;
     std::vector<Index> common;
@@ -28,7 +28,7 @@ double mean_overlap(const SparseMatrix& matrix) {
     return static_cast<double>(shared) / static_cast<double>(std::max<std::size_t>(samples, 1));
 }
 
-double largest_squared_norm(const SparseMatrix& matrix) {
+double largest_squared_norm(const Matrix& matrix) {
     std::vector<double> norms(matrix.rows() + 1);
     parallel_for(matrix.rows(),
                  [&](std::size_t row) { norms[row] = squared_norm(matrix.row(row)); });
@@ -36,41 +36,36 @@ double largest_squared_norm(const SparseMatrix& matrix) {
 }
 
 /// With `features` as its columns, in order, and as wide as they are many.
-Rows renumbered(const SparseMatrix& matrix, std::span<const Index> features) {
-    SparseMatrix result = matrix;
-    result.width = features.size();
-    parallel_for(result.nonzeros(), [&](std::size_t at) {
-        result.columns[at] =
-            std::ranges::lower_bound(features, result.columns[at]) - features.begin();
+Rows renumbered(SparseMatrix matrix, std::span<const Index> features) {
+    matrix.width = features.size();
+    parallel_for(matrix.nonzeros(), [&](std::size_t at) {
+        matrix.columns[at] =
+            std::ranges::lower_bound(features, matrix.columns[at]) - features.begin();
     });
-    return host_rows(std::move(result));
+    return host_rows(std::move(matrix));
 }
 
 Rows widened(const Rows& rows, std::size_t width) {
-    if (rows->shape().width == width) return rows;
-    SparseMatrix result = rows->host();
-    result.width = width;
-    return host_rows(std::move(result));
+    return rows->shape().width == width ? rows : host_rows(widened(rows->host(), width));
 }
 
 /// Gives both sides one width, without the gaps of hashed or otherwise huge feature numbers.
 void share_features(TableSpec& spec) {
-    const SparseMatrix& rows = spec.rows->host();
-    const SparseMatrix& columns = spec.columns->host();
     const bool same = spec.rows == spec.columns;
-    const std::size_t width = std::max(rows.width, columns.width);
-    if (width <= rows.nonzeros() + columns.nonzeros() + 1024) {
+    const std::size_t width = std::max(spec.rows->shape().width, spec.columns->shape().width);
+    if (width <= spec.rows->shape().nonzeros + spec.columns->shape().nonzeros + 1024) {
         spec.rows = widened(spec.rows, width);
         spec.columns = same ? spec.rows : widened(spec.columns, width);
         return;
     }
+    SparseMatrix rows = sparse_copy(spec.rows->host());
+    SparseMatrix columns = sparse_copy(spec.columns->host());
     std::vector<Index> features(rows.columns.begin(), rows.columns.end());
     features.insert(features.end(), columns.columns.begin(), columns.columns.end());
     std::ranges::sort(features);
     features.erase(std::ranges::unique(features).begin(), features.end());
-    const Rows new_columns = renumbered(columns, features);
-    spec.rows = same ? new_columns : renumbered(rows, features);
-    spec.columns = new_columns;
+    spec.columns = renumbered(std::move(columns), features);
+    spec.rows = same ? spec.columns : renumbered(std::move(rows), features);
 }
 
 float value_at(const SparseRow& row, Index column) {
@@ -79,17 +74,14 @@ float value_at(const SparseRow& row, Index column) {
                                                           : 0;
 }
 
-Rows precomputed_entries(const SparseMatrix& rows, const SparseMatrix& columns) {
-    SparseMatrix entries{.width = columns.rows()};
-    entries.columns.resize(rows.rows() * entries.width);
-    entries.values.resize(entries.columns.size());
-    for (std::size_t r = 1; r <= rows.rows(); ++r) entries.offsets.push_back(r * entries.width);
+Rows precomputed_entries(const Matrix& rows, const Matrix& columns) {
+    if (columns.rows() == 0) return host_rows(transpose(SparseMatrix{.width = rows.rows()}));
+    DenseMatrix entries{.width = columns.rows(),
+                        .values = Buffer<float>(rows.rows() * columns.rows())};
     parallel_for(rows.rows(), [&](std::size_t r) {
-        for (Index c = 0; c < entries.width; ++c) {
-            entries.columns[r * entries.width + c] = c;
-            entries.values[r * entries.width + c] =
+        for (Index c = 0; c < entries.width; ++c)
+            entries.row(r)[c] =
                 value_at(rows.row(r), static_cast<Index>(value_at(columns.row(c), 0)));
-        }
     });
     return host_rows(std::move(entries));
 }
@@ -100,9 +92,9 @@ std::size_t dense_bytes(const TableSpec& spec) {
 
 }  // namespace
 
-TableLayout best_layout(const Kernel& kernel, const SparseMatrix& columns) {
+TableLayout best_layout(const Kernel& kernel, const Matrix& columns) {
     const bool faster =
-        static_cast<double>(columns.width) <= scatter_cost * (mean_overlap(columns) + 2);
+        static_cast<double>(columns.width()) <= scatter_cost * (mean_overlap(columns) + 2);
     const bool needed = kernel.type == KernelType::rbf &&
                         kernel.gamma * largest_squared_norm(columns) > largest_safe_exponent;
     return faster || needed ? TableLayout::dense : TableLayout::postings;
@@ -136,11 +128,11 @@ std::size_t line_bytes(const TableSpec& spec) {
     return sizeof(float) * round_up(std::max<std::size_t>(spec.width(), 1), 32);
 }
 
-Work table_work(const SparseMatrix& sample, double entries) {
+Work table_work(const Matrix& sample, double entries) {
     constexpr double seconds_per_entry = 1.5e-9;
     constexpr double seconds_per_product = 4e-11;
     const double products =
-        std::min(static_cast<double>(sample.width), scatter_cost * mean_overlap(sample));
+        std::min(static_cast<double>(sample.width()), scatter_cost * mean_overlap(sample));
     return {.core_seconds = entries * (seconds_per_entry + seconds_per_product * products)};
 }
 

@@ -19,14 +19,14 @@ TableSpec plan_table(const Kernel& kernel, const Rows& rows, const Rows& columns
 
 /// What `plan_table` would choose with memory to spare. Tables of some of the rows that are given
 /// this agree in every entry.
-TableLayout best_layout(const Kernel& kernel, const SparseMatrix& columns);
+TableLayout best_layout(const Kernel& kernel, const Matrix& columns);
 
 /// The bytes that a table needs besides its lines, and for each of them.
 std::size_t table_overhead(const TableSpec& spec);
 std::size_t line_bytes(const TableSpec& spec);
 
 /// Of computing so many entries between rows like those of `sample`.
-Work table_work(const SparseMatrix& sample, double entries);
+Work table_work(const Matrix& sample, double entries);
 
 /// Decides which rows of a table are in its lines. A row is computed when it is first asked for,
 /// and gives way to others roughly in order of last use.

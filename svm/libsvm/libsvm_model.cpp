@@ -10,8 +10,8 @@
 
 #include "core/names.hpp"
 #include "core/random.hpp"
-#include "corpora/vectors/libsvm_lines.hpp"
 #include "corpora/io/text.hpp"
+#include "corpora/vectors/libsvm_lines.hpp"
 
 namespace lexatlas {
 namespace {
@@ -183,7 +183,7 @@ LibsvmModel LibsvmModel::read(const Path& path) {
 void LibsvmModel::write(OutputFile& file) const {
     file.write(header_of(*this));
     const Expansion& expansion = machine.expansion();
-    const SparseMatrix& vectors = machine.support_vectors->host();
+    const SparseMatrix vectors = sparse_copy(machine.support_vectors->host());
     const std::size_t others = expansion.classes() - 1;
     const bool precomputed = expansion.kernel.type == KernelType::precomputed;
     file.write_items(vectors.rows(), [&](std::size_t s, std::string& text) {

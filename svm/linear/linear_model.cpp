@@ -56,7 +56,7 @@ std::span<const std::uint32_t> LinearModel::entries_of(Index feature) const {
 }
 
 void LinearModel::score_on(Device& /*device*/, const Rows& rows, const Sink& sink) const {
-    const SparseMatrix& matrix = rows->host();
+    const Matrix& matrix = rows->host();
     const std::uint32_t mask = output_mask();
     parallel_ranges(matrix.rows(), [&](std::size_t first, std::size_t last) {
         std::vector<double> sums;

@@ -78,8 +78,9 @@ Scores join_columns(std::span<const Scores> parts) {
 
 /// One column for each cost and output, in that order.
 LinearTask task_for(const Examples& examples, std::span<const double> costs) {
-    LinearTask task{
-        .rows = examples.vectors, .classes = &examples.classes, .weights = examples.weights};
+    LinearTask task{.rows = examples.features.joined(),
+                    .classes = &examples.classes,
+                    .weights = examples.weights};
     if (costs.size() * examples.outputs() > LinearModel::most_outputs) {
         throw Error(fmt::format("{} are too many for a linear model; check --label-field",
                                 counted(examples.outputs(), "class", "classes")));
@@ -183,7 +184,8 @@ public:
 
 private:
     [[nodiscard]] SparseMatrix probe_rows(const Groundwork& ground) const {
-        SparseMatrix rows = select_rows(examples_.vectors->host(), ground.probes);
+        SparseMatrix rows =
+            sparse_copy(select_rows(examples_.features.joined()->host(), ground.probes));
         if (ground.term_weights.empty()) return rows;
         return cpu::weigh(std::move(rows), {.sublinear = false, .idf = ground.term_weights});
     }
@@ -211,7 +213,7 @@ private:
     std::vector<Groundwork> prepare_folds(const Folds& folds, bool with_bayes) {
         const Work work{
             .core_seconds =
-                3e-8 * static_cast<double>(folds.size() * examples_.vectors->shape().nonzeros),
+                3e-8 * static_cast<double>(folds.size() * examples_.features.shape().nonzeros),
             .gpu_cores = 0};
         return joined(
             share(Tasks::even("weigh", folds.size(), work), context_, [&](Batch batch, Device&) {
@@ -274,13 +276,13 @@ private:
     /// One fold seldom has a task for every core, so the CPU takes as many as its memory holds.
     [[nodiscard]] std::size_t folds_abreast(std::size_t tasks_each, const Device& device) const {
         if (&device != &context_.coordinator.cpu()) return 1;
-        const auto [rows, width, nonzeros] = examples_.vectors->shape();
+        const auto [rows, width, nonzeros, dense] = examples_.features.shape();
         const std::size_t bytes = 16 * (nonzeros + tasks_each * task_columns * (rows + width));
         return std::max<std::size_t>(device.free_memory() / bytes, 1);
     }
 
     [[nodiscard]] Tasks tasks_for(std::size_t fits, std::span<const double> costs) const {
-        const auto nonzeros = static_cast<double>(examples_.vectors->shape().nonzeros);
+        const auto nonzeros = static_cast<double>(examples_.features.shape().nonzeros);
         // The hinge takes the CPU nine times as long, and a GPU twice. Past C = 4, the CPU's time
         // grows as C and a GPU's as its root.
         const bool hinge = options_.loss == Loss::hinge;

@@ -14,7 +14,7 @@ SparseMatrix class_sums(const Examples& examples, std::span<const float> weights
         if (weights[row] == 0) continue;
         for (const Index c : examples.classes.row(row).columns) members[c].push_back(row);
     }
-    return transpose(sum_rows(examples.vectors->host(), members));
+    return transpose(sum_rows(examples.features.joined()->host(), members));
 }
 
 // ln p(t | c) = ln(1 + s_tc / a) - ln(s_c + a T) + a constant, of which the first part is sparse.

@@ -163,7 +163,7 @@ private:
                 1 / (x[loss_ + i] / z[loss_ + i] + x[surplus_ + i] / z[surplus_ + i]);
         for (std::size_t j = 0; j < features_; ++j)
             inverse_theta_[j] = 1 / (x[j] / z[j] + x[features_ + j] / z[features_ + j]);
-        DenseMatrix normal = ops_.make(features_ + 1, features_ + 1, {});
+        DoubleMatrix normal = ops_.make(features_ + 1, features_ + 1, {});
         ops_.add_gram(held_, inverse_omega_, normal);
         ops_.change_diagonal(normal, 1 + 1e-13, inverse_theta_);
         const Cholesky factor(std::move(normal), ops_);

@@ -8,17 +8,17 @@
 
 #include "compute/schedule/sharing.hpp"
 #include "core/random.hpp"
-#include "svm/lp/interior_point.hpp"
 #include "svm/kernel/kernel_matrix.hpp"
 #include "svm/kernel/tables.hpp"
+#include "svm/lp/interior_point.hpp"
 
 namespace lexatlas {
 namespace {
 
 /// The program's features, as they are needed.
-class Features {
+class Candidates {
 public:
-    Features(const LinearProgram& program, Device& device)
+    Candidates(const LinearProgram& program, Device& device)
         : examples_(program.vectors->shape().rows), ops_(device.dense()) {
         if (program.kernel.type == KernelType::linear) {
             postings_ = transpose(program.vectors->host());
@@ -45,9 +45,10 @@ public:
     /// Examples x these features, and a column of ones.
     SparseMatrix select(std::span<const Index> chosen) {
         constexpr std::size_t together = 8;
-        SparseMatrix columns = kernel_ ? SparseMatrix() : select_rows(postings_, chosen);
+        SparseMatrix columns =
+            kernel_ ? SparseMatrix() : sparse_copy(select_rows(postings_, chosen));
         for (std::size_t first = 0; kernel_ && first < chosen.size(); first += together) {
-            const DenseMatrix lines =
+            const DoubleMatrix lines =
                 ops_.make(std::min(together, chosen.size() - first), examples_, {});
             kernel_->evaluate(chosen.subspan(first, lines.rows), lines);
             for (Index example = 0; const double value : ops_.read(lines)) {
@@ -65,7 +66,7 @@ public:
 private:
     std::size_t examples_;
     DenseOps& ops_;
-    SparseMatrix postings_;
+    Matrix postings_;
     std::optional<KernelMatrix> kernel_;
 };
 
@@ -116,7 +117,7 @@ bool choose_features(std::span<const double> correlations, std::size_t most,
     return true;
 }
 
-void solve_output(Features& features, std::span<const double> signed_costs, double tolerance,
+void solve_output(Candidates& features, std::span<const double> signed_costs, double tolerance,
                   Device& device, LinearProgramFit& fit) {
     constexpr int most_rounds = 200;
     // The normal equations, and for a kernel the chosen columns too.
@@ -185,7 +186,7 @@ LinearProgramFit solve(const LinearProgram& program, Context& context) {
 }
 
 LinearProgramFit solve(const LinearProgram& program, Device& device, Journal& journal) {
-    Features features(program, device);
+    Candidates features(program, device);
     LinearProgramFit fit{.weights = {.width = features.count() + 1}};
     for (const std::vector<double>& signed_costs : program.signed_costs)
         solve_output(features, signed_costs, program.tolerance, device, fit);

@@ -34,7 +34,7 @@ LeastSquaresFit solve_directly(const LeastSquares& problem, Device& device) {
             format_bytes(direct_bytes(size)), device.name(), format_bytes(device.free_memory())));
     }
     DenseOps& ops = device.dense();
-    DenseMatrix matrix = ops.make(size, size, {});
+    DoubleMatrix matrix = ops.make(size, size, {});
     KernelMatrix(problem.kernel, problem.vectors, problem.vectors, SIZE_MAX, device)
         .evaluate(sequence(size), matrix);
     ops.change_diagonal(matrix, 1, problem.ridge);

@@ -28,23 +28,23 @@ Preconditioner low_rank(const LeastSquares& problem, KernelMatrix& matrix, Devic
     pivots.resize(rank);
 
     DenseOps& ops = device.dense();
-    const DenseMatrix factor = ops.make(rank, size, {});
+    const DoubleMatrix factor = ops.make(rank, size, {});
     matrix.evaluate(pivots, factor);
-    DenseMatrix corner = ops.make(rank, rank, {});
-    const Rows chosen = host_rows(select_rows(problem.vectors->host(), pivots));
+    DoubleMatrix corner = ops.make(rank, rank, {});
+    const Rows chosen = select_rows(problem.vectors, pivots);
     KernelMatrix(problem.kernel, chosen, chosen, SIZE_MAX, device).evaluate(sequence(rank), corner);
     // The values have single precision's errors, and some pivots may be copies or empty.
     ops.change_diagonal(corner, 1 + 1e-6 * std::sqrt(rank), std::vector<double>(rank, 1e-12));
     Cholesky(std::move(corner), ops).whiten(factor.transposed());
 
-    DenseMatrix inner = ops.make(rank, rank, {});
+    DoubleMatrix inner = ops.make(rank, rank, {});
     ops.add_products(1, factor, factor, inner, true);
     const double ridge = std::accumulate(problem.ridge.begin(), problem.ridge.end(), 0.0) /
                          static_cast<double>(size);
     ops.change_diagonal(inner, 1, std::vector<double>(rank, ridge));
     return [&ops, factor, middle = Cholesky(std::move(inner), ops)](const Block& block) {
-        const DenseMatrix rest = ops.make(block.size() / factor.columns, factor.columns, block);
-        const DenseMatrix parts = ops.make(rest.rows, factor.rows, {});
+        const DoubleMatrix rest = ops.make(block.size() / factor.columns, factor.columns, block);
+        const DoubleMatrix parts = ops.make(rest.rows, factor.rows, {});
         ops.add_products(1, rest, factor, parts, false);
         middle.solve(parts);
         ops.add_products(-1, parts, factor.transposed(), rest, false);
@@ -61,14 +61,14 @@ Preconditioner diagonal_blocks(const LeastSquares& problem, Device& device) {
     std::vector<Cholesky> factors;
     for (Index first = 0; first < size; first += side) {
         const std::size_t count = std::min(side, size - first);
-        const Rows some = host_rows(select_rows(problem.vectors->host(), sequence(count, first)));
-        DenseMatrix block = ops.make(count, count, {});
+        const Rows some = select_rows(problem.vectors, sequence(count, first));
+        DoubleMatrix block = ops.make(count, count, {});
         KernelMatrix(problem.kernel, some, some, SIZE_MAX, device).evaluate(sequence(count), block);
         ops.change_diagonal(block, 1, std::span(problem.ridge).subspan(first, count));
         factors.emplace_back(std::move(block), ops);
     }
     return [&ops, size, side, factors](const Block& block) {
-        const DenseMatrix rest = ops.make(block.size() / size, size, block);
+        const DoubleMatrix rest = ops.make(block.size() / size, size, block);
         for (std::size_t b = 0; b < factors.size(); ++b)
             factors[b].solve(rest.some_columns(b * side, std::min(side, size - b * side)));
         return ops.read(rest);

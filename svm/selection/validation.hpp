@@ -1,7 +1,7 @@
 #pragma once
 
-#include "svm/selection/decision_rule.hpp"
 #include "svm/scorer.hpp"
+#include "svm/selection/decision_rule.hpp"
 #include "svm/selection/search.hpp"
 #include "svm/selection/split.hpp"
 

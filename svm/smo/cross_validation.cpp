@@ -48,8 +48,7 @@ public:
                     ? decisions.front()
                     : vote(decisions, deciders[cell].expansion->classes());
         };
-        decide(deciders, data_.vectors, host_rows(select_rows(data_.vectors->host(), rows)), record,
-               device);
+        decide(deciders, data_.vectors, select_rows(data_.vectors, rows), record, device);
     }
 
 private:

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "compute/context.hpp"
-#include "svm/selection/folds.hpp"
 #include "svm/options.hpp"
+#include "svm/selection/folds.hpp"
 #include "svm/smo/training_set.hpp"
 
 namespace lexatlas {

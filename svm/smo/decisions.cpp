@@ -40,7 +40,7 @@ TableSpec plan_lines(std::span<const Decider> deciders, const Rows& columns, con
 
 }  // namespace
 
-Work deciding_work(const SparseMatrix& columns, std::size_t rows, std::size_t classes,
+Work deciding_work(const Matrix& columns, std::size_t rows, std::size_t classes,
                    std::size_t deciders) {
     constexpr double seconds_per_value = 6e-10;
     constexpr double seconds_per_coefficient = 1.5e-10;

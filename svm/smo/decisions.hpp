@@ -17,7 +17,7 @@ void decide(std::span<const Decider> deciders, const Rows& columns, const Rows& 
             const DecisionSink& sink, Device& device);
 
 /// Of evaluating so many functions of so many classes each, over `columns`, at so many rows.
-Work deciding_work(const SparseMatrix& columns, std::size_t rows, std::size_t classes,
+Work deciding_work(const Matrix& columns, std::size_t rows, std::size_t classes,
                    std::size_t deciders = 1);
 
 }  // namespace lexatlas

@@ -58,17 +58,17 @@ KernelMachine with_support_vectors(const TrainingSet& data, SvmType type, Decide
     return {.type = type, .support_vectors = data.select(rows), .decider = std::move(decider)};
 }
 
-void check_serial_numbers(const SparseMatrix& rows, std::span<const Index> origins,
+void check_serial_numbers(const Matrix& rows, std::span<const Index> origins,
                           const std::string& source) {
     for (std::size_t r = 0; r < rows.rows(); ++r) {
         const SparseRow row = rows.row(r);
         if (!row.empty() && row.columns[0] == 0 && row.values[0] >= 1 &&
-            row.values[0] < static_cast<float>(rows.width))
+            row.values[0] < static_cast<float>(rows.width()))
             continue;
         throw Error(
             fmt::format("{}: record {} must start with 0:N, its serial number from 1 to {}, "
                         "for a precomputed kernel",
-                        source, origins[r] + 1, std::max<std::size_t>(rows.width, 2) - 1));
+                        source, origins[r] + 1, std::max<std::size_t>(rows.width(), 2) - 1));
     }
 }
 

@@ -75,7 +75,7 @@ Json KernelMachine::settings() const {
 
 void KernelMachine::save(ModelWriter& model) const {
     model.set("machine", settings());
-    model.add("support_vectors", support_vectors->host());
+    model.add("support_vectors", sparse_copy(support_vectors->host()));
     model.add("class_starts", expansion().class_starts);
     model.add("coefficients", expansion().coefficients);
     model.add("rho", decider.rho);
@@ -87,9 +87,10 @@ void KernelMachine::save(ModelWriter& model) const {
 
 KernelMachine KernelMachine::load(const ModelReader& model) {
     const Json& settings = model.settings()["machine"];
-    KernelMachine machine{.type = parse_name<SvmType>(settings["type"].text(), "type"),
-                          .support_vectors = host_rows(model.matrix("support_vectors")),
-                          .density_marks = model.array<double>("density_marks")};
+    KernelMachine machine{
+        .type = parse_name<SvmType>(settings["type"].text(), "type"),
+        .support_vectors = host_rows(in_smaller_form(model.matrix("support_vectors"))),
+        .density_marks = model.array<double>("density_marks")};
     machine.decider = {
         .expansion = std::make_shared<Expansion>(Expansion{
             .kernel = {.type = parse_name<KernelType>(settings["kernel"].text(), "kernel"),

@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "core/model_file.hpp"
-#include "svm/smo/one_against_one.hpp"
 #include "svm/selection/probability.hpp"
+#include "svm/smo/one_against_one.hpp"
 
 namespace lexatlas {
 

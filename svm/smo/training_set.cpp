@@ -21,7 +21,7 @@ TrainingSet TrainingSet::sorted(const Rows& vectors, std::span<const Index> clas
         for (const Index origin : set.origins) set.targets.push_back(targets[origin]);
     }
     const bool unchanged = set.size() == classes.size() && std::ranges::is_sorted(set.origins);
-    set.vectors = unchanged ? vectors : host_rows(select_rows(vectors->host(), set.origins));
+    set.vectors = unchanged ? vectors : select_rows(vectors, set.origins);
     return set;
 }
 
@@ -30,7 +30,7 @@ Index TrainingSet::class_of(Index row) const {
 }
 
 Rows TrainingSet::select(std::span<const Index> rows) const {
-    return rows.size() == size() ? vectors : host_rows(select_rows(vectors->host(), rows));
+    return rows.size() == size() ? vectors : select_rows(vectors, rows);
 }
 
 }  // namespace lexatlas

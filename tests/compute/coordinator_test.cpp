@@ -209,7 +209,7 @@ TEST(Coordinator, ASmallGpuOrSeveralCountInShards) {
         TermStream stream(context);
         for (Index term = 0; term < 9; ++term)
             stream.add({.terms = std::vector<Index>(100, term % 3), .ends = {100}}, 3, huge);
-        EXPECT_EQ(dense_of(transpose(count_three_terms(stream, {3, 3, 3})->host())),
+        EXPECT_EQ(dense_of(transpose(count_three_terms(stream, {3, 3, 3})->host().sparse())),
                   (Dense{{0, 0, 1, 0, 0, 1, 0, 0, 1}, {1, 0, 0, 1, 0, 0, 1, 0, 0}}));
     }
 }

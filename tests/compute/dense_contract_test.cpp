@@ -32,7 +32,7 @@ TEST_P(DenseContract, CholeskySolvesWeightedGramMatricesOfAwkwardSizes) {
             ++r;
         }
         for (std::size_t i = 0; i < size; ++i) a[i][i] = 2 * a[i][i] + 0.5;
-        DenseMatrix matrix = ops.make(size, size, {});
+        DoubleMatrix matrix = ops.make(size, size, {});
         ops.add_gram(host_rows(x), weights, matrix);
         ops.change_diagonal(matrix, 2, std::vector<double>(size, 0.5));
         const Cholesky factor(std::move(matrix), ops);

@@ -38,7 +38,7 @@ TEST_P(FeatureContract, CountsTermsAcrossBatchesAndMovesThemToTheirColumns) {
         counter->add(batches, terms);
     }
     EXPECT_EQ(counter->document_frequencies(), frequencies);
-    EXPECT_EQ(counter->finish(columns, 200)->host(), sparse_of(expected));
+    EXPECT_EQ(counter->finish(columns, 200)->host().sparse(), sparse_of(expected));
 }
 
 TEST_P(FeatureContract, KeepsRowsForDocumentsWithNoTerms) {
@@ -46,7 +46,8 @@ TEST_P(FeatureContract, KeepsRowsForDocumentsWithNoTerms) {
     counter->add(std::vector{TermBatch{.ends = {0, 0}}}, 0);
     EXPECT_TRUE(counter->document_frequencies().empty());
     const Rows counts = counter->finish({}, 0);
-    EXPECT_EQ(device().features().weigh(counts, {})->host(), (SparseMatrix{.offsets = {0, 0, 0}}));
+    EXPECT_EQ(device().features().weigh(counts, {})->host().sparse(),
+              (SparseMatrix{.offsets = {0, 0, 0}}));
 }
 
 std::vector<double> weighed(std::vector<double> row, const Weighting& weighting) {
@@ -73,8 +74,8 @@ TEST_P(FeatureContract, WeighsAsTheFormulaSaysAndToTheBitAsTheCpu) {
          {Weighting{.idf = idf}, Weighting{.sublinear = false, .norm = Norm::l1},
           Weighting{.idf = idf, .norm = Norm::none}}) {
         const Rows result = device().features().weigh(host_rows(counts), weighting);
-        EXPECT_EQ(result->host(), cpu::weigh(counts, weighting));
-        const Dense found = dense_of(result->host());
+        EXPECT_EQ(result->host().sparse(), cpu::weigh(counts, weighting));
+        const Dense found = dense_of(result->host().sparse());
         for (std::size_t r = 0; const std::vector<double>& row : dense_of(counts)) {
             ASSERT_THAT(
                 found[r++],
@@ -90,7 +91,7 @@ TEST_P(FeatureContract, TakesRowsThatLiveOnAnotherDevice) {
     const Weighting plain{.sublinear = false};
     const auto other = open_device();
     const Rows there = other->features().weigh(host_rows(counts), plain);
-    EXPECT_EQ(device().features().weigh(there, plain)->host(),
+    EXPECT_EQ(device().features().weigh(there, plain)->host().sparse(),
               cpu::weigh(cpu::weigh(counts, plain), plain));
 }
 

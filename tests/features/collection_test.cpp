@@ -62,7 +62,8 @@ TEST_P(Collections, AllWordsOfAFiftyMegabyteDocumentAreCounted) {
         work.write("in.jsonl", R"({"text":")" + text + std::string(1'000'000, 'x') + R"( word"})");
     EXPECT_EQ(
         dense_of(collect(path, {.sublinear = false, .norm = Norm::none}, Purpose::classify, context)
-                     .vectors->host()),
+                     .vectors->host()
+                     .sparse()),
         (Dense{{5'000'000, 5'000'001}}));
 }
 

@@ -7,9 +7,9 @@
 
 #include "core/names.hpp"
 #include "core/parallel.hpp"
+#include "corpora/io/text.hpp"
 #include "corpora/reader.hpp"
 #include "corpora/tables/series.hpp"
-#include "corpora/io/text.hpp"
 #include "pipeline/libsvm_scaling.hpp"
 #include "pipeline/predictor.hpp"
 #include "pipeline/topic_map.hpp"

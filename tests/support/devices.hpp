@@ -3,8 +3,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "compute/ops/backend.hpp"
 #include "compute/context.hpp"
+#include "compute/ops/backend.hpp"
 #include "core/names.hpp"
 
 namespace lexatlas::test {

@@ -15,7 +15,7 @@ class Oracle {
 public:
     Oracle(const LibsvmProblem& ours, const LibsvmSettings& settings)
         : labels_(ours.data().labels) {
-        const SparseMatrix& rows = ours.data().vectors->host();
+        const SparseMatrix& rows = ours.data().vectors->host().sparse();
         for (std::size_t r = 0; r < rows.rows(); ++r) nodes_.push_back(nodes_of(rows.row(r)));
         for (std::vector<svm_node>& row : nodes_) rows_.push_back(row.data());
         std::vector<int> weighted;

@@ -40,8 +40,7 @@ TEST_P(Search, ABatchOfCellsEqualsSeparateFitsWithTheirWeights) {
             const auto compare = [&](std::size_t i, const Verdict& verdict) {
                 EXPECT_EQ(verdict.class_number, predictions[cell][held_out[i]]);
             };
-            fit.machine.predict(host_rows(select_rows(data.vectors->host(), held_out)), false,
-                                compare, context);
+            fit.machine.predict(select_rows(data.vectors, held_out), false, compare, context);
         }
     }
 }

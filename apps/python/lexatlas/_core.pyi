@@ -26,6 +26,8 @@ class Documents:
     @staticmethod
     def of_texts(texts: list[bytes], /) -> Documents: ...
     @staticmethod
+    def of_dense(width: int, values: NDArray[np.float32], /) -> Documents: ...
+    @staticmethod
     def of_vectors(
         width: int,
         offsets: NDArray[np.uint64],

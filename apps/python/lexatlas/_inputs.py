@@ -59,6 +59,9 @@ def texts(X: Data) -> _core.Documents:
 
 
 def vectors(validated: Matrix) -> _core.Documents:
+    if not sparse.issparse(validated):
+        dense = np.ascontiguousarray(validated, dtype=np.float32)
+        return _core.Documents.of_dense(dense.shape[1], dense.reshape(-1))
     rows: Any = sparse.csr_array(validated)
     if not rows.has_canonical_format:
         rows = rows.copy()

@@ -1,4 +1,4 @@
-/// Where a `DenseView` lies in its array. As in gpu/opencl/dense.hpp.
+/// Where a `DoubleView` lies in its array. As in gpu/opencl/dense.hpp.
 typedef struct {
     long first;
     ulong rows;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -16,7 +17,14 @@ struct Vectors {
     std::vector<float> values{};
 };
 
-/// Texts, vectors or files: only one of the three.
+/// Rows of `width` numbers, one after another, as NumPy has them. They are not copied until they
+/// are used, so they must last as long as the call that takes them.
+struct DenseVectors {
+    std::size_t width = 0;
+    std::span<const float> values{};
+};
+
+/// Texts, vectors (sparse or dense) or files: only one of them.
 struct Documents {
     std::vector<std::string> texts{};  ///< In UTF-8.
     Vectors vectors{};
@@ -27,6 +35,8 @@ struct Documents {
     std::vector<std::filesystem::path> files{};
     std::vector<std::string> text_fields{};
     std::string label_field{};
+
+    DenseVectors dense{};
 };
 
 }  // namespace lexatlas

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "corpora/reader.hpp"
+#include "features/columns/scaling.hpp"
+#include "features/tfidf/vectorizer.hpp"
+
+namespace lexatlas {
+
+/// Turns documents into the features that a model or a map was made from: texts by their terms,
+/// and given vectors by a scaling. Every kind of model file saves, loads and applies it here.
+class Featurizer {
+public:
+    /// Gets documents with their records and texts, and their features.
+    using Sink = std::function<void(const DocumentBatch&, const Features&)>;
+
+    Featurizer() = default;
+    explicit Featurizer(Vectorizer words) : words_(std::move(words)) {}
+    /// Fitted to given vectors.
+    Featurizer(const Matrix& vectors, ScaleKind scale);
+
+    static Featurizer load(const ModelReader& file);
+    /// For a model that must have been made from texts.
+    static Featurizer load_for_text(const ModelReader& file);
+    void save(ModelWriter& file) const;
+
+    /// Empty where the input is vectors,
+    [[nodiscard]] const std::optional<Vectorizer>& words() const { return words_; }
+    /// which then have so many columns.
+    [[nodiscard]] std::size_t columns() const { return columns_; }
+    [[nodiscard]] const Scaling& scaling() const { return scaling_; }
+    /// Multiplies each term's weight by a factor.
+    void reweigh(std::span<const float> factors) { words_.value().reweigh(factors); }
+
+    /// Throws unless the input is of the kind that this was fitted to.
+    void check(const Reader& reader) const;
+    /// The rows of a batch, whose vectors it takes. Any number of threads may call it.
+    [[nodiscard]] Matrix apply(DocumentBatch& batch) const;
+    /// Of given vectors that have been read already.
+    [[nodiscard]] Rows apply(const Rows& vectors) const;
+    /// Streams an input through `apply` on all threads, and hands `sink` the results in order, in
+    /// batches large enough to keep a GPU busy. A batch ends early where a pipe pauses.
+    void stream(Reader& reader, const Sink& sink) const;
+
+private:
+    std::optional<Vectorizer> words_;
+    std::size_t columns_ = 0;
+    Scaling scaling_;
+};
+
+/// Throws if the input holds vectors.
+void require_text(const Reader& reader);
+
+}  // namespace lexatlas
