@@ -7,11 +7,13 @@ namespace lexatlas::cpu {
 
 SmoProblem starting_point(const QpTask& task) {
     SmoProblem problem{.lines = task.variables->rows, .columns = task.variables->rows};
+    const std::vector<float>& weights = task.variables->weights;
     for (std::size_t i = 0; i < task.size(); ++i) {
         const int sign = task.variables->signs[i] > 0 ? 1 : -1;
         const double alpha = task.alpha.empty() ? 0 : task.alpha[i];
-        problem.variables.push_back(
-            smo_variable(sign * alpha, sign, task.positive_bound, task.negative_bound));
+        const double weight = weights.empty() ? 1 : weights[i];
+        problem.variables.push_back(smo_variable(sign * alpha, sign, weight * task.positive_bound,
+                                                 weight * task.negative_bound));
         problem.slopes.push_back(-sign * (task.gradient.empty() ? -1 : task.gradient[i]));
     }
     return problem;
