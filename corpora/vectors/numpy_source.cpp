@@ -67,7 +67,7 @@ public:
                 shape_.emplace_back(parse_count(trim(word)).value_or(SIZE_MAX));
             size_ = length > 0 && size_ > room / length ? room + 1 : size_ * length;
         }
-        if (size_ > room) throw Error("an array is damaged, or larger than the memory");
+        if (size_ > room) throw Error("an array is cut short, or larger than the memory");
         bytes_.reserve(first_ + size_ * item_bytes_);
         if (!read_up_to(first_ + size_ * item_bytes_, stream)) throw Error("an array is cut short");
         while (!stream.read().empty()) continue;  // A checksum comes last.

@@ -102,7 +102,7 @@ __global__ void add_pieces(const SparseProduct::LongRow* rows, std::size_t count
 }  // namespace
 
 DeviceMatrix with_ones(Gpu& gpu, const DeviceMatrix& matrix) {
-    const auto [rows, width, count] = matrix.shape();
+    const auto [rows, width, count, dense] = matrix.shape();
     Pattern pattern{.width = width + 1,
                     .offsets = zeros<std::uint64_t>(gpu, rows + 1),
                     .columns = {gpu, count + rows}};

@@ -38,7 +38,7 @@ __global__ void unpack_entries(const std::uint64_t* keys, const Index* bits, std
 }  // namespace
 
 DeviceMatrix transpose(Gpu& gpu, const DeviceMatrix& matrix) {
-    const auto [rows, width, count] = matrix.shape();
+    const auto [rows, width, count, dense] = matrix.shape();
     if (count > INT32_MAX)
         throw DeviceError("the matrix has over 2^31 entries; raise --min-df or use --device cpu");
     Array<std::uint64_t> keys(gpu, count);
