@@ -23,12 +23,14 @@ install_packages() {
         apt-get install -qq -y --no-install-recommends "${missing[@]}" >&2
 }
 
-# build [CMAKE_OPTION...]: builds into build/.
+# build [CMAKE_OPTION...]: builds into build/. CUDA is built for all chips, or those in $CUDAARCHS,
+# whatever an earlier build chose.
 build() {
-    if ! command -v nvcc >/dev/null && [ ! -x /usr/local/cuda/bin/nvcc ]; then
+    if [[ $* != *CUDA=OFF* ]] && ! command -v nvcc >/dev/null && [ ! -x /usr/local/cuda/bin/nvcc ]; then
         echo "No CUDA Toolkit was found, so this builds for the CPU only. To use an NVIDIA GPU," \
             "install it (https://developer.nvidia.com/cuda-downloads) and run this again." >&2
     fi
-    cmake -S . -B build -G Ninja --log-level=WARNING "$@" >&2
+    cmake -S . -B build -G Ninja --log-level=WARNING -DLEXATLAS_CUDA=ON -UCMAKE_CUDA_ARCHITECTURES \
+        ${CUDAARCHS:+"-DCMAKE_CUDA_ARCHITECTURES=$CUDAARCHS"} "$@" >&2
     cmake --build build --parallel "$(nproc)" >&2
 }
