@@ -17,7 +17,7 @@ set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
 
 file(GLOB cuda_sources CONFIGURE_DEPENDS gpu/cuda/*.cu gpu/cuda/*.cpp)
 lexatlas_module(cuda ${cuda_sources})
-target_link_libraries(lexatlas_cuda PRIVATE CUDA::cudart_static fmt::fmt)
+target_link_libraries(lexatlas_cuda PRIVATE lexatlas_core CUDA::cudart_static)
 target_compile_options(lexatlas_cuda PRIVATE
     "$<$<COMPILE_LANGUAGE:CUDA>:-lineinfo;--extended-lambda;--compiler-options=-Wall,-Wextra>"
     "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${LEXATLAS_WERROR}>>:--Werror=all-warnings>")

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "gpu/cuda/launch.cuh"
-#include "gpu/cuda/matrix.hpp"
 
 namespace lexatlas::cuda {
 namespace {

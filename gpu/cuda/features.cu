@@ -5,7 +5,6 @@
 #include <bit>
 
 #include "gpu/cuda/launch.cuh"
-#include "gpu/cuda/matrix.hpp"
 #include "gpu/cuda/primitives.hpp"
 
 namespace lexatlas::cuda {

@@ -14,10 +14,6 @@ namespace {
 /// to grow, so larger ones do not.
 constexpr std::size_t pooled_bytes = std::size_t{32} << 20;
 
-std::string mebibytes(std::size_t bytes) {
-    return std::to_string(divide_up(bytes, std::size_t{1} << 20)) + " MiB";
-}
-
 Hardware describe(int number) {
     cudaDeviceProp gpu{};
     check(cudaGetDeviceProperties(&gpu, number));
@@ -56,7 +52,7 @@ Gpu::Gpu(int number, std::size_t budget) : number_(number) {
     std::size_t free = 0;
     std::size_t total = 0;
     check(cudaMemGetInfo(&free, &total));
-    budget_ = std::min(budget > 0 ? budget : free, free / 10 * 9);
+    set_budget(budget, free / 10 * 9);
 
     int shared = 0;
     check(cudaDeviceGetAttribute(&shared, cudaDevAttrMaxSharedMemoryPerBlockOptin, number));
@@ -72,29 +68,48 @@ void Gpu::select() const {
     check(cudaSetDevice(number_));
 }
 
-void* Gpu::allocate(std::size_t bytes) {
+void* Gpu::acquire(std::size_t bytes) {
     select();
     if (bytes == 0) return nullptr;
-    if (bytes > free_memory()) {
-        throw DeviceError("out of GPU memory: " + mebibytes(used_ + bytes) + " needed, " +
-                          mebibytes(budget_) + " allowed; raise --memory or use --device cpu");
-    }
     void* memory = nullptr;
     check(bytes < pooled_bytes ? cudaMallocAsync(&memory, bytes, nullptr)
                                : cudaMalloc(&memory, bytes));
-    used_ += bytes;
-    peak_ = std::max(peak_, used_);
     return memory;
 }
 
-void Gpu::release(void* memory, std::size_t bytes) noexcept {
+void Gpu::give_back(void* memory, std::size_t bytes) noexcept {
     cudaSetDevice(number_);
     if (bytes < pooled_bytes) {
         cudaFreeAsync(memory, nullptr);
     } else {
         cudaFree(memory);
     }
-    used_ -= bytes;
+}
+
+void Gpu::fill(void* memory, std::size_t bytes, std::span<const std::byte> pattern) {
+    select();
+    if (std::ranges::count(pattern, pattern[0]) == std::ssize(pattern)) {
+        check(cudaMemsetAsync(memory, static_cast<int>(pattern[0]), bytes));
+        return;
+    }
+    upload(memory, 0, pattern);
+    for (std::size_t done = pattern.size(); done < bytes; done *= 2) {
+        check(cudaMemcpyAsync(static_cast<char*>(memory) + done, memory,
+                              std::min(done, bytes - done), cudaMemcpyDeviceToDevice));
+    }
+}
+
+/// A copy from pageable memory is staged before it returns.
+void Gpu::upload(void* memory, std::size_t offset, std::span<const std::byte> host) {
+    select();
+    check(cudaMemcpyAsync(static_cast<char*>(memory) + offset, host.data(), host.size(),
+                          cudaMemcpyHostToDevice));
+}
+
+void Gpu::download(void* memory, std::size_t offset, std::span<std::byte> host) {
+    select();
+    check(cudaMemcpy(host.data(), static_cast<char*>(memory) + offset, host.size(),
+                     cudaMemcpyDeviceToHost));
 }
 
 }  // namespace lexatlas::cuda

@@ -1,7 +1,6 @@
 #include "gpu/cuda/measurer.hpp"
 
 #include "gpu/cuda/launch.cuh"
-#include "gpu/cuda/matrix.hpp"
 #include "gpu/cuda/transpose.hpp"
 
 namespace lexatlas::cuda {

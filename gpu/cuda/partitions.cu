@@ -3,7 +3,6 @@
 #include <cfloat>
 
 #include "gpu/cuda/launch.cuh"
-#include "gpu/cuda/matrix.hpp"
 
 namespace lexatlas::cuda {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpu/cuda/matrix.hpp"
+#include "gpu/cuda/gpu.hpp"
 
 namespace lexatlas::cuda {
 

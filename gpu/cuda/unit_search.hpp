@@ -2,7 +2,7 @@
 
 #include "compute/ops/arithmetic.hpp"
 #include "compute/ops/map_ops.hpp"
-#include "gpu/cuda/matrix.hpp"
+#include "gpu/cuda/gpu.hpp"
 
 namespace lexatlas::cuda {
 

@@ -40,7 +40,7 @@ class OpenclCodebook final : public Codebook {
 public:
     OpenclCodebook(Gpu& gpu, const Rows& documents, std::size_t units)
         : gpu_(gpu),
-          documents_(DeviceMatrix::resident(gpu, documents)),
+          documents_(resident(gpu, documents)),
           terms_(documents->shape().width),
           weights_(zeros<Bfloat16>(gpu, round_up(units, tile_units) * terms_)),
           scales_(gpu, units),

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "core/error.hpp"
-#include "gpu/opencl/matrix.hpp"
+#include "gpu/opencl/gpu.hpp"
 
 namespace lexatlas::opencl {
 namespace {
@@ -39,7 +39,7 @@ public:
 
     void add_gram(const Rows& x, std::span<const double> weights, const DoubleView& c) override {
         if (c.rows == 0) return;
-        const SharedMatrix matrix = DeviceMatrix::resident(gpu_, x);
+        const SharedMatrix matrix = resident(gpu_, x);
         const Array<double> row_weights(gpu_, weights);
         const std::size_t room = std::min(gpu_.free_memory() / 2, std::size_t{30} << 20);
         const std::size_t chunk = std::max<std::size_t>(room / sizeof(double) / c.rows, 1);

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "compute/ops/dense_ops.hpp"
-#include "gpu/opencl/array.hpp"
+#include "gpu/opencl/gpu.hpp"
 
 namespace lexatlas::opencl {
 

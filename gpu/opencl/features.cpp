@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "gpu/opencl/matrix.hpp"
+#include "gpu/opencl/gpu.hpp"
 
 namespace lexatlas::opencl {
 namespace {
@@ -15,7 +15,7 @@ struct SortedRows {
 
 /// `terms` is freed as soon as its keys are made.
 SortedRows sort_rows(Gpu& gpu, std::unique_ptr<DeviceMatrix> terms, const Array<Index>& column_of) {
-    const Buffer<std::uint64_t> offsets = terms->offsets().download();
+    const Buffer<std::uint64_t> offsets = terms->pattern()->offsets.download();
     const std::size_t count = offsets.back();
     std::size_t longest = 0;
     for (std::size_t row = 0; row + 1 < offsets.size(); ++row)
@@ -58,8 +58,7 @@ std::unique_ptr<DeviceMatrix> occurrences(Gpu& gpu, std::span<const TermBatch> b
         const std::uint64_t first = offsets.back();
         for (const Index end : batch.ends) offsets.push_back(first + end);
     }
-    DeviceMatrix::Pattern pattern{
-        .width = terms, .offsets = {gpu, offsets}, .columns = {gpu, offsets.back()}};
+    Pattern pattern{.width = terms, .offsets = {gpu, offsets}, .columns = {gpu, offsets.back()}};
     for (std::size_t first = 0; const TermBatch& batch : batches) {
         pattern.columns.upload(batch.terms, first);
         first += batch.terms.size();
@@ -112,15 +111,15 @@ public:
         return std::make_unique<OpenclTermCounter>(gpu_);
     }
 
-    Rows hold(const Rows& rows) override { return DeviceMatrix::resident(gpu_, rows); }
+    Rows hold(const Rows& rows) override { return resident(gpu_, rows); }
 
     Rows weigh(const Rows& rows, const Weighting& weighting) override {
-        const SharedMatrix counts = DeviceMatrix::resident(gpu_, rows);
+        const SharedMatrix counts = resident(gpu_, rows);
         Array<float> weights(gpu_, counts->shape().nonzeros);
         gpu_.run("features/weigh_rows", item_per(counts->rows()), *counts, counts->rows(),
                  static_cast<Index>(weighting.sublinear), Array<float>(gpu_, weighting.idf),
                  static_cast<Index>(weighting.norm), weights);
-        return std::make_shared<DeviceMatrix>(*counts, std::move(weights));
+        return std::make_shared<DeviceMatrix>(counts->pattern(), std::move(weights));
     }
 
 private:

@@ -15,10 +15,6 @@ namespace {
 /// the budget is true.
 constexpr std::size_t large_bytes = std::size_t{32} << 20;
 
-std::size_t mebibytes(std::size_t bytes) {
-    return divide_up(bytes, std::size_t{1} << 20);
-}
-
 /// As one line.
 std::string build_log(cl_program program, cl_device_id device) {
     std::size_t size = 0;
@@ -32,8 +28,8 @@ std::string build_log(cl_program program, cl_device_id device) {
 
 }  // namespace
 
-Gpu::Gpu(const Chip& chip, std::size_t budget)
-    : chip_(chip), budget_(std::min(budget > 0 ? budget : SIZE_MAX, chip.memory / 10 * 8)) {
+Gpu::Gpu(const Chip& chip, std::size_t budget) : chip_(chip) {
+    set_budget(budget, chip.memory / 10 * 8);
     const std::array<cl_context_properties, 3> properties{
         CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(chip.platform), 0};
     cl_int status = CL_SUCCESS;
@@ -43,35 +39,53 @@ Gpu::Gpu(const Chip& chip, std::size_t budget)
     check(status, "starting the device");
 }
 
-cl_mem Gpu::allocate(std::size_t bytes) {
+void* Gpu::acquire(std::size_t bytes) {
     if (bytes == 0) return nullptr;
-    if (bytes > budget_ - used_) {
-        throw DeviceError(fmt::format(
-            "out of GPU memory: {} MiB needed, {} MiB allowed; raise --memory or use --device cpu",
-            mebibytes(used_ + bytes), mebibytes(budget_)));
-    }
     if (bytes > chip_.largest_array) {
         throw DeviceError(fmt::format(
-            "out of GPU memory: {} MiB needed in one piece, and the OpenCL driver allows {} MiB; "
+            "out of GPU memory: {} needed in one piece, and the OpenCL driver allows {}; "
             "use --device cpu",
             mebibytes(bytes), mebibytes(chip_.largest_array)));
     }
     cl_int status = CL_SUCCESS;
     cl_mem memory = clCreateBuffer(context_.get(), CL_MEM_READ_WRITE, bytes, nullptr, &status);
     check(status, "allocating memory");
-    used_ += bytes;
-    peak_ = std::max(peak_, used_);
     return memory;
 }
 
-void Gpu::release(cl_mem memory, std::size_t bytes) noexcept {
+void Gpu::give_back(void* memory, std::size_t bytes) noexcept {
     if (bytes >= large_bytes) clFinish(queue());
-    clReleaseMemObject(memory);
-    used_ -= bytes;
+    clReleaseMemObject(static_cast<cl_mem>(memory));
 }
 
 std::size_t Gpu::free_memory() const {
-    return std::min(budget_ - used_, chip_.largest_array);
+    return std::min(Runtime::free_memory(), chip_.largest_array);
+}
+
+void Gpu::fill(void* memory, std::size_t bytes, std::span<const std::byte> pattern) {
+    auto* const array = static_cast<cl_mem>(memory);
+    // NVIDIA's driver fails to fill 2 GiB at once, so the rest is copied from the first part.
+    const std::size_t part = std::min(bytes, std::size_t{256} << 20);
+    check(clEnqueueFillBuffer(queue(), array, pattern.data(), pattern.size(), 0, part, 0, nullptr,
+                              nullptr),
+          "filling an array");
+    for (std::size_t done = part; done < bytes; done += part) {
+        check(clEnqueueCopyBuffer(queue(), array, array, 0, done, std::min(part, bytes - done), 0,
+                                  nullptr, nullptr),
+              "filling an array");
+    }
+}
+
+void Gpu::upload(void* memory, std::size_t offset, std::span<const std::byte> host) {
+    check(clEnqueueWriteBuffer(queue(), static_cast<cl_mem>(memory), CL_TRUE, offset, host.size(),
+                               host.data(), 0, nullptr, nullptr),
+          "copying to the device");
+}
+
+void Gpu::download(void* memory, std::size_t offset, std::span<std::byte> host) {
+    check(clEnqueueReadBuffer(queue(), static_cast<cl_mem>(memory), CL_TRUE, offset, host.size(),
+                              host.data(), 0, nullptr, nullptr),
+          "copying from the device");
 }
 
 Owned<cl_program> Gpu::build(const std::string& program) {

@@ -7,10 +7,13 @@
 #include <string>
 #include <type_traits>
 
+#include "gpu/common/matrix.hpp"
 #include "gpu/opencl/platforms.hpp"
 #include "gpu/opencl/sizes.hpp"
 
 namespace lexatlas::opencl {
+
+using namespace gpu;
 
 /// Owns an OpenCL object, which the function given with it releases.
 template <class Handle>
@@ -28,11 +31,19 @@ public:
             value.pass_to(*this);
         } else {
             static_assert(std::is_trivially_copyable_v<T> && !std::is_same_v<T, bool>);
-            add_bytes(&value, sizeof value);
+            check(clSetKernelArg(kernel_, count_++, sizeof(T), static_cast<const void*>(&value)),
+                  name_);
         }
     }
-    void add_bytes(const void* value, std::size_t size) {
-        check(clSetKernelArg(kernel_, count_++, size, value), name_);
+    template <class T>
+    void add(const Array<T>& array) {
+        add(static_cast<const void*>(array.data()));
+    }
+    /// As `MATRIX` in kernels/common.cl.
+    void add(const DeviceMatrix& matrix) {
+        add(matrix.pattern()->offsets);
+        add(matrix.pattern()->columns);
+        add(matrix.values());
     }
 
 private:
@@ -41,23 +52,18 @@ private:
     cl_uint count_ = 0;
 };
 
-/// One OpenCL device, its programs and its memory budget. All work goes to one queue, in order.
-class Gpu {
+/// One OpenCL device and its programs. All work goes to one queue, in order.
+class Gpu final : public Runtime {
 public:
     /// `budget` is in bytes, or 0 for most of the memory.
     Gpu(const Chip& chip, std::size_t budget);
-    Gpu(const Gpu&) = delete;
-    Gpu& operator=(const Gpu&) = delete;
-    ~Gpu() { clFinish(queue()); }
+    ~Gpu() override { clFinish(queue()); }
 
-    [[nodiscard]] cl_command_queue queue() const { return queue_.get(); }
-
-    /// Null for no bytes.
-    cl_mem allocate(std::size_t bytes);
-    void release(cl_mem memory, std::size_t bytes) noexcept;
     /// No more than one array may take, since callers plan to spend most of it on one.
-    [[nodiscard]] std::size_t free_memory() const;
-    [[nodiscard]] std::size_t peak_memory() const { return peak_; }
+    [[nodiscard]] std::size_t free_memory() const override;
+    void fill(void* memory, std::size_t bytes, std::span<const std::byte> pattern) override;
+    void upload(void* memory, std::size_t offset, std::span<const std::byte> host) override;
+    void download(void* memory, std::size_t offset, std::span<std::byte> host) override;
 
     /// Starts to build kernels/<program>.cl in the background. Otherwise its first use builds it.
     void prepare(const std::string& program);
@@ -76,18 +82,23 @@ public:
     }
 
 private:
+    void* acquire(std::size_t bytes) override;
+    void give_back(void* memory, std::size_t bytes) noexcept override;
+    [[nodiscard]] cl_command_queue queue() const { return queue_.get(); }
     [[nodiscard]] Owned<cl_program> build(const std::string& program);
     cl_kernel kernel_named(const std::string& name);
 
     Chip chip_;
-    std::size_t budget_;
-    std::size_t used_ = 0;
-    std::size_t peak_ = 0;
     Owned<cl_context> context_{nullptr, clReleaseContext};
     Owned<cl_command_queue> queue_{nullptr, clReleaseCommandQueue};
     std::mutex compiler_;  ///< Not every driver survives two builds at once.
     std::map<std::string, std::shared_future<Owned<cl_program>>> programs_;
     std::map<std::string, Owned<cl_kernel>> kernels_;
 };
+
+/// Every runtime that reaches this back end is one of its own.
+inline Gpu& as_opencl(Runtime& gpu) {
+    return static_cast<Gpu&>(gpu);
+}
 
 }  // namespace lexatlas::opencl

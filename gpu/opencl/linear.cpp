@@ -6,7 +6,7 @@
 
 #include "core/parallel.hpp"
 #include "gpu/common/linear_descent.hpp"
-#include "gpu/opencl/matrix.hpp"
+#include "gpu/opencl/gpu.hpp"
 
 namespace lexatlas::opencl {
 namespace {

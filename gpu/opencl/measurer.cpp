@@ -1,7 +1,7 @@
 #include "gpu/opencl/measurer.hpp"
 
 #include "core/parallel.hpp"
-#include "gpu/opencl/matrix.hpp"
+#include "gpu/opencl/gpu.hpp"
 
 namespace lexatlas::opencl {
 namespace {
@@ -13,7 +13,7 @@ Index wants_distances(const TableSpec& spec) {
 class GivenMeasurer final : public Measurer {
 public:
     GivenMeasurer(Gpu& gpu, const TableSpec& spec)
-        : gpu_(gpu), width_(spec.width()), rows_(DeviceMatrix::resident(gpu, spec.rows)) {}
+        : gpu_(gpu), width_(spec.width()), rows_(resident(gpu, spec.rows)) {}
 
     void measure(const Array<Index>& rows, const Array<Index>& lines,
                  const Table& table) const override {
@@ -48,8 +48,8 @@ private:
                                        std::size_t column_step) const {
         const std::size_t count = rows->shape().rows;
         Array<float> dense = zeros<float>(gpu_, count * features_);
-        gpu_.run("direct/densify", team_per(count), *DeviceMatrix::resident(gpu_, rows), count,
-                 row_step, column_step, dense);
+        gpu_.run("direct/densify", team_per(count), *resident(gpu_, rows), count, row_step,
+                 column_step, dense);
         return dense;
     }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compute/ops/kernel_ops.hpp"
-#include "gpu/opencl/array.hpp"
+#include "gpu/opencl/gpu.hpp"
 
 namespace lexatlas::opencl {
 

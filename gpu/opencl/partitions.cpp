@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "core/random.hpp"
-#include "gpu/opencl/matrix.hpp"
+#include "gpu/opencl/gpu.hpp"
 
 namespace lexatlas::opencl {
 namespace {
@@ -26,7 +26,7 @@ public:
     OpenclPartitions(Gpu& gpu, const Rows& shares, std::size_t clusters,
                      std::span<const std::vector<Index>> starts)
         : gpu_(gpu),
-          shares_(DeviceMatrix::resident(gpu, shares)),
+          shares_(resident(gpu, shares)),
           documents_(shares->shape().rows),
           terms_(shares->shape().width),
           clusters_(clusters),

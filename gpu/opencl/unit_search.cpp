@@ -36,7 +36,7 @@ StoredCodebook::StoredCodebook(Gpu& gpu, std::shared_ptr<const SparseCodebook> s
       scales_(gpu, source_->scales) {}
 
 Matches StoredCodebook::place(const Rows& documents, const Attraction& attraction) const {
-    const SharedMatrix matrix = DeviceMatrix::resident(gpu_, documents);
+    const SharedMatrix matrix = resident(gpu_, documents);
     const std::size_t terms = weights_.rows();
     const Array<Bfloat16> tile(gpu_, terms * tile_units);
     const UnitSearch search(gpu_, *matrix, scales_.size(), attraction, {});

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compute/ops/map_ops.hpp"
-#include "gpu/opencl/matrix.hpp"
+#include "gpu/opencl/gpu.hpp"
 
 namespace lexatlas::opencl {
 
