@@ -42,6 +42,14 @@ void ModelWriter::add(const std::string& name, const SparseMatrix& matrix) {
     add(name + ".values", matrix.values);
 }
 
+void ModelWriter::add(const std::string& name, SparseMatrix&& matrix) {
+    add(name, kept_.emplace_back(std::move(matrix)));
+}
+
+void ModelWriter::add(const std::string& name, const Matrix& matrix) {
+    matrix.dense() ? add(name, sparse_copy(matrix)) : add(name, matrix.sparse());
+}
+
 void ModelWriter::write(OutputFile& file) const {
     // The layout allows no padding, so the widest items go first to keep all of them aligned.
     std::vector<Tensor> tensors = tensors_;

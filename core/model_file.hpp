@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 #include <span>
 #include <string>
 #include <string_view>
@@ -46,6 +47,10 @@ public:
     }
     void add(const std::string& name, const StringList& strings);
     void add(const std::string& name, const SparseMatrix& matrix);
+    /// Keeps a matrix that would not outlive `write`.
+    void add(const std::string& name, SparseMatrix&& matrix);
+    /// Dense rows are stored as sparse ones are.
+    void add(const std::string& name, const Matrix& matrix);
 
     void write(OutputFile& file) const;
 
@@ -60,6 +65,7 @@ private:
     std::string kind_;
     Json::Object settings_;
     std::vector<Tensor> tensors_;
+    std::deque<SparseMatrix> kept_;
 };
 
 /// A map's folder stands for the model in it.
