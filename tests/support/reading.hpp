@@ -46,8 +46,10 @@ private:
         std::string body;
         if (batch.texts.empty()) {
             const SparseRow row = batch.vectors.row(d);
-            for (std::size_t i = 0; i < row.size(); ++i)
-                body += fmt::format("{}:{} ", row.columns[i], row.values[i]);
+            for (std::size_t i = 0; i < row.size(); ++i) {
+                if (row.values[i] != 0)
+                    body += fmt::format("{}:{} ", row.columns[i], row.values[i]);
+            }
         } else {
             Tokenizer tokenizer;
             const StringList& words = tokenizer.words(batch.texts[d]);
