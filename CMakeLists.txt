@@ -17,6 +17,7 @@ include(cmake/Dependencies.cmake)
 # One target per folder. Each links only to those above it, and includes follow the same order.
 lexatlas_folder(core PUBLIC fmt::fmt TBB::tbb ${CMAKE_DL_LIBS})
 lexatlas_folder(compute PUBLIC lexatlas_core PRIVATE PkgConfig::highway)
+include(cmake/Eigen.cmake)
 lexatlas_folder(corpora PUBLIC lexatlas_core
     PRIVATE ICU::uc LibArchive::LibArchive LibXml2::LibXml2 ${csv_library})
 lexatlas_folder(tokenize PUBLIC lexatlas_core PRIVATE ICU::uc LibXml2::LibXml2 ${stemmer_library})

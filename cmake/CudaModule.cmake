@@ -21,3 +21,31 @@ target_link_libraries(lexatlas_cuda PRIVATE lexatlas_core CUDA::cudart_static)
 target_compile_options(lexatlas_cuda PRIVATE
     "$<$<COMPILE_LANGUAGE:CUDA>:-lineinfo;--extended-lambda;--compiler-options=-Wall,-Wextra>"
     "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${LEXATLAS_WERROR}>>:--Werror=all-warnings>")
+
+# lib/lexatlas/cuda_<name>.so, which cuda.so loads when a job needs those of NVIDIA's libraries. They
+# are never carried. The loader seeks them in LD_LIBRARY_PATH, in NVIDIA's wheels beside ours, in this
+# toolkit and in the usual one.
+function(lexatlas_cuda_library name header)
+    list(TRANSFORM ARGN PREPEND CUDA:: OUTPUT_VARIABLE libraries)
+    list(GET libraries 0 first)
+    find_file(${name}_header ${header} HINTS ${CUDAToolkit_INCLUDE_DIRS})
+    if(NOT ${name}_header OR NOT TARGET ${first})
+        message(STATUS "No ${ARGV2} in the CUDA toolkit: the work that needs it will run on the CPU")
+        return()
+    endif()
+    lexatlas_module(cuda_${name} gpu/cuda/libraries/${name}.cpp)
+    target_link_libraries(lexatlas_cuda_${name} PRIVATE -Wl,--as-needed ${libraries})
+    target_link_options(lexatlas_cuda_${name} PRIVATE -Wl,--enable-new-dtags)
+    if(CUDAToolkit_VERSION_MAJOR EQUAL 12)
+        set(folders cublas cusolver cusparse nvjitlink)
+    else()
+        set(folders cu${CUDAToolkit_VERSION_MAJOR})
+    endif()
+    list(TRANSFORM folders REPLACE .+ $ORIGIN/../../../nvidia/\\0/lib)
+    set_target_properties(lexatlas_cuda_${name} PROPERTIES
+        INSTALL_RPATH "${folders};${CUDAToolkit_LIBRARY_DIR};/usr/local/cuda/lib64")
+endfunction()
+
+lexatlas_cuda_library(sparse cusparse.h cusparse cudart_static)
+lexatlas_cuda_library(blas cublasLt.h cublasLt)
+lexatlas_cuda_library(solver cusolverDn.h cusolver cublas)

@@ -36,6 +36,17 @@ Json::Array workers_of(Context& context) {
     return workers;
 }
 
+Json libraries_of(DeviceKind kind, Roster& roster) {
+    Json::Array all;
+    for (const auto& [name, version, problem] : roster.libraries(kind)) {
+        const bool found = problem.empty();
+        all.emplace_back(Json::Object{{"name", name},
+                                      {"available", found},
+                                      {found ? "version" : "reason", found ? version : problem}});
+    }
+    return all;
+}
+
 }  // namespace
 
 Json job_report(Context& context, Json options) {
@@ -86,9 +97,11 @@ Json list_devices(const ComputeOptions& options) {
     Roster& roster = context.coordinator.roster();
     roster.recruit(Roster::Reach::all);
     Json::Array devices;
-    const auto add_missing = [&](std::string_view name, std::string_view reason) {
-        devices.emplace_back(
-            Json::Object{{"name", name}, {"available", false}, {"reason", reason}});
+    const auto add_missing = [&](std::string_view name, DeviceKind kind, std::string_view reason) {
+        devices.emplace_back(Json::Object{{"name", name},
+                                          {"available", false},
+                                          {"reason", reason},
+                                          {"libraries", libraries_of(kind, roster)}});
     };
     for (const Worker* worker : roster.workers()) {
         try {
@@ -98,12 +111,13 @@ Json list_devices(const ComputeOptions& options) {
                 {"description", worker->hardware.description},
                 {"memory", worker->usable ? Json(worker->device().free_memory()) : Json()},
                 {"auto", worker->usable},
-                {"reason", worker->reason}});
+                {"reason", worker->reason},
+                {"libraries", libraries_of(worker->kind, roster)}});
         } catch (const DeviceError& error) {
-            add_missing(worker->name(), error.what());
+            add_missing(worker->name(), worker->kind, error.what());
         }
     }
-    for (const auto& [kind, reason] : roster.missing()) add_missing(name_of(kind), reason);
+    for (const auto& [kind, reason] : roster.missing()) add_missing(name_of(kind), kind, reason);
     return devices;
 }
 

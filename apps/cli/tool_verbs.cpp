@@ -51,6 +51,29 @@ std::string add_strongest_terms(const Predictor& predictor, std::size_t count,
     return '\n' + text_table(rows, "<");
 }
 
+std::string describe_device(const Json& device) {
+    std::string text = fmt::format("{:<9}", device["name"].text());
+    if (device["available"].flag()) {
+        text += device["description"].text();
+        if (!device["memory"].is_null())
+            text += fmt::format(", {} to work in", format_bytes(device["memory"].count()));
+        text += fmt::format("\n         auto: {}\n", device["reason"].text());
+    } else {
+        text += fmt::format("not available: {}\n", device["reason"].text());
+    }
+    std::vector<std::string> found;
+    for (const Json& library : device["libraries"].items()) {
+        if (library["available"].flag()) {
+            found.push_back(
+                fmt::format("{} {}", library["name"].text(), library["version"].text()));
+        } else {
+            text += fmt::format("         {}\n", library["reason"].text());
+        }
+    }
+    if (!found.empty()) text += fmt::format("         libraries: {}\n", fmt::join(found, ", "));
+    return text;
+}
+
 }  // namespace
 
 void run_vectorize(Arguments arguments) {
@@ -141,17 +164,7 @@ void run_devices(Arguments arguments) {
 
     const Json devices = list_devices(job.options());
     std::string text;
-    for (const Json& device : devices.items()) {
-        text += fmt::format("{:<9}", device["name"].text());
-        if (!device["available"].flag()) {
-            text += fmt::format("not available: {}\n", device["reason"].text());
-            continue;
-        }
-        text += device["description"].text();
-        if (!device["memory"].is_null())
-            text += fmt::format(", {} to work in", format_bytes(device["memory"].count()));
-        text += fmt::format("\n         auto: {}\n", device["reason"].text());
-    }
+    for (const Json& device : devices.items()) text += describe_device(device);
     print(json ? devices.pretty() : text);
 }
 

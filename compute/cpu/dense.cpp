@@ -57,10 +57,7 @@ public:
             parallel_for(rows, [&](std::size_t r) {
                 std::fill_n(memory->data() + r * columns, columns, 0.0);
             });
-        return {{.data = memory->data(),
-                 .rows = rows,
-                 .columns = columns,
-                 .row_step = static_cast<std::ptrdiff_t>(columns)},
+        return {{.data = memory->data(), .rows = rows, .columns = columns, .row_step = columns},
                 memory};
     }
     std::vector<double> read(const DoubleMatrix& matrix) override {

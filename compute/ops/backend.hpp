@@ -21,6 +21,13 @@ struct Hardware {
     double strength = 1;
 };
 
+/// Code of a vendor's that some of a device's roles need.
+struct Library {
+    std::string name{};
+    std::string version{};  ///< If it is there.
+    std::string problem{};  ///< If not: why, and the cure.
+};
+
 /// One kind of accelerator. It throws `DeviceError`, several threads may open at once, and
 /// it outlives its devices.
 class Backend {
@@ -31,6 +38,10 @@ public:
     virtual std::vector<Hardware> find() = 0;
     /// Starts one of those found. `memory` is its budget in bytes, or 0 for most of what is free.
     virtual std::unique_ptr<Device> open(std::size_t number, std::size_t memory) = 0;
+
+    /// Why its devices cannot take a role, and the cure if there is one. Empty if they can.
+    virtual std::string declines(Role role) = 0;
+    virtual std::vector<Library> libraries() { return {}; }
 };
 
 /// What a loadable module exports as `lexatlas_backend`. The caller owns the result.

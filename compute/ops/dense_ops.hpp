@@ -4,50 +4,10 @@
 #include <span>
 #include <vector>
 
-#include "compute/ops/arithmetic.hpp"
+#include "compute/ops/dense_view.hpp"
 #include "compute/ops/rows.hpp"
 
 namespace lexatlas {
-
-/// Part of a matrix of doubles on some device. Steps may be negative, so that a transpose or a
-/// reversal costs nothing.
-struct DoubleView {
-    double* data = nullptr;
-    std::size_t rows = 0;
-    std::size_t columns = 0;
-    std::ptrdiff_t row_step = 0;
-    std::ptrdiff_t column_step = 1;
-
-    [[nodiscard]] LEXATLAS_SHARED double* at(std::size_t row, std::size_t column) const {
-        return data + static_cast<std::ptrdiff_t>(row) * row_step +
-               static_cast<std::ptrdiff_t>(column) * column_step;
-    }
-    [[nodiscard]] DoubleView some_rows(std::size_t first, std::size_t count) const {
-        return {.data = at(first, 0),
-                .rows = count,
-                .columns = columns,
-                .row_step = row_step,
-                .column_step = column_step};
-    }
-    [[nodiscard]] DoubleView some_columns(std::size_t first, std::size_t count) const {
-        return transposed().some_rows(first, count).transposed();
-    }
-    [[nodiscard]] DoubleView transposed() const {
-        return {.data = data,
-                .rows = columns,
-                .columns = rows,
-                .row_step = column_step,
-                .column_step = row_step};
-    }
-    /// With its last column first.
-    [[nodiscard]] DoubleView mirrored() const {
-        return {.data = at(0, columns - 1),
-                .rows = rows,
-                .columns = columns,
-                .row_step = row_step,
-                .column_step = -column_step};
-    }
-};
 
 /// A whole row-major matrix, and its memory.
 struct DoubleMatrix : DoubleView {

@@ -7,7 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include "compute/ops/dense_ops.hpp"
+#include "compute/ops/dense_view.hpp"
+#include "compute/ops/role.hpp"
+#include "compute/ops/rows.hpp"
 
 namespace lexatlas {
 
@@ -150,7 +152,9 @@ public:
     virtual void fill(std::span<const Index> rows, std::span<const Index> lines) = 0;
 
     /// Writes the kernel's values for as many lines, from the first, as `values` has rows.
-    virtual void evaluate(const Kernel& kernel, const DoubleView& values) = 0;
+    virtual void evaluate(const Kernel& /*kernel*/, const DoubleView& /*values*/) {
+        decline(Role::kernel_products);
+    }
 
     /// Solves all tasks at once, by SMO with second-order selection (Fan, Chen and Lin 2005).
     /// Row r must be in line r, and no task may exceed `KernelLimits::whole_task`.

@@ -16,6 +16,8 @@ namespace {
 // In seconds.
 /// Starting and stopping a GPU takes about this long, so it must save more.
 constexpr double gpu_start = 0.4;
+/// The libraries of a role add this.
+constexpr double library_start = 0.1;
 /// A running GPU needs about this long for the copies and launches of the smallest stage.
 constexpr double gpu_stage = 0.002;
 /// Further GPUs join a stage that would take the first this long,
@@ -75,8 +77,14 @@ void Coordinator::expect(Work work) {
     if (work.gpu_cores == 0) return;
     const double own = work.core_seconds / ranks_;
     const double on_gpu = own / work.gpu_cores;
-    if (own / roster_.cpu().speed(work) - on_gpu > gpu_start || !roster_.allows(DeviceKind::cpu))
-        roster_.recruit(on_gpu > long_on_gpu ? Roster::Reach::all : Roster::Reach::first);
+    const double saved = own / roster_.cpu().speed(work) - on_gpu - preparation(work);
+    if (saved <= gpu_start && roster_.allows(DeviceKind::cpu)) return;
+    roster_.recruit(on_gpu > long_on_gpu ? Roster::Reach::all : Roster::Reach::first);
+    roster_.prepare(work.roles);
+}
+
+double Coordinator::preparation(Work work) const {
+    return roster_.prepares(work.roles) ? 0 : library_start;
 }
 
 std::vector<Worker*> Coordinator::crew(Work work) {
@@ -84,9 +92,10 @@ std::vector<Worker*> Coordinator::crew(Work work) {
     Worker& cpu = roster_.cpu();
     const bool cpu_allowed = roster_.allows(DeviceKind::cpu);
     const double own = work.core_seconds / ranks_;
-    const bool trifle = work.gpu_cores == 0 || (cpu_allowed && own / cpu.speed(work) <= gpu_stage);
+    const double least = gpu_stage + (mixes_ ? 0 : preparation(work));
+    const bool trifle = work.gpu_cores == 0 || (cpu_allowed && own / cpu.speed(work) <= least);
     if (trifle && cpu_allowed && !mixes_) return {&cpu};
-    std::vector<Worker*> workers = roster_.accelerators();
+    std::vector<Worker*> workers = roster_.accelerators(trifle ? Roles() : work.roles);
     if (trifle || workers.empty()) return {&cpu};
 
     const auto fastest_first = [&] {
@@ -113,7 +122,8 @@ std::vector<Worker*> Coordinator::crew_for(const Tasks& tasks) {
     // With tasks enough for both, a GPU need not beat the CPU: it adds to it.
     if (tasks.one_thread_each && tasks.size() > 2 * thread_count() && work.gpu_cores > 0) {
         expect({.core_seconds = work.core_seconds,
-                .gpu_cores = work.gpu_cores + roster_.cpu().speed(work)});
+                .gpu_cores = work.gpu_cores + roster_.cpu().speed(work),
+                .roles = work.roles});
     }
     std::vector<Worker*> workers = crew(work);
     // One core may need longer for its first task than an accelerator for all.
@@ -198,7 +208,7 @@ void Coordinator::take_batches(Shift& shift, Worker& worker, bool mends, Batch& 
     const Tasks& tasks = shift.tasks;
     TaskQueue::Request request = request_of(worker, tasks, shift.supply);
     if (mends) request.largest_part = 1;
-    while (!worker.is_ready(std::chrono::milliseconds(1))) {
+    while (!worker.is_prepared(std::chrono::milliseconds(1))) {
         if (shift.ended && !mends) return;
     }
     Device& device = worker.device();

@@ -32,7 +32,8 @@ public:
     Coordinator(const ComputeOptions& options, const Team& team, Journal& journal,
                 Roster::LoadBackend load);
 
-    /// Says that `work` is on its way. What accelerators it is worth are started in the background.
+    /// Says that `work` is on its way. What accelerators it is worth are started in the background,
+    /// with the libraries of its roles.
     void expect(Work work);
 
     /// The workers that together finish `work` soonest, fastest first.
@@ -49,7 +50,7 @@ public:
         for (;;) {
             Worker& worker = choose(work);
             try {
-                Device& device = worker.device();
+                Device& device = worker.prepared_device();
                 const double start = journal_.now();
                 auto result = step(device);
                 record(name, worker, 1, start);
@@ -82,6 +83,7 @@ public:
 private:
     struct Shift;
 
+    [[nodiscard]] double preparation(Work work) const;
     std::vector<Worker*> crew_for(const Tasks& tasks);
     void take_batches(Shift& shift, Worker& worker, bool mends, Batch& in_hand);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "compute/cpu/blas.hpp"
 #include "compute/cpu/cpu_device.hpp"
 #include "core/error.hpp"
 #include "core/host.hpp"
@@ -42,10 +43,28 @@ bool Roster::allows(DeviceKind kind) const {
 void Roster::recruit(Reach reach) {
     if (reach <= reach_) return;
     reach_ = reach;
-    search_ = std::async(std::launch::async, [this, reach, earlier = search_] {
+    search_further();
+}
+
+void Roster::prepare(Roles roles) {
+    if (prepares(roles)) return;
+    for (const Role role : roles.list()) wanted_.insert(role);
+    search_further();
+}
+
+bool Roster::prepares(Roles roles) const {
+    return std::ranges::includes(wanted_, roles.list());
+}
+
+void Roster::search_further() {
+    auto step = [this, reach = reach_, roles = wanted_, earlier = search_] {
         if (earlier.valid()) earlier.get();
-        search(reach);
-    });
+        if (reach != Reach::none) search(reach);
+        for (Worker& worker : found_) {
+            for (const Role role : roles) offer(worker, role);
+        }
+    };
+    search_ = std::async(std::launch::async, std::move(step));
 }
 
 void Roster::search(Reach reach) {
@@ -119,6 +138,35 @@ void Roster::start(Worker& worker) {
         });
 }
 
+void Roster::offer(Worker& worker, Role role) {
+    if (!worker.starting.valid() || !worker.roles.insert(role).second) return;
+    if (std::string reason = backends_[worker.kind]->declines(role); !reason.empty()) {
+        declined_[{worker.kind, role}] = std::move(reason);
+        return;
+    }
+    // A failure here is met again at the role's first use.
+    auto step = [this, role, name = worker.name(), starting = worker.starting,
+                 earlier = worker.preparing] {
+        if (earlier.valid()) earlier.wait();
+        Device& device = *starting.get();
+        const double start = journal_.now();
+        device.prepare(role);
+        journal_.record("start", name, start);
+    };
+    worker.preparing = std::async(std::launch::async, std::move(step));
+}
+
+bool Roster::takes(const Worker& worker, Role role) {
+    const auto refusal = declined_.find({worker.kind, role});
+    if (refusal == declined_.end()) return true;
+    if (told_declined_.insert(refusal->first).second) {
+        const std::string message = fmt::format("not using {} for {}: {}", name_of(worker.kind),
+                                                name_of(role), refusal->second);
+        options_.devices.empty() ? journal_.note(message) : journal_.warn(message);
+    }
+    return false;
+}
+
 bool Roster::is_starting() const {
     if (!search_.valid()) return false;
     return search_.wait_for(std::chrono::seconds(0)) != std::future_status::ready ||
@@ -127,8 +175,9 @@ bool Roster::is_starting() const {
            });
 }
 
-std::vector<Worker*> Roster::accelerators() {
+std::vector<Worker*> Roster::accelerators(Roles roles) {
     if (!search_.valid()) return {};
+    prepare(roles);
     search_.get();
     std::vector<std::string> reasons;
     for (const auto& [kind, reason] : missing_) {
@@ -143,7 +192,16 @@ std::vector<Worker*> Roster::accelerators() {
     }
     if (!std::exchange(told_, true) && started.empty() && !reasons.empty())
         journal_.note(fmt::format("using the CPU: {}", fmt::join(reasons, "; ")));
+    for (const Role role : roles.list())
+        std::erase_if(started, [&](const Worker* worker) { return !takes(*worker, role); });
     return started;
+}
+
+std::vector<Library> Roster::libraries(DeviceKind kind) {
+    if (kind == DeviceKind::cpu) return {{.name = "Eigen", .version = cpu::eigen_version()}};
+    const auto backend = backends_.find(kind);
+    if (backend == backends_.end() || !backend->second) return {};
+    return backend->second->libraries();
 }
 
 std::vector<const Worker*> Roster::workers() {

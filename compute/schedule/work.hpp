@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "compute/ops/role.hpp"
+
 namespace lexatlas {
 
 /// The size of a piece of work. It is worked out from sizes and never timed, so that the same
@@ -14,6 +16,8 @@ struct Work {
     double core_seconds = 0;
     /// How many cores an H100 is worth on it. 0: it needs no device.
     double gpu_cores = 400;
+    /// It goes only to devices that take all of these.
+    Roles roles{};
 };
 
 /// The documents in one task of prediction.
@@ -40,6 +44,7 @@ struct Tasks {
     std::vector<double> core_seconds{};  ///< Per task,
     double setup_core_seconds = 0;       ///< and for each batch.
     double gpu_cores = Work{}.gpu_cores;
+    Roles roles{};
     /// On the CPU a task keeps only one thread busy.
     bool one_thread_each = false;
     /// An accelerator does this many in little more than the time of one.
@@ -49,14 +54,16 @@ struct Tasks {
     static Tasks even(std::string_view stage, std::size_t count, Work work) {
         return {.stage = stage,
                 .core_seconds = std::vector(count, work.core_seconds / static_cast<double>(count)),
-                .gpu_cores = work.gpu_cores};
+                .gpu_cores = work.gpu_cores,
+                .roles = work.roles};
     }
 
     [[nodiscard]] std::size_t size() const { return core_seconds.size(); }
     [[nodiscard]] Work work() const {
         return {.core_seconds =
                     std::accumulate(core_seconds.begin(), core_seconds.end(), setup_core_seconds),
-                .gpu_cores = gpu_cores};
+                .gpu_cores = gpu_cores,
+                .roles = roles};
     }
 };
 

@@ -6,6 +6,7 @@
 #include "gpu/cuda/dense.hpp"
 #include "gpu/cuda/features.hpp"
 #include "gpu/cuda/kernel_table.hpp"
+#include "gpu/cuda/libraries.hpp"
 #include "gpu/cuda/linear.hpp"
 #include "gpu/cuda/partitions.hpp"
 #include "gpu/cuda/unit_search.hpp"
@@ -20,6 +21,8 @@ public:
     [[nodiscard]] std::string name() const override { return "cuda"; }
     [[nodiscard]] std::size_t free_memory() const override { return gpu_.free_memory(); }
     [[nodiscard]] std::size_t peak_memory() const override { return gpu_.peak_memory(); }
+
+    void prepare(Role role) override { libraries_.prepare(role); }
 
     FeatureOps& features() override { return *this; }
     MapOps& maps() override { return *this; }
@@ -61,6 +64,7 @@ private:
     LinearFit fit(const LinearTask& task) override { return fit_linear(gpu_, task); }
 
     Gpu gpu_;
+    Libraries libraries_{gpu_};
     std::unique_ptr<DenseOps> dense_ = make_dense_ops(gpu_);
     std::optional<StoredCodebook> stored_;  ///< Kept from batch to batch.
 };
@@ -71,6 +75,8 @@ public:
     std::unique_ptr<Device> open(std::size_t number, std::size_t memory) override {
         return std::make_unique<CudaDevice>(static_cast<int>(number), memory);
     }
+    std::string declines(Role role) override { return missing_for(role); }
+    std::vector<Library> libraries() override { return list_libraries(); }
 };
 
 }  // namespace

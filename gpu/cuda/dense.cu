@@ -17,7 +17,7 @@ constexpr unsigned own = tile / side;  // each with this many of its rows and co
 /// A block copies `tile` rows by `depth` columns, along whichever way they lie in memory.
 __device__ void stage(const DoubleView& from, std::size_t top, std::size_t edge,
                       double (&to)[depth][tile + 1]) {
-    const bool by_rows = from.column_step == 1 || from.column_step == -1;
+    const bool by_rows = from.column_step == 1;
 #pragma unroll
     for (unsigned at = threadIdx.x; at < tile * depth; at += block_threads) {
         const unsigned row = by_rows ? at / depth : at % tile;
@@ -154,10 +154,7 @@ public:
                       std::span<const double> values) override {
         const auto memory = std::make_shared<Array<double>>(
             values.empty() ? zeros<double>(gpu_, rows * columns) : Array<double>(gpu_, values));
-        return {{.data = memory->data(),
-                 .rows = rows,
-                 .columns = columns,
-                 .row_step = static_cast<std::ptrdiff_t>(columns)},
+        return {{.data = memory->data(), .rows = rows, .columns = columns, .row_step = columns},
                 memory};
     }
     std::vector<double> read(const DoubleMatrix& matrix) override {
@@ -167,7 +164,7 @@ public:
 
     void add_products(double factor, const DoubleView& a, const DoubleView& b, const DoubleView& c,
                       bool lower) override {
-        if (a.rows <= 2 && std::abs(b.column_step) == 1) {
+        if (a.rows <= 2 && b.column_step == 1) {
             launch(multiply_rows, {.blocks = dim3(b.rows, a.rows)}, factor, a, b, c);
         } else {
             launch(multiply_tiles,

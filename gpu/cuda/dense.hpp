@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compute/ops/dense_ops.hpp"
 #include "compute/ops/kernel_ops.hpp"
 #include "gpu/cuda/gpu.hpp"
 

@@ -26,7 +26,7 @@ public:
     void add_products(double factor, const DoubleView& a, const DoubleView& b, const DoubleView& c,
                       bool lower) override {
         if (a.columns == 0) return;
-        if (a.rows <= 2 && std::abs(b.column_step) == 1) {
+        if (a.rows <= 2 && b.column_step == 1) {
             gpu_.run("dense/multiply_rows", group_per(c.rows * c.columns), factor,
                      memory_.locate(a), memory_.locate(b), memory_.locate(c));
         } else {
@@ -91,11 +91,7 @@ DoubleMatrix DenseMemory::make(std::size_t rows, std::size_t columns,
         munmap(first, bytes);
     });
     arrays_.emplace(data.get(), std::move(array));
-    return {{.data = data.get(),
-             .rows = rows,
-             .columns = columns,
-             .row_step = static_cast<std::ptrdiff_t>(columns)},
-            data};
+    return {{.data = data.get(), .rows = rows, .columns = columns, .row_step = columns}, data};
 }
 
 LocatedView DenseMemory::locate(const DoubleView& view) const {

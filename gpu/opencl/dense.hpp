@@ -14,8 +14,8 @@ struct LocatedView {
         std::int64_t first;
         std::uint64_t rows;
         std::uint64_t columns;
-        std::int64_t row_step;
-        std::int64_t column_step;
+        std::uint64_t row_step;
+        std::uint64_t column_step;
     };
 
     const Array<double>* array;

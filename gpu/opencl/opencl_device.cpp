@@ -61,6 +61,10 @@ public:
     std::unique_ptr<Device> open(std::size_t number, std::size_t memory) override {
         return std::make_unique<OpenclDevice>(chips().at(number), memory);
     }
+    std::string declines(Role role) override {
+        const bool linear = role == Role::sparse_linear || role == Role::dense_linear;
+        return linear ? "" : "only the CPU and CUDA have the code";
+    }
 
 private:
     /// Listed once, so that their numbers hold.

@@ -35,7 +35,10 @@ void Cholesky::whiten(const DoubleView& x) const {
 void Cholesky::solve(const DoubleView& x) const {
     whiten(x);
     // Read from its far corner, the transpose is a lower triangle again.
-    substitute(l_.mirrored().transposed().mirrored(), x.mirrored());
+    const auto mirrored = [](const DoubleView& a) {
+        return DoubleView{a.at(0, a.columns - 1), a.rows, a.columns, a.row_step, -a.column_step};
+    };
+    substitute(mirrored(mirrored(l_).transposed()), mirrored(x));
 }
 
 std::vector<double> Cholesky::solve(std::span<const double> rows) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compute/ops/dense_ops.hpp"
 #include "compute/ops/device.hpp"
 
 namespace lexatlas {

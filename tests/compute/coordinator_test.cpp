@@ -98,6 +98,45 @@ TEST(Coordinator, FallsBackAndSaysWhyOnce) {
     EXPECT_THAT(lines, ElementsAre(testing::StartsWith("using the CPU: no driver")));
 }
 
+TEST(Coordinator, ARoleThatIsDeclinedRunsElsewhereWithOneWarning) {
+    constexpr Work algebra{.core_seconds = 1e4, .roles = {Role::dense_linear, Role::dense_algebra}};
+    const Fake lacking{.declined = Role::dense_algebra};
+    Context context = context_with({.devices = {cuda}}, {lacking, lacking});
+    Coordinator& coordinator = context.coordinator;
+    const auto name = [](Device& device) { return device.name(); };
+    EXPECT_EQ(coordinator.run("train", algebra, name), "cpu");
+    coordinator.run(Tasks::even("train", 100, algebra),
+                    [](Batch, Device& device) { EXPECT_EQ(device.name(), "cpu"); });
+    EXPECT_EQ(coordinator.roster().cpu().tasks, 101);
+    EXPECT_EQ(coordinator.run("map", huge, name), "fake");
+    EXPECT_EQ(coordinator.run("train", {.roles = {Role::dense_linear}}, name), "fake");
+    EXPECT_THAT(context.journal.warnings(),
+                ElementsAre("not using cuda for LS-SVM and LP-SVM: install its library"));
+
+    Context two_kinds = context_with({.devices = {cuda, opencl}}, {lacking}, {{}});
+    EXPECT_THAT(names_in(two_kinds.coordinator.crew(algebra)), ElementsAre("opencl"));
+}
+
+TEST(Coordinator, ARoleThatIsExpectedIsPreparedInTheBackgroundAndOnce) {
+    std::promise<Role> asked;
+    std::promise<void> go;
+    int times = 0;
+    const auto prepare = [&](Role role) {
+        if (++times == 1) asked.set_value(role);
+        go.get_future().wait();
+    };
+    Context context = context_with({.threads = 1}, {{.prepare = prepare}});
+    const Work linear{.core_seconds = 10, .roles = {Role::sparse_linear}};
+    context.coordinator.expect(linear);
+    EXPECT_EQ(asked.get_future().get(), Role::sparse_linear);
+    EXPECT_EQ(context.coordinator.choose(modest).device().name(), "fake");
+    go.set_value();
+    EXPECT_EQ(context.coordinator.run("train", linear, [&](Device&) { return times; }), 1);
+    // A short stage does not repay another role's libraries.
+    EXPECT_TRUE(
+        context.coordinator.choose({.core_seconds = 0.05, .roles = {Role::dense_linear}}).is_cpu());
+}
+
 TEST(Coordinator, ANamedDeviceThatIsMissingOrFailsIsAnError) {
     Context missing = context_with({.devices = {cpu, cuda}}, {});
     EXPECT_THAT(error_of([&] { missing.coordinator.choose(tiny); }),

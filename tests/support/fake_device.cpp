@@ -16,6 +16,10 @@ public:
     [[nodiscard]] std::size_t free_memory() const override { return worker_->free_memory(); }
     [[nodiscard]] std::size_t peak_memory() const override { return 0; }
 
+    void prepare(Role role) override {
+        if (fake_.prepare) fake_.prepare(role);
+    }
+
     FeatureOps& features() override { return call().features(); }
     MapOps& maps() override { return *this; }
     KernelOps& kernels() override { return call().kernels(); }
@@ -88,6 +92,9 @@ public:
     std::unique_ptr<Device> open(std::size_t number, std::size_t /*memory*/) override {
         if (offered_[number].start.valid()) offered_[number].start.wait();
         return std::make_unique<FakeDevice>(offered_[number]);
+    }
+    std::string declines(Role role) override {
+        return offered_.front().declined == role ? "install its library" : "";
     }
 
 private:

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <future>
+#include <optional>
 #include <vector>
 
 #include "compute/context.hpp"
@@ -19,6 +20,8 @@ struct Fake {
     std::chrono::milliseconds delay{};  ///< Of each call.
     Hardware hardware{.description = "a fake", .address = {}};
     std::shared_future<void> start{};  ///< It starts only after this.
+    std::optional<Role> declined{};    ///< The first fake of a kind speaks for all.
+    std::function<void(Role)> prepare{};
 };
 
 /// Offers these fakes as the devices of each kind. The CPU does their work.

@@ -1,0 +1,104 @@
+#include "gpu/cuda/libraries.hpp"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "core/error.hpp"
+
+namespace lexatlas::cuda {
+namespace {
+
+struct Needs {
+    bool sparse = false;
+    bool blas = false;
+    bool solver = false;
+};
+
+Needs needs_of(Role role) {
+    switch (role) {
+        case Role::sparse_linear:
+        case Role::sparse_neighbours: return {.sparse = true};
+        case Role::dense_linear:
+        case Role::kernel_products:
+        case Role::dense_neighbours: return {.blas = true};
+        case Role::dense_algebra: return {.blas = true, .solver = true};
+    }
+    return {};
+}
+
+/// The modules lie beside this one, and their run paths say where NVIDIA's libraries may be.
+template <class Interface>
+const LibraryEntry<Interface>& load() {
+    Dl_info self{};
+    dladdr(reinterpret_cast<void*>(&needs_of), &self);
+    const auto path = std::filesystem::path(self.dli_fname)
+                          .replace_filename(std::string(Interface::module) + ".so");
+    if (!exists(path)) {
+        throw DeviceError(fmt::format(
+            "this build has no module for {}; install the whole CUDA toolkit and rebuild",
+            Interface::name));
+    }
+    // Never closed, like every module.
+    void* module = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+    if (const void* entry = module ? dlsym(module, "lexatlas_library") : nullptr)
+        return *static_cast<const LibraryEntry<Interface>*>(entry);
+    constexpr int major = CUDART_VERSION / 1000;
+    throw DeviceError(fmt::format(
+        "{} is missing ({}); run pip install 'lexatlas[{}]', or install CUDA {}'s toolkit in "
+        "/usr/local/cuda or name its libraries' folder in LD_LIBRARY_PATH",
+        Interface::name, dlerror(),  // NOLINT(concurrency-mt-unsafe): glibc's is safe.
+        major == 12 ? "cuda12" : "cuda", major));
+}
+
+template <class Interface>
+Library look_for() {
+    try {
+        const auto version = load<Interface>().version;
+        return {.name = Interface::name,
+                .version = fmt::format("{}.{}.{}", version(0), version(1), version(2))};
+    } catch (const DeviceError& error) {
+        return {.name = Interface::name, .problem = error.what()};
+    }
+}
+
+}  // namespace
+
+std::vector<Library> list_libraries() {
+    return {look_for<Cusparse>(), look_for<CublasLt>(), look_for<Cusolver>()};
+}
+
+std::string missing_for(Role role) {
+    const Needs needs = needs_of(role);
+    std::string problem;
+    if (needs.sparse) problem = look_for<Cusparse>().problem;
+    if (needs.blas && problem.empty()) problem = look_for<CublasLt>().problem;
+    if (needs.solver && problem.empty()) problem = look_for<Cusolver>().problem;
+    return problem;
+}
+
+void Libraries::prepare(Role role) {
+    const Needs needs = needs_of(role);
+    if (needs.sparse) sparse();
+    if (needs.blas) blas();
+    if (needs.solver) solver();
+}
+
+template <class Interface>
+Interface& Libraries::started(std::unique_ptr<Interface>& library) {
+    gpu_.select();
+    const std::scoped_lock lock(mutex_);
+    if (library) return *library;
+    library = load<Interface>().start([&gpu = gpu_](std::size_t bytes) {
+        const auto array = std::make_shared<Array<std::byte>>(gpu, bytes);
+        return std::shared_ptr<void>(array, array->data());
+    });
+    return *library;
+}
+
+template Cusparse& Libraries::started(std::unique_ptr<Cusparse>&);
+template CublasLt& Libraries::started(std::unique_ptr<CublasLt>&);
+template Cusolver& Libraries::started(std::unique_ptr<Cusolver>&);
+
+}  // namespace lexatlas::cuda
