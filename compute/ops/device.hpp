@@ -8,10 +8,12 @@
 #include "compute/ops/linear_ops.hpp"
 #include "compute/ops/map_ops.hpp"
 #include "compute/ops/role.hpp"
+#include "core/error.hpp"
 
 namespace lexatlas {
 
 class DenseOps;
+class NeighbourOps;
 
 /// The one seam between algorithms and hardware: a few coarse operations per role. A device serves
 /// one thread at a time, throws `DeviceError` when it fails, and outlives all that it makes.
@@ -34,6 +36,7 @@ public:
     virtual MapOps& maps() = 0;
     virtual KernelOps& kernels() = 0;
     virtual LinearOps& linear() = 0;
+    virtual NeighbourOps& neighbours() { throw DeviceError(name() + " cannot find neighbours"); }
     virtual DenseOps& dense() { decline(Role::dense_algebra); }
 };
 
