@@ -34,7 +34,9 @@ TEST_P(ClassifierVerbs, ProbabilitiesAreNamedSumToOneAndAgreeWithTheLabel) {
     Random random(1);
     work.write("in.svm", random_clouds(120, 3, 4, random).libsvm());
     run("train in.svm -o model --probability --class-weight balanced,2=3");
-    for (const Json& result : run("predict model in.svm --top 9").records()) {
+    const std::vector<Json> results = run("predict model in.svm --top 9").records();
+    ASSERT_EQ(results.size(), 120);
+    for (const Json& result : results) {
         double sum = 0;
         for (const Json& entry : result["top"].items()) {
             sum += entry["score"].number();
@@ -69,8 +71,9 @@ TEST_P(ClassifierVerbs, ALinearSearchShowsNoGamma) {
     work.write("in.svm", random_clouds(60, 2, 2, random).libsvm());
     for (const std::string solver : {"linear", "smo --kernel linear"}) {
         EXPECT_THAT(run("train in.svm -o model --grid-C 1,4 --solver " + solver).out,
-                    testing::Not(HasSubstr("gamma")));
-        EXPECT_THAT(work.read("model.search.svg"), testing::Not(HasSubstr("γ")));
+                    testing::AllOf(HasSubstr("C = "), testing::Not(HasSubstr("gamma"))));
+        EXPECT_THAT(work.read("model.search.svg"),
+                    testing::AllOf(HasSubstr("at C = "), testing::Not(HasSubstr("γ"))));
     }
 }
 
@@ -143,6 +146,7 @@ TEST(Train, ClassWeightsCountInTheSearchAndTheProbabilities) {
     EXPECT_THAT(work.ok("lexatlas train train.svm -o model --class-weight balanced").out,
                 HasSubstr("weighted accuracy"));
     const Json result = Json::parse(work.ok("lexatlas evaluate model test.svm --json").out);
+    ASSERT_EQ(result["classes"].items().size(), 2);
     for (const Json& entry : result["classes"].items()) EXPECT_GT(entry["recall"].number(), 0.5);
 }
 
@@ -153,7 +157,7 @@ TEST(Train, NamesTheOptionsThatItDoesNotUse) {
     for (const std::string option : {"--nu", "--epsilon", "--degree", "--coef0"})
         EXPECT_THAT(work.ok(train + option + " 1").err, HasSubstr(option + " has no effect"));
     EXPECT_EQ(work.ok(train + "--kernel poly --degree 2 --coef0 1 --gamma 1").err, "");
-    EXPECT_THAT(work.run(train + "-C 1 --grid-C 1,2").err, HasSubstr("either -C or --grid-C"));
+    EXPECT_THAT(work.refused(train + "-C 1 --grid-C 1,2"), HasSubstr("either -C or --grid-C"));
 }
 
 TEST(Train, HoldsOutTheLatestForRegression) {

@@ -68,9 +68,9 @@ TEST_P(Conformance, EmptyAndOneClassInputAreRefusedAndTinyInputWorks) {
     work.write("two.jsonl", topic_documents(2, 2, 1));
     for (const char* kind : kinds) {
         SCOPED_TRACE(kind);
-        EXPECT_THAT(work.run(on(fmt::format("train empty.jsonl {} -o model", kind))).err,
+        EXPECT_THAT(work.refused(on(fmt::format("train empty.jsonl {} -o model", kind))),
                     HasSubstr("holds no documents"));
-        EXPECT_THAT(work.run(on(fmt::format("train one.jsonl {} -o model", kind))).err,
+        EXPECT_THAT(work.refused(on(fmt::format("train one.jsonl {} -o model", kind))),
                     HasSubstr("all examples are of one class"));
         work.ok(on(fmt::format("train two.jsonl {} -o model", kind)));
         EXPECT_EQ(work.ok(on("predict model two.jsonl")).records().size(), 2);

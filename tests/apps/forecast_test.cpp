@@ -61,7 +61,9 @@ TEST_F(Forecasts, LeakNothingFromTheFuture) {
     const auto forecasts = [&](const std::string& name) {
         return work.ok("lexatlas forecast --backtest 0.3 " + name + " | cut -d, -f1-4").out;
     };
-    EXPECT_EQ(forecasts("a.csv"), forecasts("b.csv"));
+    const std::string unchanged = forecasts("a.csv");
+    EXPECT_THAT(unchanged, HasSubstr("\n2024-04-09,"));  // The day that differs.
+    EXPECT_EQ(forecasts("b.csv"), unchanged);
 }
 
 TEST_F(Forecasts, AreTheSameHoweverTheFileWasSaved) {

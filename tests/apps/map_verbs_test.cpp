@@ -70,7 +70,8 @@ TEST_P(MapVerbs, LogsOfFewKindsHaveLabelsAndNoOutliers) {
     cluster("log.txt -o map --clusters 4 --map 2x2");
     for (const char* word : {"disk", "login", "cache", "queue"})
         EXPECT_THAT(work.read("map/clusters.csv"), HasSubstr(word));
-    EXPECT_EQ(work.run("grep -c ,yes map/documents.csv").out, "0\n");
+    EXPECT_EQ(work.ok("awk '/,yes/ {++n} END {print NR, n + 0}' map/documents.csv").out,
+              "450001 0\n");
 }
 
 TEST_P(MapVerbs, APlaceholderDateIsLeftOutOfTheTimeline) {
@@ -88,8 +89,9 @@ TEST_P(MapVerbs, TinyCollectionsGiveAMapOrAClearError) {
     cluster("one.jsonl -o one");
     EXPECT_EQ(work.json("one/map.json")["clusters"].items().at(0)["label"].text(), "lonely, words");
     EXPECT_THAT(cluster("same.jsonl -o same --clusters 3").err, HasSubstr("only 1 cluster"));
-    work.ok("! grep -i nan one/*.csv one/*.json same/*.csv same/*.json");
-    EXPECT_THAT(work.run("lexatlas cluster same.jsonl -o x --clusters 6").err,
+    EXPECT_THAT(work.ok("cat {one,same}/*.{csv,json}").out,
+                testing::Not(testing::ContainsRegex("nan|NaN")));
+    EXPECT_THAT(work.refused("lexatlas cluster same.jsonl -o x --clusters 6"),
                 HasSubstr("5 documents cannot form 6 clusters"));
 }
 
@@ -130,7 +132,7 @@ TEST_P(MapVerbs, TakeTheirShapeFromEmbeddingsAndTheirWordsFromTexts) {
     EXPECT_EQ(
         work.ok("lexatlas place map in.jsonl --vectors in.svm").records().at(7)["unit"].count(),
         map["documents"].items()[7]["unit"].count());
-    EXPECT_THAT(work.run("head -9 in.jsonl | lexatlas cluster - --vectors in.svm -o x").err,
+    EXPECT_THAT(work.refused("head -9 in.jsonl | lexatlas cluster - --vectors in.svm -o x"),
                 HasSubstr("has 400 vectors for 9 documents"));
 }
 
@@ -167,11 +169,11 @@ TEST(MapVerbsOnAnyDevice, NoTextKeepsTheDocumentsOutOfEverything) {
     work.write("in.jsonl", topic_documents(30, 2, 1));
     const std::string text =
         Json::parse(split(work.read("in.jsonl"), '\n').front())["text"].text().substr(0, 40);
-    work.ok(fmt::format("lexatlas cluster in.jsonl -o a && grep -q '{}' a/map.html", text));
-    work.ok(
-        fmt::format("mkdir b; lexatlas cluster in.jsonl -o b --no-text > b/log 2>&1; ! grep -r -e "
-                    "'{}' -e 'The topic' b",
-                    text));
+    EXPECT_THAT(work.ok("lexatlas cluster in.jsonl -o a; cat a/*").out,
+                testing::AllOf(HasSubstr(text), HasSubstr("The topic")));
+    EXPECT_THAT(work.ok("lexatlas cluster in.jsonl -o b --no-text 2>&1; cat b/*").out,
+                testing::Not(testing::AnyOf(HasSubstr(text), HasSubstr("The topic"))));
+    EXPECT_EQ(work.ok("ls b").out, work.ok("ls a").out);
 }
 
 TEST(MapVerbsOnAnyDevice, NamesServePlaceAndTrain) {
@@ -195,7 +197,7 @@ TEST(MapVerbsOnAnyDevice, NamesServePlaceAndTrain) {
         EXPECT_EQ(predicted.at(d)["label"].text(), placed[d]["name"].text());
     }
     work.write("other.csv", "cluster,label,name\n0,apples,fruit\n");
-    EXPECT_THAT(work.run("lexatlas place map in.jsonl --names other.csv").err,
+    EXPECT_THAT(work.refused("lexatlas place map in.jsonl --names other.csv"),
                 HasSubstr("no cluster 0 labelled \"apples\""));
 }
 

@@ -64,8 +64,7 @@ TEST_P(OtherSolvers, MatchTheReferenceValues) {
 }
 
 TEST_P(OtherSolvers, KernelLpAgreesWithHighsInAnyMemory) {
-    if (!unpack() ||
-        work.run("python3 -c 'import sklearn' || /usr/bin/python3 -c 'import sklearn'").status != 0)
+    if (!unpack() || work.run("/usr/bin/python3 -c 'import sklearn'").status != 0)
         GTEST_SKIP() << "no corpora or SciPy";
     work.write("highs.py", R"(
 import numpy as np
@@ -77,8 +76,7 @@ a = y[:, None] * rbf_kernel(x, gamma=0.1)
 n = len(y)
 print('least', linprog(np.r_[np.ones(3 * n), 0], -np.c_[a, -a, np.eye(n), y], -np.ones(n), bounds=[(0, None)] * 3 * n + [(None, None)]).fun)
 )");
-    const double least =
-        number_after(work.ok("/usr/bin/python3 highs.py || python3 highs.py").out, "least ");
+    const double least = number_after(work.ok("/usr/bin/python3 highs.py").out, "least ");
     // The kernel matrix takes 285 KiB in single precision.
     for (const std::string memory : {"", " --memory 256K"})
         EXPECT_NEAR(train("heart_scale --solver lp --kernel rbf --gamma 0.1 -C 1" + memory).at(0),
@@ -94,7 +92,7 @@ TEST_P(OtherSolvers, TheLeastSquaresMethodsAgreeAndSayWhenTheyStopShort) {
     for (const char* method : {"--method cg", "--method jacobi", "--memory 4M"})
         EXPECT_THAT(train(common + method), testing::Pointwise(testing::DoubleNear(1e-3), exact))
             << method;
-    EXPECT_THAT(work.run("lexatlas train " + common + "-o x --method cholesky --memory 4M").err,
+    EXPECT_THAT(work.refused("lexatlas train " + common + "-o x --method cholesky --memory 4M"),
                 HasSubstr("use --method cg"));
     work.write("hard.svm", random_clouds(60, 2, 2, random).libsvm());
     EXPECT_THAT(work.ok("lexatlas train hard.svm -o x --solver lssvm -C 1e5 --method jacobi "

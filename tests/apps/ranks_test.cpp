@@ -69,7 +69,7 @@ TEST_F(Ranks, MapTheirSharesAsOneProcessMapsAll) {
     for (const int ranks : {2, 3}) {
         const Outcome together = work.ok(on(ranks, command + " many --report r.json"));
         EXPECT_THAT(together.err, HasSubstr("skipped 1 bad record; the first is b.jsonl, line 2"));
-        EXPECT_THAT(tasks_in("r.json"), testing::Each(testing::Gt(0)));
+        EXPECT_THAT(tasks_in("r.json"), testing::Contains(testing::Gt(0)).Times(ranks));
         const Json found = work.json("many/map.json");
         const Json::Array& documents = found["documents"].items();
         ASSERT_EQ(documents.size(), expected["documents"].items().size());
@@ -82,6 +82,7 @@ TEST_F(Ranks, MapTheirSharesAsOneProcessMapsAll) {
         EXPECT_EQ(found["clusters"].items()[0]["label"].text(),
                   expected["clusters"].items()[0]["label"].text());
         const std::vector<Json> placed = work.ok("lexatlas place many a.jsonl").records();
+        ASSERT_EQ(placed.size(), 9500);
         for (std::size_t d = 0; d < placed.size(); ++d)
             ASSERT_EQ(placed[d]["unit"].dump(), documents[d]["unit"].dump());
     }
@@ -130,7 +131,7 @@ TEST_F(Ranks, CarryOnAfterOneIsKilled) {
                        command +
                        " many --checkpoint kept' & until ls kept/*_* || ! kill -0 $!; do sleep "
                        "0.01; done; kill -9 $(cat pid); wait"));
-    EXPECT_THAT(work.files(), testing::Not(testing::Contains("many")));
+    work.ok("ls kept/*_*; test ! -e many");
     work.ok(on(3, command + " many --checkpoint kept"));
     work.ok("cmp one many");
 }

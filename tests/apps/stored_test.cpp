@@ -80,8 +80,9 @@ TEST_P(Stored, CheckpointsAreCarriedOnWithNothingRedone) {
         work.ok(fmt::format(
             "rm -rf kept out; cp -r {} kept; lexatlas {} {} {} --checkpoint kept -o out --report r",
             stored.file("kept"), stored.verb, stored.input, stored.options));
-        EXPECT_THAT(work.read("r"),
-                    testing::Not(testing::ContainsRegex(R"re("name": ?"(train|refine|map)")re")));
+        EXPECT_THAT(work.read("r"), testing::AllOf(testing::ContainsRegex(R"("name": ?"read")"),
+                                                   testing::Not(testing::ContainsRegex(
+                                                       R"re("name": ?"(train|refine|map)")re"))));
         expect_its_answers(stored, "out");
         ++resumed;
     }

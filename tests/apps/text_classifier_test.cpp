@@ -107,7 +107,7 @@ TEST_F(TextClassifier, GivesSeveralLabels) {
     EXPECT_EQ(json("evaluate model test.jsonl")["micro_f1"].number(), 1);
     work.write("odd.jsonl", R"({"text":"apple hurry","labels":["cars","urgent"]})");
     EXPECT_EQ(json("evaluate model odd.jsonl")["micro_f1"].number(), 0.5);
-    EXPECT_THAT(work.run("lexatlas train in.jsonl -o x --solver smo").err,
+    EXPECT_THAT(work.refused("lexatlas train in.jsonl -o x --solver smo"),
                 HasSubstr("several labels"));
 }
 
@@ -129,10 +129,10 @@ TEST_F(TextClassifier, ExplainsItselfAndFindsWrongLabels) {
             EXPECT_EQ(terms[std::to_string(c)].items().at(0)["term"].text(), words.at(c));
         }
     }
-    EXPECT_THAT(work.run("lexatlas train in.jsonl -o model --solver smo && lexatlas predict model "
-                         "in.jsonl --explain")
-                    .err,
-                HasSubstr("needs a linear model"));
+    EXPECT_THAT(
+        work.refused("lexatlas train in.jsonl -o model --solver smo && lexatlas predict model "
+                     "in.jsonl --explain"),
+        HasSubstr("needs a linear model"));
 }
 
 TEST_F(TextClassifier, SearchesOverCAndAnswersAPipeLineByLine) {

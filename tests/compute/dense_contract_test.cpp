@@ -68,6 +68,7 @@ TEST_P(DenseContract, KernelProductsAreTheSameFusedOrThroughATable) {
                 KernelMatrix({.type = type, .degree = 2, .gamma = 0.1, .coef0 = 1}, host_rows(rows),
                              host_rows(columns), count, device())
                     .multiply(block);
+            ASSERT_EQ(found.size(), count * left.size());
             for (std::size_t at = 0; at < found.size(); at += 29) {
                 double sum = 0;
                 for (std::size_t c = 0; c < right.size(); ++c) {

@@ -253,6 +253,7 @@ TEST_P(MapContract, SweepsMoveEachDocumentToItsBestCluster) {
 
         const Buffer<float> sums = partitions->sums(2);
         const Dense expected = naive_sums(dense, after, clusters, SIZE_MAX);
+        ASSERT_EQ(sums.size(), expected.size() * clusters);
         for (std::size_t at = 0; at < sums.size(); ++at)
             ASSERT_NEAR(sums[at], expected[at / clusters][at % clusters], 1e-4);
     }
@@ -280,6 +281,7 @@ TEST_P(MapContract, LearnsFromSumsAsFromTheDocumentsThemselves) {
     const auto codebook = device().maps().make_codebook(documents, near.units());
     codebook->rebuild(winners, near, {});
     const Matches expected = codebook->best_units({}, {});
+    ASSERT_EQ(expected.cosine.size(), 900);
 
     codebook->learn_from(host_rows(sum_rows(documents->host(), members_of(winners, near.units()))));
     codebook->rebuild(sequence(near.units()), near, {});

@@ -27,8 +27,9 @@ TEST_F(Files, AFolderAndItsArchivesGiveTheSameDocuments) {
     EXPECT_THAT(messages, HasSubstr("skipped 4 files"));
     EXPECT_THAT(read({"docs.tgz"}), UnorderedElementsAreArray(expected));
     EXPECT_THAT(read({"flat.tar"}), UnorderedElementsAreArray(expected));
-    EXPECT_EQ(work.ok("cat docs.tgz | lexatlas tokenize - | sort").out,
-              work.ok("lexatlas tokenize docs | sort").out);
+    const Outcome piped = work.ok("cat docs.tgz | lexatlas tokenize - | sort");
+    EXPECT_EQ(piped.records().size(), expected.size());
+    EXPECT_EQ(piped.out, work.ok("lexatlas tokenize docs | sort").out);
     EXPECT_THAT(read({"docs"}, {.where = {{"label", "sport"}}}),
                 ElementsAre(expected[2], expected[3]));
 
@@ -93,7 +94,7 @@ TEST_F(Files, VectorsKeepTheirLabels) {
     EXPECT_THAT(read({"a.npz"}, {.label_separator = ';'}), ElementsAre("1|1:1|thé+b", "2|2:1|"));
     EXPECT_THAT(work.ok("lexatlas vectorize a.jsonl -o a.svm").err,
                 HasSubstr("class 0 is the 1 document without"));
-    EXPECT_THAT(work.run("lexatlas train bare.npz -o model").err,
+    EXPECT_THAT(work.refused("lexatlas train bare.npz -o model"),
                 HasSubstr("give them with --labels"));
 }
 

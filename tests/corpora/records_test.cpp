@@ -219,8 +219,8 @@ TEST_F(Tables, WhatCannotBeReadIsRefusedWithAWayOn) {
     EXPECT_THAT(refusal("a.jsonl", "{\"text\":" + std::string(200, '[')),
                 HasSubstr("nested more than 128"));
     work.ok(
-        "seq 100000 | gzip | head -c 50000 > cut.txt.gz; head -c 300M /dev/zero | tr '\\0' a | "
-        "gzip -1 > long.txt.gz");
+        "seq 100000 | gzip > cut.txt.gz; truncate -s 50000 cut.txt.gz\n"
+        "head -c 300M /dev/zero | tr '\\0' a | gzip -1 > long.txt.gz");
     EXPECT_THAT(error_of([&] { read({"cut.txt.gz"}); }),
                 HasSubstr("cut.txt.gz: truncated or damaged before byte 50000"));
     EXPECT_THAT(error_of([&] { read({"long.txt.gz"}); }), HasSubstr("is longer than 256 MiB"));

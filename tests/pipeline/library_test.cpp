@@ -37,6 +37,7 @@ TEST_P(Library, MakesTheCommandsFilesFromTextsInMemory) {
     const std::string rest = " in.jsonl --device " + device_name();
     work.ok("lexatlas train -o theirs" + rest + " && cmp ours theirs");
     work.ok("lexatlas cluster --clusters 3 -o map" + rest + " && cmp {our_,}map/map.model");
+    ASSERT_EQ(map.places().units.size(), 5000);
     const Documents file{.files = {work / "in.jsonl"}};
     EXPECT_EQ(DocumentMap::load(work / "map").place(file, run()).units, map.places().units);
 }
@@ -58,6 +59,7 @@ TEST_P(Library, VectorsOfTextsRepeatFromAStoredVocabulary) {
     const auto [tfidf, vectors] = Tfidf::fit(documents, {}, run());
     EXPECT_THAT(tfidf.terms(), ElementsAre("blue", "fish", "red"));
     EXPECT_THAT(vectors.offsets, ElementsAre(0, 2, 2, 4));
+    ASSERT_EQ(vectors.values.size(), 4);
     tfidf.save(work / "terms");
     EXPECT_EQ(Tfidf::load(work / "terms").transform(documents, run()).values, vectors.values);
     EXPECT_THAT(work.ok("lexatlas inspect terms").out, HasSubstr("tfidf"));

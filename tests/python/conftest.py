@@ -1,3 +1,4 @@
+import os
 import random
 import subprocess
 from pathlib import Path
@@ -27,14 +28,19 @@ def tickets():
 
 @pytest.fixture
 def shell(tmp_path):
-    """Runs a script in the test's folder, with the built program as `lexatlas`."""
-    (tmp_path / "bin").mkdir()
-    (tmp_path / "bin/lexatlas").symlink_to(ROOT / "build/bin/lexatlas")
+    """Runs a script in the test's folder, with the built program as `lexatlas`.
 
-    def run(script):
-        command = ["bash", "-eo", "pipefail", "-c", f'PATH="$PWD/bin:$PATH" ROOT="$0"; {script}']
+    It stops at the first command that fails, and must end with `status`.
+    """
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/lexatlas").symlink_to(os.environ.get("LEXATLAS", ROOT / "build/bin/lexatlas"))
+
+    def run(script, status=0):
+        # A substitution's status is lost, so a failure in one ends the whole shell.
+        strict = "set -Eeo pipefail; trap '((BASH_SUBSHELL == 0)) || kill $$' ERR"
+        command = ["bash", "-c", f'{strict}; PATH="$PWD/bin:$PATH" ROOT="$0"; {script}']
         done = subprocess.run([*command, ROOT], cwd=tmp_path, capture_output=True, text=True)
-        assert done.returncode == 0, f"{script}\n{done.stdout}{done.stderr}"
+        assert done.returncode == status, f"{script}\n{done.stdout}{done.stderr}"
         return done.stdout
 
     return run

@@ -45,9 +45,9 @@ def test_commands(page, folder, shell):
         if "names.csv" in command:  # As the map's page exports it.
             clusters = pd.read_csv("map/clusters.csv")[["cluster", "label"]]
             clusters.assign(name=clusters.label.str.upper()).to_csv("names.csv", index=False)
-        before = set(folder.rglob("*"))
         printed = shell(command)
-        assert printed or set(folder.rglob("*")) > before or " -o " in command, command
+        output = re.search(r" -o (\S+)", command)
+        assert (folder / output[1]).stat().st_size if output else printed, command
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,8 @@ import sys
 
 import pandas as pd
 
+OPENCL_WORKS = re.compile(r"^opencl +(?!not available)\S", re.M)
+
 
 def test_the_example_builds_against_an_installation(shell, tickets, tmp_path):
     pd.DataFrame({"text": tickets[0], "label": tickets[1]}).to_csv(tmp_path / "in.csv")
@@ -11,7 +13,7 @@ def test_the_example_builds_against_an_installation(shell, tickets, tmp_path):
     shell("cmake --build example")
     assert shell('example/sort_tickets in.csv "refund my card"').startswith("billing, with")
     assert (tmp_path / "map/map.html").exists()
-    assert re.search(r"^opencl +(?!not available)", shell("moved/bin/lexatlas devices"), re.M)
+    assert OPENCL_WORKS.search(shell("moved/bin/lexatlas devices"))
     page = (tmp_path / "moved/share/man/man1/lexatlas.1").read_text()
     assert ".SH lexatlas forecast" in page
     assert r"\-\-min\-score" in page
@@ -20,7 +22,7 @@ def test_the_example_builds_against_an_installation(shell, tickets, tmp_path):
 def test_no_library_is_taken_from_the_working_folder(shell, tmp_path):
     for name in ("libc.so.6", "libxml2.so.2", "libOpenCL.so.1"):
         (tmp_path / name).write_text("a document")
-    assert re.search(r"^opencl +(?!not available)", shell("lexatlas devices"), re.M)
+    assert OPENCL_WORKS.search(shell("lexatlas devices"))
     shell(f'PYTHONPATH="$ROOT/build/site" "{sys.executable}" -c "import lexatlas"')
 
 

@@ -112,7 +112,7 @@ def test_the_command_refuses_a_matrix_of_another_width(make, use, shell, tmp_pat
     np.savez(tmp_path / "in.npz", X=np.column_stack([X, np.zeros(len(X))]), y=Y)
     np.save(tmp_path / "narrow.npy", X)
     shell(f"lexatlas {make} in.npz -o model; lexatlas {use} model in.npz")
-    refusal = shell(f"! lexatlas {use} model narrow.npy 2>&1")
+    refusal = shell(f"lexatlas {use} model narrow.npy 2>&1", status=1)
     assert "has 4 columns, but the model was made from 5" in refusal
 
 

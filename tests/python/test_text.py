@@ -132,9 +132,11 @@ def test_pickles_answer_alike(kind, tickets):
     assert (getattr(copy, method)(tickets[0]) != getattr(fitted, method)(tickets[0])).sum() == 0
 
 
-@pytest.mark.parametrize("folder", sorted(STORED.glob("v*")), ids=lambda folder: folder.name)
-def test_stored_pickles_give_their_answers(folder):
-    for estimator, method, data, expected in pickle.loads((folder / "python.pickle").read_bytes()):
+def test_stored_pickles_give_their_answers():
+    files = [folder / "python.pickle" for folder in STORED.glob("v*")]
+    cases = [case for file in files for case in pickle.loads(file.read_bytes())]
+    assert cases
+    for estimator, method, data, expected in cases:
         found = getattr(estimator, method)(data)
         found = found.toarray() if method == "transform" else found
         np.testing.assert_allclose(found, expected, atol=1e-3)

@@ -53,7 +53,7 @@ TEST_F(Labels, FootersAreFoundPrintedAndIgnored) {
                 testing::AllOf(HasSubstr("ignoring 8 footers"), HasSubstr("legalc0x legalc1x")));
     EXPECT_LT(nmi(lines, {.features = {.keep_footers = true}, .map = {.clusters = 4}}), 0.5);
     map(lines, {.with_text = false});
-    EXPECT_THAT(messages, Not(HasSubstr("legal")));
+    EXPECT_THAT(messages, testing::AllOf(HasSubstr("8 footers"), Not(HasSubstr("legal"))));
 }
 
 TEST_F(Labels, ATemplateIsContent) {

@@ -118,6 +118,7 @@ TEST_P(Maps, LargerThanTheirMemoryAreBuiltInBandsToTheSameEnd) {
                        small.coordinator.choose({.core_seconds = 1e9}).device());
         Learner whole(documents, winners.neighbourhood, distance, device());
         const Matches expected = whole.search(winners, {}, {});
+        ASSERT_EQ(expected.cosine.size(), 900);
         EXPECT_THAT(banded.search(winners, {}, {}).cosine,
                     testing::Pointwise(testing::FloatNear(1e-4), expected.cosine));
         const auto codebook = banded.finish(winners);

@@ -56,21 +56,39 @@ std::vector<std::string> Workspace::files() const {
     return names;
 }
 
-Outcome Workspace::run(const std::string& command) {
+Outcome Workspace::ok(const std::string& script) {
+    // `set -e` and the ERR trap both overlook `a && b; c` and `! a; b`, so each command also looks
+    // at the status before it. A substitution's status is lost, so failures are told by a file.
+    const std::string strict = fmt::format(
+        R"(check() {{ [ $1 = 0 ] || {{ echo "status $1" >> '{}'; exit $1; }}; }}
+           set -ET; trap 'check $?' ERR DEBUG)",
+        write("../failures", "").string());
+    Outcome outcome = run(strict + '\n' + script);
+    EXPECT_TRUE(outcome.status == 0 && read("../failures").empty())
+        << script << "\nhas a command that failed\n"
+        << read("../failures") << outcome.err;
+    return outcome;
+}
+
+std::string Workspace::refused(const std::string& script) {
+    const Outcome outcome = run(script);
+    EXPECT_TRUE(outcome.status == 1 || outcome.status == 2)
+        << script << "\nended with status " << outcome.status << '\n'
+        << outcome.err;
+    return outcome.err;
+}
+
+Outcome Workspace::run(const std::string& script) {
     write("../script",
           fmt::format("BIN='{}'\nPATH='{}':$PATH\nset -o pipefail\n{}\n", program_folder().string(),
-                      root_.parent_path().string(), command));
+                      root_.parent_path().string(), script));
     const std::string line =
         fmt::format("cd '{}' && bash ../script </dev/null >../out 2>../err", root_.string());
     const int status =
         std::system(line.c_str());  // NOLINT(*-command-processor, concurrency-mt-unsafe)
-    return {.status = WEXITSTATUS(status), .out = read("../out"), .err = read("../err")};
-}
-
-Outcome Workspace::ok(const std::string& command) {
-    Outcome outcome = run(command);
-    EXPECT_EQ(outcome.status, 0) << command << '\n' << outcome.err;
-    return outcome;
+    return {.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
+            .out = read("../out"),
+            .err = read("../err")};
 }
 
 std::optional<Path> corpora_folder() {

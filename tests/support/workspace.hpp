@@ -34,10 +34,13 @@ public:
     [[nodiscard]] Json json(const Path& name) const { return Json::parse(read(name)); }
     [[nodiscard]] std::vector<std::string> files() const;
 
-    /// Runs a shell command here. `lexatlas` is the program under test, and $BIN its folder.
-    Outcome run(const std::string& command);
-    /// The same, failing the test unless it succeeds.
-    Outcome ok(const std::string& command);
+    /// Runs a shell script here. `lexatlas` is the program under test, and $BIN its folder. The
+    /// test fails at any command that does, even in a pipe, a list, a condition or a substitution.
+    Outcome ok(const std::string& script);
+    /// The messages of a script that must end as a refusal does, with status 1 or 2.
+    std::string refused(const std::string& script);
+    /// Judges nothing, so the caller must look at the status.
+    Outcome run(const std::string& script);
 
 private:
     Path root_;

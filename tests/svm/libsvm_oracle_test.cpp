@@ -1,6 +1,7 @@
 // Our solver against libsvm.so, on seeded random problems.
 #include <libsvm/svm.h>
 
+#include <atomic>
 #include <cmath>
 
 #include "pipeline/libsvm_problem.hpp"
@@ -95,7 +96,9 @@ protected:
         const LibsvmProblem problem(data_of(data, parameters.type), settings, context.journal);
         const KernelMachine machine = problem.train(context).first.machine;
         const Oracle oracle(problem, settings);
+        std::atomic<std::size_t> compared = 0;
         const auto compare = [&](std::size_t row, const Verdict& verdict) {
+            ++compared;
             EXPECT_THAT(verdict.decisions, testing::Pointwise(testing::DoubleNear(precision),
                                                               oracle.decisions(fresh.row(row))));
             if (!machine.gives_probabilities()) return;
@@ -104,6 +107,7 @@ protected:
                                            oracle.probabilities(fresh.row(row))));
         };
         machine.predict(host_rows(fresh), machine.gives_probabilities(), compare, context);
+        EXPECT_EQ(compared, fresh.rows());
         if (settings.probability && regresses(parameters.type)) {
             EXPECT_NEAR(machine.laplace_scale.value(), oracle.laplace_scale(), 1e-3);
         }

@@ -31,17 +31,19 @@ TEST_P(Search, ABatchOfCellsEqualsSeparateFitsWithTheirWeights) {
     const Folds folds = deal_folds(data, SvmType::c_svc, 3, dealer);
     const auto predictions = cross_validate(data, cells, folds, context);
     for (std::size_t cell = 0; cell < cells.size(); ++cell) {
+        std::vector<double> separate(data.size(), -1);
         for (const std::vector<Index>& held_out : folds) {
             std::vector<Index> classes(data.size(), no_index);
             for (const Index row : all_but(held_out, data.size()))
                 classes[row] = data.class_of(row);
             const Fit fit = fit_machine(TrainingSet::sorted(data.vectors, classes, 3), cells[cell],
                                         nullptr, context);
-            const auto compare = [&](std::size_t i, const Verdict& verdict) {
-                EXPECT_EQ(verdict.class_number, predictions[cell][held_out[i]]);
+            const auto keep = [&](std::size_t i, const Verdict& verdict) {
+                separate[held_out[i]] = verdict.class_number;
             };
-            fit.machine.predict(select_rows(data.vectors, held_out), false, compare, context);
+            fit.machine.predict(select_rows(data.vectors, held_out), false, keep, context);
         }
+        EXPECT_THAT(predictions[cell], testing::ElementsAreArray(separate));
     }
 }
 
@@ -80,12 +82,12 @@ TEST_P(Search, ManyClassesFitInBoundedMemory) {
     const Rows vectors = host_rows(sparse_of(rows));
     const Fit fit =
         fit_machine(TrainingSet::sorted(vectors, labels, classes), {}, nullptr, context);
+    std::vector<Index> found(labels.size(), no_index);
     fit.machine.predict(
         vectors, false,
-        [&](std::size_t row, const Verdict& verdict) {
-            EXPECT_EQ(verdict.class_number, labels[row]);
-        },
+        [&](std::size_t row, const Verdict& verdict) { found[row] = verdict.class_number; },
         context);
+    EXPECT_EQ(found, labels);
 }
 
 TEST_P(Search, TheSolverStopsAtItsLimitWholeOrByParts) {

@@ -97,6 +97,7 @@ TEST(Segmenter, FastPathEqualsIcuOnRandomText) {
 }
 
 TEST(StopWords, ListsAreWrittenAsTheyFold) {
+    ASSERT_GE(stop_lists().size(), 17);
     for (const StopList& list : stop_lists()) {
         // The dictionaries cut a word by its context, so theirs cannot be checked alone.
         if (list.code == "zh" || list.code == "ja" || list.code == "th") continue;

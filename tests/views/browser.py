@@ -42,6 +42,7 @@ class PageTest(unittest.TestCase):
             for e in events
             if e["method"] == "Network.requestWillBeSent"
         ]
+        self.assertTrue(any(url.endswith(".html") for url in urls), "no request was logged")
         self.assertEqual(
             [
                 url

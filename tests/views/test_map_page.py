@@ -128,6 +128,7 @@ class MapPage(PageTest):
 
     def test_the_picture_names_every_cluster(self):
         texts = [node.text for node in ElementTree.parse(self.folder / "map/map.svg").iter()]
+        self.assertEqual(len(self.map["clusters"]), 3)
         for cluster in self.map["clusters"]:
             self.assertIn(cluster["label"].split(", ")[0], texts)
 
