@@ -28,11 +28,12 @@ class Block {
 public:
     Block(const LinearTask& task, std::size_t first, std::span<const float> squares)
         : task_(task),
-          rows_(task.rows->host().sparse()),
+          sparse_(task.features.sparse ? &task.features.sparse->host().sparse() : nullptr),
+          dense_(task.features.dense ? task.features.dense->host().dense() : nullptr),
           first_(first),
           count_(std::min(lanes, task.columns.size() - first)),
-          weights_(rows_.width + 1, Lanes{}),
-          examples_(rows_.rows(), simd::DualExample{}) {
+          weights_(task.features.shape().width + 1, Lanes{}),
+          examples_(squares.size(), simd::DualExample{}) {
         // Spare lanes repeat the last column.
         std::array<Index, lanes> positives{};
         for (std::size_t k = 0; k < lanes; ++k) {
@@ -40,7 +41,7 @@ public:
             positives[k] = column.positive_class;
             costs_[k] = column.cost;
         }
-        for (Index i = 0; i < rows_.rows(); ++i) {
+        for (Index i = 0; i < squares.size(); ++i) {
             if (task.weights[i] == 0) continue;
             order_.push_back(i);
             examples_[i].weight = task.weights[i];
@@ -68,8 +69,8 @@ public:
             trust = std::min(trust, estimate / gap / 2);
         }
         SparseMatrix& kept = fit.blocks[first_ / lanes] = {.width = count_};
-        for (const Lanes& row : weights_) {
-            const float negligible = &row == &weights_.back() ? 0 : task_.negligible;
+        for (std::size_t feature = 0; const Lanes& row : weights_) {
+            const float negligible = sparse_ && feature++ < sparse_->width ? task_.negligible : 0;
             for (Index k = 0; k < count_; ++k) {
                 if (std::abs(row[k]) > negligible) kept.push(k, row[k]);
             }
@@ -79,12 +80,13 @@ public:
 
 private:
     simd::DualSums pass(bool descend) {
-        return simd::dual_pass({.rows = rows_,
+        return simd::dual_pass({.sparse = sparse_,
+                                .dense = dense_,
                                 .order = order_,
                                 .costs = costs_,
                                 .hinge = task_.loss == Loss::hinge,
                                 .examples = examples_.data(),
-                                .weights = weights_.data()},
+                                .weights = weights_},
                                descend);
     }
 
@@ -101,7 +103,8 @@ private:
     }
 
     const LinearTask& task_;
-    const SparseMatrix& rows_;
+    const SparseMatrix* sparse_;
+    const DenseMatrix* dense_;
     std::size_t first_;
     std::size_t count_;
     Lanes costs_{};
@@ -113,18 +116,21 @@ private:
 }  // namespace
 
 LinearFit fit_linear(const LinearTask& task, std::size_t memory) {
-    const SparseMatrix& rows = task.rows->host().sparse();
+    const DeviceRows::Shape shape = task.features.shape();
     const std::size_t block_bytes =
-        rows.width * sizeof(Lanes) + rows.rows() * sizeof(simd::DualExample);
+        shape.width * sizeof(Lanes) + shape.rows * sizeof(simd::DualExample);
     if (block_bytes > memory) {
         throw DeviceError(fmt::format(
             "a linear SVM on {} needs {} on the cpu, which has {}; raise --memory or --min-df",
-            counted(rows.width, "feature"), format_bytes(block_bytes), format_bytes(memory)));
+            counted(shape.width, "feature"), format_bytes(block_bytes), format_bytes(memory)));
     }
-    std::vector<float> squares(rows.rows());
-    parallel_for(squares.size(), [&](std::size_t i) {
-        squares[i] = static_cast<float>(squared_norm(rows.row(i)) + 1);
-    });
+    std::vector<float> squares(shape.rows, 1);
+    for (const Rows& block : {task.features.sparse, task.features.dense}) {
+        if (!block) continue;
+        parallel_for(shape.rows, [&, &rows = block->host()](std::size_t i) {
+            squares[i] = static_cast<float>(squares[i] + squared_norm(rows.row(i)));
+        });
+    }
     const std::size_t blocks = divide_up(task.columns.size(), lanes);
     LinearFit fit{.blocks = std::vector<SparseMatrix>(blocks),
                   .objectives = std::vector<double>(task.columns.size()),

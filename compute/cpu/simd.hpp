@@ -8,7 +8,7 @@
 #include "compute/ops/arithmetic.hpp"
 #include "compute/ops/kernel_ops.hpp"
 #include "compute/ops/smo_step.hpp"
-#include "core/sparse_matrix.hpp"
+#include "core/matrix.hpp"
 
 // The inner loops of the CPU back end. Each is compiled for several instruction sets, and the best
 // that the processor has is chosen at run time.
@@ -75,12 +75,13 @@ struct DualExample {
 };
 
 struct DualProblem {
-    const SparseMatrix& rows;
+    const SparseMatrix* sparse;  ///< Either block may be null.
+    const DenseMatrix* dense;
     std::span<const Index> order;
     const Lanes& costs;
     bool hinge;
     DualExample* examples;
-    Lanes* weights;  ///< Per feature, and then the biases.
+    std::span<Lanes> weights;  ///< Per feature, and then the biases.
 };
 
 struct DualSums {
@@ -91,6 +92,9 @@ struct DualSums {
 
 /// Visits the examples in order, and with `descend` makes each one's alphas optimal in turn.
 DualSums dual_pass(const DualProblem& problem, bool descend);
+
+/// sums += row * weights, feature by feature. The weights' rows are padded, and so are the sums.
+void add_dense_products(std::span<const float> row, const DenseMatrix& weights, double* sums);
 
 // ---- Dense matrices ----
 

@@ -1,3 +1,5 @@
+#include <ranges>
+
 #include "compute/cpu/simd.hpp"
 
 // Highway includes this file once for each instruction set.
@@ -16,22 +18,34 @@ constexpr hn::CappedTag<float, padding> floats;
 constexpr std::size_t lanes = hn::MaxLanes(floats);
 using Floats = hn::Vec<decltype(floats)>;
 
-/// w . x, in two chains so that the additions overlap.
-HWY_INLINE Lanes products(const SparseRow& row, const Lanes* weights, const Lanes& bias) {
+/// Like a `SparseRow` that lists every column.
+struct WholeRow {
+    std::span<const float> values;
+    std::ranges::iota_view<std::size_t> columns{0};
+
+    [[nodiscard]] std::size_t size() const { return values.size(); }
+};
+
+/// start + w . x, in several chains so that the additions overlap.
+template <std::size_t Chains>
+HWY_INLINE Lanes products(const auto& row, const Lanes* weights, const Lanes& start) {
     Lanes result;
     for (std::size_t k = 0; k < padding; k += lanes) {
-        const auto add = [&](std::size_t i, Floats sum) HWY_ATTR {
-            return hn::MulAdd(hn::Set(floats, row.values[i]),
-                              hn::LoadU(floats, &weights[row.columns[i]][k]), sum);
+        const auto add = [&](std::size_t i, Floats& sum) HWY_ATTR {
+            sum = hn::MulAdd(hn::Set(floats, row.values[i]),
+                             hn::LoadU(floats, &weights[row.columns[i]][k]), sum);
         };
-        Floats even = hn::LoadU(floats, &bias[k]);
-        Floats odd = hn::Zero(floats);
+        std::array<Floats, Chains> sums;
+        sums.fill(hn::Zero(floats));
+        sums[0] = hn::LoadU(floats, &start[k]);
         std::size_t i = 0;
-        for (; i + 1 < row.size(); i += 2) {
-            even = add(i, even);
-            odd = add(i + 1, odd);
+        for (; i + Chains <= row.size(); i += Chains) {
+            for (std::size_t chain = 0; chain < Chains; ++chain) add(i + chain, sums[chain]);
         }
-        hn::StoreU(hn::Add(i < row.size() ? add(i, even) : even, odd), floats, &result[k]);
+        for (; i < row.size(); ++i) add(i, sums[0]);
+        for (std::size_t chain = 1; chain < Chains; ++chain)
+            sums[0] = hn::Add(sums[0], sums[chain]);
+        hn::StoreU(sums[0], floats, &result[k]);
     }
     return result;
 }
@@ -44,19 +58,27 @@ HWY_INLINE void add_to(Lanes& sums, float factor, const Lanes& step) {
     }
 }
 
+HWY_INLINE void add_row(Lanes* weights, const auto& row, const Lanes step) {
+    for (std::size_t i = 0; i < row.size(); ++i)
+        add_to(weights[row.columns[i]], row.values[i], step);
+}
+
 /// The order is random, so all that an example needs is asked for a few examples ahead.
 HWY_INLINE void fetch_ahead(const DualProblem& problem, std::size_t at) {
-    const auto& [rows, order, costs, hinge, examples, weights] = problem;
+    const auto& [sparse, dense, order, costs, hinge, examples, weights] = problem;
     if (at + 6 >= order.size()) return;
-    __builtin_prefetch(&rows.offsets[order[at + 6]]);
     __builtin_prefetch(&examples[order[at + 3]].alpha);
     __builtin_prefetch(&examples[order[at + 3]].square);
-    const SparseRow later = rows.row(order[at + 3]);
+    for (std::size_t i = 0; dense && i < std::min<std::size_t>(dense->width, 512); i += padding)
+        __builtin_prefetch(&dense->row(order[at + 2])[i]);
+    if (!sparse) return;
+    __builtin_prefetch(&sparse->offsets[order[at + 6]]);
+    const SparseRow later = sparse->row(order[at + 3]);
     for (std::size_t i = 0; i < std::min<std::size_t>(later.size(), 128); i += padding) {
         __builtin_prefetch(&later.columns[i]);
         __builtin_prefetch(&later.values[i]);
     }
-    const SparseRow next = rows.row(order[at + 1]);
+    const SparseRow next = sparse->row(order[at + 1]);
     for (const Index column : next.columns.first(std::min<std::size_t>(next.size(), 32)))
         __builtin_prefetch(&weights[column]);
 }
@@ -110,32 +132,58 @@ HWY_INLINE void flush(Lanes& run, std::array<double, padding>& total) {
 
 DualSums dual_pass(const DualProblem& problem, bool descend) {
     constexpr std::size_t run_length = 256;
-    Lanes& bias = problem.weights[problem.rows.width];
+    Lanes* const sparse_weights = problem.weights.data();
+    Lanes* const dense_weights = sparse_weights + (problem.sparse ? problem.sparse->width : 0);
+    Lanes& bias = problem.weights.back();
     DualSums sums;
     Lanes losses{};
     Lanes gaps{};
     Lanes step{};
     for (std::size_t at = 0; at < problem.order.size(); ++at) {
         fetch_ahead(problem, at);
-        const SparseRow row = problem.rows.row(problem.order[at]);
-        if (step_example(problem, problem.examples[problem.order[at]],
-                         products(row, problem.weights, bias), descend, step, losses, gaps)) {
-            const Lanes change = step;
-            for (std::size_t i = 0; i < row.size(); ++i)
-                add_to(problem.weights[row.columns[i]], row.values[i], change);
-            add_to(bias, 1, change);
+        const Index i = problem.order[at];
+        const SparseRow sparse = problem.sparse ? problem.sparse->row(i) : SparseRow{};
+        const WholeRow dense{problem.dense ? problem.dense->row(i) : std::span<const float>()};
+        Lanes scores = products<2>(sparse, sparse_weights, bias);
+        if (problem.dense) scores = products<4>(dense, dense_weights, scores);
+        if (step_example(problem, problem.examples[i], scores, descend, step, losses, gaps)) {
+            add_row(sparse_weights, sparse, step);
+            add_row(dense_weights, dense, step);
+            add_to(bias, 1, step);
         }
         if (at % run_length != 0 && at + 1 < problem.order.size()) continue;
         flush(losses, sums.losses);
         flush(gaps, sums.gaps);
     }
     Lanes squares{};
-    for (std::size_t feature = problem.rows.width + 1; feature-- > 0;) {
+    for (std::size_t feature = problem.weights.size(); feature-- > 0;) {
         for (std::size_t k = 0; k < padding; ++k)
             squares[k] += problem.weights[feature][k] * problem.weights[feature][k];
         if (feature % run_length == 0) flush(squares, sums.squares);
     }
     return sums;
+}
+
+/// The product of two floats is exact in double precision, so fusing it changes no bit.
+void add_dense_products(std::span<const float> row, const DenseMatrix& weights, double* sums) {
+    constexpr hn::CappedTag<double, padding> doubles;
+    constexpr hn::Rebind<float, decltype(doubles)> narrow;
+    constexpr std::size_t step = hn::MaxLanes(doubles);
+    for (std::size_t first = 0; first < weights.width; first += padding) {
+        std::array<hn::Vec<decltype(doubles)>, padding / step> held;
+        for (std::size_t k = 0; k < held.size(); ++k)
+            held[k] = hn::LoadU(doubles, sums + first + k * step);
+        for (std::size_t feature = 0; feature < row.size(); ++feature) {
+            const float* factors = &weights.row(feature)[first];
+            for (std::size_t k = 0; k < held.size(); ++k) {
+                held[k] = hn::MulAdd(hn::Set(doubles, row[feature]),
+                                     hn::PromoteTo(doubles, hn::LoadU(narrow, factors + k * step)),
+                                     held[k]);
+            }
+        }
+        for (std::size_t k = 0; k < held.size(); ++k)
+            hn::StoreU(held[k], doubles, sums + first + k * step);
+    }
 }
 
 }  // namespace
@@ -148,6 +196,11 @@ namespace lexatlas::simd {
 HWY_EXPORT(dual_pass);
 DualSums dual_pass(const DualProblem& problem, bool descend) {
     return HWY_DYNAMIC_DISPATCH(dual_pass)(problem, descend);
+}
+
+HWY_EXPORT(add_dense_products);
+void add_dense_products(std::span<const float> row, const DenseMatrix& weights, double* sums) {
+    HWY_DYNAMIC_DISPATCH(add_dense_products)(row, weights, sums);
 }
 
 }  // namespace lexatlas::simd

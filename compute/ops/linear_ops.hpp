@@ -26,7 +26,7 @@ struct LinearColumn {
 ///
 ///     minimise |w|^2 / 2 + C sum over i of weight_i * loss(1 - y_i w . x_i)
 struct LinearTask {
-    Rows rows{};
+    Features features{};
     const SparseMatrix* classes = nullptr;  ///< Rows x classes: those that each row has.
     std::span<const float> weights{};       ///< Per row. 0 leaves it out.
     std::vector<LinearColumn> columns{};
@@ -34,7 +34,7 @@ struct LinearTask {
     /// The duality gap, over the objective, at which a column is done.
     double tolerance = 1e-3;
     std::size_t max_iterations = 2000;
-    /// Weights of no greater magnitude are dropped from the result.
+    /// The sparse features' weights of no greater magnitude are dropped from the result.
     float negligible = 0;
     std::uint64_t seed = 1;
 };

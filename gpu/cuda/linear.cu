@@ -194,6 +194,7 @@ __global__ void sum_squares(MatrixView postings, const float* weights, float* sq
 }  // namespace
 
 LinearFit fit_linear(Gpu& gpu, const LinearTask& task) {
+    if (task.features.dense) throw DeviceError("dense rows need --device cpu");
     LinearData data(gpu, task);
     const Array<float> squares(gpu, data.features());
     launch(sum_squares, {.blocks = dim3(squares.size())}, data.backward.matrix().view(),

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 
+#include "core/error.hpp"
 #include "core/parallel.hpp"
 #include "gpu/common/linear_descent.hpp"
 #include "gpu/opencl/gpu.hpp"
@@ -92,7 +93,7 @@ struct Examples {
 };
 
 Examples upload_examples(Gpu& gpu, const LinearTask& task) {
-    const SparseMatrix rows = with_ones(task.rows->host().sparse());
+    const SparseMatrix rows = with_ones(task.features.sparse->host().sparse());
     const SparseMatrix postings = transpose(rows);
     return {.forward = {gpu, rows},
             .backward = {gpu, postings},
@@ -211,6 +212,7 @@ private:
 }  // namespace
 
 LinearFit fit_linear(Gpu& gpu, const LinearTask& task) {
+    if (task.features.dense) throw DeviceError("dense rows need --device cpu");
     gpu.prepare("linear");
     const Examples examples = upload_examples(gpu, task);
     // The blocks, the sparse result and the partial sums.

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "compute/cpu/simd.hpp"
 #include "compute/ops/arithmetic.hpp"
 
 namespace lexatlas {
@@ -55,14 +56,41 @@ std::span<const std::uint32_t> LinearModel::entries_of(Index feature) const {
     return entries_.subspan(offsets_[feature], offsets_[feature + 1] - offsets_[feature]);
 }
 
+DenseMatrix LinearModel::dense_weights(std::size_t first, std::size_t count) const {
+    const std::size_t width = round_up(outputs(), simd::padding);
+    DenseMatrix weights{.width = width, .values = Buffer<float>(count * width, 0)};
+    for (std::size_t feature = 0; feature < count; ++feature) {
+        for (const std::uint32_t entry : entries_of(first + feature)) {
+            if (const Index output = entry & output_mask(); output < outputs())
+                weights.row(feature)[output] = float_of(entry & ~output_mask());
+        }
+    }
+    return weights;
+}
+
 void LinearModel::score_on(Device& /*device*/, const Rows& rows, const Sink& sink) const {
-    const Matrix& matrix = rows->host();
+    score_rows(Features::of(rows), sink);
+}
+
+Scores LinearModel::scores_of(const Features& features) const {
+    Scores scores{.width = outputs(), .values = std::vector<double>(features.rows() * outputs())};
+    score_rows(features, [&](std::size_t row, std::span<const double> values) {
+        std::ranges::copy(values, &scores.values[row * scores.width]);
+    });
+    return scores;
+}
+
+void LinearModel::score_rows(const Features& features, const Sink& sink) const {
+    const Matrix* sparse = features.sparse ? &features.sparse->host() : nullptr;
+    const DenseMatrix* dense = features.dense ? features.dense->host().dense() : nullptr;
+    const DenseMatrix weights =
+        dense_weights(sparse ? sparse->width() : 0, dense ? dense->width : 0);
     const std::uint32_t mask = output_mask();
-    parallel_ranges(matrix.rows(), [&](std::size_t first, std::size_t last) {
+    parallel_ranges(features.rows(), [&](std::size_t first, std::size_t last) {
         std::vector<double> sums;
         for (std::size_t r = first; r < last; ++r) {
-            const SparseRow row = matrix.row(r);
-            sums.assign(std::size_t{mask} + 1, 0);
+            const SparseRow row = sparse ? sparse->row(r) : SparseRow{};
+            sums.assign(std::max(std::size_t{mask} + 1, weights.width), 0);
             double mass = 0;
             for (std::size_t i = 0; i < row.size(); ++i) {
                 const double value = row.values[i];
@@ -70,6 +98,7 @@ void LinearModel::score_on(Device& /*device*/, const Rows& rows, const Sink& sin
                     sums[entry & mask] += value * float_of(entry & ~mask);
                 mass += value;
             }
+            if (dense) simd::add_dense_products(dense->row(r), weights, sums.data());
             for (std::size_t k = 0; k < outputs(); ++k) {
                 sums[k] += biases_[k] + mass * shifts_[k];
                 if (!std::isfinite(sums[k]))

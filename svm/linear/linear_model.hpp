@@ -6,8 +6,9 @@
 
 namespace lexatlas {
 
-/// output_k = bias_k + sum over t of x_t (w_tk + shift_k), with w sparse. It scores on the host and
-/// in one order, so a prediction is the same everywhere. A loaded one uses the file where it lies.
+/// output_k = bias_k + sum over t of x_t (w_tk + shift_k), with w sparse and no shift on dense
+/// features. It scores on the host and in one order, so a prediction is the same everywhere. A
+/// loaded one uses the file where it lies.
 class LinearModel final : public Scorer {
 public:
     static constexpr std::string_view file_kind = "linear-svm";
@@ -26,6 +27,9 @@ public:
         return {.gpu_cores = 0};
     }
 
+    /// `score_all`, which for this model needs no device.
+    [[nodiscard]] Scores scores_of(const Features& features) const;
+
     [[nodiscard]] std::size_t features() const { return offsets_.size() - 1; }
     /// How far a feature speaks for an output: its weight, less its mean weight.
     [[nodiscard]] double evidence(Index feature, Index output) const;
@@ -33,6 +37,9 @@ public:
     [[nodiscard]] SparseMatrix all_evidence() const;
 
 private:
+    void score_rows(const Features& features, const Sink& sink) const;
+    /// Of `count` features from `first` on, padded.
+    [[nodiscard]] DenseMatrix dense_weights(std::size_t first, std::size_t count) const;
     [[nodiscard]] std::span<const std::uint32_t> entries_of(Index feature) const;
     [[nodiscard]] double mean_weight(Index feature) const;
     [[nodiscard]] double contrast(double weight, Index output, double mean) const;

@@ -7,7 +7,6 @@
 #include <semaphore>
 #include <set>
 
-#include "compute/cpu/features.hpp"
 #include "compute/schedule/sharing.hpp"
 #include "core/later.hpp"
 #include "core/random.hpp"
@@ -46,24 +45,6 @@ double spread_of(const Scores& scores, std::size_t first_row, std::size_t first,
     return std::sqrt(squares);
 }
 
-/// `weights` has the biases last. Unlike a `LinearModel`'s, a column's result does not depend on
-/// which others stand beside it.
-Scores products(const SparseMatrix& rows, const SparseMatrix& weights) {
-    Scores scores{.width = weights.width,
-                  .values = std::vector<double>(rows.rows() * weights.width)};
-    parallel_for(rows.rows(), [&](std::size_t r) {
-        const auto add = [&](double value, const SparseRow& entries) {
-            for (std::size_t k = 0; k < entries.size(); ++k)
-                scores.values[r * scores.width + entries.columns[k]] += value * entries.values[k];
-        };
-        const SparseRow row = rows.row(r);
-        for (std::size_t i = 0; i < row.size(); ++i)
-            add(row.values[i], weights.row(row.columns[i]));
-        add(1, weights.row(weights.rows() - 1));
-    });
-    return scores;
-}
-
 /// The parts side by side.
 Scores join_columns(std::span<const Scores> parts) {
     Scores all{.width = 0};
@@ -78,9 +59,8 @@ Scores join_columns(std::span<const Scores> parts) {
 
 /// One column for each cost and output, in that order.
 LinearTask task_for(const Examples& examples, std::span<const double> costs) {
-    LinearTask task{.rows = examples.features.joined(),
-                    .classes = &examples.classes,
-                    .weights = examples.weights};
+    LinearTask task{
+        .features = examples.features, .classes = &examples.classes, .weights = examples.weights};
     if (costs.size() * examples.outputs() > LinearModel::most_outputs) {
         throw Error(fmt::format("{} are too many for a linear model; check --label-field",
                                 counted(examples.outputs(), "class", "classes")));
@@ -114,6 +94,14 @@ struct Groundwork {
 
     void serialize(auto& archive) { archive(probes, term_weights, by_bayes); }
 };
+
+Features weighed(Features features, const Groundwork& ground, Device& device) {
+    if (!ground.term_weights.empty()) {
+        features.sparse = device.features().weigh(features.sparse,
+                                                  {.sublinear = false, .idf = ground.term_weights});
+    }
+    return features;
+}
 
 class LinearTrainer final : public Trainer {
 public:
@@ -170,9 +158,9 @@ public:
         SparseMatrix weights = lexatlas::join_columns(std::move(blocks));
         if (bayes) {
             const auto factor = static_cast<float>(
-                setting.blend *
-                ratio(spread_of(products(probe_rows(ground), weights), 0, 0, weights.width),
-                      spread_of(ground.by_bayes, 0, 0, weights.width)));
+                setting.blend * ratio(spread_of(LinearModel(weights).scores_of(probe_rows(ground)),
+                                                0, 0, weights.width),
+                                      spread_of(ground.by_bayes, 0, 0, weights.width)));
             for (float& shift : bayes->shifts) shift *= factor;
             weights = add_scaled(weights, factor, bayes->weights, negligible_weight);
         }
@@ -183,11 +171,9 @@ public:
     }
 
 private:
-    [[nodiscard]] SparseMatrix probe_rows(const Groundwork& ground) const {
-        SparseMatrix rows =
-            sparse_copy(select_rows(examples_.features.joined()->host(), ground.probes));
-        if (ground.term_weights.empty()) return rows;
-        return cpu::weigh(std::move(rows), {.sublinear = false, .idf = ground.term_weights});
+    [[nodiscard]] Features probe_rows(const Groundwork& ground) const {
+        return weighed(examples_.features.select(ground.probes), ground,
+                       context_.coordinator.cpu());
     }
 
     Groundwork prepare(std::span<const Index> held_out, bool with_bayes,
@@ -206,7 +192,7 @@ private:
         }
         bayes.emplace(std::move(sums), ground.term_weights, examples_.binary());
         ground.by_bayes = LinearModel(bayes->weights, bayes->shifts)
-                              .score_all(host_rows(probe_rows(ground)), context_.coordinator.cpu());
+                              .scores_of({.sparse = probe_rows(ground).sparse});
         return ground;
     }
 
@@ -257,10 +243,11 @@ private:
     Later<std::vector<Scores>> score_probes(LinearFit fit, const Groundwork& ground,
                                             const Device& device) {
         auto score = [this, &ground](const std::vector<SparseMatrix>& blocks) {
-            const SparseMatrix rows = probe_rows(ground);
+            const Features rows = probe_rows(ground);
             std::vector<Scores> scores;
             scores.reserve(blocks.size());
-            for (const SparseMatrix& block : blocks) scores.push_back(products(rows, block));
+            for (const SparseMatrix& block : blocks)
+                scores.push_back(LinearModel(block).scores_of(rows));
             return scores;
         };
         if (&device == &context_.coordinator.cpu()) return Later(score(fit.blocks));
@@ -277,7 +264,8 @@ private:
     [[nodiscard]] std::size_t folds_abreast(std::size_t tasks_each, const Device& device) const {
         if (&device != &context_.coordinator.cpu()) return 1;
         const auto [rows, width, nonzeros, dense] = examples_.features.shape();
-        const std::size_t bytes = 16 * (nonzeros + tasks_each * task_columns * (rows + width));
+        const std::size_t bytes =
+            16 * ((dense ? 0 : nonzeros) + tasks_each * task_columns * (rows + width));
         return std::max<std::size_t>(device.free_memory() / bytes, 1);
     }
 
@@ -310,11 +298,8 @@ private:
         task.loss = options_.loss;
         task.tolerance = options_.tolerance;
         task.seed = context_.seed;
-        if (options_.tuned_for_text) {
-            task.negligible = negligible_weight;
-            task.rows = device.features().weigh(task.rows,
-                                                {.sublinear = false, .idf = ground.term_weights});
-        }
+        task.features = weighed(task.features, ground, device);
+        if (options_.tuned_for_text) task.negligible = negligible_weight;
         LinearFit fit = device.linear().fit(task);
         check_convergence(fit, task.tolerance, context_.journal);
         return fit;

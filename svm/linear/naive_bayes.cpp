@@ -14,7 +14,7 @@ SparseMatrix class_sums(const Examples& examples, std::span<const float> weights
         if (weights[row] == 0) continue;
         for (const Index c : examples.classes.row(row).columns) members[c].push_back(row);
     }
-    return transpose(sum_rows(examples.features.joined()->host(), members));
+    return transpose(sum_rows(examples.features.sparse->host(), members));
 }
 
 // ln p(t | c) = ln(1 + s_tc / a) - ln(s_c + a T) + a constant, of which the first part is sparse.
@@ -56,18 +56,22 @@ SparseMatrix add_scaled(const SparseMatrix& left, float factor, const SparseMatr
     parallel_for(bands.size(), [&](std::size_t band) {
         const std::size_t first = band * band_rows;
         const std::size_t last = std::min(first + band_rows, left.rows());
-        bands[band].columns.reserve(left.offsets[last] - left.offsets[first] + right.offsets[last] -
-                                    right.offsets[first]);
+        const auto entries = [&](const SparseMatrix& matrix) {
+            return matrix.offsets[std::min(last, matrix.rows())] -
+                   matrix.offsets[std::min(first, matrix.rows())];
+        };
+        bands[band].columns.reserve(entries(left) + entries(right));
         bands[band].values.reserve(bands[band].columns.capacity());
         for (std::size_t r = first; r < last; ++r) {
             const SparseRow a = left.row(r);
-            const SparseRow b = right.row(r);
+            const bool term = r + 1 < right.rows();
+            const SparseRow b = term ? right.row(r) : SparseRow{};
             for (std::size_t i = 0, j = 0; i < a.size() || j < b.size();) {
                 const Index column = std::min(i < a.size() ? a.columns[i] : no_index,
                                               j < b.size() ? b.columns[j] : no_index);
                 float sum = i < a.size() && a.columns[i] == column ? a.values[i++] : 0;
                 if (j < b.size() && b.columns[j] == column) sum += factor * b.values[j++];
-                if (std::abs(sum) > negligible) bands[band].push(column, sum);
+                if (!term || std::abs(sum) > negligible) bands[band].push(column, sum);
             }
             bands[band].end_row();
         }

@@ -4,8 +4,8 @@
 
 namespace lexatlas {
 
-/// Terms x classes: the sums of the vectors of each class's examples, but for those whose weight is
-/// 0.
+/// Terms x classes: the sums of the sparse rows of each class's examples, but for those whose
+/// weight is 0.
 SparseMatrix class_sums(const Examples& examples, std::span<const float> weights);
 
 /// Multinomial naive Bayes with no prior, as the weights and shifts of a `LinearModel`.
@@ -18,7 +18,8 @@ struct NaiveBayes {
     NaiveBayes(SparseMatrix sums, std::span<const float> factors, bool binary);
 };
 
-/// left + factor * right, without the entries of no greater magnitude than `negligible`.
+/// left + factor * right, without the terms' weights of no greater magnitude than `negligible`.
+/// `right` is naive Bayes's; `left` may have dense features after the terms.
 SparseMatrix add_scaled(const SparseMatrix& left, float factor, const SparseMatrix& right,
                         float negligible);
 

@@ -45,11 +45,29 @@ struct Column {
     }
 };
 
-TEST_P(LinearContract, EveryColumnReachesItsLeastObjective) {
+/// The commonest sparse features are in more rows than a GPU's piece holds. The dense ones share an
+/// offset, and the first is all 0, as in given vectors.
+Features random_features(std::size_t sparse_width, std::size_t dense_width, Random& random) {
+    constexpr std::size_t rows = 613;
+    Features features;
+    if (sparse_width > 0) {
+        features.sparse =
+            host_rows(cpu::weigh(random_rows(rows, sparse_width, 5, random), {.sublinear = false}));
+    }
+    if (dense_width > 0) {
+        DenseMatrix dense{.width = dense_width};
+        for (std::size_t at = 0; at < rows * dense_width; ++at)
+            dense.values.push_back(
+                at % dense_width == 0 ? 0 : static_cast<float>(random.uniform() / 2 - 0.15));
+        features.dense = host_rows(std::move(dense));
+    }
+    return features;
+}
+
+void expect_least_objectives(Device& device, std::size_t sparse_width, std::size_t dense_width) {
     Random random(1);
-    // The commonest features are in more rows than a GPU's piece holds.
-    const SparseMatrix rows = cpu::weigh(random_rows(613, 41, 5, random), {.sublinear = false});
-    Dense dense = dense_of(rows);
+    const Features features = random_features(sparse_width, dense_width, random);
+    Dense dense = dense_of(sparse_copy(features.joined()->host()));
     SparseMatrix classes{.width = 5};
     std::vector<float> weights;
     for (std::vector<double>& row : dense) {
@@ -63,11 +81,11 @@ TEST_P(LinearContract, EveryColumnReachesItsLeastObjective) {
     for (const auto& [loss, count] :
          {std::pair(Loss::squared_hinge, 133U), {Loss::hinge, 19}, {Loss::squared_hinge, 1}}) {
         LinearTask task{
-            .rows = host_rows(rows), .classes = &classes, .weights = weights, .loss = loss};
+            .features = features, .classes = &classes, .weights = weights, .loss = loss};
         for (Index k = 0; k < count; ++k)
             task.columns.push_back(
                 {.positive_class = k % 5, .cost = 0.1F * static_cast<float>(1 + k % 7)});
-        const LinearFit fit = device().linear().fit(task);
+        const LinearFit fit = device.linear().fit(task);
         const Dense found = dense_of(transpose(join_columns(fit.blocks)));
         ASSERT_EQ(found.size(), count);
         for (std::size_t k = 0; k < count; k += 3) {
@@ -84,11 +102,23 @@ TEST_P(LinearContract, EveryColumnReachesItsLeastObjective) {
         }
 
         task.negligible = 0.2F;
-        const Dense pruned = dense_of(transpose(join_columns(device().linear().fit(task).blocks)));
-        for (std::size_t t = 0; t <= rows.width; ++t)
+        const Dense pruned = dense_of(transpose(join_columns(device.linear().fit(task).blocks)));
+        for (std::size_t t = 0; t < found[0].size(); ++t)
             EXPECT_EQ(pruned[0][t],
-                      t == rows.width || std::abs(found[0][t]) > 0.2F ? found[0][t] : 0);
+                      t >= sparse_width || std::abs(found[0][t]) > 0.2F ? found[0][t] : 0);
     }
+}
+
+TEST_P(LinearContract, EveryColumnReachesItsLeastObjectiveOnSparseRows) {
+    expect_least_objectives(device(), 41, 0);
+}
+
+TEST_P(LinearContract, EveryColumnReachesItsLeastObjectiveOnDenseRows) {
+    expect_least_objectives(device(), 0, 19);
+}
+
+TEST_P(LinearContract, EveryColumnReachesItsLeastObjectiveOnBothSideBySide) {
+    expect_least_objectives(device(), 41, 7);
 }
 
 LEXATLAS_ON_EACH_BACK_END(LinearContract);
