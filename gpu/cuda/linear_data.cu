@@ -8,11 +8,7 @@ namespace lexatlas::cuda {
 
 LinearData::LinearData(Gpu& device, const LinearTask& task)
     : gpu(device),
-      forward(
-          gpu,
-          with_ones(gpu, *resident(gpu, task.features.dense
-                                            ? host_rows(sparse_copy(task.features.joined()->host()))
-                                            : task.features.sparse))),
+      forward(gpu, with_ones(gpu, *resident(gpu, task.features.sparse))),
       backward(gpu, transpose(gpu, forward.matrix())),
       classes(gpu, *task.classes),
       weights(gpu, task.weights) {}
