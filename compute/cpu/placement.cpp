@@ -50,7 +50,7 @@ Matches UnitIndex::place(const Matrix& documents, const Attraction& attraction) 
         std::vector<float> sums(scales_.size());
         for (std::size_t d = first; d < last; ++d) {
             simd::Leaders leaders;
-            if (!documents.row(d).empty()) {
+            if (!is_empty(documents, d)) {
                 std::ranges::fill(sums, 0.0F);
                 add_products(documents.row(d), sums);
                 simd::offer_units(sums.data(), scales_.data(), bonus.of(d), sums.size(), 0,

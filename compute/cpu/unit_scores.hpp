@@ -31,6 +31,13 @@ private:
     std::vector<float> bonus_;
 };
 
+/// A dense row of zeros is as empty as a sparse one with no entries.
+inline bool is_empty(const Matrix& documents, std::size_t d) {
+    const std::span<const float> values = documents.row(d).values;
+    if (!documents.dense()) return values.empty();
+    return std::ranges::all_of(values, [](float value) { return value == 0; });
+}
+
 inline void record(const simd::Leaders& leaders, std::size_t document, Matches& matches) {
     matches.best[document] = leaders.best;
     matches.second[document] = leaders.second;

@@ -1,39 +1,25 @@
-#include "gpu/cuda/codebook.hpp"
-
-#include <algorithm>
+#include "gpu/common/codebook.hpp"
 
 #include "gpu/cuda/launch.cuh"
-#include "gpu/cuda/primitives.hpp"
-#include "gpu/cuda/transpose.hpp"
-#include "gpu/cuda/unit_search.hpp"
 
-namespace lexatlas::cuda {
+namespace lexatlas::gpu {
+
+using namespace cuda;
+
 namespace {
 
-/// A `Neighbourhood` as a kernel's argument.
-struct Blur {
-    int columns;
-    int rows;
-    int phases;  ///< 2 on a staggered grid, else 1.
-    const float* vertical;
-    int vertical_reach;
-    const float* horizontal;
-    int horizontal_reach;
-};
-
-/// The weights are bfloat16, in tiles of terms x `tile_units`, and are not normalised: the lengths
-/// of the units are applied to the finished dot products.
+/// A codebook as a kernel's argument.
 struct Tiles {
     Bfloat16* weights;
     std::size_t terms;
 
-    [[nodiscard]] __host__ __device__ Bfloat16* at(std::size_t term, std::size_t unit) const {
+    [[nodiscard]] __device__ Bfloat16* at(std::size_t term, std::size_t unit) const {
         return weights + (unit / tile_units * terms + term) * tile_units + unit % tile_units;
     }
 };
 
-/// One warp per term: the factor that takes the sum of its magnitudes to `fixed_one`.
-__global__ void find_fixed_scales(MatrixView postings, float* scales) {
+/// One warp per term.
+__global__ void scale_terms(MatrixView postings, float* scales) {
     const std::size_t term = warp_number();
     if (term >= postings.rows) return;
     float total = 0;
@@ -42,12 +28,12 @@ __global__ void find_fixed_scales(MatrixView postings, float* scales) {
         total += fabsf(postings.values[at]);
     }
     total = warp_sum(total);
-    if (lane_number() == 0) scales[term] = total > 0 ? fixed_one / total : 1;
+    if (lane_number() == 0) scales[term] = total > 1e-25F ? fixed_one / total : 1;
 }
 
 /// One thread per drawn document.
-__global__ void spread_winners(const Index* drawn, std::size_t count, Thinning thinning,
-                               Index* winners) {
+__global__ void place_winners(const Index* drawn, std::size_t count, Thinning thinning,
+                              Index* winners) {
     if (const std::size_t i = thread_number(); i < count) winners[thinning.document(i)] = drawn[i];
 }
 
@@ -56,17 +42,20 @@ __global__ void spread_winners(const Index* drawn, std::size_t count, Thinning t
 __device__ void add_postings(const MatrixView& postings, std::size_t term, float scale,
                              const Index* winners, int* sums) {
     constexpr std::size_t in_flight = 12;
+    const std::uint64_t start = postings.offsets[term];
     const std::uint64_t last = postings.offsets[term + 1];
-    for (auto first = postings.offsets[term] + threadIdx.x; first < last;
-         first += in_flight * block_threads) {
+    for (auto first = start + threadIdx.x; first < last; first += in_flight * block_threads) {
         Index units[in_flight];
         float values[in_flight];
 #pragma unroll
         for (std::size_t k = 0; k < in_flight; ++k) {
             const std::uint64_t at = first + k * block_threads;
-            units[k] = at < last ? __ldg(winners + __ldg(postings.columns + at)) : no_index;
+            units[k] = at < last && postings.columns ? __ldg(postings.columns + at) : at - start;
             values[k] = at < last ? __ldg(postings.values + at) : 0;
         }
+#pragma unroll
+        for (std::size_t k = 0; k < in_flight; ++k)
+            units[k] = first + k * block_threads < last ? __ldg(winners + units[k]) : no_index;
 #pragma unroll
         for (std::size_t k = 0; k < in_flight; ++k) {
             if (units[k] != no_index)
@@ -76,16 +65,17 @@ __device__ void add_postings(const MatrixView& postings, std::size_t term, float
 }
 
 /// For each row and half step: the sums of that half step's units, blurred down the column.
-__device__ void blur_down_columns(const Blur& blur, const int* sums, float* blurred) {
+__device__ void blur_down_columns(const Blur& blur, const float* taps, const int* sums,
+                                  float* blurred) {
     for (int unit = static_cast<int>(threadIdx.x); unit < blur.rows * blur.columns;
          unit += block_threads) {
         const int y = unit / blur.columns;
-        float same_phase = blur.vertical[0] * static_cast<float>(sums[unit]);
+        float same_phase = taps[0] * static_cast<float>(sums[unit]);
         float other_phase = 0;
         for (int k = 1; k <= blur.vertical_reach; ++k) {
             const int above = y - k >= 0 ? sums[unit - k * blur.columns] : 0;
             const int below = y + k < blur.rows ? sums[unit + k * blur.columns] : 0;
-            const float part = blur.vertical[k] * static_cast<float>(above + below);
+            const float part = taps[k] * static_cast<float>(above + below);
             if (k % blur.phases == 0) {
                 same_phase += part;
             } else {
@@ -98,17 +88,18 @@ __device__ void blur_down_columns(const Blur& blur, const int* sums, float* blur
     }
 }
 
-__device__ float blur_along_row(const Blur& blur, const float* blurred, int unit) {
+__device__ float blur_along_row(const Blur& blur, const float* taps, const float* blurred,
+                                int unit) {
     const int y = unit / blur.columns;
     const int length = blur.columns * blur.phases;
     const float* row = blurred + static_cast<std::ptrdiff_t>(y) * length;
     const int centre = (unit - y * blur.columns) * blur.phases + (y & (blur.phases - 1));
     const int half_steps = 2 / blur.phases;
-    float sum = blur.horizontal[0] * row[centre];
+    float sum = taps[0] * row[centre];
     for (int k = 1, tap = half_steps; tap <= blur.horizontal_reach; ++k, tap += half_steps) {
         const float left = centre - k >= 0 ? row[centre - k] : 0;
         const float right = centre + k < length ? row[centre + k] : 0;
-        sum += blur.horizontal[tap] * (left + right);
+        sum += taps[tap] * (left + right);
     }
     return sum;
 }
@@ -119,7 +110,8 @@ __device__ float blur_along_row(const Blur& blur, const float* blurred, int unit
 template <bool Spills>
 __global__ void __launch_bounds__(block_threads)
     rebuild_terms(MatrixView postings, const float* fixed_scales, const Index* winners, Blur blur,
-                  Tiles tiles, float* spill, float* block_squares) {
+                  const float* vertical, const float* horizontal, Tiles tiles, float* spill,
+                  float* block_squares) {
     extern __shared__ float shared[];
     const int units = blur.rows * blur.columns;
     float* const blurred =
@@ -135,11 +127,12 @@ __global__ void __launch_bounds__(block_threads)
         __syncthreads();
         add_postings(postings, term, scale, winners, sums);
         __syncthreads();
-        blur_down_columns(blur, sums, blurred);
+        blur_down_columns(blur, vertical, sums, blurred);
         __syncthreads();
         const float unscale = 1 / scale;
         for (int unit = first_unit; unit < units; unit += block_threads) {
-            const Bfloat16 rounded = to_bfloat16(blur_along_row(blur, blurred, unit) * unscale);
+            const Bfloat16 rounded =
+                to_bfloat16(blur_along_row(blur, horizontal, blurred, unit) * unscale);
             *tiles.at(term, unit) = rounded;
             const float weight = from_bfloat16(rounded);
             // Only this thread adds here, so the order is fixed; being atomic, it need not wait.
@@ -162,9 +155,9 @@ __global__ void find_unit_scales(const float* block_squares, std::size_t blocks,
     if (lane_number() == 0) scales[unit] = total > 0 ? 1 / sqrtf(total) : 0;
 }
 
-/// One warp per term. With no `columns` it only counts, into `offsets`; else it writes from there.
-__global__ void keep_weights(Tiles tiles, const float* scales, Index units, float threshold,
-                             std::uint64_t* offsets, Index* columns, float* values) {
+/// One warp per term.
+__global__ void keep_heavy_weights(Tiles tiles, const float* scales, Index units, float threshold,
+                                   std::uint64_t* offsets, Index* columns, float* values) {
     const std::size_t term = warp_number();
     if (term >= tiles.terms) return;
     std::uint64_t count = columns ? offsets[term] : 0;
@@ -177,108 +170,41 @@ __global__ void keep_weights(Tiles tiles, const float* scales, Index units, floa
         columns[place] = unit;
         values[place] = weight;
     }
-    if (!columns && lane_number() == 0) offsets[term] = count;
+    if (!columns && lane_number() == 0) offsets[term + 1] = count;
 }
-
-class CudaCodebook final : public Codebook {
-public:
-    CudaCodebook(Gpu& gpu, const Rows& documents, std::size_t units)
-        : gpu_(gpu),
-          documents_(resident(gpu, documents)),
-          postings_(transpose(gpu, *documents_)),
-          terms_(postings_.shape().rows),
-          fixed_scales_(gpu, terms_),
-          weights_(zeros<Bfloat16>(gpu, round_up(units, tile_units) * terms_)),
-          scales_(gpu, units) {
-        launch(find_fixed_scales, warp_per(terms_), postings_.view(), fixed_scales_.data());
-    }
-
-    void learn_from(const Rows& rows) override {
-        postings_ = transpose(gpu_, *resident(gpu_, rows));
-        launch(find_fixed_scales, warp_per(terms_), postings_.view(), fixed_scales_.data());
-    }
-
-    void rebuild(std::span<const Index> winners, const Neighbourhood& neighbourhood,
-                 Thinning thinning) override {
-        units_ = neighbourhood.units();
-        const Array<Index> drawn(gpu_, winners);
-        const Array<Index> device_winners(gpu_, postings_.shape().width);
-        device_winners.fill_bytes(0xFF);
-        launch(spread_winners, thread_per(drawn.size()), drawn.data(), drawn.size(), thinning,
-               device_winners.data());
-        const Array<float> vertical(gpu_, neighbourhood.vertical);
-        const Array<float> horizontal(gpu_, neighbourhood.horizontal);
-        const Blur blur{.columns = static_cast<int>(neighbourhood.columns),
-                        .rows = static_cast<int>(neighbourhood.rows),
-                        .phases = neighbourhood.staggered ? 2 : 1,
-                        .vertical = vertical.data(),
-                        .vertical_reach = static_cast<int>(vertical.size()) - 1,
-                        .horizontal = horizontal.data(),
-                        .horizontal_reach = static_cast<int>(horizontal.size()) - 1};
-
-        // The number of blocks fixes the order of the sums, so it depends on no hardware.
-        const std::size_t blocks =
-            std::min(terms_, std::clamp<std::size_t>((std::size_t{1} << 23) / units_, 256, 4096));
-        const std::size_t block_floats = units_ * (blur.phases + 1);
-        const bool spills = block_floats * sizeof(float) > gpu_.shared_memory();
-        const Array<float> spill(gpu_, spills ? blocks * block_floats : 0);
-        const Array<float> squares = zeros<float>(gpu_, blocks * units_);
-        const auto kernel = spills ? rebuild_terms<true> : rebuild_terms<false>;
-        const std::size_t shared_bytes = spills ? 0 : block_floats * sizeof(float);
-        launch(kernel, {.blocks = dim3(blocks), .shared_bytes = shared_bytes}, postings_.view(),
-               fixed_scales_.data(), device_winners.data(), blur, tiles(), spill.data(),
-               squares.data());
-        launch(find_unit_scales, warp_per(units_), squares.data(), blocks, units_, scales_.data());
-    }
-
-    std::vector<float> rescale(std::span<const float> scales) override {
-        auto earlier = scales_.download<std::vector<float>>(0, units_);
-        scales_.upload(scales);
-        return earlier;
-    }
-
-    Matches best_units(const Attraction& attraction, Thinning thinning) override {
-        UnitSearch search(gpu_, *documents_, units_, attraction, thinning);
-        for (std::size_t first = 0; first < units_; first += tile_units) {
-            search.offer(tiles().at(0, first), first, scales_.data());
-        }
-        return search.matches();
-    }
-
-    SparseMatrix weights_above(float threshold) override {
-        Array<std::uint64_t> offsets = zeros<std::uint64_t>(gpu_, terms_ + 1);
-        const auto keep = [&](Index* columns, float* values) {
-            launch(keep_weights, warp_per(terms_), tiles(), scales_.data(),
-                   static_cast<Index>(units_), threshold, offsets.data(), columns, values);
-        };
-        keep(nullptr, nullptr);
-        exclusive_sum(gpu_, offsets);
-        const Array<Index> columns(gpu_, offsets.at(terms_));
-        const Array<float> values(gpu_, columns.size());
-        if (columns.size() > 0) keep(columns.data(), values.data());
-        return {.width = units_,
-                .offsets = offsets.download(),
-                .columns = columns.download(),
-                .values = values.download()};
-    }
-
-private:
-    [[nodiscard]] Tiles tiles() const { return {.weights = weights_.data(), .terms = terms_}; }
-
-    Gpu& gpu_;
-    SharedMatrix documents_;
-    DeviceMatrix postings_;
-    std::size_t terms_;
-    Array<float> fixed_scales_;
-    Array<Bfloat16> weights_;
-    Array<float> scales_;
-    std::size_t units_ = 0;
-};
 
 }  // namespace
 
-std::unique_ptr<Codebook> make_codebook(Gpu& gpu, const Rows& documents, std::size_t units) {
-    return std::make_unique<CudaCodebook>(gpu, documents, units);
+void GpuCodebook::find_fixed_scales() {
+    launch(gpu_, scale_terms, warp_per(terms_), postings_, fixed_scales_);
 }
 
-}  // namespace lexatlas::cuda
+void GpuCodebook::spread_winners(const Array<Index>& drawn, Thinning thinning,
+                                 const Array<Index>& winners) {
+    launch(gpu_, place_winners, thread_per(drawn.size()), drawn, drawn.size(), thinning, winners);
+}
+
+void GpuCodebook::sum_and_blur(const Array<Index>& winners, const Blur& blur,
+                               const Array<float>& vertical, const Array<float>& horizontal) {
+    // The number of blocks fixes the order of the sums, so it depends on no hardware.
+    const std::size_t blocks =
+        std::min(terms_, std::clamp<std::size_t>((std::size_t{1} << 23) / units_, 256, 4096));
+    const std::size_t block_floats = units_ * (blur.phases + 1);
+    const bool spills = block_floats * sizeof(float) > as_cuda(gpu_).shared_memory();
+    const Array<float> spill(gpu_, spills ? blocks * block_floats : 0);
+    const Array<float> squares = zeros<float>(gpu_, blocks * units_);
+    launch(gpu_, spills ? rebuild_terms<true> : rebuild_terms<false>,
+           {.blocks = dim3(blocks), .shared_bytes = spills ? 0 : block_floats * sizeof(float)},
+           postings_, fixed_scales_, winners, blur, vertical, horizontal,
+           Tiles{.weights = weights_.data(), .terms = terms_}, spill, squares);
+    launch(gpu_, find_unit_scales, warp_per(units_), squares, blocks, units_, scales_);
+}
+
+void GpuCodebook::keep_weights(float threshold, const Array<std::uint64_t>& offsets,
+                               const Array<Index>& columns, const Array<float>& values) {
+    launch(gpu_, keep_heavy_weights, warp_per(terms_),
+           Tiles{.weights = weights_.data(), .terms = terms_}, scales_, units_, threshold, offsets,
+           columns, values);
+}
+
+}  // namespace lexatlas::gpu

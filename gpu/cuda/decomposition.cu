@@ -1,29 +1,21 @@
-// A round of a large task: the whole chip selects a working set and gathers its kernel matrix,
-// which then sits in the L2 cache; one block solves it; and the whole chip updates the slopes.
-#include "gpu/cuda/decomposition.hpp"
-
-#include <algorithm>
+#include "gpu/common/decomposition.hpp"
 
 #include "gpu/cuda/launch.cuh"
 #include "gpu/cuda/smo.cuh"
 
-namespace lexatlas::cuda {
-namespace {
+namespace lexatlas::gpu {
 
-/// A variable that a round has moved.
-struct Move {
-    double step;
-    Index line;
-};
+using namespace cuda;
+
+namespace {
 
 /// A kernel's argument. The tasks in `chosen` are worked on, one per blockIdx.y.
 struct Round {
-    const SmoProblem* wholes;
-    const SmoProblem* parts;  ///< The working sets.
+    ProblemsView wholes;
+    ProblemsView parts;
     const Index* chosen;
     Index size;
     Index* all_slots;
-    std::int8_t* all_signs;  ///< Of the working sets.
     Move* all_moves;
     Index* move_counts;
 
@@ -36,7 +28,7 @@ struct Round {
 __global__ void renew_buckets(Round round, const Index* turns, Index* rows) {
     const auto bucket = static_cast<Index>(warp_number());
     if (bucket >= round.size / 4) return;
-    const SmoProblem& whole = round.wholes[round.task()];
+    const SmoProblem whole = round.wholes[round.task()];
     Index* const slots = round.slots() + std::size_t{4} * bucket;
     const Index fresh = 2 * (turns[blockIdx.y] % 2);
     const Index kept[] = {slots[2 - fresh], slots[3 - fresh]};
@@ -51,7 +43,7 @@ __global__ void renew_buckets(Round round, const Index* turns, Index* rows) {
     for (Index i = (whole.nu ? bucket / 2 : bucket) + lane_number() * period; i < whole.size;
          i += warp_size * period) {
         const int sign = int{whole.signs[i]};
-        const SmoVariable variable = whole.variable(whole.values[i], sign);
+        const SmoVariable variable = whole.variable(i, whole.values[i], sign);
         const double slope = whole.slopes[i];
         if (sign == excluded_sign || i == kept[0] || i == kept[1]) continue;
         if (variable.can_rise() && slope > highest) {
@@ -75,17 +67,17 @@ __global__ void renew_buckets(Round round, const Index* turns, Index* rows) {
 }
 
 /// One block per slot: its variable, and its row of the working set's kernel matrix.
-__global__ void gather_working_sets(Round round, const Index* lines) {
+__global__ void gather_slots(Round round, const Index* lines) {
     constexpr int together = 4;
-    const SmoProblem& whole = round.wholes[round.task()];
-    const SmoProblem& part = round.parts[round.task()];
+    const SmoProblem whole = round.wholes[round.task()];
+    const SmoProblem part = round.parts[round.task()];
     const Index* slots = round.slots();
     const Index slot = blockIdx.x;
     const Index variable = slots[slot];
     const bool empty = variable == no_index;
     if (threadIdx.x == 0) {
-        round.all_signs[round.task() * round.size + slot] =
-            empty ? std::int8_t{0} : whole.signs[variable];
+        part.signs[slot] = empty ? std::int8_t{0} : whole.signs[variable];
+        if (part.weights) part.weights[slot] = empty ? 1 : whole.weights[variable];
         part.values[slot] = empty ? 0 : whole.values[variable];
         part.slopes[slot] = empty ? 0 : whole.slopes[variable];
     }
@@ -98,16 +90,16 @@ __global__ void gather_working_sets(Round round, const Index* lines) {
             const Index other = slots[first + k];
             values[k] = empty || other == no_index ? 0 : line[whole.rows[other]];
         }
-        whole.kernel.apply(values);
+        apply_kernel(whole.kernel, values);
         *reinterpret_cast<float4*>(part.table.line(slot) + first) =
             make_float4(values[0], values[1], values[2], values[3]);
     }
 }
 
 /// One block per task, one thread per slot: writes the variables back and lists those that moved.
-__global__ void commit_working_sets(Round round, const Index* lines) {
+__global__ void commit_slots(Round round, const Index* lines) {
     __shared__ Index warp_counts[warp_size];
-    const SmoProblem& whole = round.wholes[round.task()];
+    const SmoProblem whole = round.wholes[round.task()];
     const Index slot = threadIdx.x;
     const Index variable = slot < round.size ? round.slots()[slot] : no_index;
     double step = 0;
@@ -133,12 +125,10 @@ __global__ void commit_working_sets(Round round, const Index* lines) {
 __global__ void __launch_bounds__(block_threads) update_slopes(Round round) {
     constexpr int together = 8;
     __shared__ double sums[block_warps][warp_size];
-    const SmoProblem& whole = round.wholes[round.task()];
+    const SmoProblem whole = round.wholes[round.task()];
     if (blockIdx.x * warp_size >= whole.size) return;
     const Index i = blockIdx.x * warp_size + lane_number();
     const float* column = whole.table.entries + whole.rows[min(i, whole.size - 1)];
-    const std::size_t stride = whole.table.stride;
-    const KernelFunction kernel = whole.kernel;
     const Move* moves = round.moves();
     const Index count = round.move_counts[round.task()];
     const unsigned warp = threadIdx.x / warp_size;
@@ -148,9 +138,9 @@ __global__ void __launch_bounds__(block_threads) update_slopes(Round round) {
         float values[together];
 #pragma unroll
         for (int k = 0; k < together; ++k) {
-            values[k] = __ldg(column + moves[min(first + k, count - 1)].line * stride);
+            values[k] = __ldg(column + moves[min(first + k, count - 1)].line * whole.table.stride);
         }
-        kernel.apply(values);
+        apply_kernel(whole.kernel, values);
 #pragma unroll
         for (int k = 0; k < together; ++k) {
             if (first + k < count) sum += moves[first + k].step * values[k];
@@ -163,106 +153,32 @@ __global__ void __launch_bounds__(block_threads) update_slopes(Round round) {
     whole.slopes[i] -= sum;
 }
 
-class CudaDecomposition final : public Decomposition {
-public:
-    CudaDecomposition(Gpu& gpu, const TableView& table, std::span<const QpTask> tasks,
-                      std::size_t size)
-        : gpu_(gpu),
-          size_(size),
-          nu_(std::ranges::any_of(tasks, &QpTask::nu)),
-          turns_(tasks.size()),
-          batch_(gpu, table, tasks),
-          slots_(gpu, tasks.size() * size),
-          signs_(gpu, slots_.size()),
-          values_(gpu, slots_.size()),
-          slopes_(gpu, slots_.size()),
-          matrices_(gpu, slots_.size() * size),
-          moves_(gpu, slots_.size()),
-          move_counts_(gpu, tasks.size()),
-          progress_(zeros<QpProgress>(gpu, tasks.size())) {
-        slots_.fill_bytes(0xFF);
-        std::vector<SmoProblem> parts = batch_.problems();
-        for (std::size_t first = 0; SmoProblem& part : parts) {
-            part.table = {.entries = matrices_.data() + first * size, .stride = size};
-            part.kernel.type = KernelType::precomputed;
-            part.size = size;
-            part.rows = nullptr;
-            part.signs = signs_.data() + first;
-            part.values = values_.data() + first;
-            part.slopes = slopes_.data() + first;
-            part.gain = round_gain;
-            part.max_iterations = round_steps * size;
-            first += size;
-        }
-        parts_ = {gpu, parts};
-    }
-
-    std::vector<Index> select(std::span<const Index> tasks) override {
-        std::vector<Index> turns;
-        for (const Index task : tasks) turns.push_back(turns_[task]++);
-        const Array<Index> chosen(gpu_, tasks);
-        const Array<Index> device_turns(gpu_, turns);
-        const Array<Index> rows(gpu_, tasks.size() * size_);
-        launch(renew_buckets, warp_per(size_ / 4, tasks.size()), round(chosen), device_turns.data(),
-               rows.data());
-        return rows.download<std::vector<Index>>();
-    }
-
-    std::vector<QpProgress> improve(std::span<const Index> tasks,
-                                    std::span<const Index> lines) override {
-        const Array<Index> chosen(gpu_, tasks);
-        const Array<Index> device_lines(gpu_, lines);
-        launch(gather_working_sets, {.blocks = dim3(size_, tasks.size())}, round(chosen),
-               device_lines.data());
-        solve_in_blocks(parts_.data(), chosen, size_, nu_, progress_.data());
-        launch(commit_working_sets,
-               {.blocks = dim3(1, tasks.size()), .threads = dim3(round_up(size_, warp_size))},
-               round(chosen), device_lines.data());
-        launch(update_slopes,
-               {.blocks = dim3(divide_up(batch_.largest(), warp_size), tasks.size())},
-               round(chosen));
-
-        const auto all = progress_.download<std::vector<QpProgress>>();
-        std::vector<QpProgress> progress;
-        for (const Index task : tasks) progress.push_back(all[task]);
-        return progress;
-    }
-
-    QpState state() override { return batch_.finish(); }
-
-private:
-    [[nodiscard]] Round round(const Array<Index>& chosen) const {
-        return {.wholes = batch_.device_problems().data(),
-                .parts = parts_.data(),
-                .chosen = chosen.data(),
-                .size = size_,
-                .all_slots = slots_.data(),
-                .all_signs = signs_.data(),
-                .all_moves = moves_.data(),
-                .move_counts = move_counts_.data()};
-    }
-
-    Gpu& gpu_;
-    Index size_;
-    bool nu_;
-    std::vector<Index> turns_;
-    TaskBatch batch_;
-    Array<Index> slots_;
-    Array<std::int8_t> signs_;
-    Array<double> values_;
-    Array<double> slopes_;
-    Array<float> matrices_;
-    Array<Move> moves_;
-    Array<Index> move_counts_;
-    Array<QpProgress> progress_;
-    Array<SmoProblem> parts_;
-};
-
 }  // namespace
 
-std::unique_ptr<Decomposition> make_decomposition(Gpu& gpu, const TableView& table,
-                                                  std::span<const QpTask> tasks, std::size_t size) {
-    return std::make_unique<CudaDecomposition>(gpu, table, tasks, size);
+auto GpuDecomposition::round() const {
+    return Round{.wholes = ProblemsView(batch_.problems()),
+                 .parts = ProblemsView(parts_),
+                 .chosen = chosen_.data(),
+                 .size = size_,
+                 .all_slots = slots_.data(),
+                 .all_moves = moves_.data(),
+                 .move_counts = move_counts_.data()};
 }
 
-}  // namespace lexatlas::cuda
+void GpuDecomposition::renew_working_sets(std::size_t count) {
+    launch(parts_.gpu, renew_buckets, warp_per(size_ / 4, count), round(), turns_, exchanged_);
+}
+
+void GpuDecomposition::gather_working_sets(std::size_t count) {
+    launch(parts_.gpu, gather_slots, {.blocks = dim3(size_, count)}, round(), exchanged_);
+}
+
+void GpuDecomposition::commit_working_sets(std::size_t count) {
+    launch(parts_.gpu, commit_slots,
+           {.blocks = dim3(1, count), .threads = dim3(round_up(size_, warp_size))}, round(),
+           exchanged_);
+    launch(parts_.gpu, update_slopes, {.blocks = dim3(divide_up(largest_, warp_size), count)},
+           round());
+}
+
+}  // namespace lexatlas::gpu

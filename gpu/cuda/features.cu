@@ -1,55 +1,61 @@
-// Counting is sorting: each occurrence becomes the key (document, term), and a run of equal keys
-// is an entry of the matrix. Every kernel here is bound by memory bandwidth.
-#include "gpu/cuda/features.hpp"
+// Every kernel here is bound by memory bandwidth.
+#include "gpu/common/features.hpp"
 
 #include <bit>
 
 #include "gpu/cuda/launch.cuh"
 #include "gpu/cuda/primitives.hpp"
 
-namespace lexatlas::cuda {
+namespace lexatlas::gpu {
+
+using namespace cuda;
+
 namespace {
 
-__device__ std::uint64_t key_of(std::uint64_t document, Index term) {
-    return document << 32 | term;
-}
-
-/// One thread per occurrence.
-__global__ void make_keys(const Index* terms, std::size_t count, const Index* ends,
-                          std::size_t documents, std::uint64_t* keys) {
-    const std::size_t i = thread_number();
-    if (i < count) keys[i] = key_of(count_below<Index>(ends, documents, i + 1), terms[i]);
-}
-
-/// One thread per entry.
-__global__ void count_documents(const std::uint64_t* keys, std::size_t count, Index* frequencies) {
-    const std::size_t i = thread_number();
-    if (i < count) atomicAdd(&frequencies[static_cast<Index>(keys[i])], 1);
-}
-
-/// One thread per entry. Dropped terms go to a row past the last.
-__global__ void move_to_columns(std::uint64_t* keys, std::size_t count, const Index* columns,
-                                std::size_t documents) {
-    const std::size_t i = thread_number();
-    if (i >= count) return;
-    const Index column = columns[static_cast<Index>(keys[i])];
-    keys[i] = key_of(column == no_index ? documents : keys[i] >> 32, column);
-}
-
-/// One thread per row boundary.
-__global__ void find_row_ends(const std::uint64_t* keys, std::size_t count, std::size_t documents,
-                              std::uint64_t first, std::uint64_t* ends) {
-    const std::size_t d = thread_number();
-    if (d < documents) ends[d] = first + count_below(keys, count, key_of(d + 1, 0));
+/// One warp per row. Until all are sorted, a key has the row above the column.
+__global__ void make_keys(MatrixView terms, const Index* column_of, std::uint64_t* offsets,
+                          std::uint64_t* keys, Index* values) {
+    const std::size_t row = warp_number();
+    if (row >= terms.rows) return;
+    const std::uint64_t last = terms.offsets[row + 1];
+    for (auto at = terms.offsets[row] + lane_number(); at < last; at += warp_size) {
+        keys[at] = row << 32 | (column_of ? column_of[terms.columns[at]] : terms.columns[at]);
+        values[at] = bits_of(terms.values ? terms.values[at] : 1);
+    }
+    if (lane_number() == 0) offsets[row + 1] = last;
 }
 
 /// One thread per entry.
-__global__ void unpack(const std::uint64_t* keys, const Index* counts, std::size_t count,
-                       Index* columns, float* values) {
-    const std::size_t i = thread_number();
-    if (i >= count) return;
-    columns[i] = static_cast<Index>(keys[i]);
-    values[i] = static_cast<float>(counts[i]);
+__global__ void trade_rows_for_values(std::uint64_t* keys, const Index* values, std::size_t count) {
+    if (const std::size_t at = thread_number(); at < count) keys[at] = keys[at] << 32 | values[at];
+}
+
+/// One warp per row. The lane at the start of a run sums it.
+__global__ void sum_row_runs(const std::uint64_t* key_offsets, const std::uint64_t* keys,
+                             std::size_t rows, std::uint64_t* offsets, Index* columns,
+                             float* values) {
+    const std::size_t row = warp_number();
+    if (row >= rows) return;
+    const std::uint64_t first = key_offsets[row];
+    const std::uint64_t last = key_offsets[row + 1];
+    std::uint64_t count = columns ? offsets[row] : 0;
+    for (std::uint64_t start = first; start < last; start += warp_size) {
+        std::uint64_t at = start + lane_number();
+        const Index column = at < last ? keys[at] >> 32 : no_index;
+        const bool leads = column != no_index && (at == first || keys[at - 1] >> 32 != column);
+        const std::uint64_t place = warp_pack(leads, count);
+        if (!leads || !columns) continue;
+        double sum = 0;
+        for (; at < last && keys[at] >> 32 == column; ++at) sum += float_of(keys[at]);
+        columns[place] = column;
+        values[place] = static_cast<float>(sum);
+    }
+    if (!columns && lane_number() == 0) offsets[row + 1] = count;
+}
+
+/// One thread per entry.
+__global__ void count_terms(const Index* terms, std::size_t count, Index* frequencies) {
+    if (const std::size_t at = thread_number(); at < count) atomicAdd(&frequencies[terms[at]], 1);
 }
 
 /// One warp per document. Its length is summed in the order of its terms, as on the CPU.
@@ -78,101 +84,37 @@ __global__ void weigh_rows(MatrixView counts, bool sublinear, const float* idf, 
     }
 }
 
-/// The counts of the documents that one call added.
-struct Shard {
-    std::size_t documents = 0;
-    Array<std::uint64_t> keys;
-    Array<Index> counts;
-
-    [[nodiscard]] unsigned key_bits() const { return 32 + std::bit_width(documents); }
-};
-
-class CudaTermCounter final : public TermCounter {
-public:
-    explicit CudaTermCounter(Gpu& gpu) : gpu_(gpu) {}
-
-    void add(std::span<const TermBatch> batches, std::size_t terms) override {
-        std::vector<Index> host_ends;
-        std::size_t count = 0;
-        for (const TermBatch& batch : batches) {
-            for (const Index end : batch.ends) host_ends.push_back(count + end);
-            count += batch.terms.size();
-        }
-        const Array<Index> ends(gpu_, host_ends);
-        const Array<Index> occurrences(gpu_, count);
-        count = 0;
-        for (const TermBatch& batch : batches) {
-            occurrences.upload(batch.terms, count);
-            count += batch.terms.size();
-        }
-
-        Shard shard{.documents = ends.size(), .keys = {gpu_, count}, .counts = {}};
-        launch(make_keys, thread_per(count), occurrences.data(), count, ends.data(), ends.size(),
-               shard.keys.data());
-        sort_by_key(gpu_, shard.keys, shard.counts, shard.key_bits());
-        shard.counts = collapse_runs(gpu_, shard.keys);
-        documents_ += shard.documents;
-        terms_ = terms;
-        shards_.push_back(std::move(shard));
-    }
-
-    std::vector<Index> document_frequencies() override {
-        const Array<Index> frequencies = zeros<Index>(gpu_, terms_);
-        for (const Shard& shard : shards_) {
-            launch(count_documents, thread_per(shard.keys.size()), shard.keys.data(),
-                   shard.keys.size(), frequencies.data());
-        }
-        return frequencies.download<std::vector<Index>>();
-    }
-
-    Rows finish(std::span<const Index> columns, std::size_t width) override {
-        const Array<Index> column_of_term(gpu_, columns);
-        Array<std::uint64_t> offsets = zeros<std::uint64_t>(gpu_, documents_ + 1);
-        std::vector<std::uint64_t> starts{0};
-        std::size_t row = 0;
-        for (Shard& shard : shards_) {
-            const std::size_t count = shard.keys.size();
-            launch(move_to_columns, thread_per(count), shard.keys.data(), count,
-                   column_of_term.data(), shard.documents);
-            sort_by_key(gpu_, shard.keys, shard.counts, shard.key_bits());
-            launch(find_row_ends, thread_per(shard.documents), shard.keys.data(), count,
-                   shard.documents, starts.back(), offsets.data() + row + 1);
-            row += shard.documents;
-            starts.push_back(offsets.at(row));
-        }
-
-        Pattern pattern{
-            .width = width, .offsets = std::move(offsets), .columns = {gpu_, starts.back()}};
-        Array<float> values(gpu_, starts.back());
-        for (std::size_t i = 0; i < shards_.size(); ++i) {
-            const std::size_t kept = starts[i + 1] - starts[i];
-            launch(unpack, thread_per(kept), shards_[i].keys.data(), shards_[i].counts.data(), kept,
-                   pattern.columns.data() + starts[i], values.data() + starts[i]);
-        }
-        shards_.clear();
-        return std::make_shared<DeviceMatrix>(std::move(pattern), std::move(values));
-    }
-
-private:
-    Gpu& gpu_;
-    std::vector<Shard> shards_;
-    std::size_t documents_ = 0;
-    std::size_t terms_ = 0;
-};
-
 }  // namespace
 
-std::unique_ptr<TermCounter> make_counter(Gpu& gpu) {
-    return std::make_unique<CudaTermCounter>(gpu);
+SortedRows GpuTermCounter::sort_rows(SharedMatrix terms, const Array<Index>& column_of) {
+    const std::size_t count = terms->pattern()->columns.size();
+    SortedRows sorted{.offsets = zeros<std::uint64_t>(gpu_, terms->rows() + 1),
+                      .keys = {gpu_, count}};
+    Array<Index> values(gpu_, count);
+    launch(gpu_, make_keys, warp_per(sorted.rows()), *terms, column_of, sorted.offsets, sorted.keys,
+           values);
+    terms.reset();
+    sort_by_key(gpu_, sorted.keys, values, 32 + std::bit_width(sorted.rows()));
+    launch(gpu_, trade_rows_for_values, thread_per(count), sorted.keys, values, count);
+    return sorted;
 }
 
-Rows weigh(Gpu& gpu, const Rows& counts, const Weighting& weighting) {
-    const SharedMatrix matrix = resident(gpu, counts);
-    const Array<float> idf(gpu, weighting.idf);
-    Array<float> weights(gpu, matrix->shape().nonzeros);
-    launch(weigh_rows, warp_per(matrix->shape().rows), matrix->view(), weighting.sublinear,
-           idf.data(), weighting.norm, weights.data());
-    return std::make_shared<DeviceMatrix>(matrix->pattern(), std::move(weights));
+void GpuTermCounter::sum_runs(const SortedRows& part, std::size_t first_row,
+                              const Array<std::uint64_t>& offsets, const Array<Index>& columns,
+                              const Array<float>& values) {
+    launch(gpu_, sum_row_runs, warp_per(part.rows()), part.offsets, part.keys, part.rows(),
+           offsets.data() + first_row, columns, values);
 }
 
-}  // namespace lexatlas::cuda
+void GpuTermCounter::count_documents(const Array<Index>& terms, const Array<Index>& frequencies) {
+    launch(gpu_, count_terms, thread_per(terms.size()), terms, terms.size(), frequencies);
+}
+
+Array<float> weights_of(Runtime& gpu, const DeviceMatrix& counts, const Weighting& weighting) {
+    Array<float> weights(gpu, counts.values().size());
+    launch(gpu, weigh_rows, warp_per(counts.rows()), counts, weighting.sublinear,
+           Array<float>(gpu, weighting.idf), weighting.norm, weights);
+    return weights;
+}
+
+}  // namespace lexatlas::gpu

@@ -56,7 +56,7 @@ __global__ void __launch_bounds__(block_threads)
                 sum = add_measure(Distance, a.y, b.y, add_measure(Distance, a.x, b.x, sum));
                 sum = add_measure(Distance, a.w, b.w, add_measure(Distance, a.z, b.z, sum));
             }
-            kernel.apply(values);
+            apply_kernel(kernel, values);
 #pragma unroll
             for (int r = 0; r < own_rows; ++r)
                 sums[r] = fma(double{values[r]}, staged_factors[c], sums[r]);

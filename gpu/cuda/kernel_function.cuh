@@ -1,47 +1,47 @@
 #pragma once
 
-#include "compute/ops/kernel_ops.hpp"
+#include "gpu/common/table.hpp"
+#include "gpu/cuda/gpu.hpp"
 
 namespace lexatlas::cuda {
 
-/// A `Kernel` in single precision.
-struct KernelFunction {
-    KernelType type;
-    int degree;
-    float gamma;
-    float coef0;
+/// A `Table` as a kernel's argument.
+struct TableView {
+    float* entries;
+    std::size_t stride;
 
-    static KernelFunction of(const Kernel& kernel) {
-        return {.type = kernel.type,
-                .degree = kernel.degree,
-                .gamma = static_cast<float>(kernel.gamma),
-                .coef0 = static_cast<float>(kernel.coef0)};
+    static TableView of(const Table& table) {
+        return {.entries = table.entries.data(), .stride = table.stride};
     }
-
-    /// Several at once, so that all their loads are under way before the first branch.
-    template <int Count>
-    __device__ void apply(float (&values)[Count]) const {
-        if (type == KernelType::rbf) {
-#pragma unroll
-            for (float& value : values) value = expf(-gamma * value);
-        } else if (type == KernelType::sigmoid) {
-#pragma unroll
-            for (float& value : values) value = tanhf(fmaf(gamma, value, coef0));
-        } else if (type == KernelType::polynomial) {
-#pragma unroll
-            for (float& value : values) value = power(fmaf(gamma, value, coef0));
-        }
-    }
-
-private:
-    [[nodiscard]] __device__ float power(float base) const {
-        float result = 1;
-        for (int exponent = degree; exponent > 0; exponent /= 2) {
-            if (exponent % 2 == 1) result *= base;
-            base *= base;
-        }
-        return result;
+    [[nodiscard]] __device__ float* line(std::size_t number) const {
+        return entries + number * stride;
     }
 };
+
+__device__ inline float raised(float base, int exponent) {
+    float result = 1;
+    for (; exponent > 0; exponent /= 2) {
+        if (exponent % 2 == 1) result *= base;
+        base *= base;
+    }
+    return result;
+}
+
+/// Turns entries of a table into kernel values: several at once, so that all their loads are under
+/// way before the first branch.
+template <int Count>
+__device__ void apply_kernel(const KernelFunction& kernel, float (&values)[Count]) {
+    if (kernel.type == KernelType::rbf) {
+#pragma unroll
+        for (float& value : values) value = expf(-kernel.gamma * value);
+    } else if (kernel.type == KernelType::sigmoid) {
+#pragma unroll
+        for (float& value : values) value = tanhf(fmaf(kernel.gamma, value, kernel.coef0));
+    } else if (kernel.type == KernelType::polynomial) {
+#pragma unroll
+        for (float& value : values)
+            value = raised(fmaf(kernel.gamma, value, kernel.coef0), kernel.degree);
+    }
+}
 
 }  // namespace lexatlas::cuda

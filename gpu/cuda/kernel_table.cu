@@ -1,14 +1,12 @@
-#include "gpu/cuda/kernel_table.hpp"
+#include "gpu/common/kernel_table.hpp"
 
-#include <algorithm>
-#include <bit>
-#include <map>
-
-#include "gpu/cuda/decomposition.hpp"
+#include "gpu/cuda/kernel_function.cuh"
 #include "gpu/cuda/launch.cuh"
-#include "gpu/cuda/smo.cuh"
 
-namespace lexatlas::cuda {
+namespace lexatlas::gpu {
+
+using namespace cuda;
+
 namespace {
 
 constexpr int lines_together = 8;
@@ -43,7 +41,7 @@ __global__ void __launch_bounds__(expand_threads)
         for (int i = 0; i < lines_together; ++i) {
             values[i] = table.line(lines[min(first_line + i, count - 1)])[column];
         }
-        expansion.kernel.apply(values);
+        apply_kernel(expansion.kernel, values);
 #pragma unroll
         for (int i = 0; i < lines_together; ++i) staged[i][threadIdx.x] = values[i];
         __syncthreads();
@@ -79,111 +77,32 @@ __global__ void evaluate_entries(TableView table, KernelFunction kernel, DoubleV
     const std::size_t column = thread_number() % values.columns;
     if (line >= values.rows) return;
     float value[] = {table.line(line)[column]};
-    kernel.apply(value);
+    apply_kernel(kernel, value);
     *values.at(line, column) = value[0];
 }
 
-class CudaKernelTable final : public KernelTable {
-public:
-    CudaKernelTable(Gpu& gpu, const TableSpec& spec)
-        : gpu_(gpu),
-          width_(spec.width()),
-          stride_(round_up(width_, warp_size)),
-          measurer_(make_measurer(gpu, spec)),
-          entries_(gpu, spec.lines * stride_) {}
-
-    void fill(std::span<const Index> rows, std::span<const Index> lines) override {
-        const Array<Index> device_rows(gpu_, rows);
-        const Array<Index> device_lines(gpu_, lines);
-        measurer_->measure({.rows = device_rows.data(),
-                            .lines = device_lines.data(),
-                            .count = rows.size(),
-                            .table = view(),
-                            .width = width_});
-    }
-
-    void evaluate(const Kernel& kernel, const DoubleView& values) override {
-        launch(evaluate_entries, thread_per(values.rows * values.columns), view(),
-               KernelFunction::of(kernel), values);
-    }
-
-    QpResults solve(std::span<const QpTask> tasks) override {
-        const TaskBatch batch(gpu_, view(), tasks);
-        const Array<QpProgress> progress(gpu_, tasks.size());
-        // Tasks of like size go together, so that no block is much larger than it needs to be.
-        std::map<std::size_t, std::vector<Index>, std::greater<>> size_classes;
-        for (Index t = 0; t < tasks.size(); ++t) {
-            size_classes[std::bit_ceil(std::max<std::size_t>(tasks[t].size(), 512))].push_back(t);
-        }
-        const bool nu = std::ranges::any_of(tasks, &QpTask::nu);
-        for (const auto& [bound, members] : size_classes) {
-            std::size_t largest = 0;
-            for (const Index t : members) largest = std::max(largest, tasks[t].size());
-            solve_in_blocks(batch.device_problems().data(), {gpu_, members}, largest, nu,
-                            progress.data());
-        }
-        return {.state = batch.finish(), .progress = progress.download<std::vector<QpProgress>>()};
-    }
-
-    std::unique_ptr<Decomposition> decompose(std::span<const QpTask> tasks,
-                                             std::size_t size) override {
-        return make_decomposition(gpu_, view(), tasks, size);
-    }
-
-    Buffer<double> expand(const std::shared_ptr<const Expansion>& expansion,
-                          std::span<const Index> lines) override {
-        if (expansion != expansion_) {
-            coefficients_ = {};
-            coefficients_ = {gpu_, expansion->coefficients};
-            columns_ = {gpu_, expansion->columns};
-            class_starts_ = {gpu_, expansion->class_starts};
-            expansion_ = expansion;
-        }
-        const auto classes = static_cast<Index>(expansion->classes());
-        const Index lanes = std::min(std::bit_ceil(classes - 1), expand_threads);
-        const Array<Index> device_lines(gpu_, lines);
-        const Array<double> decisions = zeros<double>(gpu_, lines.size() * expansion->pairs());
-        launch(expand_classes,
-               {.blocks = dim3(divide_up(lines.size(), lines_together), classes,
-                               divide_up(classes - 1, lanes)),
-                .threads = dim3(expand_threads)},
-               view(), device_lines.data(), lines.size(),
-               ExpansionView{.kernel = KernelFunction::of(expansion->kernel),
-                             .columns = columns_.data(),
-                             .class_starts = class_starts_.data(),
-                             .coefficients = coefficients_.data(),
-                             .classes = classes,
-                             .lanes = lanes},
-               decisions.data());
-        return decisions.download();
-    }
-
-private:
-    [[nodiscard]] TableView view() const { return {.entries = entries_.data(), .stride = stride_}; }
-
-    Gpu& gpu_;
-    Index width_;
-    std::size_t stride_;
-    std::unique_ptr<Measurer> measurer_;
-    Array<float> entries_;
-    // The last expansion, kept on the device from one batch of lines to the next.
-    std::shared_ptr<const Expansion> expansion_;
-    Array<Index> columns_;
-    Array<Index> class_starts_;
-    Array<double> coefficients_;
-};
-
 }  // namespace
 
-KernelLimits kernel_limits(const Gpu& gpu) {
-    return {.whole_task = largest_block_problem(gpu),
-            .working_set = 1024,
-            .shared_table = std::size_t{8} << 30,
-            .scratch_lines = std::size_t{1} << 30};
+void GpuKernelTable::evaluate(const Kernel& kernel, const DoubleView& values) {
+    launch(gpu_, evaluate_entries, thread_per(values.rows * values.columns), TableView::of(table_),
+           KernelFunction::of(kernel), values);
 }
 
-std::unique_ptr<KernelTable> make_table(Gpu& gpu, const TableSpec& spec) {
-    return std::make_unique<CudaKernelTable>(gpu, spec);
+void GpuKernelTable::add_decisions(const Array<Index>& lines, const Array<double>& decisions) {
+    const auto classes = static_cast<Index>(expansion_->classes());
+    const Index lanes = std::min(std::bit_ceil(classes - 1), expand_threads);
+    launch(gpu_, expand_classes,
+           {.blocks = dim3(divide_up(lines.size(), lines_together), classes,
+                           divide_up(classes - 1, lanes)),
+            .threads = dim3(expand_threads)},
+           TableView::of(table_), lines, lines.size(),
+           ExpansionView{.kernel = KernelFunction::of(expansion_->kernel),
+                         .columns = columns_.data(),
+                         .class_starts = class_starts_.data(),
+                         .coefficients = coefficients_.data(),
+                         .classes = classes,
+                         .lanes = lanes},
+           decisions);
 }
 
-}  // namespace lexatlas::cuda
+}  // namespace lexatlas::gpu

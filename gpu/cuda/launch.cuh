@@ -44,6 +44,27 @@ void launch(void (*kernel)(Parameters...), const Launch& shape, Arguments... arg
     check(cudaLaunchKernelEx(&config, kernel, arguments...));
 }
 
+/// What a kernel is given for each of these.
+template <class T>
+const T& argument(const T& value) {
+    return value;
+}
+template <class T>
+T* argument(const Array<T>& array) {
+    return array.data();
+}
+inline MatrixView argument(const DeviceMatrix& matrix) {
+    return matrix.view();
+}
+
+/// On that GPU, and with arrays and matrices as they are.
+template <class... Parameters, class... Arguments>
+void launch(Runtime& gpu, void (*kernel)(Parameters...), const Launch& shape,
+            const Arguments&... arguments) {
+    as_cuda(gpu).select();
+    launch(kernel, shape, argument(arguments)...);
+}
+
 __device__ inline std::size_t thread_number() {
     return std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
 }

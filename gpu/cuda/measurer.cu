@@ -1,10 +1,29 @@
-#include "gpu/cuda/measurer.hpp"
+#include "gpu/common/measurer.hpp"
 
+#include "gpu/cuda/kernel_function.cuh"
 #include "gpu/cuda/launch.cuh"
-#include "gpu/cuda/transpose.hpp"
 
-namespace lexatlas::cuda {
+namespace lexatlas::gpu {
+
+using namespace cuda;
+
 namespace {
+
+/// Row `rows[i]` is to be measured into line `lines[i]`.
+struct FillOrder {
+    FillOrder(const Array<Index>& from, const Array<Index>& into, const Table& target)
+        : rows(from.data()),
+          lines(into.data()),
+          count(from.size()),
+          table(TableView::of(target)),
+          width(target.width) {}
+
+    const Index* rows;
+    const Index* lines;
+    std::size_t count;
+    TableView table;
+    Index width;
+};
 
 // ---- A table that is given ----
 
@@ -15,39 +34,15 @@ __global__ void copy_rows(MatrixView matrix, FillOrder order) {
     for (Index column = threadIdx.x; column < order.width; column += block_threads)
         line[column] = 0;
     __syncthreads();
-    for (auto at = matrix.offsets[row] + threadIdx.x; at < matrix.offsets[row + 1];
-         at += block_threads) {
-        line[matrix.columns[at]] = matrix.values[at];
-    }
+    const std::uint64_t first = matrix.offsets[row];
+    for (auto at = first + threadIdx.x; at < matrix.offsets[row + 1]; at += block_threads)
+        line[matrix.column(first, at)] = matrix.values[at];
 }
-
-class GivenMeasurer final : public Measurer {
-public:
-    GivenMeasurer(Gpu& gpu, const TableSpec& spec) : rows_(resident(gpu, spec.rows)) {}
-
-    void measure(const FillOrder& order) const override {
-        launch(copy_rows, {.blocks = dim3(order.count)}, rows_->view(), order);
-    }
-
-private:
-    SharedMatrix rows_;
-};
 
 // ---- Dense columns ----
 
 constexpr int rows_together = 16;
 constexpr int features_together = 64;
-
-/// One warp per row.
-__global__ void densify(MatrixView matrix, std::size_t row_stride, std::size_t column_stride,
-                        float* dense) {
-    const std::size_t row = warp_number();
-    if (row >= matrix.rows) return;
-    for (auto at = matrix.offsets[row] + lane_number(); at < matrix.offsets[row + 1];
-         at += warp_size) {
-        dense[row * row_stride + matrix.columns[at] * column_stride] = matrix.values[at];
-    }
-}
 
 /// One thread per column and 16 rows, which the block stages in shared memory. Bound by arithmetic.
 template <Measure Kind>
@@ -83,54 +78,28 @@ __global__ void __launch_bounds__(block_threads)
     }
 }
 
-class DenseMeasurer final : public Measurer {
-public:
-    DenseMeasurer(Gpu& gpu, const TableSpec& spec)
-        : measure_(spec.measure),
-          features_(spec.rows->shape().width),
-          rows_(zeros<float>(gpu, spec.rows->shape().rows * features_)),
-          columns_(zeros<float>(gpu, features_ * spec.width())) {
-        const SharedMatrix rows = resident(gpu, spec.rows);
-        const SharedMatrix columns = spec.columns == spec.rows ? rows : resident(gpu, spec.columns);
-        launch(densify, warp_per(rows->shape().rows), rows->view(), features_, 1, rows_.data());
-        launch(densify, warp_per(spec.width()), columns->view(), 1, spec.width(), columns_.data());
-    }
-
-    void measure(const FillOrder& order) const override {
-        launch(measure_ == Measure::dot ? measure_dense<Measure::dot>
-                                        : measure_dense<Measure::squared_distance>,
-               {.blocks = dim3(divide_up(order.count, rows_together),
-                               divide_up(order.width, block_threads))},
-               rows_.data(), columns_.data(), features_, order);
-    }
-
-private:
-    Measure measure_;
-    std::size_t features_;
-    Array<float> rows_;     ///< Rows x features.
-    Array<float> columns_;  ///< Features x columns.
-};
-
 // ---- An inverted index of the columns ----
 
 /// The columns whose cosines one block sums in shared memory.
 constexpr Index band_columns = 8192;
 
-/// One warp per row: its length, and its entries as `root_scaled` has them.
-__global__ void scale_rows(MatrixView matrix, float* lengths, float* scaled) {
+/// One warp per row.
+__global__ void find_lengths(MatrixView matrix, float* lengths) {
     const std::size_t row = warp_number();
     if (row >= matrix.rows) return;
-    const std::uint64_t first = matrix.offsets[row] + lane_number();
-    const std::uint64_t last = matrix.offsets[row + 1];
     double square = 0;
-    for (auto at = first; at < last; at += warp_size) {
+    for (auto at = matrix.offsets[row] + lane_number(); at < matrix.offsets[row + 1];
+         at += warp_size)
         square += double{matrix.values[at]} * matrix.values[at];
-    }
-    const auto length = static_cast<float>(sqrt(warp_sum(square)));
-    for (auto at = first; at < last; at += warp_size) {
-        scaled[at] = root_scaled(matrix.values[at], length);
-    }
-    if (lane_number() == 0) lengths[row] = length;
+    square = warp_sum(square);
+    if (lane_number() == 0) lengths[row] = static_cast<float>(sqrt(square));
+}
+
+/// One thread per posting.
+__global__ void scale_postings(const Index* columns, const float* lengths, std::size_t count,
+                               float* values) {
+    const std::size_t at = thread_number();
+    if (at < count) values[at] = root_scaled(values[at], lengths[columns[at]]);
 }
 
 /// One thread per term and band, and one more per term: where the band's postings start.
@@ -174,6 +143,7 @@ __global__ void __launch_bounds__(block_threads)
     __shared__ int cosines[band_columns];
     __shared__ Stretch stretches[block_threads];
     const Index row = order.rows[blockIdx.x];
+    const float length = lengths[row];
     const Index first_column = blockIdx.y * band_columns;
     const Index width = min(order.width - first_column, band_columns);
     for (Index c = threadIdx.x; c < width; c += block_threads) cosines[c] = 0;
@@ -185,7 +155,9 @@ __global__ void __launch_bounds__(block_threads)
             const std::size_t term = rows.columns[start + threadIdx.x];
             const Index* bounds = index.band_starts + term * (gridDim.y + 1) + blockIdx.y;
             stretches[threadIdx.x] = {
-                .first = bounds[0], .last = bounds[1], .factor = rows.values[start + threadIdx.x]};
+                .first = bounds[0],
+                .last = bounds[1],
+                .factor = root_scaled(rows.values[start + threadIdx.x], length)};
         }
         __syncthreads();
         for (unsigned k = 0; k < count; ++k) {
@@ -199,7 +171,6 @@ __global__ void __launch_bounds__(block_threads)
         __syncthreads();
     }
 
-    const float length = lengths[row];
     float* const line = order.table.line(order.lines[blockIdx.x]) + first_column;
 #pragma unroll 4
     for (Index c = threadIdx.x; c < width; c += block_threads) {
@@ -213,56 +184,47 @@ __global__ void __launch_bounds__(block_threads)
     }
 }
 
-struct ScaledRows {
-    ScaledRows(Gpu& gpu, const Rows& rows) : lengths(gpu, rows->shape().rows) {
-        const SharedMatrix source = resident(gpu, rows);
-        Array<float> values(gpu, source->shape().nonzeros);
-        launch(scale_rows, warp_per(lengths.size()), source->view(), lengths.data(), values.data());
-        matrix = std::make_shared<DeviceMatrix>(source->pattern(), std::move(values));
-    }
-
-    Array<float> lengths;
-    SharedMatrix matrix;
-};
-
-class PostingsMeasurer final : public Measurer {
-public:
-    PostingsMeasurer(Gpu& gpu, const TableSpec& spec)
-        : measure_(spec.measure),
-          bands_(divide_up(spec.width(), band_columns)),
-          rows_(std::make_shared<ScaledRows>(gpu, spec.rows)),
-          columns_(spec.columns == spec.rows ? rows_
-                                             : std::make_shared<ScaledRows>(gpu, spec.columns)),
-          postings_(transpose(gpu, *columns_->matrix)),
-          band_starts_(gpu, postings_.shape().rows * (bands_ + 1)) {
-        launch(find_bands, thread_per(band_starts_.size()), postings_.view(), bands_,
-               band_starts_.data());
-    }
-
-    void measure(const FillOrder& order) const override {
-        launch(measure_postings, {.blocks = dim3(order.count, bands_)}, rows_->matrix->view(),
-               rows_->lengths.data(),
-               InvertedIndex{.postings = postings_.view(),
-                             .band_starts = band_starts_.data(),
-                             .lengths = columns_->lengths.data()},
-               measure_, order);
-    }
-
-private:
-    Measure measure_;
-    std::size_t bands_;
-    std::shared_ptr<ScaledRows> rows_;
-    std::shared_ptr<ScaledRows> columns_;
-    DeviceMatrix postings_;
-    Array<Index> band_starts_;
-};
-
 }  // namespace
 
-std::unique_ptr<Measurer> make_measurer(Gpu& gpu, const TableSpec& spec) {
-    if (!spec.columns) return std::make_unique<GivenMeasurer>(gpu, spec);
-    if (spec.layout == TableLayout::dense) return std::make_unique<DenseMeasurer>(gpu, spec);
-    return std::make_unique<PostingsMeasurer>(gpu, spec);
+void GivenMeasurer::measure(Runtime& gpu, const Array<Index>& rows, const Array<Index>& lines,
+                            const Table& table) const {
+    launch(gpu, copy_rows, {.blocks = dim3(rows.size())}, *rows_, FillOrder(rows, lines, table));
 }
 
-}  // namespace lexatlas::cuda
+void DenseMeasurer::measure(Runtime& gpu, const Array<Index>& rows, const Array<Index>& lines,
+                            const Table& table) const {
+    launch(gpu,
+           measure_ == Measure::dot ? measure_dense<Measure::dot>
+                                    : measure_dense<Measure::squared_distance>,
+           {.blocks =
+                dim3(divide_up(rows.size(), rows_together), divide_up(table.width, block_threads))},
+           rows_->values(), columns_, rows_->width(), FillOrder(rows, lines, table));
+}
+
+Array<float> PostingsMeasurer::lengths_of(Runtime& gpu, const DeviceMatrix& matrix) {
+    Array<float> lengths(gpu, matrix.rows());
+    launch(gpu, find_lengths, warp_per(matrix.rows()), matrix, lengths);
+    return lengths;
+}
+
+void PostingsMeasurer::finish_index(Runtime& gpu) {
+    const Array<float>& values = postings_.values();
+    launch(gpu, scale_postings, thread_per(values.size()), postings_.pattern()->columns,
+           column_lengths_, values.size(), values);
+    const std::size_t bands = divide_up(postings_.width(), band_columns);
+    band_starts_ = {gpu, postings_.rows() * (bands + 1)};
+    launch(gpu, find_bands, thread_per(band_starts_.size()), postings_, bands, band_starts_);
+}
+
+void PostingsMeasurer::measure(Runtime& gpu, const Array<Index>& rows, const Array<Index>& lines,
+                               const Table& table) const {
+    launch(gpu, measure_postings,
+           {.blocks = dim3(rows.size(), divide_up(table.width, band_columns))}, *rows_,
+           row_lengths_,
+           InvertedIndex{.postings = postings_.view(),
+                         .band_starts = band_starts_.data(),
+                         .lengths = column_lengths_.data()},
+           measure_, FillOrder(rows, lines, table));
+}
+
+}  // namespace lexatlas::gpu

@@ -1,56 +1,72 @@
-#include "gpu/cuda/partitions.hpp"
+#include "gpu/common/partitions.hpp"
 
 #include <cfloat>
 
 #include "gpu/cuda/launch.cuh"
 
-namespace lexatlas::cuda {
+namespace lexatlas::gpu {
+
+using namespace cuda;
+
 namespace {
 
 /// The 1 of the 64-bit sums that find each term's total share.
 constexpr float wide_one = 0x1p32F;
 
-/// All partitions, as a kernel's argument. Those in `chosen` are worked on, one per blockIdx.y.
-struct State {
+/// All partitions, as a kernel's argument. Each warp has one document of the pass, in the partition
+/// that blockIdx.y picks from `chosen`.
+struct State : Pass {
     MatrixView shares;
-    std::size_t terms;
-    Index clusters;
     const float* scales;
+    const float* document_masses;
     const Index* chosen;
-    int* all_sums;                   ///< Partitions x terms x clusters, in fixed point.
-    unsigned long long* all_masses;  ///< Partitions x clusters, in fixed point.
-    Index* all_members;              ///< Partitions x documents.
+    int* all_sums;
+    std::uint64_t* all_masses;
+    Index* all_members;
+    Wish* all_wishes;
+    Index* all_applicants;
 
+    [[nodiscard]] __device__ std::size_t document() const {
+        return first + warp_number() * spacing;
+    }
     [[nodiscard]] __device__ std::size_t partition() const { return chosen[blockIdx.y]; }
     [[nodiscard]] __device__ int* sums() const { return all_sums + partition() * terms * clusters; }
-    [[nodiscard]] __device__ unsigned long long* masses() const {
+    [[nodiscard]] __device__ std::uint64_t* masses() const {
         return all_masses + partition() * clusters;
     }
     [[nodiscard]] __device__ Index* members() const {
-        return all_members + partition() * shares.rows;
+        return all_members + partition() * documents;
+    }
+    [[nodiscard]] __device__ Wish& wish() const {
+        return all_wishes[warp_number() * partitions + blockIdx.y];
+    }
+    [[nodiscard]] __device__ Index* applicants() const {
+        return all_applicants + (first * partitions + blockIdx.y) * clusters;
     }
 };
 
-/// One thread per entry.
-__global__ void sum_terms(MatrixView shares, std::size_t count, unsigned long long* totals) {
-    const std::size_t at = thread_number();
-    if (at >= count) return;
-    atomicAdd(&totals[shares.columns[at]], __float2ull_ru(shares.values[at] * wide_one));
+__device__ void add_wide(std::uint64_t& sum, std::uint64_t change) {
+    atomicAdd(reinterpret_cast<unsigned long long*>(&sum), change);
+}
+
+/// One warp per document.
+__global__ void sum_shares(MatrixView shares, std::uint64_t* totals, float* masses) {
+    const std::size_t d = warp_number();
+    if (d >= shares.rows) return;
+    float mass = 0;
+    for (auto at = shares.offsets[d] + lane_number(); at < shares.offsets[d + 1]; at += warp_size) {
+        add_wide(totals[shares.columns[at]], __float2ull_ru(shares.values[at] * wide_one));
+        mass += shares.values[at];
+    }
+    mass = warp_sum(mass);
+    if (lane_number() == 0) masses[d] = mass;
 }
 
 /// One thread per term.
-__global__ void find_scales(const unsigned long long* totals, std::size_t terms, float* scales) {
+__global__ void scale_totals(const std::uint64_t* totals, std::size_t terms, float* scales) {
     const std::size_t term = thread_number();
     if (term >= terms) return;
     scales[term] = totals[term] > 0 ? fixed_one * wide_one / static_cast<float>(totals[term]) : 1;
-}
-
-/// For a whole warp.
-__device__ float mass_of(const MatrixView& shares, std::size_t d) {
-    float mass = 0;
-    for (auto at = shares.offsets[d] + lane_number(); at < shares.offsets[d + 1]; at += warp_size)
-        mass += shares.values[at];
-    return warp_sum(mass);
 }
 
 /// A warp adds a document to a cluster, or with `sign` -1 takes it out.
@@ -62,14 +78,13 @@ __device__ void add_document(const State& state, std::size_t d, Index cluster, i
         atomicAdd(&sums[term * state.clusters],
                   sign * fixed_share(state.shares.values[at], state.scales[term]));
     }
-    const unsigned long long change = sign * fixed_mass(mass_of(state.shares, d));
-    if (lane_number() == 0) atomicAdd(&state.masses()[cluster], change);
+    if (lane_number() == 0)
+        add_wide(state.masses()[cluster], sign * fixed_mass(state.document_masses[d]));
 }
 
-/// One warp per document and partition.
-__global__ void join_first_clusters(State state) {
-    const std::size_t d = warp_number();
-    if (d >= state.shares.rows) return;
+__global__ void join_clusters(State state) {
+    const std::size_t d = state.document();
+    if (d >= state.documents) return;
     if (state.shares.offsets[d] != state.shares.offsets[d + 1]) {
         add_document(state, d, state.members()[d], 1);
     } else if (lane_number() == 0) {
@@ -102,14 +117,12 @@ __device__ float lane_gain(const State& state, std::size_t d, float mass, Index 
     return gain - mass * log2f(others + (is_own ? -mass : mass) / 2 + FLT_MIN);
 }
 
-/// One warp per document of the slice and partition, one lane per cluster. Bound by the latency of
-/// the sums.
-__global__ void judge_slice(State state, std::size_t slice, const float* noise, std::uint32_t salt,
-                            Wish* wishes, Index* applicants) {
-    const std::size_t d = slice + warp_number() * Partitions::slices;
-    if (d >= state.shares.rows) return;
+/// One lane per cluster. Bound by the latency of the sums.
+__global__ void judge_slice(State state, const float* noise, std::uint32_t salt) {
+    const std::size_t d = state.document();
+    if (d >= state.documents) return;
     const Index own = state.members()[d];
-    const float mass = mass_of(state.shares, d);
+    const float mass = state.document_masses[d];
     noise += Noise::place(salt, state.partition(), d);
     float best_gain = -INFINITY;
     Index best = own;
@@ -124,23 +137,20 @@ __global__ void judge_slice(State state, std::size_t slice, const float* noise, 
     }
     warp_argmax(best_gain, best);
     if (lane_number() != 0) return;
-    Wish& wish = wishes[warp_number() * gridDim.y + blockIdx.y];
+    Wish& wish = state.wish();
     wish.cluster = own;
     if (best == own) return;
     wish = Wish::of(best, static_cast<float>(state.masses()[best]) / mass_one, mass);
-    atomicAdd(&applicants[blockIdx.y * state.clusters + best], 1);
+    atomicAdd(&state.applicants()[best], 1);
 }
 
-/// One warp per document of the slice and partition.
-__global__ void grant_wishes(State state, std::size_t slice, std::uint32_t salt, const Wish* wishes,
-                             const Index* applicants) {
-    const std::size_t d = slice + warp_number() * Partitions::slices;
-    if (d >= state.shares.rows) return;
+__global__ void grant_slice(State state, std::uint32_t salt) {
+    const std::size_t d = state.document();
+    if (d >= state.documents) return;
     const Index from = state.members()[d];
-    const Wish wish = wishes[warp_number() * gridDim.y + blockIdx.y];
+    const Wish wish = state.wish();
     const Index to = wish.cluster;
-    if (from == to || !wish.is_granted(d, applicants[blockIdx.y * state.clusters + to], salt))
-        return;
+    if (from == to || !wish.is_granted(d, state.applicants()[to], salt)) return;
     add_document(state, d, from, -1);
     add_document(state, d, to, 1);
     __syncwarp();
@@ -148,92 +158,40 @@ __global__ void grant_wishes(State state, std::size_t slice, std::uint32_t salt,
 }
 
 /// One thread per term and cluster.
-__global__ void unscale_sums(const int* fixed, const float* scales, std::size_t count,
-                             Index clusters, float* sums) {
+__global__ void unscale(const int* fixed, const float* scales, std::size_t count, Index clusters,
+                        float* sums) {
     const std::size_t at = thread_number();
     if (at < count) sums[at] = static_cast<float>(fixed[at]) / scales[at / clusters];
 }
 
-class CudaPartitions final : public Partitions {
-public:
-    CudaPartitions(Gpu& gpu, const Rows& shares, std::size_t clusters,
-                   std::span<const std::vector<Index>> starts)
-        : gpu_(gpu),
-          shares_(resident(gpu, shares)),
-          shape_(shares_->shape()),
-          clusters_(clusters),
-          scales_(gpu, shape_.width),
-          sums_(zeros<int>(gpu, starts.size() * shape_.width * clusters)),
-          masses_(zeros<unsigned long long>(gpu, starts.size() * clusters)),
-          members_(gpu, starts.size() * shape_.rows) {
-        const auto totals = zeros<unsigned long long>(gpu, shape_.width);
-        launch(sum_terms, thread_per(shape_.nonzeros), shares_->view(), shape_.nonzeros,
-               totals.data());
-        launch(find_scales, thread_per(shape_.width), totals.data(), shape_.width, scales_.data());
-
-        std::vector<Index> all;
-        for (Index p = 0; p < starts.size(); ++p) {
-            members_.upload(starts[p], p * shape_.rows);
-            all.push_back(p);
-        }
-        const Array<Index> chosen(gpu, all);
-        launch(join_first_clusters, warp_per(shape_.rows, all.size()), state(chosen));
-    }
-
-    void sweep(std::span<const Index> partitions, const Noise& noise) override {
-        const Array<Index> chosen(gpu_, partitions);
-        const Array<float> values(gpu_, noise.values);
-        const std::size_t slice_size = divide_up(shape_.rows, slices);
-        const Array<Wish> wishes(gpu_, slice_size * partitions.size());
-        const auto all_applicants = zeros<Index>(gpu_, slices * partitions.size() * clusters_);
-        const Launch shape = warp_per(slice_size, partitions.size());
-        for (std::size_t slice = 0; slice < slices; ++slice) {
-            Index* const applicants = all_applicants.data() + slice * partitions.size() * clusters_;
-            launch(judge_slice, shape, state(chosen), slice, values.data(), noise.salt,
-                   wishes.data(), applicants);
-            launch(grant_wishes, shape, state(chosen), slice, noise.salt, wishes.data(),
-                   applicants);
-        }
-    }
-
-    std::vector<Index> clusters(Index partition) override {
-        return members_.download<std::vector<Index>>(partition * shape_.rows, shape_.rows);
-    }
-
-    Buffer<float> sums(Index partition) override {
-        const Array<float> sums(gpu_, shape_.width * clusters_);
-        launch(unscale_sums, thread_per(sums.size()), sums_.data() + partition * sums.size(),
-               scales_.data(), sums.size(), clusters_, sums.data());
-        return sums.download();
-    }
-
-private:
-    [[nodiscard]] State state(const Array<Index>& chosen) const {
-        return {.shares = shares_->view(),
-                .terms = shape_.width,
-                .clusters = clusters_,
-                .scales = scales_.data(),
-                .chosen = chosen.data(),
-                .all_sums = sums_.data(),
-                .all_masses = masses_.data(),
-                .all_members = members_.data()};
-    }
-
-    Gpu& gpu_;
-    SharedMatrix shares_;
-    DeviceRows::Shape shape_;
-    Index clusters_;
-    Array<float> scales_;
-    Array<int> sums_;
-    Array<unsigned long long> masses_;
-    Array<Index> members_;
-};
-
 }  // namespace
 
-std::unique_ptr<Partitions> make_partitions(Gpu& gpu, const Rows& shares, std::size_t clusters,
-                                            std::span<const std::vector<Index>> starts) {
-    return std::make_unique<CudaPartitions>(gpu, shares, clusters, starts);
+auto GpuPartitions::state(const Pass& pass) const {
+    return State{pass,           shares_->view(),   scales_.data(), document_masses_.data(),
+                 chosen_.data(), sums_.data(),      masses_.data(), members_.data(),
+                 wishes_.data(), applicants_.data()};
 }
 
-}  // namespace lexatlas::cuda
+void GpuPartitions::find_scales_and_masses(const Array<std::uint64_t>& totals) {
+    launch(gpu_, sum_shares, warp_per(documents_), *shares_, totals, document_masses_);
+    launch(gpu_, scale_totals, thread_per(totals.size()), totals, totals.size(), scales_);
+}
+
+void GpuPartitions::join_first_clusters(const Pass& pass) {
+    launch(gpu_, join_clusters, warp_per(pass.count, pass.partitions), state(pass));
+}
+
+void GpuPartitions::judge(const Pass& pass, std::uint32_t salt) {
+    launch(gpu_, judge_slice, warp_per(pass.count, pass.partitions), state(pass), noise_, salt);
+}
+
+void GpuPartitions::grant_wishes(const Pass& pass, std::uint32_t salt) {
+    launch(gpu_, grant_slice, warp_per(pass.count, pass.partitions), state(pass), salt);
+}
+
+void GpuPartitions::unscale_sums(std::size_t first, const Array<float>& sums) {
+    launch(gpu_, unscale, thread_per(sums.size()), sums_.data() + first, scales_, sums.size(),
+           clusters_, sums);
+}
+
+}  // namespace lexatlas::gpu

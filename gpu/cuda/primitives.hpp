@@ -8,11 +8,8 @@
 
 namespace lexatlas::cuda {
 
-/// Stable, by the lowest `bits` bits of the keys. `values` may be empty.
-void sort_by_key(Gpu& gpu, Array<std::uint64_t>& keys, Array<Index>& values, unsigned bits);
-
-/// Leaves one of each run of equal keys, and returns the lengths of the runs.
-Array<Index> collapse_runs(Gpu& gpu, Array<std::uint64_t>& keys);
+/// Stable, by the lowest `bits` bits of the keys.
+void sort_by_key(Runtime& gpu, Array<std::uint64_t>& keys, Array<Index>& values, unsigned bits);
 
 /// Replaces each number by the sum of those before it.
 void exclusive_sum(Gpu& gpu, const Array<std::uint64_t>& numbers);

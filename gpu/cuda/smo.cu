@@ -1,13 +1,13 @@
 // SMO in one thread block. A step is two elections across the block and two rows of the table, one
 // after another, so it is bound by latency and by the number of instructions on that path. The
 // chip is filled by running many problems at once.
+#include "gpu/cuda/launch.cuh"
 #include "gpu/cuda/smo.cuh"
 
-#include <algorithm>
+namespace lexatlas::gpu {
 
-#include "gpu/cuda/launch.cuh"
+using namespace cuda;
 
-namespace lexatlas::cuda {
 namespace {
 
 constexpr int held = 4;  ///< Variables per thread.
@@ -76,9 +76,9 @@ public:
             diagonal_[k] = problem.table.line(rows_[k])[rows_[k]];
             const int sign = number(k) < problem.size ? int{problem.signs[i]} : 0;
             positive_ |= (sign > 0 ? 1U : 0U) << k;
-            if (sign != 0) note_freedom(number(k), problem.variable(problem.values[i], sign));
+            if (sign != 0) note_freedom(number(k), problem.variable(i, problem.values[i], sign));
         }
-        problem.kernel.apply(diagonal_);
+        apply_kernel(problem.kernel, diagonal_);
 #pragma unroll
         for (int k = 0; k < held; ++k) board_.diagonal[number(k)] = diagonal_[k];
     }
@@ -108,7 +108,7 @@ public:
         const float diagonal = board_.diagonal[pair.rising];
         const unsigned falls = vote == 0 ? 0 : can_fall_ & group;
         if (vote != 0) top_slope += top;
-        problem_.kernel.apply(pair.row);
+        apply_kernel(problem_.kernel, pair.row);
 
         uint2 best = make_uint2(0, 0);
 #pragma unroll
@@ -136,15 +136,15 @@ public:
         float falling_row[held];
         load_row(pair.falling, falling_row);
         SmoVariable rising =
-            problem_.variable(board_.values[pair.rising], board_.signs[pair.rising]);
-        SmoVariable falling =
-            problem_.variable(board_.values[pair.falling], board_.signs[pair.falling]);
+            problem_.variable(pair.rising, board_.values[pair.rising], board_.signs[pair.rising]);
+        SmoVariable falling = problem_.variable(pair.falling, board_.values[pair.falling],
+                                                board_.signs[pair.falling]);
         const double step = smo_step(rising, falling, pair.step);
         note_freedom(pair.rising, rising);
         note_freedom(pair.falling, falling);
         moved_ = threadIdx.x == 0 ? pair.rising : pair.falling;
         moved_value_ = threadIdx.x == 0 ? rising.value : falling.value;
-        problem_.kernel.apply(falling_row);
+        apply_kernel(problem_.kernel, falling_row);
 #pragma unroll
         for (int k = 0; k < held; ++k) slopes_[k] -= step * (double{pair.row[k]} - falling_row[k]);
     }
@@ -210,7 +210,7 @@ private:
 /// One block per problem. A nu problem pairs variables of one sign only, so it selects twice.
 template <bool MayBeNu>
 __global__ void __launch_bounds__(most_threads)
-    solve_problems(const SmoProblem* problems, const Index* chosen, QpProgress* progress) {
+    solve_problems(ProblemsView problems, const Index* chosen, QpProgress* progress) {
     extern __shared__ double board[];
     __shared__ Ballots ballots;
     __shared__ SmoProblem problem;
@@ -254,23 +254,38 @@ __global__ void __launch_bounds__(most_threads)
     }
 }
 
+/// One block per problem.
+__global__ void switch_convention(ProblemsView problems, bool starting) {
+    const SmoProblem problem = problems[blockIdx.x];
+    for (Index i = threadIdx.x; i < problem.size; i += block_threads) {
+        const double slope = starting && !problem.has_gradient ? -1 : problem.slopes[i];
+        problem.values[i] = problem.values[i] == 0 ? 0 : problem.values[i] * problem.signs[i];
+        problem.slopes[i] = slope * -problem.signs[i];
+    }
+}
+
 }  // namespace
 
-std::size_t largest_block_problem(const Gpu& gpu) {
+std::size_t Problems::largest_size(const Runtime& gpu) {
     constexpr std::size_t warp_variables = std::size_t{held} * warp_size;
-    const std::size_t room = gpu.shared_memory() - sizeof(Ballots) - sizeof(SmoProblem);
+    const std::size_t room =
+        static_cast<const Gpu&>(gpu).shared_memory() - sizeof(Ballots) - sizeof(SmoProblem);
     return std::min(std::size_t{held} * most_threads,
                     room / Board::variable_bytes / warp_variables * warp_variables);
 }
 
-void solve_in_blocks(const SmoProblem* problems, const Array<Index>& chosen, std::size_t largest,
-                     bool nu, QpProgress* progress) {
+void Problems::solve(const Array<Index>& chosen, std::size_t count, std::size_t largest,
+                     const Array<QpProgress>& progress) const {
     const std::size_t threads = round_up(divide_up(largest, held), warp_size);
-    launch(nu ? solve_problems<true> : solve_problems<false>,
-           {.blocks = dim3(chosen.size()),
+    launch(gpu, any_nu ? solve_problems<true> : solve_problems<false>,
+           {.blocks = dim3(count),
             .threads = dim3(threads),
             .shared_bytes = threads * held * Board::variable_bytes},
-           problems, chosen.data(), progress);
+           ProblemsView(*this), chosen, progress);
 }
 
-}  // namespace lexatlas::cuda
+void Problems::multiply_by_signs(bool starting) const {
+    launch(gpu, switch_convention, {.blocks = dim3(list.size())}, ProblemsView(*this), starting);
+}
+
+}  // namespace lexatlas::gpu

@@ -1,8 +1,11 @@
-#include "gpu/cuda/unit_search.hpp"
+#include "gpu/common/unit_search.hpp"
 
 #include "gpu/cuda/launch.cuh"
 
-namespace lexatlas::cuda {
+namespace lexatlas::gpu {
+
+using namespace cuda;
+
 namespace {
 
 constexpr int lane_units = tile_units / warp_size;
@@ -33,16 +36,20 @@ __device__ void add_products(float value, const uint4& packed, float (&sums)[lan
 }
 
 /// The dot products of a document with this lane's units, summed in the order of its terms.
-__device__ void lane_products(const MatrixView& documents, std::size_t d, const Bfloat16* tile,
+/// False for a dense document of zeros, which is an empty one.
+__device__ bool lane_products(const MatrixView& documents, std::size_t d, const Bfloat16* tile,
                               float (&sums)[lane_units]) {
     const uint4* weights = reinterpret_cast<const uint4*>(tile) + lane_number();
+    const std::uint64_t origin = documents.offsets[d];
     const std::uint64_t last = documents.offsets[d + 1];
-    for (std::uint64_t start = documents.offsets[d]; start < last; start += warp_size) {
+    bool filled = documents.columns != nullptr;
+    for (std::uint64_t start = origin; start < last; start += warp_size) {
         const int count = static_cast<int>(min(last - start, std::uint64_t{warp_size}));
         const bool held = lane_number() < count;
-        const Index term = held ? documents.columns[start + lane_number()] : 0;
-        const float value =
-            held ? cut_for_exact_product(documents.values[start + lane_number()]) : 0;
+        const Index term = held ? documents.column(origin, start + lane_number()) : 0;
+        const float entry = held ? documents.values[start + lane_number()] : 0;
+        const float value = cut_for_exact_product(entry);
+        filled = filled || entry != 0;
         // Four loads in flight. Lanes past the end add zero times term 0.
         for (int first = 0; first < count; first += 4) {
             uint4 packed[4];
@@ -57,6 +64,7 @@ __device__ void lane_products(const MatrixView& documents, std::size_t d, const 
             }
         }
     }
+    return __any_sync(all_lanes, filled);
 }
 
 struct Candidate {
@@ -99,7 +107,7 @@ __global__ void __launch_bounds__(block_threads)
         tile.groups ? tile.bonus + std::size_t{tile.groups[d]} * tile.units : tile.bonus;
 
     float cosines[lane_units] = {};
-    lane_products(documents, row, tile.weights, cosines);
+    if (!lane_products(documents, row, tile.weights, cosines)) return;
     const Index first_unit = tile.first_unit + lane_number() * lane_units;
     float scores[lane_units];
     float highest = -INFINITY;
@@ -130,7 +138,7 @@ __global__ void __launch_bounds__(block_threads)
     leaders.scores[d] = top;
 }
 
-/// One warp per term: writes its weights for one tile's units into a tile of zeros.
+/// One warp per term.
 __global__ void expand_tile(MatrixView weights, Index first_unit, Bfloat16* tile) {
     const std::size_t term = warp_number();
     if (term >= weights.rows) return;
@@ -143,61 +151,22 @@ __global__ void expand_tile(MatrixView weights, Index first_unit, Bfloat16* tile
 
 }  // namespace
 
-UnitSearch::UnitSearch(Gpu& gpu, const DeviceMatrix& documents, std::size_t units,
-                       const Attraction& attraction, Thinning thinning)
-    : documents_(documents.view()),
-      thinning_(thinning),
-      count_(thinning.count(documents_.rows)),
-      units_(units),
-      groups_(gpu, attraction.groups),
-      bonus_(gpu, attraction.bonus),
-      scores_(gpu, count_),
-      best_(gpu, count_),
-      second_(gpu, count_),
-      cosine_(zeros<float>(gpu, count_)) {
-    best_.fill_bytes(0xFF);
-    second_.fill_bytes(0xFF);
-}
-
-void UnitSearch::offer(const Bfloat16* tile, std::size_t first_unit, const float* scales) {
-    launch(search_tile, warp_per(count_), documents_, thinning_,
-           Tile{.weights = tile,
-                .first_unit = static_cast<Index>(first_unit),
-                .units = static_cast<Index>(units_),
-                .scales = scales,
+void UnitSearch::offer(const Array<Bfloat16>& weights, std::size_t start, Index first_unit) {
+    launch(gpu_, search_tile, warp_per(best_.size()), documents_, thinning_,
+           Tile{.weights = weights.data() + start,
+                .first_unit = first_unit,
+                .units = units_,
+                .scales = scales_.data(),
                 .groups = groups_.data(),
                 .bonus = bonus_.data()},
-           Leaders{.scores = scores_.data(),
+           Leaders{.scores = reinterpret_cast<float2*>(scores_.data()),
                    .best = best_.data(),
                    .second = second_.data(),
                    .cosine = cosine_.data()});
 }
 
-Matches UnitSearch::matches() const {
-    Matches matches;
-    matches.best = best_.download();
-    matches.second = second_.download();
-    matches.cosine = cosine_.download();
-    return matches;
+void StoredCodebook::expand(Index first_unit, const Array<Bfloat16>& tile) {
+    launch(gpu_, expand_tile, warp_per(weights_.rows()), weights_, first_unit, tile);
 }
 
-StoredCodebook::StoredCodebook(Gpu& gpu, std::shared_ptr<const SparseCodebook> codebook)
-    : gpu_(gpu),
-      codebook_(std::move(codebook)),
-      weights_(gpu, codebook_->weights),
-      scales_(gpu, codebook_->scales) {}
-
-Matches StoredCodebook::place(const Rows& documents, const Attraction& attraction) const {
-    const SharedMatrix matrix = resident(gpu_, documents);
-    const std::size_t terms = weights_.shape().rows;
-    const Array<Bfloat16> tile(gpu_, terms * tile_units);
-    UnitSearch search(gpu_, *matrix, scales_.size(), attraction);
-    for (Index first = 0; first < scales_.size(); first += tile_units) {
-        tile.fill_bytes(0);
-        launch(expand_tile, warp_per(terms), weights_.view(), first, tile.data());
-        search.offer(tile.data(), first, scales_.data());
-    }
-    return search.matches();
-}
-
-}  // namespace lexatlas::cuda
+}  // namespace lexatlas::gpu

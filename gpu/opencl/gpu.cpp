@@ -6,6 +6,7 @@
 #include <array>
 
 #include "core/error.hpp"
+#include "gpu/common/unit_search.hpp"
 #include "gpu/opencl/sources.hpp"
 
 namespace lexatlas::opencl {
@@ -89,6 +90,7 @@ void Gpu::download(void* memory, std::size_t offset, std::span<std::byte> host) 
 }
 
 Owned<cl_program> Gpu::build(const std::string& program) {
+    static_assert(tile_units == team_size * held);
     const std::scoped_lock lock(compiler_);
     const char* source = source_of(program);
     cl_int status = CL_SUCCESS;

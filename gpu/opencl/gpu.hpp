@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 #include <string>
+#include <tuple>
 #include <type_traits>
 
 #include "gpu/common/matrix.hpp"
@@ -14,6 +15,8 @@
 namespace lexatlas::opencl {
 
 using namespace gpu;
+
+class DenseMemory;
 
 /// Owns an OpenCL object, which the function given with it releases.
 template <class Handle>
@@ -44,6 +47,10 @@ public:
         add(matrix.pattern()->offsets);
         add(matrix.pattern()->columns);
         add(matrix.values());
+    }
+    template <class... Parts>
+    void add(const std::tuple<Parts...>& parts) {
+        std::apply([this](const auto&... part) { (add(part), ...); }, parts);
     }
 
 private:
@@ -81,6 +88,8 @@ public:
               name);
     }
 
+    const DenseMemory* dense_memory = nullptr;
+
 private:
     void* acquire(std::size_t bytes) override;
     void give_back(void* memory, std::size_t bytes) noexcept override;
@@ -99,6 +108,10 @@ private:
 /// Every runtime that reaches this back end is one of its own.
 inline Gpu& as_opencl(Runtime& gpu) {
     return static_cast<Gpu&>(gpu);
+}
+
+void run(Runtime& gpu, const std::string& name, Groups groups, const auto&... values) {
+    as_opencl(gpu).run(name, groups, values...);
 }
 
 }  // namespace lexatlas::opencl

@@ -1,106 +1,59 @@
-#include "gpu/opencl/kernel_table.hpp"
+#include "gpu/common/kernel_table.hpp"
 
-#include <algorithm>
-#include <bit>
+#include "gpu/opencl/dense.hpp"
 
-#include "gpu/opencl/smo.hpp"
+namespace lexatlas::gpu {
 
-namespace lexatlas::opencl {
-namespace {
+using namespace opencl;
 
-struct ResidentExpansion {
-    std::shared_ptr<const Expansion> source{};
-    Array<Index> columns{};
-    Array<Index> class_starts{};
-    Array<double> coefficients{};
-};
-
-class OpenclKernelTable final : public KernelTable {
-public:
-    OpenclKernelTable(Gpu& gpu, const DenseMemory& dense, const TableSpec& spec)
-        : gpu_(gpu), dense_(dense), measurer_(make_measurer(gpu, spec)) {
-        table_.stride = round_up(spec.width(), team_size);
-        table_.entries = {gpu, spec.lines * table_.stride};
-    }
-
-    void fill(std::span<const Index> rows, std::span<const Index> lines) override {
-        measurer_->measure({gpu_, rows}, {gpu_, lines}, table_);
-    }
-
-    void evaluate(const Kernel& kernel, const DoubleView& values) override {
-        gpu_.run("expansion/evaluate", item_per(divide_up(values.rows, held) * values.columns),
-                 table_, KernelFunction(kernel), dense_.locate(values));
-    }
-
-    QpResults solve(std::span<const QpTask> tasks) override {
-        return solve_whole(gpu_, table_, tasks);
-    }
-
-    std::unique_ptr<Decomposition> decompose(std::span<const QpTask> tasks,
-                                             std::size_t size) override {
-        return make_decomposition(gpu_, table_, tasks, size);
-    }
-
-    Buffer<double> expand(const std::shared_ptr<const Expansion>& expansion,
-                          std::span<const Index> lines) override {
-        if (expansion->pairs() == 0) return {};
-        if (expansion != expansion_.source) {
-            expansion_ = {};
-            expansion_ = {.source = expansion,
-                          .columns = {gpu_, expansion->columns},
-                          .class_starts = {gpu_, expansion->class_starts},
-                          .coefficients = {gpu_, expansion->coefficients}};
-        }
-        const auto classes = static_cast<Index>(expansion->classes());
-        const Index lanes = std::min<Index>(std::bit_ceil(classes - 1), group_size);
-        const Array<Index> device_lines(gpu_, lines);
-        const Array<double> decisions(gpu_, lines.size() * expansion->pairs());
-        for (const Index second : {0, 1}) {
-            gpu_.run(
-                "expansion/expand",
-                group_per(divide_up(lines.size(), held) * classes * divide_up(classes - 1, lanes)),
-                table_, device_lines, lines.size(), KernelFunction(expansion->kernel),
-                expansion_.columns, expansion_.class_starts, expansion_.coefficients, classes,
-                lanes, second, decisions);
-        }
-        return decisions.download();
-    }
-
-private:
-    Gpu& gpu_;
-    const DenseMemory& dense_;
-    std::unique_ptr<Measurer> measurer_;
-    Table table_{};
-    ResidentExpansion expansion_;  ///< Kept from one batch of lines to the next.
-};
-
-class OpenclKernelOps final : public KernelOps {
-public:
-    OpenclKernelOps(Gpu& gpu, const DenseMemory& dense) : gpu_(gpu), dense_(dense) {}
-
-    [[nodiscard]] KernelLimits limits() const override {
-        return {.whole_task = largest_whole_task,
-                .working_set = 1024,
-                .shared_table = std::size_t{8} << 30,
-                .scratch_lines = std::size_t{1} << 30};
-    }
-
-    std::unique_ptr<KernelTable> make_table(const TableSpec& spec) override {
-        // These compile while the host makes the index. Rows that meet themselves are for training.
-        if (spec.columns && spec.layout == TableLayout::postings) gpu_.prepare("postings");
-        if (spec.rows == spec.columns) gpu_.prepare("smo");
-        return std::make_unique<OpenclKernelTable>(gpu_, dense_, spec);
-    }
-
-private:
-    Gpu& gpu_;
-    const DenseMemory& dense_;
-};
-
-}  // namespace
-
-std::unique_ptr<KernelOps> make_kernel_ops(Gpu& gpu, const DenseMemory& dense) {
-    return std::make_unique<OpenclKernelOps>(gpu, dense);
+void GivenMeasurer::measure(Runtime& gpu, const Array<Index>& rows, const Array<Index>& lines,
+                            const Table& table) const {
+    run(gpu, "direct/copy_rows", item_per(rows.size() * table.width), rows, lines, rows.size(),
+        *rows_, table.width, table.entries, table.stride);
 }
 
-}  // namespace lexatlas::opencl
+void DenseMeasurer::measure(Runtime& gpu, const Array<Index>& rows, const Array<Index>& lines,
+                            const Table& table) const {
+    run(gpu, "direct/measure", item_per(divide_up(rows.size(), held) * table.width), rows, lines,
+        rows.size(), rows_->values(), columns_, rows_->width(), static_cast<Index>(measure_),
+        table.width, table.entries, table.stride);
+}
+
+Array<float> PostingsMeasurer::lengths_of(Runtime& gpu, const DeviceMatrix& matrix) {
+    Array<float> lengths(gpu, matrix.rows());
+    run(gpu, "postings/find_lengths", item_per(matrix.rows()), matrix, matrix.rows(), lengths);
+    return lengths;
+}
+
+void PostingsMeasurer::finish_index(Runtime& gpu) {
+    const Array<float>& values = postings_.values();
+    run(gpu, "postings/scale_postings", item_per(values.size()), postings_.pattern()->columns,
+        column_lengths_, values.size(), values);
+}
+
+void PostingsMeasurer::measure(Runtime& gpu, const Array<Index>& rows, const Array<Index>& lines,
+                               const Table& table) const {
+    run(gpu, "postings/measure", group_per(rows.size() * divide_up(table.width, band_columns)),
+        rows, lines, *rows_, row_lengths_, postings_, column_lengths_, static_cast<Index>(measure_),
+        table.width, table.entries, table.stride);
+}
+
+void GpuKernelTable::evaluate(const Kernel& kernel, const DoubleView& values) {
+    run(gpu_, "expansion/evaluate", item_per(divide_up(values.rows, held) * values.columns),
+        table_.entries, table_.stride, KernelFunction::of(kernel),
+        as_opencl(gpu_).dense_memory->locate(values));
+}
+
+void GpuKernelTable::add_decisions(const Array<Index>& lines, const Array<double>& decisions) {
+    const auto classes = static_cast<Index>(expansion_->classes());
+    const Index lanes = std::min<Index>(std::bit_ceil(classes - 1), group_size);
+    for (const Index second : {0, 1}) {
+        run(gpu_, "expansion/expand",
+            group_per(divide_up(lines.size(), held) * classes * divide_up(classes - 1, lanes)),
+            table_.entries, table_.stride, lines, lines.size(),
+            KernelFunction::of(expansion_->kernel), columns_, class_starts_, coefficients_, classes,
+            lanes, second, decisions);
+    }
+}
+
+}  // namespace lexatlas::gpu

@@ -1,54 +1,43 @@
 // The module's entry point.
 #include <mutex>
-#include <optional>
 
-#include "gpu/opencl/codebook.hpp"
-#include "gpu/opencl/features.hpp"
-#include "gpu/opencl/kernel_table.hpp"
+#include "gpu/common/device.hpp"
+#include "gpu/opencl/dense.hpp"
 #include "gpu/opencl/linear.hpp"
-#include "gpu/opencl/partitions.hpp"
-#include "gpu/opencl/unit_search.hpp"
 
 namespace lexatlas::opencl {
 namespace {
 
-class OpenclDevice final : public Device, MapOps, LinearOps {
+class OpenclDevice final : public GpuDevice<Gpu>, LinearOps {
 public:
-    OpenclDevice(const Chip& chip, std::size_t memory) : gpu_(chip, memory) {}
+    OpenclDevice(const Chip& chip, std::size_t memory) : GpuDevice(chip, memory) {
+        gpu().dense_memory = &dense_memory_;
+    }
 
     [[nodiscard]] std::string name() const override { return "opencl"; }
-    [[nodiscard]] std::size_t free_memory() const override { return gpu_.free_memory(); }
-    [[nodiscard]] std::size_t peak_memory() const override { return gpu_.peak_memory(); }
 
-    FeatureOps& features() override { return *features_; }
-    MapOps& maps() override { return *this; }
-    KernelOps& kernels() override { return *kernels_; }
     LinearOps& linear() override { return *this; }
     DenseOps& dense() override { return *dense_; }
 
 private:
+    // The programs that these two need compile while the host makes the postings.
+
     std::unique_ptr<Codebook> make_codebook(const Rows& documents, std::size_t units) override {
-        return opencl::make_codebook(gpu_, documents, units);
+        gpu().prepare("codebook");
+        gpu().prepare("search");
+        return GpuDevice::make_codebook(documents, units);
     }
-    Matches place(const Rows& documents, const std::shared_ptr<const SparseCodebook>& codebook,
-                  const Attraction& attraction) override {
-        if (!stored_ || stored_->source() != codebook) stored_.emplace(gpu_, codebook);
-        return stored_->place(documents, attraction);
-    }
-    std::unique_ptr<Partitions> make_partitions(
-        const Rows& shares, std::size_t clusters,
-        std::span<const std::vector<Index>> starts) override {
-        return opencl::make_partitions(gpu_, shares, clusters, starts);
+    std::unique_ptr<KernelTable> make_table(const TableSpec& spec) override {
+        if (spec.columns && spec.layout == TableLayout::postings) gpu().prepare("postings");
+        // Rows that meet themselves are for training.
+        if (spec.rows == spec.columns) gpu().prepare("smo");
+        return GpuDevice::make_table(spec);
     }
 
-    LinearFit fit(const LinearTask& task) override { return fit_linear(gpu_, task); }
+    LinearFit fit(const LinearTask& task) override { return fit_linear(gpu(), task); }
 
-    Gpu gpu_;
-    DenseMemory dense_memory_{gpu_};
-    std::unique_ptr<FeatureOps> features_ = make_feature_ops(gpu_);
-    std::unique_ptr<KernelOps> kernels_ = make_kernel_ops(gpu_, dense_memory_);
-    std::unique_ptr<DenseOps> dense_ = make_dense_ops(gpu_, dense_memory_);
-    std::optional<StoredCodebook> stored_;  ///< Kept from batch to batch.
+    DenseMemory dense_memory_{gpu()};
+    std::unique_ptr<DenseOps> dense_ = make_dense_ops(gpu(), dense_memory_);
 };
 
 class OpenclBackend final : public Backend {

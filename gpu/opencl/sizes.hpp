@@ -16,8 +16,6 @@ inline constexpr std::size_t team_size = 32;
 inline constexpr std::size_t held = 8;
 /// The columns of a kernel table whose cosines a group sums in local memory.
 inline constexpr std::size_t band_columns = 6144;
-/// The units of a codebook that a team searches at a time.
-inline constexpr std::size_t tile_units = team_size * held;
 /// The local memory that a kernel may use, which is what OpenCL 1.2 promises.
 inline constexpr std::size_t local_bytes = std::size_t{32} << 10;
 

@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "compute/cpu/features.hpp"
+#include "tests/compute/forms.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/samples.hpp"
 
@@ -93,6 +94,20 @@ TEST_P(FeatureContract, TakesRowsThatLiveOnAnotherDevice) {
     const Rows there = other->features().weigh(host_rows(counts), plain);
     EXPECT_EQ(device().features().weigh(there, plain)->host().sparse(),
               cpu::weigh(cpu::weigh(counts, plain), plain));
+}
+
+TEST_P(FeatureContract, HoldsRowsInTheFormThatTheyHave) {
+    Random random(5);
+    for (const Rows& rows : both_forms(random_rows(67, 101, 9, random))) {
+        const auto small = open_device(50'000);
+        const Rows held = small->features().hold(rows);
+        const DeviceRows::Shape shape = held->shape();
+        EXPECT_EQ(shape.dense, rows->shape().dense);
+        EXPECT_EQ(held->host(), rows->host());
+        if (GetParam() == DeviceKind::cpu) continue;
+        EXPECT_EQ(small->peak_memory(),
+                  (shape.dense ? 4 : 8) * shape.nonzeros + 8 * (shape.rows + 1));
+    }
 }
 
 TEST_P(FeatureContract, AnAcceleratorKeepsToItsBudgetAndOutlivesARefusal) {

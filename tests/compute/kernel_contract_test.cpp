@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "tests/compute/forms.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/samples.hpp"
 
@@ -62,10 +63,19 @@ QpTask task_on(const LabelledRows& data, const Kernel& kernel, std::size_t size,
     return task;
 }
 
+/// With bounds from half to twice the task's own, so that its start stays feasible.
+QpTask weighted(QpTask task) {
+    auto variables = std::make_shared<QpVariables>(*task.variables);
+    for (std::size_t i = 0; i < task.size(); ++i)
+        variables->weights.push_back(0.5F + 0.15F * static_cast<float>(i * 7 % 11));
+    task.variables = variables;
+    return task;
+}
+
 /// Checks feasibility and optimality from the gradient that double precision gives.
 void expect_optimal(const QpTask& task, const SparseMatrix& rows, const double* alpha,
                     const double* gradient) {
-    const auto& [places, signs] = *task.variables;
+    const auto& [places, signs, weights] = *task.variables;
     std::array<double, 2> sums{};
     std::array<double, 2> highest{-INFINITY, -INFINITY};
     std::array<double, 2> lowest{INFINITY, INFINITY};
@@ -77,7 +87,7 @@ void expect_optimal(const QpTask& task, const SparseMatrix& rows, const double* 
                          naive_kernel(task.kernel, rows.row(places[i]), rows.row(places[j]));
         }
         ASSERT_NEAR(gradient[i], exact, 2e-4);
-        const double bound = task.bound(signs[i]);
+        const double bound = (weights.empty() ? 1.0 : weights[i]) * task.bound(signs[i]);
         ASSERT_TRUE(alpha[i] >= 0 && alpha[i] <= bound) << alpha[i];
         const std::size_t group = task.nu && signs[i] < 0 ? 1 : 0;
         sums.at(group) += signs[i] * (alpha[i] - (task.nu ? task.alpha[i] : 0));
@@ -100,6 +110,21 @@ void expect_all_optimal(std::span<const QpTask> tasks, const SparseMatrix& rows,
         first += task.size();
     }
     EXPECT_EQ(first, state.alpha.size());
+}
+
+/// Improves the tasks, in an order that is not theirs, until none takes a step.
+QpState decomposed(KernelTable& table, std::span<const QpTask> tasks, std::size_t size) {
+    const auto decomposition = table.decompose(tasks, size);
+    std::vector<Index> open = sequence(tasks.size());
+    std::ranges::rotate(open, open.end() - 1);
+    for (int round = 0; round < 1000 && !open.empty(); ++round) {
+        const std::vector<QpProgress> progress =
+            decomposition->improve(open, decomposition->select(open));
+        for (std::size_t i = 0; i < open.size(); ++i)
+            open[i] = progress[i].iterations == 0 ? no_index : open[i];
+        std::erase(open, no_index);
+    }
+    return decomposition->state();
 }
 
 class KernelContract : public OnEachDevice {
@@ -125,13 +150,18 @@ TEST_P(KernelContract, MeasuresRowsIntoTheLinesAskedFor) {
                                     8,  9, 10, 11, 12, 13, 14, 15, 33};
     std::vector<Index> lines = sequence(chosen.size(), 2);
     random.shuffle(lines);
-    for (const TableLayout layout : {TableLayout::postings, TableLayout::dense}) {
+    const std::array row_forms = both_forms(rows);
+    const std::array column_forms = both_forms(columns);
+    // Each layout, with each form of rows and of columns.
+    for (unsigned choice = 0; choice < 8; ++choice) {
+        const TableLayout layout = choice < 4 ? TableLayout::postings : TableLayout::dense;
         for (const Measure measure : {Measure::dot, Measure::squared_distance}) {
-            const auto table = device().kernels().make_table({.rows = host_rows(rows),
-                                                              .columns = host_rows(columns),
-                                                              .measure = measure,
-                                                              .layout = layout,
-                                                              .lines = 21});
+            const auto table =
+                device().kernels().make_table({.rows = row_forms.at(choice % 2),
+                                               .columns = column_forms.at(choice / 2 % 2),
+                                               .measure = measure,
+                                               .layout = layout,
+                                               .lines = 21});
             table->fill(chosen, lines);
             for (const Index c : {0, 16, 28, 127, 128, 255, 256, 8191, 8192, 8206, 8236}) {
                 const Buffer<double> found = column_of(*table, c, lines);
@@ -148,14 +178,15 @@ TEST_P(KernelContract, MeasuresRowsIntoTheLinesAskedFor) {
 }
 
 TEST_P(KernelContract, TakesAPrecomputedTableAsItIs) {
-    const auto table = device().kernels().make_table(
-        {.rows = host_rows(sparse_of({{1, 0, 3}, {4, 5, 0}})), .lines = 1});
-    const std::vector<Index> line{0};
-    table->fill(std::vector<Index>{0}, line);
-    EXPECT_EQ(column_of(*table, 2, line).front(), 3);
-    table->fill(std::vector<Index>{1}, line);
-    EXPECT_EQ(column_of(*table, 2, line).front(), 0);
-    EXPECT_EQ(column_of(*table, 1, line).front(), 5);
+    for (const Rows& rows : both_forms(sparse_of({{1, 0, 3}, {4, 5, 0}}))) {
+        const auto table = device().kernels().make_table({.rows = rows, .lines = 1});
+        const std::vector<Index> line{0};
+        table->fill(std::vector<Index>{0}, line);
+        EXPECT_EQ(column_of(*table, 2, line).front(), 3);
+        table->fill(std::vector<Index>{1}, line);
+        EXPECT_EQ(column_of(*table, 2, line).front(), 0);
+        EXPECT_EQ(column_of(*table, 1, line).front(), 5);
+    }
 }
 
 TEST_P(KernelContract, ExpandsEveryPairOfClasses) {
@@ -207,6 +238,20 @@ TEST_P(KernelContract, SolvesTasksOfMixedSizesTogether) {
     }
 }
 
+TEST_P(KernelContract, GivesEachVariableItsOwnBound) {
+    Random random(12);
+    const LabelledRows data = random_clouds(280, 6, 2, random);
+    const QpTask plain = task_on(data, kernels[0], 129, false);
+    std::vector tasks{plain, weighted(plain), weighted(task_on(data, kernels[0], 80, true)),
+                      task_on(data, kernels[0], 33, false)};
+    // Tasks may share their variables, as the cells of a search do.
+    tasks.push_back(tasks[1]);
+    tasks.back().positive_bound = 0.1;
+    const auto table = full_table(data.rows, kernels[0]);
+    expect_all_optimal(tasks, data.rows, table->solve(tasks).state);
+    expect_all_optimal(tasks, data.rows, decomposed(*table, tasks, 24));
+}
+
 TEST_P(KernelContract, SolvesTheLargestWholeTask) {
     Random random(9);
     const std::size_t size = device().kernels().limits().whole_task;
@@ -237,18 +282,8 @@ TEST_P(KernelContract, DecomposesToTheOptimum) {
                             task_on(data, kernels[0], 80, true),
                             task_on(data, kernels[0], 5, false)};
     const auto table = full_table(data.rows, kernels[0]);
-    for (const std::size_t size : {std::size_t{24}, device().kernels().limits().working_set}) {
-        const auto decomposition = table->decompose(tasks, size);
-        std::vector<Index> open{2, 0, 1};
-        for (int round = 0; round < 1000 && !open.empty(); ++round) {
-            const std::vector<QpProgress> progress =
-                decomposition->improve(open, decomposition->select(open));
-            for (std::size_t i = 0; i < open.size(); ++i)
-                open[i] = progress[i].iterations == 0 ? no_index : open[i];
-            std::erase(open, no_index);
-        }
-        expect_all_optimal(tasks, data.rows, decomposition->state());
-    }
+    for (const std::size_t size : {std::size_t{24}, device().kernels().limits().working_set})
+        expect_all_optimal(tasks, data.rows, decomposed(*table, tasks, size));
 }
 
 LEXATLAS_ON_EACH_BACK_END(KernelContract);

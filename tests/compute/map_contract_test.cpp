@@ -5,6 +5,7 @@
 #include "compute/cpu/features.hpp"
 #include "compute/cpu/placement.hpp"
 #include "som/map/grid.hpp"
+#include "tests/compute/forms.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/samples.hpp"
 
@@ -85,6 +86,19 @@ void expect_matches(const Matches& matches, const SparseMatrix& documents, const
     }
 }
 
+void expect_weights(Codebook& codebook, const Dense& units) {
+    const Dense weights = dense_of(transpose(codebook.weights_above(1e-9F)));
+    const Dense heavy = dense_of(transpose(codebook.weights_above(0.2F)));
+    for (std::size_t u = 0; u < units.size(); ++u) {
+        const double length = std::max(std::sqrt(inner(weights[u], weights[u])), 1e-30);
+        for (std::size_t t = 0; t < units[u].size(); ++t) {
+            ASSERT_NEAR(weights[u][t] / length, units[u][t], codebook_precision) << u;
+            ASSERT_TRUE(heavy[u][t] == (units[u][t] > 0.2 ? weights[u][t] : 0) ||
+                        std::abs(units[u][t] - 0.2) < codebook_precision);
+        }
+    }
+}
+
 TEST_P(MapContract, RebuildsAndSearchesTheCodebookOnEveryKindOfGrid) {
     Random random(3);
     const SparseMatrix documents = cpu::weigh(random_rows(75, 37, 4, random), {.sublinear = false});
@@ -96,24 +110,17 @@ TEST_P(MapContract, RebuildsAndSearchesTheCodebookOnEveryKindOfGrid) {
         {{.columns = 19, .rows = 15, .shape = GridShape::rect}, 1.3},
         {{.columns = 33, .rows = 17}, 6},
         {{.columns = 160, .rows = 129}, 0.7}};
-    const auto codebook =
-        device().maps().make_codebook(host_rows(documents), cases.back().first.units());
+    const std::array forms = both_forms(documents);
+    const std::array codebooks{device().maps().make_codebook(forms[0], cases.back().first.units()),
+                               device().maps().make_codebook(forms[1], cases.back().first.units())};
     for (const auto& [grid, radius] : cases) {
         SCOPED_TRACE(grid.units());
         const std::vector<Index> winners = random_numbers(documents.rows(), grid.units(), random);
         const Dense units = naive_codebook(documents, winners, grid.neighbourhood(radius));
-        codebook->rebuild(winners, grid.neighbourhood(radius), {});
-        expect_matches(codebook->best_units({}, {}), documents, units, {});
-
-        const Dense weights = dense_of(transpose(codebook->weights_above(1e-9F)));
-        const Dense heavy = dense_of(transpose(codebook->weights_above(0.2F)));
-        for (std::size_t u = 0; u < grid.units(); ++u) {
-            const double length = std::max(std::sqrt(inner(weights[u], weights[u])), 1e-30);
-            for (std::size_t t = 0; t < documents.width; ++t) {
-                ASSERT_NEAR(weights[u][t] / length, units[u][t], codebook_precision) << u;
-                ASSERT_TRUE(heavy[u][t] == (units[u][t] > 0.2 ? weights[u][t] : 0) ||
-                            std::abs(units[u][t] - 0.2) < codebook_precision);
-            }
+        for (const auto& codebook : codebooks) {
+            codebook->rebuild(winners, grid.neighbourhood(radius), {});
+            expect_matches(codebook->best_units({}, {}), documents, units, {});
+            expect_weights(*codebook, units);
         }
     }
 }
@@ -131,9 +138,12 @@ TEST_P(MapContract, AThinnedEpochIsOneOnTheDrawnDocumentsAlone) {
     Dense units = naive_codebook(select_rows(documents, sequence(drawn.size() - 1)), winners,
                                  grid.neighbourhood(1));
 
-    const auto codebook = device().maps().make_codebook(host_rows(all), grid.units());
-    codebook->rebuild(winners, grid.neighbourhood(1), thinning);
-    expect_matches(codebook->best_units({}, thinning), documents, units, {});
+    std::unique_ptr<Codebook> codebook;
+    for (const Rows& rows : both_forms(all)) {
+        codebook = device().maps().make_codebook(rows, grid.units());
+        codebook->rebuild(winners, grid.neighbourhood(1), thinning);
+        expect_matches(codebook->best_units({}, thinning), documents, units, {});
+    }
 
     std::vector<float> scales = codebook->rescale(std::vector<float>(grid.units()));
     for (std::size_t u = 0; u < scales.size(); u += 2) {
@@ -166,12 +176,14 @@ TEST_P(MapContract, PlacesWithABonusAndToTheBitAsTheCpu) {
         stored->scales.push_back(
             static_cast<float>(1 / std::max(std::sqrt(inner(unit, unit)), 1e-9)));
     }
-    const Matches placed = device().maps().place(host_rows(documents), stored, attraction);
-    expect_matches(placed, documents, units, attraction);
-    const Matches reference = cpu::UnitIndex(stored).place(documents, attraction);
-    EXPECT_EQ(placed.best, reference.best);
-    EXPECT_EQ(placed.second, reference.second);
-    EXPECT_EQ(placed.cosine, reference.cosine);
+    const Matches reference = cpu::UnitIndex(stored).place(copy_of(documents), attraction);
+    expect_matches(reference, documents, units, attraction);
+    for (const Rows& rows : both_forms(documents)) {
+        const Matches placed = device().maps().place(rows, stored, attraction);
+        EXPECT_EQ(placed.best, reference.best);
+        EXPECT_EQ(placed.second, reference.second);
+        EXPECT_EQ(placed.cosine, reference.cosine);
+    }
 }
 
 TEST_P(MapContract, TiesGoToTheLowestUnit) {
@@ -283,10 +295,13 @@ TEST_P(MapContract, LearnsFromSumsAsFromTheDocumentsThemselves) {
     const Matches expected = codebook->best_units({}, {});
     ASSERT_EQ(expected.cosine.size(), 900);
 
-    codebook->learn_from(host_rows(sum_rows(documents->host(), members_of(winners, near.units()))));
-    codebook->rebuild(sequence(near.units()), near, {});
-    EXPECT_THAT(codebook->best_units({}, {}).cosine,
-                testing::Pointwise(testing::FloatNear(0.02F), expected.cosine));
+    for (const Rows& sums :
+         both_forms(sum_rows(documents->host(), members_of(winners, near.units())))) {
+        codebook->learn_from(sums);
+        codebook->rebuild(sequence(near.units()), near, {});
+        EXPECT_THAT(codebook->best_units({}, {}).cosine,
+                    testing::Pointwise(testing::FloatNear(0.02F), expected.cosine));
+    }
 }
 
 LEXATLAS_ON_EACH_BACK_END(MapContract);

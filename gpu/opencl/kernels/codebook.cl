@@ -1,6 +1,6 @@
 #include "tiles.cl"
 
-/// A `Neighbourhood`, as in gpu/opencl/codebook.cpp.
+/// As in gpu/common/codebook.hpp.
 typedef struct {
     int columns;
     int rows;
@@ -8,6 +8,22 @@ typedef struct {
     int vertical_reach;
     int horizontal_reach;
 } Blur;
+
+/// One item per term.
+KERNEL void scale_terms(MATRIX(postings), ulong terms, global float* scales) {
+    const ulong term = item_number();
+    if (term >= terms) return;
+    double total = 0;
+    for (ulong at = postings_offsets[term]; at < postings_offsets[term + 1]; ++at)
+        total += fabs(postings_values[at]);
+    scales[term] = total > 1e-25 ? (float)(FIXED_ONE / total) : 1.0f;
+}
+
+/// One item per drawn document.
+KERNEL void place_winners(global const uint* drawn, ulong count, uint shift, global uint* winners) {
+    const ulong i = item_number();
+    if (i < count) winners[drawn_document((uint)i, shift)] = drawn[i];
+}
 
 /// The sums of a unit's column, weighed by their distance, from the rows of one phase.
 HELPER float blur_down_column(Blur blur, global const float* taps, global const int* sums, int unit,
@@ -49,9 +65,10 @@ KERNEL void rebuild(MATRIX(postings), ulong terms, global const float* fixed_sca
     global float* squares = all_squares + group_number() * units;
     for (ulong term = group_number(); term < terms; term += get_num_groups(0)) {
         const float scale = fixed_scales[term];
+        const ulong first = postings_offsets[term];
         const ulong last = postings_offsets[term + 1];
-        for (ulong at = postings_offsets[term] + me; at < last; at += GROUP_SIZE) {
-            const uint unit = winners[postings_columns[at]];
+        for (ulong at = first + me; at < last; at += GROUP_SIZE) {
+            const uint unit = winners[column_at(postings_columns, first, at)];
             if (unit != NO_INDEX)
                 atomic_add(&sums[unit], convert_int_rte(postings_values[at] * scale));
         }
@@ -84,7 +101,7 @@ KERNEL void find_scales(global const float* squares, ulong groups, ulong units,
     scales[unit] = total > 0 ? rsqrt(total) : 0.0f;
 }
 
-/// One item per term, as a `RowWriter`.
+/// One item per term.
 KERNEL void keep_weights(global const ushort* weights, ulong terms, ulong units,
                          global const float* scales, float threshold, global ulong* offsets,
                          global uint* columns, global float* values) {

@@ -10,10 +10,15 @@
 /// Always inlined, so that the private arrays that it is given stay in registers.
 #define HELPER static inline __attribute__((always_inline))
 
-/// The three arguments that a `Matrix` stands for.
+/// The three arguments that a `DeviceMatrix` stands for. Dense rows have null columns.
 #define MATRIX(name)                                                                         \
     global const ulong* restrict name##_offsets, global const uint* restrict name##_columns, \
         global const float* restrict name##_values
+
+/// The column of entry `at`, in the row that starts at `first`.
+HELPER uint column_at(global const uint* columns, ulong first, ulong at) {
+    return columns ? columns[at] : (uint)(at - first);
+}
 
 #define NO_INDEX 0xFFFFFFFFu
 /// As in compute/ops/arithmetic.hpp.

@@ -6,8 +6,9 @@ KERNEL void densify(MATRIX(rows), ulong count, ulong row_step, ulong column_step
                     global float* dense) {
     const ulong row = team_number();
     if (row >= count) return;
-    for (ulong at = rows_offsets[row] + lane_number(); at < rows_offsets[row + 1]; at += TEAM_SIZE)
-        dense[row * row_step + rows_columns[at] * column_step] = rows_values[at];
+    const ulong first = rows_offsets[row];
+    for (ulong at = first + lane_number(); at < rows_offsets[row + 1]; at += TEAM_SIZE)
+        dense[row * row_step + column_at(rows_columns, first, at) * column_step] = rows_values[at];
 }
 
 /// One item per column and HELD rows. `rows` is rows x features, and `columns` features x width.
@@ -46,8 +47,10 @@ KERNEL void copy_rows(global const uint* chosen, global const uint* lines, ulong
     const ulong place = item_number() / width;
     const uint column = item_number() % width;
     if (place >= count) return;
+    const ulong first = rows_offsets[chosen[place]];
     const ulong last = rows_offsets[chosen[place] + 1];
-    const ulong at = first_reaching(rows_columns, rows_offsets[chosen[place]], last, column);
+    const ulong at =
+        rows_columns ? first_reaching(rows_columns, first, last, column) : first + column;
     table[lines[place] * stride + column] =
-        at < last && rows_columns[at] == column ? rows_values[at] : 0.0f;
+        at < last && column_at(rows_columns, first, at) == column ? rows_values[at] : 0.0f;
 }

@@ -1,5 +1,4 @@
-// Counting is sorting: an entry becomes a key with its column above its value, each row is sorted,
-// and a run of equal columns is one entry of the result. All is bound by memory bandwidth.
+// Rows of keys, as `SortedRows` has them. All is bound by memory bandwidth.
 #include "common.cl"
 
 /// How many of `count` ascending numbers are below `limit`.
@@ -43,8 +42,7 @@ KERNEL void merge_runs(global const ulong* offsets, global const uint* owners, u
     merged[at - (own & run) + before] = keys[at];
 }
 
-/// One item per row, as a `RowWriter` of the rows from `first_row` on: sums each run of a column.
-/// Dropped terms have sorted to the end.
+/// One item per row: sums each run of a column.
 KERNEL void sum_runs(global const ulong* key_offsets, global const ulong* keys, ulong rows,
                      ulong first_row, global ulong* offsets, global uint* columns,
                      global float* values) {
@@ -54,19 +52,19 @@ KERNEL void sum_runs(global const ulong* key_offsets, global const ulong* keys, 
     ulong place = columns ? offsets[first_row + row] : 0;
     for (ulong at = key_offsets[row]; at < last && keys[at] >> 32 != NO_INDEX; ++place) {
         const uint column = (uint)(keys[at] >> 32);
-        float sum = 0;
+        double sum = 0;
         for (; at < last && keys[at] >> 32 == column; ++at) sum += as_float((uint)keys[at]);
         if (columns) {
             columns[place] = column;
-            values[place] = sum;
+            values[place] = (float)sum;
         }
     }
     if (!columns) offsets[first_row + row + 1] = place;
 }
 
 /// One item per entry.
-KERNEL void count_documents(MATRIX(counts), ulong count, global uint* frequencies) {
-    if (item_number() < count) atomic_inc(&frequencies[counts_columns[item_number()]]);
+KERNEL void count_documents(global const uint* terms, ulong count, global uint* frequencies) {
+    if (item_number() < count) atomic_inc(&frequencies[terms[item_number()]]);
 }
 
 /// As `Norm`.

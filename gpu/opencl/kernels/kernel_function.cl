@@ -3,9 +3,9 @@
 /// As `KernelType`.
 enum { LINEAR, POLYNOMIAL, RBF, SIGMOID };
 
-/// As in gpu/opencl/smo.hpp.
+/// As in gpu/common/table.hpp.
 typedef struct {
-    int type;
+    uchar type;
     int degree;
     float gamma;
     float coef0;

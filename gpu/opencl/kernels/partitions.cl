@@ -1,5 +1,5 @@
-// The sequential information bottleneck of compute/ops/map_ops.hpp. Each kernel gives one team to each
-// of `count` documents, `spacing` apart from `first` on, in each of the partitions in `chosen`.
+// The sequential information bottleneck of compute/ops/map_ops.hpp. A kernel with a `STATE` gives
+// one team to each document of the pass, in each of its partitions.
 #include "common.cl"
 
 /// As in compute/ops/arithmetic.hpp.
@@ -10,16 +10,22 @@ HELPER int fixed_share(float share, float scale) {
     return (int)(share * scale) + 1;
 }
 
-/// As in gpu/opencl/partitions.cpp.
+/// As in gpu/common/partitions.hpp.
 typedef struct {
     ulong documents;
     ulong terms;
-    ulong clusters;
     ulong first;
     ulong spacing;
     ulong count;
-    ulong partitions;
+    uint clusters;
+    uint partitions;
 } Pass;
+
+/// The arrays of `GpuPartitions`.
+#define STATE                                                                                   \
+    Pass pass, global const uint* chosen, MATRIX(shares), global const float* document_masses,  \
+        global const float* scales, global uint* members, global int* restrict all_sums,        \
+        global long* masses, global uint* all_applicants
 
 /// As in compute/ops/map_ops.hpp.
 typedef struct {
@@ -28,24 +34,61 @@ typedef struct {
 } Wish;
 
 /// A 64-bit sum from 32-bit atomics: whoever makes the low word overflow carries into the high one.
-HELPER void add_wide(global uint* words, long change) {
+HELPER void add_wide(global long* sum, long change) {
+    global uint* words = (global uint*)sum;
     const uint low = (uint)change;
     const uint before = atomic_add(&words[0], low);
     atomic_add(&words[1], (uint)((ulong)change >> 32) + (before + low < before ? 1 : 0));
 }
 
-/// Takes each document out of the sums of its `former` cluster, if there are any, and adds it to
-/// those of its present one. One lane per term.
-KERNEL void move_documents(Pass pass, global const uint* chosen, MATRIX(shares),
-                           global const float* document_masses, global const float* scales,
-                           global const uint* members, global const uint* former,
-                           global int* all_sums, global uint* mass_words) {
-    if (team_number() >= pass.count * pass.partitions) return;
-    const ulong partition = chosen[team_number() / pass.count];
-    const ulong d = pass.first + team_number() % pass.count * pass.spacing;
-    const uint from = former ? former[team_number()] : NO_INDEX;
-    const uint to = members[partition * pass.documents + d];
-    if (from == to) return;
+/// The 1 of the sums that find each term's total share.
+#define WIDE_ONE 0x1p32f
+
+/// One item per document.
+KERNEL void sum_shares(MATRIX(shares), ulong documents, global long* totals, global float* masses) {
+    const ulong d = item_number();
+    if (d >= documents) return;
+    float mass = 0;
+    for (ulong at = shares_offsets[d]; at < shares_offsets[d + 1]; ++at) {
+        add_wide(&totals[shares_columns[at]], (long)ceil(shares_values[at] * WIDE_ONE));
+        mass += shares_values[at];
+    }
+    masses[d] = mass;
+}
+
+/// One item per term.
+KERNEL void scale_totals(global const long* totals, ulong terms, global float* scales) {
+    const ulong t = item_number();
+    if (t < terms) scales[t] = totals[t] > 0 ? FIXED_ONE * WIDE_ONE / (float)totals[t] : 1.0f;
+}
+
+/// Those of this team's slice and partition.
+HELPER ulong first_applicants(Pass pass) {
+    return (pass.first * pass.partitions + team_number() / pass.count) * pass.clusters;
+}
+
+/// Moves each document whose wish is granted, or with no `wishes` into its first cluster. One lane
+/// per term.
+KERNEL void move_documents(STATE, global const Wish* wishes, uint salt) {
+    const bool active = team_number() < pass.count * pass.partitions;
+    const ulong partition = active ? chosen[team_number() / pass.count] : 0;
+    const uint d = (uint)(pass.first + team_number() % pass.count * pass.spacing);
+    const uint own = active ? members[partition * pass.documents + d] : NO_INDEX;
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    if (!active) return;
+    uint from = NO_INDEX;
+    uint to = shares_offsets[d] < shares_offsets[d + 1] ? own : NO_INDEX;
+    if (wishes) {
+        const Wish wish = wishes[team_number()];
+        from = own;
+        to = wish.cluster;
+        // As `Wish::is_granted`.
+        if (to == own ||
+            scramble(salt ^ d) % all_applicants[first_applicants(pass) + to] >= wish.room)
+            return;
+    }
+    if (lane_number() == 0) members[partition * pass.documents + d] = to;
+    if (to == NO_INDEX) return;
     for (ulong at = shares_offsets[d] + lane_number(); at < shares_offsets[d + 1];
          at += TEAM_SIZE) {
         const uint term = shares_columns[at];
@@ -56,17 +99,13 @@ KERNEL void move_documents(Pass pass, global const uint* chosen, MATRIX(shares),
     }
     if (lane_number() != 0) return;
     const long mass = (long)(document_masses[d] * MASS_ONE) + 1;
-    if (from != NO_INDEX) add_wide(mass_words + 2 * (partition * pass.clusters + from), -mass);
-    add_wide(mass_words + 2 * (partition * pass.clusters + to), mass);
+    if (from != NO_INDEX) add_wide(&masses[partition * pass.clusters + from], -mass);
+    add_wide(&masses[partition * pass.clusters + to], mass);
 }
 
 /// Notes each document's wish, and counts the clusters' applicants. One lane per cluster. Bound by
 /// the latency of the sums.
-KERNEL void judge(Pass pass, global const uint* chosen, MATRIX(shares),
-                  global const float* document_masses, global const float* scales,
-                  global const uint* members, global Wish* wishes, global uint* applicants,
-                  global const int* restrict all_sums, global const long* masses,
-                  global const float* all_noise, uint salt) {
+KERNEL void judge(STATE, global Wish* wishes, global const float* all_noise, uint salt) {
     local float gains[GROUP_SIZE];
     local uint choices[GROUP_SIZE];
     const bool active = team_number() < pass.count * pass.partitions;
@@ -110,20 +149,12 @@ KERNEL void judge(Pass pass, global const uint* chosen, MATRIX(shares),
     if (best == own) return;
     const float others = (float)masses[partition * pass.clusters + best] * (1 / MASS_ONE);
     wishes[team_number()].room = 1 + (uint)(others < 1e9f * mass ? others / mass : 1e9f);
-    atomic_inc(&applicants[team_number() / pass.count * pass.clusters + best]);
+    atomic_inc(&all_applicants[first_applicants(pass) + best]);
 }
 
-/// As `Wish::is_granted`. Notes the `former` clusters too.
-KERNEL void grant_wishes(Pass pass, global const uint* chosen, global const Wish* wishes,
-                         global const uint* applicants, uint salt, global uint* members,
-                         global uint* former) {
-    if (team_number() >= pass.count * pass.partitions || lane_number() != 0) return;
-    const ulong place = team_number() / pass.count;
-    const uint d = (uint)(pass.first + team_number() % pass.count * pass.spacing);
-    global uint* member = members + chosen[place] * pass.documents + d;
-    const Wish wish = wishes[team_number()];
-    former[team_number()] = *member;
-    if (wish.cluster != *member &&
-        scramble(salt ^ d) % applicants[place * pass.clusters + wish.cluster] < wish.room)
-        *member = wish.cluster;
+/// One item per term and cluster.
+KERNEL void unscale(global const int* fixed, ulong first, global const float* scales, ulong count,
+                    uint clusters, global float* sums) {
+    const ulong at = item_number();
+    if (at < count) sums[at] = (float)fixed[first + at] / scales[at / clusters];
 }

@@ -2,6 +2,28 @@
 // cosines are summed in fixed point, and come out the same in any order.
 #include "common.cl"
 
+/// As in compute/ops/arithmetic.hpp. OpenCL rounds a quotient correctly in double precision only.
+HELPER float root_scaled(float value, float length) {
+    return length > 0 ? (float)((double)value / length) * 0x1p15f : 0.0f;
+}
+
+/// One item per row.
+KERNEL void find_lengths(MATRIX(rows), ulong count, global float* lengths) {
+    const ulong row = item_number();
+    if (row >= count) return;
+    double square = 0;
+    for (ulong at = rows_offsets[row]; at < rows_offsets[row + 1]; ++at)
+        square += (double)rows_values[at] * rows_values[at];
+    lengths[row] = (float)sqrt(square);
+}
+
+/// One item per posting.
+KERNEL void scale_postings(global const uint* columns, global const float* lengths, ulong count,
+                           global float* values) {
+    const ulong at = item_number();
+    if (at < count) values[at] = root_scaled(values[at], lengths[columns[at]]);
+}
+
 /// One group per row and band of columns. Each item looks up one term of the row. Then the whole
 /// group walks a long list of postings, and one team a short one. Bound by local atomics on long
 /// documents, and by writing the line on short ones.
@@ -17,6 +39,7 @@ KERNEL void measure(global const uint* chosen, global const uint* lines, MATRIX(
     const uint bands = (width + BAND_COLUMNS - 1) / BAND_COLUMNS;
     const uint place = (uint)group_number() / bands;
     const uint row = chosen[place];
+    const float own = row_lengths[row];
     const uint left = (uint)group_number() % bands * BAND_COLUMNS;
     const uint columns = min(width - left, (uint)BAND_COLUMNS);
     for (uint c = me; c < columns; c += GROUP_SIZE) cosines[c] = 0;
@@ -31,7 +54,7 @@ KERNEL void measure(global const uint* chosen, global const uint* lines, MATRIX(
             starts[me] = start;
             sizes[me] =
                 (uint)(first_reaching(postings_columns, start, end, left + columns) - start);
-            factors[me] = rows_values[first + me];
+            factors[me] = root_scaled(rows_values[first + me], own);
         }
         barrier(CLK_LOCAL_MEM_FENCE);
         for (uint k = 0; k < terms; ++k) {
@@ -48,7 +71,6 @@ KERNEL void measure(global const uint* chosen, global const uint* lines, MATRIX(
         barrier(CLK_LOCAL_MEM_FENCE);
     }
 
-    const float own = row_lengths[row];
     global float* line = table + lines[place] * stride + left;
     for (uint c = me; c < columns; c += GROUP_SIZE) {
         const float other = column_lengths[left + c];

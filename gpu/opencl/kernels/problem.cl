@@ -1,29 +1,43 @@
 #include "kernel_function.cl"
 
-/// As in gpu/opencl/smo.hpp.
+/// As in gpu/common/task_batch.hpp.
 typedef struct {
     double positive_bound;
     double negative_bound;
-    ulong first;
+    ulong first_variable;
+    ulong first_value;
     KernelFunction function;
     uint size;
     uint nu;
-    ulong max_iterations;
+    uint has_gradient;
+    uint max_iterations;
     float tolerance;
     float gain;
 } Problem;
 
-/// The arguments that `Variables` stands for. A variable's line is its column, unless a kernel is
-/// given `lines` too.
-#define VARIABLES(name)                                                                   \
-    global uint *name##_columns, global char *name##_signs, global double *name##_values, \
-        global double *name##_slopes
+/// The arguments that `Problems` stands for.
+#define PROBLEMS(name)                                                                            \
+    global const Problem *name##_list, global float *restrict name##_table, ulong name##_stride,  \
+        global const uint *name##_rows, global char *name##_signs, global float *name##_weights,  \
+        global double *name##_values, global double *name##_slopes
 
-/// The range of b = y a, as in compute/ops/smo_step.hpp. With a sign of 0 it cannot move.
-HELPER double upper_bound(const Problem* problem, int y) {
-    return y > 0 ? problem->positive_bound : 0.0;
+/// The line and column of variable `i`.
+HELPER uint row_of(const Problem* problem, global const uint* rows, uint i) {
+    return rows ? rows[problem->first_variable + i] : i;
 }
 
-HELPER double lower_bound(const Problem* problem, int y) {
-    return y < 0 ? -problem->negative_bound : 0.0;
+/// b = y a lies between 0 and this, as in compute/ops/smo_step.hpp. An empty slot cannot move.
+HELPER double bound_of(const Problem* problem, global const char* signs,
+                       global const float* weights, uint i) {
+    const int y = signs[problem->first_variable + i];
+    const double bound = y > 0 ? problem->positive_bound : y < 0 ? -problem->negative_bound : 0.0;
+    return weights ? weights[problem->first_variable + i] * bound : bound;
+}
+
+HELPER bool can_rise(double value, double bound) {
+    return value < 0 || value < bound;
+}
+
+HELPER bool can_fall(double value, double bound) {
+    return value > 0 || value > bound;
 }

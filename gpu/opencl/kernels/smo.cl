@@ -70,10 +70,10 @@ HELPER uint number_of(int k) {
     return k * GROUP_SIZE + place_in_group();
 }
 
-HELPER void note_freedom(Share* share, const Problem* problem, uint k, double value, int y) {
+HELPER void note_freedom(Share* share, uint k, double value, double bound) {
     const uint bit = 1u << k;
-    share->can_rise = (share->can_rise & ~bit) | (value < upper_bound(problem, y) ? bit : 0);
-    share->can_fall = (share->can_fall & ~bit) | (value > lower_bound(problem, y) ? bit : 0);
+    share->can_rise = (share->can_rise & ~bit) | (can_rise(value, bound) ? bit : 0);
+    share->can_fall = (share->can_fall & ~bit) | (can_fall(value, bound) ? bit : 0);
 }
 
 /// The kernel values of a line of the table, at this item's variables.
@@ -117,16 +117,14 @@ HELPER ulong vote_on_gains(const Share* share, uint allowed, double top_slope, f
 
 /// One group per problem in `chosen`. All items reach the same verdicts from the same elections, so
 /// they pass the same barriers. A nu problem pairs variables of one sign: that with the larger gap.
-KERNEL void solve(global const Problem* problems, global const uint* chosen, VARIABLES(all),
-                  global const uint* all_lines, global const float* restrict table, ulong stride,
-                  global Progress* progress) {
+KERNEL void solve(PROBLEMS(all), global const uint* chosen, global Progress* progress) {
     local double values[MOST_VARIABLES];
     local float diagonal[MOST_VARIABLES];
     local ulong2 ballots[GROUP_SIZE];
     local ulong2 tallies[TELLERS];
-    const Problem problem = problems[chosen[group_number()]];
-    global const uint* lines = all_lines + problem.first;
-    global const char* signs = all_signs + problem.first;
+    const Problem problem = all_list[chosen[group_number()]];
+    global const float* table = all_table + (all_rows ? 0 : problem.first_value * all_stride);
+    global const char* signs = all_signs + problem.first_variable;
     const uint me = place_in_group();
 
     // Past the end are copies of the last variable that cannot move.
@@ -136,13 +134,14 @@ KERNEL void solve(global const Problem* problems, global const uint* chosen, VAR
     for (int k = 0; k < HELD; ++k) {
         const uint i = min(number_of(k), problem.size - 1);
         const int y = number_of(k) < problem.size ? signs[i] : 0;
-        const double value = y != 0 ? all_values[problem.first + i] : 0.0;
+        const double value = y != 0 ? all_values[problem.first_value + i] : 0.0;
         values[number_of(k)] = value;
-        share.slopes[k] = all_slopes[problem.first + i];
-        share.columns[k] = all_columns[problem.first + i];
-        share.diagonal[k] = table[lines[i] * stride + share.columns[k]];
+        share.slopes[k] = all_slopes[problem.first_value + i];
+        share.columns[k] = row_of(&problem, all_rows, i);
+        share.diagonal[k] = table[share.columns[k] * (all_stride + 1)];
         share.positive |= (y > 0 ? 1u : 0u) << k;
-        note_freedom(&share, &problem, k, value, y);
+        note_freedom(&share, k, value,
+                     y != 0 ? bound_of(&problem, all_signs, all_weights, i) : 0.0);
     }
     apply_function(problem.function, share.diagonal);
 #pragma unroll
@@ -171,16 +170,20 @@ KERNEL void solve(global const Problem* problems, global const uint* chosen, VAR
 
         const uint i = number_in(top);
         float rising_line[HELD];
-        load_line(&share, problem.function, table + lines[i] * stride, rising_line);
+        load_line(&share, problem.function, table + row_of(&problem, all_rows, i) * all_stride,
+                  rising_line);
         const ulong offer = vote_on_gains(&share, allowed, slope_in(top), diagonal[i], rising_line);
         const ulong partner = elect((ulong2)(offer, 0UL), ballots, tallies).x;
         if (partner == 0) break;
 
         const uint j = number_in(partner >> 32);
         float falling_line[HELD];
-        load_line(&share, problem.function, table + lines[j] * stride, falling_line);
-        const double upper = upper_bound(&problem, signs[i]);
-        const double lower = lower_bound(&problem, signs[j]);
+        load_line(&share, problem.function, table + row_of(&problem, all_rows, j) * all_stride,
+                  falling_line);
+        const double rising_bound = bound_of(&problem, all_signs, all_weights, i);
+        const double falling_bound = bound_of(&problem, all_signs, all_weights, j);
+        const double upper = fmax(rising_bound, 0.0);
+        const double lower = fmin(falling_bound, 0.0);
         const double headroom = upper - values[i];
         const double footroom = values[j] - lower;
         const double moved = fmin((double)as_float((uint)partner), fmin(headroom, footroom));
@@ -191,11 +194,11 @@ KERNEL void solve(global const Problem* problems, global const uint* chosen, VAR
         barrier(CLK_LOCAL_MEM_FENCE);
         if (i % GROUP_SIZE == me) {
             values[i] = moved == headroom ? upper : values[i] + moved;
-            note_freedom(&share, &problem, i / GROUP_SIZE, values[i], signs[i]);
+            note_freedom(&share, i / GROUP_SIZE, values[i], rising_bound);
         }
         if (j % GROUP_SIZE == me) {
             values[j] = moved == footroom ? lower : values[j] - moved;
-            note_freedom(&share, &problem, j / GROUP_SIZE, values[j], signs[j]);
+            note_freedom(&share, j / GROUP_SIZE, values[j], falling_bound);
         }
         // No data needs this one: see the rule on loops in common.cl.
         barrier(CLK_LOCAL_MEM_FENCE);
@@ -207,10 +210,21 @@ KERNEL void solve(global const Problem* problems, global const uint* chosen, VAR
 #pragma unroll
     for (int k = 0; k < HELD; ++k) {
         if (number_of(k) >= problem.size || signs[number_of(k)] == 0) continue;
-        all_values[problem.first + number_of(k)] = values[number_of(k)];
-        all_slopes[problem.first + number_of(k)] = share.slopes[k];
+        all_values[problem.first_value + number_of(k)] = values[number_of(k)];
+        all_slopes[problem.first_value + number_of(k)] = share.slopes[k];
         if (!isfinite(share.slopes[k]) || !isfinite(share.diagonal[k])) overflowed = 1;
     }
     if (elect((ulong2)(overflowed, 0UL), ballots, tallies).x != 0) reached.last_gap = INFINITY;
-    if (me == 0) progress[group_number()] = reached;
+    if (me == 0) progress[chosen[group_number()]] = reached;
+}
+
+/// One group per problem.
+KERNEL void multiply_by_signs(PROBLEMS(all), uint starting) {
+    const Problem problem = all_list[group_number()];
+    for (uint i = place_in_group(); i < problem.size; i += GROUP_SIZE) {
+        const int y = all_signs[problem.first_variable + i];
+        const ulong at = problem.first_value + i;
+        all_values[at] = all_values[at] == 0 ? 0.0 : y * all_values[at];
+        all_slopes[at] = -y * (starting && !problem.has_gradient ? -1.0 : all_slopes[at]);
+    }
 }

@@ -1,8 +1,11 @@
 #include "common.cl"
 
-// A codebook is bfloat16, in tiles of terms x TILE_UNITS. Its units are not normalised: their
-// scales are applied to the finished dot products.
+/// As `Thinning::document`.
+HELPER uint drawn_document(uint place, uint shift) {
+    return place << shift | (scramble(place) & ((1u << shift) - 1));
+}
 
+/// In the tiles of gpu/common/unit_search.hpp.
 HELPER ulong place_of_weight(ulong terms, ulong term, uint unit) {
     return (unit / TILE_UNITS * terms + term) * TILE_UNITS + unit % TILE_UNITS;
 }

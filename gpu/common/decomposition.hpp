@@ -1,0 +1,100 @@
+#pragma once
+
+#include "gpu/common/task_batch.hpp"
+
+namespace lexatlas::gpu {
+
+/// A variable that a round has moved. opencl/kernels/decomposition.cl has the same layout.
+struct Move {
+    double step;
+    Index line;
+};
+
+/// A round of a large task: the whole chip selects a working set and gathers its kernel matrix,
+/// which then sits in the L2 cache; one block solves it; and the whole chip updates the slopes.
+/// The arrays last from round to round, since some drivers are slow to allocate.
+class GpuDecomposition final : public Decomposition {
+public:
+    GpuDecomposition(Runtime& gpu, const Table& table, std::span<const QpTask> tasks, Index size)
+        : size_(size),
+          rounds_(tasks.size()),
+          batch_(gpu, table, tasks),
+          chosen_(gpu, tasks.size()),
+          turns_(gpu, tasks.size()),
+          slots_(gpu, tasks.size() * size),
+          exchanged_(gpu, slots_.size()),
+          matrices_{.width = size, .stride = size, .entries = {gpu, slots_.size() * size}},
+          parts_{.gpu = gpu,
+                 .table = matrices_,
+                 .any_nu = batch_.problems().any_nu,
+                 .signs = {gpu, slots_.size()},
+                 .weights = {gpu, batch_.problems().weights.size() > 0 ? slots_.size() : 0},
+                 .values = {gpu, slots_.size()},
+                 .slopes = {gpu, slots_.size()}},
+          moves_(gpu, slots_.size()),
+          move_counts_(gpu, tasks.size()),
+          progress_(zeros<QpProgress>(gpu, tasks.size())) {
+        slots_.fill(no_index);
+        std::vector<Problem> parts = batch_.list();
+        for (std::size_t t = 0; t < parts.size(); ++t) {
+            largest_ = std::max(largest_, tasks[t].size());
+            parts[t].first_variable = parts[t].first_value = t * size;
+            parts[t].kernel.type = KernelType::precomputed;
+            parts[t].size = size;
+            parts[t].gain = round_gain;
+            parts[t].max_iterations = round_steps * size;
+        }
+        parts_.list = {gpu, parts};
+    }
+
+    std::vector<Index> select(std::span<const Index> tasks) override {
+        std::vector<Index> turns;
+        for (const Index task : tasks) turns.push_back(rounds_[task]++);
+        chosen_.upload(tasks);
+        turns_.upload(turns);
+        renew_working_sets(tasks.size());
+        return exchanged_.download<std::vector<Index>>(0, tasks.size() * size_);
+    }
+
+    std::vector<QpProgress> improve(std::span<const Index> tasks,
+                                    std::span<const Index> lines) override {
+        chosen_.upload(tasks);
+        exchanged_.upload(lines);
+        gather_working_sets(tasks.size());
+        parts_.solve(chosen_, tasks.size(), size_, progress_);
+        commit_working_sets(tasks.size());
+
+        const auto all = progress_.download<std::vector<QpProgress>>();
+        std::vector<QpProgress> progress;
+        for (const Index task : tasks) progress.push_back(all[task]);
+        return progress;
+    }
+
+    QpState state() override { return batch_.finish(); }
+
+private:
+    // The back end's launches, on the first `count` tasks in `chosen_`.
+
+    /// The arrays below, as its kernels take them.
+    [[nodiscard]] auto round() const;
+    void renew_working_sets(std::size_t count);
+    void gather_working_sets(std::size_t count);
+    /// Writes the values back, and updates all slopes by those that moved.
+    void commit_working_sets(std::size_t count);
+
+    Index size_;
+    std::size_t largest_ = 0;
+    std::vector<Index> rounds_;
+    TaskBatch batch_;
+    Array<Index> chosen_;
+    Array<Index> turns_;
+    Array<Index> slots_;      ///< Tasks x size: the variable in each, or `no_index`.
+    Array<Index> exchanged_;  ///< With the caller: the slots' rows, and then their lines.
+    Table matrices_;
+    Problems parts_;  ///< The working sets.
+    Array<Move> moves_;
+    Array<Index> move_counts_;
+    Array<QpProgress> progress_;
+};
+
+}  // namespace lexatlas::gpu
