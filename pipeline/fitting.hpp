@@ -1,9 +1,9 @@
 #pragma once
 
-#include "pipeline/training.hpp"
+#include "pipeline/training_options.hpp"
 #include "svm/selection/validation.hpp"
 
-// The part of training that differs by solver.
+// From examples to a machine, by any solver: choose a setting, calibrate, estimate, and fit.
 
 namespace lexatlas {
 
@@ -11,29 +11,32 @@ struct FitRequest {
     const TrainOptions& options;
     Solver solver;
     const Examples& examples;
+    const StringList& classes;
     std::vector<double> class_weights;
     /// Made only when asked for.
     std::function<Ties()> ties;
+    bool texts;
     /// The vectors are TF-IDF, and may be treated as suits text best.
     bool tuned_for_text;
     std::string source;
 };
 
+/// How well a model will do.
+struct Estimate {
+    Json figures{};      ///< Null where nothing was held out.
+    std::string text{};  ///< Whole lines, with the baseline.
+};
+
 struct FitOutcome {
-    std::variant<KernelMachine, ScoringMachine> machine{};
-    std::vector<float> feature_weights{};
-    /// The settings in force, and under "held_out" how they did.
-    Json::Object facts{};
+    /// Its facts are the settings in force, and how the solver ended.
+    Trained trained{};
+    DecisionRule rule;
     std::string description{};
-    std::string estimate{};  ///< Empty where nothing was held out.
+    Estimate estimate{};
     std::optional<SearchResult> search{};
     std::vector<Suspect> suspects{};
 };
 
-/// By SMO, one class against one.
-FitOutcome fit_kernel_machine(const FitRequest& request, Context& context);
-
-/// By any other solver, each class against the rest.
-FitOutcome fit_scoring_machine(const FitRequest& request, Context& context);
+FitOutcome fit_model(const FitRequest& request, Context& context);
 
 }  // namespace lexatlas

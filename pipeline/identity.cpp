@@ -43,6 +43,14 @@ void begin(const JobIdentity& job, Context& context) {
     context.checkpoint.claim(job);
 }
 
+/// The first release chose another solver where SMO was to be tested in a certain way, and its
+/// checkpoints know the job by that one.
+Solver solver_on_record(const FitRequest& request) {
+    const TrainOptions& options = request.options;
+    if (options.solver || !options.want_test()) return request.solver;
+    return options.want_kernel() ? Solver::lssvm : Solver::linear;
+}
+
 }  // namespace
 
 void prepare_input(Input& input, const Context& context) {
@@ -60,18 +68,26 @@ void begin_training(const FitRequest& request, const StringList& fields, Context
     const TrainOptions& options = request.options;
     const SvmParameters& svm = options.svm;
     const SearchOptions search = options.search.value_or(SearchOptions());
-    begin({.data = hash_of(
-               pack(hash_of_rows(examples.features.joined()->host(), sequence(examples.size()),
-                                 options.scale != ScaleKind::none),
-                    examples.classes, examples.values, fields)),
+    std::string data =
+        pack(hash_of_rows(examples.features.joined()->host(), sequence(examples.size()),
+                          options.scale != ScaleKind::none),
+             examples.classes, examples.values, fields);
+    if (!examples.counts.empty()) data += pack(examples.counts);
+    begin({.data = hash_of(data),
            .options = hash_of(
-               pack(context.seed, request.solver, request.class_weights, request.tuned_for_text,
-                    options.solver, svm.type, svm.kernel.degree, svm.kernel.coef0, svm.nu,
-                    svm.epsilon, svm.tolerance, options.kernel, options.cost, options.gamma,
-                    options.tolerance, options.loss, options.method, options.probability,
-                    options.search.has_value(), search.costs, search.gammas, search.folds,
-                    options.group_field, options.time_field, options.find_suspects))},
+               pack(context.seed, solver_on_record(request), request.class_weights,
+                    request.tuned_for_text, options.solver, svm.type, svm.kernel.degree,
+                    svm.kernel.coef0, svm.nu, svm.epsilon, svm.tolerance, options.kernel,
+                    options.cost, options.gamma, options.tolerance, options.loss, options.method,
+                    options.probability, options.search.has_value(), search.costs, search.gammas,
+                    search.folds, options.group_field, options.time_field, options.find_suspects))},
           context);
+}
+
+// Its steps were within one other at most. These two stay open to the end of the job.
+void part_from_first_release(Context& context) {
+    context.checkpoint.open_step();
+    context.checkpoint.open_step();
 }
 
 void begin_mapping(const SharedRows& vectors, const Copies& copies, const MapOptions& options,

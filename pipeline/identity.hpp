@@ -16,6 +16,10 @@ void prepare_input(Input& input, const Context& context);
 
 /// `fields` are those that may tie the examples together.
 void begin_training(const FitRequest& request, const StringList& fields, Context& context);
+/// A checkpoint knows a step only by its place in the job. From here on the steps are not those
+/// that lexatlas's first release took, so they get places that it never used.
+void part_from_first_release(Context& context);
+
 void begin_mapping(const SharedRows& vectors, const Copies& copies, const MapOptions& options,
                    ScaleKind scale, Context& context);
 

@@ -7,6 +7,7 @@
 #include <numeric>
 #include <unordered_map>
 
+#include "compute/schedule/sharing.hpp"
 #include "svm/smo/cross_validation.hpp"
 
 namespace lexatlas {
@@ -88,15 +89,14 @@ std::pair<LibsvmModel, std::vector<Solution>> LibsvmProblem::train(Context& cont
 
 /// Each fold draws its own calibration folds from its rows in the order dealt, so the folds cannot
 /// be one batch.
-std::vector<double> LibsvmProblem::validate_with_probabilities(const SvmParameters& cell,
-                                                               std::size_t folds,
-                                                               Context& context) const {
+Scores LibsvmProblem::validate_with_probabilities(const SvmParameters& cell, std::size_t folds,
+                                                  Context& context) const {
     FoldDealer dealer(context.seed);
     const Folds dealt = deal_folds(set_, cell.type, folds, dealer);
     const auto rows_of = [&](std::span<const Index> rows) {
         return select_rows(set_.vectors, rows);
     };
-    std::vector<double> predictions(set_.size());
+    Scores votes;
     for (const std::vector<Index>& held_out : dealt) {
         std::vector<Index> rows;
         for (const std::vector<Index>& fold : dealt) {
@@ -107,12 +107,14 @@ std::vector<double> LibsvmProblem::validate_with_probabilities(const SvmParamete
                                [&](Index row) { return set_.class_of(row); });
         const Fit fit = fit_machine(TrainingSet::sorted(rows_of(rows), classes, set_.classes()),
                                     cell, &dealer, context);
+        const std::size_t first = votes.rows();
+        votes.values.resize(first + held_out.size());
         const auto record = [&](std::size_t i, const Verdict& verdict) {
-            predictions[held_out[i]] = verdict.class_number;
+            votes.values[first + i] = verdict.class_number;
         };
         fit.machine.predict(rows_of(held_out), true, record, context);
     }
-    return predictions;
+    return votes;
 }
 
 std::vector<std::vector<double>> LibsvmProblem::cross_validate(std::span<const SvmParameters> cells,
@@ -122,19 +124,21 @@ std::vector<std::vector<double>> LibsvmProblem::cross_validate(std::span<const S
         context.journal.warn(fmt::format("{} folds are more than the {}; leaving one out at a time",
                                          folds, counted(set_.size(), "row")));
     }
-    std::vector<std::vector<double>> predictions;
+    FoldDealer dealer(context.seed);
+    const Folds dealt = deal_folds(set_, parameters_.type, folds, dealer);
+    std::vector<Scores> votes;
     if (probability_ && classifies(parameters_.type)) {
         for (const SvmParameters& cell : cells)
-            predictions.push_back(validate_with_probabilities(cell, folds, context));
+            votes.push_back(validate_with_probabilities(cell, folds, context));
     } else {
-        FoldDealer dealer(context.seed);
-        predictions = lexatlas::cross_validate(
-            set_, cells, deal_folds(set_, parameters_.type, folds, dealer), context);
+        votes = lexatlas::cross_validate(set_, cells, dealt, Kept::vote, context);
     }
-    for (std::vector<double>& cell : predictions) {
-        const std::vector<double> sorted = cell;
-        for (std::size_t row = 0; row < sorted.size(); ++row)
-            cell[set_.origins[row]] = label_of(parameters_.type, labels_, sorted[row]);
+    std::vector predictions(cells.size(), std::vector<double>(set_.size()));
+    for (std::size_t i = 0; const Index row : joined(dealt)) {
+        for (std::size_t cell = 0; cell < cells.size(); ++cell)
+            predictions[cell][set_.origins[row]] =
+                label_of(parameters_.type, labels_, votes[cell].values[i]);
+        ++i;
     }
     return predictions;
 }

@@ -43,9 +43,8 @@ public:
         std::span<const SvmParameters> cells, std::size_t folds, Context& context) const;
 
 private:
-    [[nodiscard]] std::vector<double> validate_with_probabilities(const SvmParameters& cell,
-                                                                  std::size_t folds,
-                                                                  Context& context) const;
+    [[nodiscard]] Scores validate_with_probabilities(const SvmParameters& cell, std::size_t folds,
+                                                     Context& context) const;
 
     LibsvmData data_;
     SvmParameters parameters_;

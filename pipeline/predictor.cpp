@@ -47,18 +47,10 @@ Prediction prediction_of(std::span<const double> outputs, const DecisionRule& ru
     return prediction;
 }
 
-constexpr std::string_view kernel_kind = "kernel-svm";
-
-ScoringMachine load_scoring_machine(const ModelReader& file, std::size_t classes) {
-    ScoringMachine machine{.scorer = nullptr, .rule = DecisionRule::load(file, classes)};
-    if (file.kind() == LinearModel::file_kind) {
-        machine.scorer = std::make_shared<LinearModel>(file);
-    } else {
-        machine.scorer = std::make_shared<KernelExpansion>(file);
-    }
-    const bool single = classes == 0 || (classes == 2 && !machine.rule.multi_label());
-    file.require(machine.scorer->outputs() == (single ? 1 : classes), "classes");
-    return machine;
+std::shared_ptr<const Scorer> load_scorer(const ModelReader& file) {
+    if (file.kind() == LinearModel::file_kind) return std::make_shared<LinearModel>(file);
+    if (file.kind() == KernelMachine::file_kind) return std::make_shared<KernelMachine>(file);
+    return std::make_shared<KernelExpansion>(file);
 }
 
 }  // namespace
@@ -70,53 +62,37 @@ Predictor Predictor::load(const ModelReader& file) {
                                 file.kind() == Vectorizer::kind ? "vectorize --model" : "place"));
     }
     Parts parts{.featurizer = Featurizer::load(file),
+                .scorer = load_scorer(file),
                 .classes = file.strings("classes"),
                 .class_sizes = file.array<Index>("class_sizes"),
                 .training = file.settings()["training"]};
-    if (file.kind() == kernel_kind) {
-        const KernelMachine& machine =
-            parts.machine.emplace<KernelMachine>(KernelMachine::load(file));
-        file.require(
-            parts.classes.size() == (regresses(machine.type) ? 0 : machine.expansion().classes()),
-            "classes");
-    } else {
-        parts.machine = load_scoring_machine(file, parts.classes.size());
-    }
-    file.require(parts.class_sizes.empty() || parts.class_sizes.size() == parts.classes.size(),
+    const std::size_t classes = parts.classes.size();
+    parts.rule = DecisionRule::load(file, classes);
+    const bool single = classes == 0 || (classes == 2 && !parts.rule.multi_label());
+    file.require(parts.scorer->outputs() == (single ? 1 : classes) &&
+                     (parts.class_sizes.empty() || parts.class_sizes.size() == classes),
                  "classes");
     return Predictor(std::move(parts));
 }
 
-std::string_view Predictor::kind() const {
-    const auto* scoring = std::get_if<ScoringMachine>(&parts_.machine);
-    return scoring ? scoring->scorer->kind() : kernel_kind;
+const KernelMachine* Predictor::voting_machine() const {
+    if (parts_.rule.calibrated() || classes().empty()) return nullptr;
+    return dynamic_cast<const KernelMachine*>(parts_.scorer.get());
 }
 
 const LinearModel* Predictor::linear_model() const {
-    const auto* scoring = std::get_if<ScoringMachine>(&parts_.machine);
-    return scoring ? dynamic_cast<const LinearModel*>(scoring->scorer.get()) : nullptr;
-}
-
-bool Predictor::multi_label() const {
-    const auto* scoring = std::get_if<ScoringMachine>(&parts_.machine);
-    return scoring != nullptr && scoring->rule.multi_label();
+    return dynamic_cast<const LinearModel*>(parts_.scorer.get());
 }
 
 bool Predictor::calibrated() const {
-    const auto* scoring = std::get_if<ScoringMachine>(&parts_.machine);
-    return scoring ? scoring->rule.calibrated()
-                   : std::get<KernelMachine>(parts_.machine).gives_probabilities();
+    return voting_machine() ? voting_machine()->gives_probabilities() : parts_.rule.calibrated();
 }
 
 void Predictor::save(OutputFile& file) const {
-    ModelWriter writer{std::string(kind())};
+    ModelWriter writer{std::string(parts_.scorer->kind())};
     parts_.featurizer.save(writer);
-    if (const auto* scoring = std::get_if<ScoringMachine>(&parts_.machine)) {
-        scoring->scorer->save(writer);
-        scoring->rule.save(writer);
-    } else {
-        std::get<KernelMachine>(parts_.machine).save(writer);
-    }
+    parts_.scorer->save(writer);
+    parts_.rule.save(writer);
     writer.add("classes", parts_.classes);
     writer.add("class_sizes", parts_.class_sizes);
     writer.set("training", parts_.training);
@@ -124,11 +100,13 @@ void Predictor::save(OutputFile& file) const {
 }
 
 Json Predictor::describe() const {
-    const auto* scoring = std::get_if<ScoringMachine>(&parts_.machine);
+    Json::Object machine = parts_.scorer->settings().members();
+    for (auto& [name, value] : machine) {
+        if (name == "probabilities") value = calibrated();
+    }
     return Json::Object{
-        {"kind", kind()},
-        {"machine", scoring ? scoring->scorer->settings()
-                            : std::get<KernelMachine>(parts_.machine).settings()},
+        {"kind", parts_.scorer->kind()},
+        {"machine", std::move(machine)},
         {"training", parts_.training},
         {"calibrated", calibrated()},
         {"multi_label", multi_label()},
@@ -159,22 +137,17 @@ std::vector<Prediction> Predictor::predict_rows(const Features& features, std::s
                                                 Context& context) const {
     const Rows vectors = features.joined();
     std::vector<Prediction> predictions(vectors->shape().rows);
-    if (const auto* scoring = std::get_if<ScoringMachine>(&parts_.machine)) {
-        scoring->scorer->score(
-            vectors,
-            [&](std::size_t d, std::span<const double> outputs) {
-                predictions[d] = classes().empty() ? Prediction{.best = {.score = outputs.front()}}
-                                                   : prediction_of(outputs, scoring->rule, top);
-            },
-            context);
+    const auto take_verdict = [&](std::size_t d, const Verdict& verdict) {
+        predictions[d] = prediction_of(verdict, classes().size(), top);
+    };
+    const auto take_outputs = [&](std::size_t d, std::span<const double> outputs) {
+        predictions[d] = classes().empty() ? Prediction{.best = {.score = outputs.front()}}
+                                           : prediction_of(outputs, parts_.rule, top);
+    };
+    if (const KernelMachine* machine = voting_machine()) {
+        machine->predict(vectors, calibrated(), take_verdict, context);
     } else {
-        std::get<KernelMachine>(parts_.machine)
-            .predict(
-                vectors, calibrated(),
-                [&](std::size_t d, const Verdict& verdict) {
-                    predictions[d] = prediction_of(verdict, classes().size(), top);
-                },
-                context);
+        parts_.scorer->score(vectors, take_outputs, context);
     }
     for (std::size_t d = 0;
          d < predictions.size() && parts_.featurizer.words() && !parts_.class_sizes.empty(); ++d) {

@@ -2,7 +2,6 @@
 
 #include <functional>
 #include <optional>
-#include <variant>
 
 #include "corpora/source.hpp"
 #include "features/featurizer.hpp"
@@ -32,12 +31,6 @@ struct PredictOptions {
     bool explain = false;  ///< Whether to list the words that decided. It needs a linear model.
 };
 
-/// A machine that scores each class against the rest, and what is made of its scores.
-struct ScoringMachine {
-    std::shared_ptr<const Scorer> scorer;
-    DecisionRule rule;
-};
-
 /// A trained classifier or regressor, with all that turns its input into vectors.
 class Predictor {
 public:
@@ -46,7 +39,8 @@ public:
 
     struct Parts {
         Featurizer featurizer{};
-        std::variant<KernelMachine, ScoringMachine> machine{};
+        std::shared_ptr<const Scorer> scorer{};
+        DecisionRule rule{0, false};
         StringList classes{};  ///< Empty for regression.
         std::vector<Index> class_sizes{};
         Json training{};  ///< How it was trained, for people to read.
@@ -63,7 +57,7 @@ public:
                  Context& context) const;
 
     [[nodiscard]] const StringList& classes() const { return parts_.classes; }
-    [[nodiscard]] bool multi_label() const;
+    [[nodiscard]] bool multi_label() const { return parts_.rule.multi_label(); }
     /// Whether its scores are probabilities.
     [[nodiscard]] bool calibrated() const;
     [[nodiscard]] Json describe() const;
@@ -72,7 +66,8 @@ public:
     [[nodiscard]] std::vector<std::vector<Evidence>> strongest_terms(std::size_t count) const;
 
 private:
-    [[nodiscard]] std::string_view kind() const;
+    /// Null unless it is SMO's and the rule adds nothing to it. It then answers as LIBSVM would.
+    [[nodiscard]] const KernelMachine* voting_machine() const;
     [[nodiscard]] const LinearModel* linear_model() const;
     [[nodiscard]] std::vector<Prediction> predict_rows(const Features& features, std::size_t top,
                                                        Context& context) const;

@@ -58,19 +58,18 @@ double numeric_label(const Records& records, std::size_t d, const std::string& s
         source, printable(records.ids[d]), printable(records.labels[d])));
 }
 
-Targets read_targets(const Records& records, SvmType type, const std::string& source,
-                     Journal& journal) {
+Targets read_targets(const Records& records, std::span<const float> weights, SvmType type,
+                     const std::string& source, Journal& journal) {
     Targets targets;
-    if (type == SvmType::one_class) {
-        targets.names.push_back("1");
-        targets.names.push_back("-1");
-        targets.documents = sequence(records.size());
-        return targets;
-    }
     StringSet found;
+    std::size_t missing = 0;
     for (Index d = 0; d < records.size(); ++d) {
-        if (records.labels[d].empty()) continue;
+        const bool lacks_label = records.labels[d].empty() && type != SvmType::one_class;
+        missing += lacks_label ? 1 : 0;
+        if (lacks_label || (!weights.empty() && weights[d] == 0)) continue;
         targets.documents.push_back(d);
+        if (!weights.empty()) targets.counts.push_back(weights[d]);
+        if (type == SvmType::one_class) continue;
         if (regresses(type)) {
             targets.values.push_back(numeric_label(records, d, source));
             continue;
@@ -78,16 +77,25 @@ Targets read_targets(const Records& records, SvmType type, const std::string& so
         for (const Index c : classes_of(records.labels[d], found)) targets.classes.push(c, 1);
         targets.classes.end_row();
     }
-    const std::size_t missing = records.size() - targets.documents.size();
     if (missing == records.size()) {
         throw Error(
             fmt::format("{}: no document has a label; choose --label-field, or put the files in "
                         "one sub-folder per class",
                         source));
     }
+    if (targets.documents.empty())
+        throw Error(source + ": every example has the weight 0; give some a weight above that");
     if (missing > 0)
         journal.warn(fmt::format("left out {} with no label", counted(missing, "document")));
     if (classifies(type)) sort_classes(found, targets);
+    if (targets.classes.width == 1)
+        throw Error(
+            source +
+            ": all examples are of one class; a classifier needs two, so check --label-field");
+    if (type == SvmType::one_class) {
+        targets.names.push_back("1");
+        targets.names.push_back("-1");
+    }
     warn_of_case(targets.names, journal);
     return targets;
 }

@@ -10,17 +10,19 @@ namespace lexatlas {
 struct Targets {
     /// The classes, sorted so that the order of the documents does not matter.
     StringList names{};
-    /// The documents that have a label, and for each of those
+    /// The documents that have a label and do not weigh 0, and for each of those
     std::vector<Index> documents{};
     SparseMatrix classes{};        ///< its classes, of which there may be none at all,
-    std::vector<double> values{};  ///< or its value.
+    std::vector<double> values{};  ///< or its value,
+    std::vector<float> counts{};   ///< and its weight, if any are given.
 
     [[nodiscard]] bool multi_label() const { return classes.nonzeros() > documents.size(); }
 };
 
-/// Warns of documents with no label, and of labels that differ only in case.
-Targets read_targets(const Records& records, SvmType type, const std::string& source,
-                     Journal& journal);
+/// Warns of documents with no label, and of labels that differ only in case. `weights` may be
+/// empty.
+Targets read_targets(const Records& records, std::span<const float> weights, SvmType type,
+                     const std::string& source, Journal& journal);
 
 /// The label of document `d` as a number, or an error that names the document.
 double numeric_label(const Records& records, std::size_t d, const std::string& source);

@@ -2,45 +2,77 @@
 
 #include <fmt/format.h>
 
+#include <atomic>
+
 #include "core/csv_row.hpp"
 #include "core/names.hpp"
+#include "core/statistics.hpp"
 #include "features/collection.hpp"
-#include "features/featurizer.hpp"
 #include "pipeline/fields.hpp"
-#include "pipeline/fitting.hpp"
 #include "pipeline/identity.hpp"
+#include "pipeline/solver_plan.hpp"
 #include "pipeline/targets.hpp"
 #include "pipeline/topic_map.hpp"
-#include "svm/linear/linear_trainer.hpp"
-#include "svm/smo/fitting.hpp"
+#include "pipeline/weights.hpp"
 
 namespace lexatlas {
 namespace {
 
-Work forecast_of(const TrainOptions& options, std::optional<Solver> solver, bool tuned,
-                 const InputSize& size) {
-    constexpr std::size_t default_axis = 7;
-    if (solver == Solver::linear || !solver)
-        return tuned ? linear_forecast(1.5 * size.bytes, LinearOptions::text_tolerance, 2)
-                     : linear_forecast(size.bytes / 8, LinearOptions{}.tolerance, 1);
-    if (solver == Solver::lp) return {};
-    std::size_t fits = options.probability ? 4 : 1;
-    if (const auto& search = options.search) {
-        const auto length = [](const std::vector<double>& axis) {
-            return axis.empty() ? default_axis : axis.size();
-        };
-        fits += length(search->costs) * length(search->gammas) * (search->folds - 1);
+Collection read_for_training(Reader& reader, const Input& input, const TrainOptions& options,
+                             Solver solver, bool tuned, Context& context) {
+    const TopicMap* map = options.labels_from;
+    if (map) map->featurizer().check(reader);
+    std::atomic<std::size_t> read = 0;
+    std::atomic<std::size_t> kept = 0;
+    const CollectionPlan plan{
+        .purpose = tuned ? Purpose::classify_best : Purpose::classify,
+        .forecast =
+            [&](const InputSize& size) { return forecast_training(options, solver, tuned, size); },
+        .sample_texts = options.find_suspects,
+        .prepare =
+            [&](DocumentBatch& batch) {
+                read += batch.records.size();
+                if (!options.weight_field.empty())
+                    drop_weightless(batch, input, options.weight_field);
+                kept += batch.records.size();
+                if (map) map->label(batch, reader.name());
+            }};
+    try {
+        return read_collection(reader, options.features, plan, context);
+    } catch (const Error& error) {
+        if (read == 0 || kept > 0) throw;
+        throw Error(fmt::format("{} (all that were read have the weight 0)", error.what()));
     }
-    return training_forecast(size.documents, fits);
 }
 
-std::vector<double> class_weights(const TrainOptions& options, const Targets& targets) {
-    std::vector<double> weights = column_totals(targets.classes);
-    for (double& weight : weights)
-        weight = options.balanced ? static_cast<double>(targets.classes.nonzeros()) /
-                                        static_cast<double>(weights.size()) / weight
-                                  : 1;
-    const StringSet classes(targets.names);
+/// The rows are copied only where some documents are left out.
+Examples examples_of(const Rows& vectors, const Targets& targets) {
+    const bool all = targets.documents.size() == vectors->shape().rows;
+    Examples examples{
+        .features = Features::of(all ? vectors : select_rows(vectors, targets.documents)),
+        .classes = targets.classes,
+        .values = targets.values,
+        .weights = targets.counts,
+        .counts = targets.counts,
+        .multi_label = targets.multi_label()};
+    examples.weights.resize(targets.documents.size(), 1);
+    return examples;
+}
+
+/// Whether the linear solver suits them: several labels, or many features that are mostly 0.
+bool are_like_text(const Examples& examples) {
+    const DeviceRows::Shape shape = examples.features.shape();
+    return examples.multi_label ||
+           (shape.width > 1000 && 20 * shape.nonzeros < shape.rows * shape.width);
+}
+
+/// Multiplies each example's weight by its class's, or its heaviest's, and returns the classes'.
+std::vector<double> weigh_classes(const TrainOptions& options, const StringList& names,
+                                  Examples& examples) {
+    std::vector<double> weights = examples.class_sizes();
+    const double mean = ratio(std::accumulate(weights.begin(), weights.end(), 0.0), weights.size());
+    for (double& weight : weights) weight = options.balanced ? mean / weight : 1;
+    const StringSet classes(names);
     for (const auto& [label, weight] : options.class_weights) {
         Index c = classes.find(label);
         if (c == no_index) c = classes.find(canonical_label(label));
@@ -49,44 +81,23 @@ std::vector<double> class_weights(const TrainOptions& options, const Targets& ta
                 fmt::format("--class-weight: no class is called \"{}\"", printable(label)));
         weights[c] *= weight;
     }
+    for (std::size_t row = 0; row < examples.classes.rows(); ++row) {
+        double heaviest = 0;
+        for (const Index c : examples.classes.row(row).columns)
+            heaviest = std::max(heaviest, weights[c]);
+        examples.weights[row] *= static_cast<float>(heaviest);
+    }
     return weights;
 }
 
-/// An example with several labels weighs as much as the heaviest.
-Examples examples_of(const Rows& vectors, const Targets& targets, std::span<const double> weights) {
-    const bool all = targets.documents.size() == vectors->shape().rows;
-    Examples examples{
-        .features = Features::of(all ? vectors : select_rows(vectors, targets.documents)),
-        .classes = targets.classes,
-        .values = targets.values,
-        .weights = std::vector<float>(targets.documents.size(), weights.empty() ? 1 : 0),
-        .multi_label = targets.multi_label()};
-    for (std::size_t row = 0; row < examples.classes.rows(); ++row) {
-        for (const Index c : examples.classes.row(row).columns)
-            examples.weights[row] = std::max(examples.weights[row], static_cast<float>(weights[c]));
-    }
-    return examples;
-}
-
-void check_classes(const Targets& targets, Solver solver, const std::string& source,
-                   Journal& journal) {
-    if (solver == Solver::smo && targets.multi_label())
-        throw Error(
-            source +
-            ": has documents with several labels, and --solver smo takes one; try --solver linear");
-    if (solver == Solver::smo) return;
-    if (targets.classes.width == 1)
-        throw Error(
-            source +
-            ": all examples are of one class; a classifier needs two, so check --label-field");
-    std::vector<std::string> lonely;
-    for (std::size_t c = 0; const double size : column_totals(targets.classes)) {
-        if (size == 1) lonely.emplace_back(targets.names[c]);
-        ++c;
-    }
-    if (!lonely.empty())
-        journal.warn(fmt::format("there is only one example of {}, which no fold can test",
-                                 quoted_list(lonely)));
+/// As if the examples' weights had a mean of 1.
+std::vector<Index> sizes_to_store(const Examples& examples) {
+    double total = 0;
+    for (std::size_t row = 0; row < examples.size(); ++row) total += examples.count(row);
+    std::vector<Index> sizes;
+    for (const double size : examples.class_sizes())
+        sizes.push_back(std::lround(size * ratio(examples.size(), total)));
+    return sizes;
 }
 
 Ties ties_of(const Examples& examples, const Targets& targets, const Records& records,
@@ -118,6 +129,47 @@ std::string describe_terms(const Vectorizer& vectorizer, bool reweighed) {
         reweighed ? " and by how well each tells the classes apart" : "");
 }
 
+/// The largest first.
+std::string describe_classes(const Targets& targets) {
+    constexpr std::size_t most = 10;
+    const std::vector<double> sizes = column_totals(targets.classes);
+    std::vector<Index> order = sequence(sizes.size());
+    std::ranges::stable_sort(order, std::greater{}, [&](Index c) { return sizes[c]; });
+    std::string text = counted(sizes.size(), "class", "classes");
+    for (std::size_t i = 0; i < std::min(order.size(), most); ++i)
+        text += fmt::format(R"({} "{}" ({}))", i == 0 ? ':' : ',',
+                            printable(targets.names[order[i]], 40), sizes[order[i]]);
+    if (order.size() > most) text += fmt::format(" and {} more", order.size() - most);
+    return text + '\n';
+}
+
+std::string summary_of(const FitRequest& request, const FitOutcome& outcome, const Targets& targets,
+                       const Featurizer& featurizer) {
+    const TrainOptions& options = request.options;
+    std::string summary = fmt::format("{}, on {}\n", outcome.description,
+                                      counted(request.examples.size(), "example"));
+    if (classifies(options.svm.type)) summary += describe_classes(targets);
+    if (const auto& words = featurizer.words())
+        summary += describe_terms(*words, !outcome.trained.feature_weights.empty());
+    summary += outcome.estimate.text;
+    if (!outcome.estimate.figures.is_null() && request.texts && options.time_field.empty() &&
+        options.group_field.empty())
+        summary +=
+            "Later documents, or other people's, often do worse; test that with --time-field or "
+            "--group-field\n";
+    return summary;
+}
+
+Json facts_of(const FitRequest& request, const FitOutcome& outcome) {
+    Json::Object facts{{"solver", name_of(request.solver)}, {"examples", request.examples.size()}};
+    facts.insert(facts.end(), outcome.trained.facts.begin(), outcome.trained.facts.end());
+    facts.emplace_back("held_out", outcome.estimate.figures);
+    if (request.options.balanced || !request.options.class_weights.empty())
+        facts.emplace_back("class_weights", request.class_weights);
+    if (!request.examples.counts.empty()) facts.emplace_back("weighted", true);
+    return facts;
+}
+
 std::string suspects_csv(std::span<const Suspect> suspects, const Collection& collection,
                          const Targets& targets) {
     constexpr std::size_t quoted_bytes = 500;
@@ -142,82 +194,58 @@ std::string suspects_csv(std::span<const Suspect> suspects, const Collection& co
 
 Training train(Input input, const TrainOptions& options, Context& context) {
     const SvmType type = options.svm.type;
-    keep_field(options.group_field, input);
-    keep_field(options.time_field, input);
+    for (const std::string& field : {options.group_field, options.time_field, options.weight_field})
+        keep_field(field, input);
     prepare_input(input, context);
     Reader reader(
         input,
         type == SvmType::one_class || options.labels_from ? LabelUse::ignored : LabelUse::required,
         context.journal, context.seed);
-    const std::optional<Solver> asked = solver_asked_for(options);
-    check_options(options, asked, reader.holds_vectors());
-    const bool tuned = !reader.holds_vectors() &&
-                       asked.value_or(Solver::linear) == Solver::linear &&
-                       !(options.solver && options.cost);
-    CollectionPlan plan{
-        .purpose = tuned ? Purpose::classify_best : Purpose::classify,
-        .forecast = [&](const InputSize& size) { return forecast_of(options, asked, tuned, size); },
-        .sample_texts = options.find_suspects};
-    if (const TopicMap* map = options.labels_from) {
-        map->featurizer().check(reader);
-        plan.prepare = [&, map](DocumentBatch& batch) { map->label(batch, reader.name()); };
-    }
-    Collection collection = read_collection(reader, options.features, plan, context);
+    // Vectors may yet prove unlike texts, but only where the options suit either solver.
+    const bool texts = !reader.holds_vectors();
+    const Solver likely = choose_solver(options, true);
+    check_options(options, likely, !texts);
+    const bool tuned = texts && likely == Solver::linear && !(options.solver && options.cost);
+    Collection collection = read_for_training(reader, input, options, likely, tuned, context);
 
-    const Targets targets = read_targets(collection.records, type, reader.name(), context.journal);
-    const std::vector<double> weights = class_weights(options, targets);
-    Examples examples = examples_of(std::exchange(collection.vectors, {}), targets, weights);
-    const DeviceRows::Shape shape = examples.features.shape();
-    const bool like_text = tuned || examples.multi_label ||
-                           (shape.width > 1000 && 20 * shape.nonzeros < shape.rows * shape.width);
-    const Solver solver = asked.value_or(like_text ? Solver::linear : Solver::smo);
-    note_unused_options(options, solver, context.journal);
-    check_classes(targets, solver, reader.name(), context.journal);
-    Predictor::Parts parts{.classes = targets.names};
+    const Records& records = collection.records;
+    const Targets targets =
+        read_targets(records, weights_of(records, input, options, reader.name()), type,
+                     reader.name(), context.journal);
+    Examples examples = examples_of(std::exchange(collection.vectors, {}), targets);
+    const FitRequest request{
+        .options = options,
+        .solver = choose_solver(options, texts || are_like_text(examples)),
+        .examples = examples,
+        .classes = targets.names,
+        .class_weights = weigh_classes(options, targets.names, examples),
+        .ties =
+            [&] { return ties_of(examples, targets, records, input, options, context.journal); },
+        .texts = texts,
+        .tuned_for_text = tuned,
+        .source = reader.name()};
+    note_unused_options(options, request.solver, context.journal);
+    Featurizer featurizer;
     if (collection.vectorizer) {
-        parts.featurizer = Featurizer(std::move(*collection.vectorizer));
+        featurizer = Featurizer(std::move(*collection.vectorizer));
     } else {
         const Rows given = examples.features.joined();
-        parts.featurizer = Featurizer(given->host(), options.scale);
-        examples.features = Features::of(parts.featurizer.apply(given));
+        featurizer = Featurizer(given->host(), options.scale);
+        examples.features = Features::of(featurizer.apply(given));
     }
 
-    const FitRequest request{.options = options,
-                             .solver = solver,
-                             .examples = examples,
-                             .class_weights = weights,
-                             .ties =
-                                 [&] {
-                                     return ties_of(examples, targets, collection.records, input,
-                                                    options, context.journal);
-                                 },
-                             .tuned_for_text = tuned,
-                             .source = reader.name()};
-    begin_training(request, collection.records.kept, context);
-    FitOutcome outcome =
-        (solver == Solver::smo ? fit_kernel_machine : fit_scoring_machine)(request, context);
-
-    std::string summary =
-        fmt::format("{}, on {}\n", outcome.description, counted(examples.size(), "example"));
-    if (!outcome.feature_weights.empty()) parts.featurizer.reweigh(outcome.feature_weights);
-    if (const auto& words = parts.featurizer.words())
-        summary += describe_terms(*words, !outcome.feature_weights.empty());
-    if (!outcome.estimate.empty()) summary += outcome.estimate + '\n';
-    if (!outcome.estimate.empty() && tuned && options.time_field.empty() &&
-        options.group_field.empty())
-        summary +=
-            "Later documents, or other people's, often do worse; test that with --time-field or "
-            "--group-field\n";
-    for (const double size : column_totals(targets.classes))
-        parts.class_sizes.push_back(static_cast<Index>(size));
-    outcome.facts.insert(outcome.facts.begin(),
-                         {{"solver", name_of(solver)}, {"examples", examples.size()}});
-    if (options.balanced || !options.class_weights.empty())
-        outcome.facts.emplace_back("class_weights", weights);
-    parts.training = std::move(outcome.facts);
-    parts.machine = std::move(outcome.machine);
-    return {.predictor = Predictor(std::move(parts)),
-            .search = std::move(outcome.search),
+    begin_training(request, records.kept, context);
+    const FitOutcome outcome = fit_model(request, context);
+    const Trained& trained = outcome.trained;
+    if (!trained.feature_weights.empty()) featurizer.reweigh(trained.feature_weights);
+    std::string summary = summary_of(request, outcome, targets, featurizer);
+    return {.predictor = Predictor({.featurizer = std::move(featurizer),
+                                    .scorer = trained.scorer,
+                                    .rule = outcome.rule,
+                                    .classes = targets.names,
+                                    .class_sizes = sizes_to_store(examples),
+                                    .training = facts_of(request, outcome)}),
+            .search = outcome.search,
             .summary = std::move(summary),
             .suspects = suspects_csv(outcome.suspects, collection, targets)};
 }

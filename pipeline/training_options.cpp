@@ -11,21 +11,24 @@ bool gives_gamma(const TrainOptions& options) {
     return options.gamma || (options.search && !options.search->gammas.empty());
 }
 
-bool needs_ties(const TrainOptions& options) {
-    return options.find_suspects || !options.group_field.empty() || !options.time_field.empty();
-}
-
 }  // namespace
 
-std::optional<Solver> solver_asked_for(const TrainOptions& options) {
-    if (options.solver) return options.solver;
-    if (options.kernel || gives_gamma(options) || options.svm.type != SvmType::c_svc)
-        return needs_ties(options) && !takes_nu(options.svm.type) ? Solver::lssvm : Solver::smo;
-    if (needs_ties(options) || options.loss != Loss::squared_hinge) return Solver::linear;
-    return std::nullopt;
+bool TrainOptions::want_kernel() const {
+    return kernel || gives_gamma(*this) || svm.type != SvmType::c_svc;
 }
 
-void check_options(const TrainOptions& options, std::optional<Solver> solver, bool vectors) {
+Solver choose_solver(const TrainOptions& options, bool like_text) {
+    if (options.solver) return *options.solver;
+    if (options.want_kernel()) return Solver::smo;
+    return like_text || options.loss != Loss::squared_hinge ? Solver::linear : Solver::smo;
+}
+
+KernelType kernel_of(const TrainOptions& options, Solver solver) {
+    const bool linear = solver == Solver::linear || solver == Solver::lp;
+    return options.kernel.value_or(linear ? KernelType::linear : KernelType::rbf);
+}
+
+void check_options(const TrainOptions& options, Solver solver, bool vectors) {
     const auto refuse_if = [](bool wrong, const std::string& message) {
         if (wrong) throw UsageError(message);
     };
@@ -38,16 +41,17 @@ void check_options(const TrainOptions& options, std::optional<Solver> solver, bo
               "--scale cannot be applied to a precomputed kernel");
     refuse_if(options.search && type == SvmType::one_class,
               "--search needs labels to score by, which one_class has not");
-    refuse_if((options.balanced || !options.class_weights.empty()) && type != SvmType::c_svc,
-              fmt::format("--class-weight is for c_svc, not {}", name_of(type)));
+    refuse_if((options.balanced || !options.class_weights.empty()) && !classifies(type),
+              fmt::format("--class-weight is for classes, not {}", name_of(type)));
+    refuse_if(!options.weight_field.empty() && !options.weights.empty(),
+              "give either --weight-field or --weights");
+    refuse_if(!options.weight_field.empty() && vectors,
+              "--weight-field: vectors have no fields; give --weights FILE, with one a line");
     refuse_if(options.find_suspects && !classifies(type), "--suspects is for classes");
     refuse_if(options.cost && options.search && !options.search->costs.empty(),
               "give either -C or --grid-C");
     refuse_if(options.gamma && options.search && !options.search->gammas.empty(),
               "give either --gamma or --grid-gamma");
-    refuse_if(solver == Solver::smo && needs_ties(options),
-              "--suspects, --group-field and --time-field do not work with --solver smo or its "
-              "--svm-type; try --solver lssvm");
     refuse_if(solver == Solver::linear &&
                   (type != SvmType::c_svc || gives_gamma(options) ||
                    options.kernel.value_or(KernelType::linear) != KernelType::linear),
@@ -65,9 +69,7 @@ void check_options(const TrainOptions& options, std::optional<Solver> solver, bo
 void note_unused_options(const TrainOptions& options, Solver solver, Journal& journal) {
     const SvmParameters usual;
     const SvmParameters& svm = options.svm;
-    const bool linear = solver == Solver::linear || solver == Solver::lp;
-    const KernelType kernel =
-        options.kernel.value_or(linear ? KernelType::linear : KernelType::rbf);
+    const KernelType kernel = kernel_of(options, solver);
     const bool has_coef0 = kernel == KernelType::polynomial || kernel == KernelType::sigmoid;
     const auto note_if = [&](bool unused, std::string_view option, std::string_view use) {
         if (unused) journal.note(fmt::format("{} has no effect here; it is for {}", option, use));
@@ -84,6 +86,9 @@ void note_unused_options(const TrainOptions& options, Solver solver, Journal& jo
     note_if(gives_gamma(options) && !has_coef0 && kernel != KernelType::rbf, "gamma",
             "rbf, polynomial and sigmoid kernels");
     note_if(options.probability && regresses(svm.type), "--probability", "classes");
+    note_if(options.want_test() && svm.type == SvmType::one_class,
+            options.group_field.empty() ? "--time-field" : "--group-field",
+            "models that can be tested against labels");
 }
 
 }  // namespace lexatlas

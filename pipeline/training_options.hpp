@@ -3,9 +3,11 @@
 #include <map>
 #include <optional>
 
+#include "compute/ops/linear_ops.hpp"
 #include "features/columns/scaling.hpp"
 #include "features/options.hpp"
 #include "svm/lssvm/least_squares.hpp"
+#include "svm/options.hpp"
 #include "svm/selection/search.hpp"
 
 namespace lexatlas {
@@ -22,8 +24,7 @@ constexpr auto names_of(Solver /*solver*/) {
 struct TrainOptions {
     FeatureOptions features{};
     ScaleKind scale = ScaleKind::none;
-    /// Unset: linear for classes of texts and of vectors like theirs, unless a kernel is asked for,
-    /// and else SMO. The result is then validated and calibrated.
+    /// Unset: as `choose_solver` has it. The result is then validated and calibrated.
     std::optional<Solver> solver{};
     /// The type of SVM and the kernel's shape. The options below replace the rest of it.
     SvmParameters svm{};
@@ -36,6 +37,9 @@ struct TrainOptions {
     /// Factors on C by label, and whether to also weigh each class by its rarity.
     std::map<std::string, double> class_weights{};
     bool balanced = false;
+    /// How many documents each one stands for: in this field, or else in this list, or else 1.
+    std::string weight_field{};
+    std::vector<double> weights{};
     bool probability = false;
     std::optional<SearchOptions> search{};
 
@@ -46,13 +50,24 @@ struct TrainOptions {
     bool find_suspects = false;
     /// A map whose clusters stand in for the documents' labels. May be null.
     const TopicMap* labels_from = nullptr;
+
+    /// Whether they ask for something that only a kernel machine has.
+    [[nodiscard]] bool want_kernel() const;
+    /// Whether they ask for a test of a certain kind, whatever the model.
+    [[nodiscard]] bool want_test() const {
+        return find_suspects || !group_field.empty() || !time_field.empty();
+    }
 };
 
-/// The solver, as far as the options alone tell it.
-std::optional<Solver> solver_asked_for(const TrainOptions& options);
+/// The one named, else the one that has the kind of model asked for, else linear for texts and
+/// vectors like theirs, and SMO for the rest. How a model is tested or weighted has no say.
+Solver choose_solver(const TrainOptions& options, bool like_text);
+
+/// The one asked for, or the solver's usual one.
+KernelType kernel_of(const TrainOptions& options, Solver solver);
 
 /// Throws if the options contradict each other, the solver or the kind of input.
-void check_options(const TrainOptions& options, std::optional<Solver> solver, bool vectors);
+void check_options(const TrainOptions& options, Solver solver, bool vectors);
 
 /// Names each option that was changed, and that this model does not use.
 void note_unused_options(const TrainOptions& options, Solver solver, Journal& journal);

@@ -8,13 +8,15 @@
 
 namespace lexatlas {
 
-/// Labelled rows for the machines that score each class against the rest.
+/// Labelled rows, as every solver takes them.
 struct Examples {
     Features features{};
     /// Rows x classes: those that each row has, at least one. For regression there are no classes,
     SparseMatrix classes{};
     std::vector<double> values{};  ///< but these.
     std::vector<float> weights{};  ///< Per row: a factor on C.
+    /// Per row: how many rows it stands for, which is part of its weight. Empty: one each.
+    std::vector<float> counts{};
     bool multi_label = false;
 
     [[nodiscard]] std::size_t size() const { return weights.size(); }
@@ -27,6 +29,14 @@ struct Examples {
     [[nodiscard]] Index class_of_output(std::size_t output) const { return binary() ? 1 : output; }
     [[nodiscard]] bool has(std::size_t row, Index class_number) const {
         return std::ranges::binary_search(classes.row(row).columns, class_number);
+    }
+    [[nodiscard]] double count(std::size_t row) const { return counts.empty() ? 1 : counts[row]; }
+    [[nodiscard]] std::vector<double> class_sizes() const {
+        std::vector<double> sizes(classes.width);
+        for (std::size_t row = 0; row < classes.rows(); ++row) {
+            for (const Index c : classes.row(row).columns) sizes[c] += count(row);
+        }
+        return sizes;
     }
     /// The weights, with 0 for these rows.
     [[nodiscard]] std::vector<float> weights_without(std::span<const Index> rows) const {

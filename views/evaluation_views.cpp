@@ -29,7 +29,7 @@ std::string evaluation_text(const Evaluation& evaluation) {
         if (predicted + truly == 0) continue;
         rows.push_back({evaluation.labels[c], fraction(ratio(right, predicted)),
                         fraction(ratio(right, truly)), fraction(tally.classes()[c].f1()),
-                        grouped(truly)});
+                        grouped(std::lround(truly))});
     }
     std::string text = text_table(rows, "<>");
 

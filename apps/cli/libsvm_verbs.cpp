@@ -5,7 +5,6 @@
 #include "apps/cli/libsvm_flags.hpp"
 #include "apps/cli/verbs.hpp"
 #include "pipeline/libsvm_scaling.hpp"
-#include "svm/smo/decisions.hpp"
 
 namespace lexatlas::cli {
 namespace {
@@ -149,8 +148,7 @@ void run_svm_predict(Arguments all) {
         throw Error(fmt::format("{}: the model gives no probabilities; train it with -b 1",
                                 files[1].string()));
     }
-    const Work per_row =
-        deciding_work(machine.support_vectors->host(), 1, machine.expansion().classes());
+    const Work per_row = machine.scoring_work(1);
     const auto forecast = [&](const InputSize& size) {
         return Work{.core_seconds = size.documents * per_row.core_seconds,
                     .gpu_cores = per_row.gpu_cores};

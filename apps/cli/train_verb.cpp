@@ -3,6 +3,7 @@
 #include "apps/cli/verbs.hpp"
 #include "pipeline/topic_map.hpp"
 #include "pipeline/training.hpp"
+#include "pipeline/weights.hpp"
 #include "views/search_views.hpp"
 
 namespace lexatlas::cli {
@@ -123,6 +124,11 @@ void run_train(Arguments arguments, const std::shared_ptr<Team>& team) {
                         [&](const Value& value) { map_path = model_path(value.text); });
     add_names_option(command_line, names);
     add_model_options(command_line, options);
+    command_line.option("weight-field", "NAME", "how many examples each document counts as",
+                        [&](const Value& value) { options.weight_field = value.text; });
+    Path weights;
+    command_line.option("weights", "FILE", "the same for vectors, with one number a line",
+                        [&](const Value& value) { weights = value.text; });
     Path suspects_path;
     add_validation_options(command_line, options, suspects_path);
     add_search_options(command_line, options.search);
@@ -134,7 +140,8 @@ void run_train(Arguments arguments, const std::shared_ptr<Team>& team) {
     if (map_path.empty() && !names.empty())
         throw UsageError("--names needs --labels-from, the map that they are for");
     JobFiles& files = job.files();
-    for (const Path& path : {map_path, names}) files.reads(path);
+    for (const Path& path : {map_path, names, weights}) files.reads(path);
+    if (!weights.empty()) options.weights = read_weights(weights);
     OutputFile& model = files.writes(output);
     std::optional<TopicMap> map;
     if (!map_path.empty()) {

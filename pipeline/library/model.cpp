@@ -19,6 +19,23 @@ void append(const Prediction& prediction, std::size_t classes, Answers& answers)
     for (const auto& [number, score] : prediction.top) answers.scores[first + number] = score;
 }
 
+/// Not even the terms of a text that weighs 0 are to be counted.
+std::optional<Documents> without_weightless_texts(const Documents& all) {
+    const std::size_t count = all.texts.size();
+    const std::size_t weightless = std::ranges::count(all.weights, 0);
+    if (weightless == 0 || weightless >= count || all.weights.size() != count ||
+        all.labels.size() != count)
+        return std::nullopt;
+    Documents rest;
+    for (std::size_t d = 0; d < count; ++d) {
+        if (all.weights[d] == 0) continue;
+        rest.texts.push_back(all.texts[d]);
+        rest.labels.push_back(all.labels[d]);
+        rest.weights.push_back(all.weights[d]);
+    }
+    return rest;
+}
+
 }  // namespace
 
 struct Model::State {
@@ -27,10 +44,14 @@ struct Model::State {
 
 Model Model::train(const Documents& documents, const ModelSettings& settings,
                    const RunSettings& run) {
+    if (const auto rest = without_weightless_texts(documents)) return train(*rest, settings, run);
+    TrainOptions options = options_of(settings);
+    options.weights = documents.weights;
+    options.weight_field = documents.weight_field;
     Model model;
     call(documents, run, [&](const Input& input, Context& context) {
-        model.state_ = std::make_shared<State>(
-            State{lexatlas::train(input, options_of(settings), context).predictor});
+        model.state_ =
+            std::make_shared<State>(State{lexatlas::train(input, options, context).predictor});
     });
     return model;
 }

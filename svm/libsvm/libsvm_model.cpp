@@ -100,10 +100,10 @@ LibsvmModel parse_model(std::string_view text) {
                          .degree = integer_of(header.number("degree", 0), 0),
                          .gamma = header.number("gamma", 0),
                          .coef0 = header.number("coef0", 0)};
-    LibsvmModel model{.machine = {.type = parse_name<SvmType>(header.text("svm_type"), "svm_type"),
-                                  .decider = {.expansion = expansion, .rho = header.numbers("rho")},
-                                  .density_marks = header.numbers("prob_density_marks")}};
+    LibsvmModel model{.machine = {parse_name<SvmType>(header.text("svm_type"), "svm_type"),
+                                  {.expansion = expansion, .rho = header.numbers("rho")}}};
     KernelMachine& machine = model.machine;
+    machine.density_marks = header.numbers("prob_density_marks");
     expansion->class_starts = {0};
     for (const double count : classifies(machine.type)
                                   ? header.numbers("nr_sv")

@@ -14,7 +14,13 @@ SparseMatrix class_sums(const Examples& examples, std::span<const float> weights
         if (weights[row] == 0) continue;
         for (const Index c : examples.classes.row(row).columns) members[c].push_back(row);
     }
-    return transpose(sum_rows(examples.features.sparse->host(), members));
+    const Matrix& terms = examples.features.sparse->host();
+    if (examples.counts.empty()) return transpose(sum_rows(terms, members));
+    Matrix repeated = sparse_copy(terms);
+    parallel_for(repeated.rows(), [&](std::size_t row) {
+        for (float& value : repeated.values_of(row)) value *= examples.counts[row];
+    });
+    return transpose(sum_rows(repeated, members));
 }
 
 // ln p(t | c) = ln(1 + s_tc / a) - ln(s_c + a T) + a constant, of which the first part is sparse.

@@ -6,7 +6,6 @@
 #include "svm/examples.hpp"
 #include "svm/selection/probability.hpp"
 #include "svm/selection/softmax.hpp"
-#include "svm/selection/tally.hpp"
 
 namespace lexatlas {
 
@@ -22,9 +21,11 @@ class DecisionRule {
 public:
     /// Margins as they are. Where there are several labels, those with a positive one apply.
     DecisionRule(std::size_t classes, bool multi_label);
-    /// Probabilities and thresholds that suit these outputs.
-    explicit DecisionRule(const HeldOut& held_out);
+    /// Probabilities and thresholds that suit these outputs. If it `shifts`, exclusive classes may
+    /// get offsets too, which change some answers.
+    DecisionRule(const HeldOut& held_out, bool shifts);
 
+    /// A file that holds none gives margins.
     static DecisionRule load(const ModelReader& model, std::size_t classes);
     void save(ModelWriter& model) const;
 
@@ -36,14 +37,15 @@ public:
     [[nodiscard]] std::vector<Index> labels(std::span<const double> outputs) const;
 
 private:
+    [[nodiscard]] std::vector<double> margins_of(std::span<const double> outputs) const;
+    [[nodiscard]] std::vector<Softmax::Case> cases_of(const HeldOut& held_out) const;
     void tune_thresholds(const HeldOut& held_out);
 
     std::size_t classes_;
     std::optional<Softmax> softmax_;  ///< For exclusive classes,
     std::optional<Sigmoid> sigmoid_;  ///< and for several labels.
     std::vector<double> thresholds_;
+    std::vector<double> offsets_;  ///< Per class, or empty.
 };
-
-Tally tally(const HeldOut& held_out, const DecisionRule& rule);
 
 }  // namespace lexatlas

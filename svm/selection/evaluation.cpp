@@ -59,7 +59,7 @@ Json Evaluation::to_json() const {
                                           {"precision", ratio(counts.right, counts.predicted)},
                                           {"recall", ratio(counts.right, counts.truly)},
                                           {"f1", counts.f1()},
-                                          {"support", counts.truly}});
+                                          {"support", std::lround(counts.truly)}});
     }
     std::vector matrix(labels.size(), std::vector<std::size_t>(labels.size()));
     for (const auto& [pair, count] : confusion) matrix[pair.first][pair.second] = count;

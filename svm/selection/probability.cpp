@@ -24,7 +24,7 @@ struct SigmoidLoss {
 };
 
 SigmoidLoss loss_of(const Sigmoid& sigmoid, std::span<const double> decisions,
-                    std::span<const double> targets) {
+                    std::span<const double> targets, std::span<const double> weights) {
     constexpr double ridge = 1e-12;
     SigmoidLoss loss;
     std::array<double, 2> gradient{};
@@ -33,10 +33,12 @@ SigmoidLoss loss_of(const Sigmoid& sigmoid, std::span<const double> decisions,
         const double f = decisions[i];
         const double z = sigmoid.slope * f + sigmoid.offset;
         const double p = sigmoid(f);
-        loss.value += softplus(z) - (1 - targets[i]) * z;
-        gradient = {gradient[0] + (targets[i] - p) * f, gradient[1] + targets[i] - p};
-        const double weight = p * (1 - p);
-        hessian = {hessian[0] + weight * f * f, hessian[1] + weight * f, hessian[2] + weight};
+        const double weight = weights.empty() ? 1 : weights[i];
+        loss.value += weight * (softplus(z) - (1 - targets[i]) * z);
+        const double error = weight * (targets[i] - p);
+        gradient = {gradient[0] + error * f, gradient[1] + error};
+        const double bend = weight * p * (1 - p);
+        hessian = {hessian[0] + bend * f * f, hessian[1] + bend * f, hessian[2] + bend};
     }
     const double determinant = hessian[0] * hessian[2] - hessian[1] * hessian[1];
     loss.step = {.slope = (hessian[1] * gradient[1] - hessian[2] * gradient[0]) / determinant,
@@ -63,7 +65,8 @@ double Sigmoid::operator()(double decision) const {
     return 1 / (1 + std::exp(slope * decision + offset));
 }
 
-Sigmoid fit_sigmoid(std::span<const double> decisions, std::span<const std::int8_t> signs) {
+Sigmoid fit_sigmoid(std::span<const double> decisions, std::span<const std::int8_t> signs,
+                    std::span<const double> weights) {
     const auto positives = static_cast<double>(std::ranges::count(signs, 1));
     const double negatives = static_cast<double>(signs.size()) - positives;
     std::vector<double> targets;
@@ -71,12 +74,12 @@ Sigmoid fit_sigmoid(std::span<const double> decisions, std::span<const std::int8
         targets.push_back(sign > 0 ? 1 - 1 / (positives + 2) : 1 / (negatives + 2));
 
     Sigmoid sigmoid{.offset = std::log((negatives + 1) / (positives + 1))};
-    SigmoidLoss loss = loss_of(sigmoid, decisions, targets);
+    SigmoidLoss loss = loss_of(sigmoid, decisions, targets, weights);
     double length = 1;
     for (int trial = 0; trial < 500 && loss.steepest >= 1e-5 && length > 1e-10; ++trial) {
         const Sigmoid next{.slope = sigmoid.slope + length * loss.step.slope,
                            .offset = sigmoid.offset + length * loss.step.offset};
-        const SigmoidLoss next_loss = loss_of(next, decisions, targets);
+        const SigmoidLoss next_loss = loss_of(next, decisions, targets, weights);
         if (next_loss.value < loss.value + 1e-4 * length * loss.descent) {
             sigmoid = next;
             loss = next_loss;

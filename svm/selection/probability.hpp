@@ -17,8 +17,9 @@ struct Sigmoid {
 };
 
 /// Platt scaling: maximum likelihood on held-out decisions, with the targets drawn in from 0 and 1
-/// by one pseudo-count (Platt 2000).
-Sigmoid fit_sigmoid(std::span<const double> decisions, std::span<const std::int8_t> signs);
+/// by one pseudo-count (Platt 2000). `weights` should have a mean of 1, and may be empty.
+Sigmoid fit_sigmoid(std::span<const double> decisions, std::span<const std::int8_t> signs,
+                    std::span<const double> weights = {});
 
 /// The class probabilities that agree best with those of the pairs (Wu, Lin and Weng 2004, second
 /// method): minimise the sum over a, b of (r_ba p_a - r_ab p_b)^2, with p summing to 1.

@@ -1,35 +1,12 @@
 #include "svm/selection/search.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <set>
 
 #include "core/names.hpp"
-#include "core/strings.hpp"
-#include "svm/smo/cross_validation.hpp"
 
 namespace lexatlas {
-namespace {
-
-void warn_of_small_classes(const TrainingSet& data, std::size_t folds, Journal& journal) {
-    std::size_t small = 0;
-    for (std::size_t c = 0; c < data.classes(); ++c) small += data.class_size(c) < folds ? 1 : 0;
-    if (small == 0) return;
-    journal.warn(fmt::format(
-        "there are fewer examples than the {} folds in {}, so the scores say little of those",
-        folds, counted(small, "class", "classes")));
-}
-
-Metric metric_for(const SvmParameters& parameters) {
-    if (regresses(parameters.type)) return Metric::mse;
-    const std::vector<double>& weights = parameters.class_weights;
-    const bool even = weights.empty() || std::ranges::min(weights) == std::ranges::max(weights);
-    return even ? Metric::accuracy : Metric::weighted_accuracy;
-}
-
-}  // namespace
 
 Axis Axis::of(const std::vector<double>& given, bool matters, double base, int lowest,
               int highest) {
@@ -47,7 +24,8 @@ std::vector<double> Axis::around(double best) const {
 
 const SearchCell& SearchResult::best() const {
     return *std::ranges::min_element(cells, {}, [&](const SearchCell& cell) {
-        return std::tuple(regression() ? cell.score : -cell.score, cell.cost, cell.gamma);
+        return std::tuple(regression() ? cell.score : -cell.score, cell.loss, cell.cost,
+                          cell.gamma);
     });
 }
 
@@ -66,7 +44,9 @@ const SearchCell* SearchResult::find(double cost, double gamma) const {
 Json SearchResult::to_json() const {
     const std::string name(name_of(metric));
     const auto describe = [&](const SearchCell& cell) -> Json {
-        return Json::Object{{"C", cell.cost}, {"gamma", cell.gamma}, {name, cell.score}};
+        Json::Object members{{"C", cell.cost}, {"gamma", cell.gamma}, {name, cell.score}};
+        if (!regression()) members.emplace_back("brier", cell.loss);
+        return members;
     };
     Json::Array list;
     std::ranges::transform(cells, std::back_inserter(list), describe);
@@ -76,45 +56,6 @@ Json SearchResult::to_json() const {
                         {"folds", folds},
                         {"best", describe(best())},
                         {"cells", std::move(list)}};
-}
-
-SearchResult search(const TrainingSet& data, const SvmParameters& base,
-                    const SearchOptions& options, Context& context) {
-    FoldDealer dealer(context.seed);
-    const Folds folds = deal_folds(data, base.type, options.folds, dealer);
-    if (classifies(base.type)) warn_of_small_classes(data, folds.size(), context.journal);
-    SearchResult result{.metric = metric_for(base), .folds = folds.size()};
-
-    const auto try_grid = [&](std::span<const double> costs, std::span<const double> gammas) {
-        const std::size_t first = result.cells.size();
-        std::vector<SvmParameters> cells;
-        // Large C takes longest, so it starts first.
-        for (const double cost : std::set<double, std::greater<>>(costs.begin(), costs.end())) {
-            for (const double gamma : gammas) {
-                if (result.find(cost, gamma)) continue;
-                result.cells.push_back({.cost = cost, .gamma = gamma, .score = 0});
-                cells.emplace_back(base).cost = cost;
-                cells.back().kernel.gamma = gamma;
-            }
-        }
-        if (cells.empty()) return;
-        const auto predictions = cross_validate(data, cells, folds, context);
-        parallel_for(cells.size(), [&](std::size_t i) {
-            result.cells[first + i].score = validation_score(data, base, predictions[i]);
-        });
-    };
-
-    // Only a bounded kernel can afford a very large C: the others converge too slowly there.
-    const KernelType kernel = base.kernel.type;
-    const bool bounded = kernel == KernelType::rbf || kernel == KernelType::sigmoid;
-    const bool has_gamma = bounded || kernel == KernelType::polynomial;
-    const Axis costs = Axis::of(options.costs, base.type != SvmType::nu_svc, base.cost,
-                                bounded ? -1 : -3, bounded ? 4 : 2);
-    const Axis gammas = Axis::of(options.gammas, has_gamma, base.kernel.gamma, -3, bounded ? 2 : 0);
-    try_grid(costs.coarse, gammas.coarse);
-    const SearchCell best = result.best();
-    try_grid(costs.around(best.cost), gammas.around(best.gamma));
-    return result;
 }
 
 }  // namespace lexatlas

@@ -1,9 +1,8 @@
 #pragma once
 
-#include "compute/context.hpp"
+#include <array>
+
 #include "core/json.hpp"
-#include "svm/options.hpp"
-#include "svm/smo/training_set.hpp"
 
 namespace lexatlas {
 
@@ -16,7 +15,7 @@ struct SearchOptions {
 
 /// One parameter's values: the user's, or ours in steps of 4 and then of 2.
 struct Axis {
-    std::vector<double> coarse;
+    std::vector<double> coarse{};
     bool ours = false;
 
     /// Ours run from `base` times 4^lowest to 4^highest.
@@ -29,9 +28,10 @@ struct SearchCell {
     double cost;
     double gamma;
     double score;
+    double loss = 0;  ///< As `Validation` has it.
 };
 
-/// What a cell's score is. With class weights, each example counts as much as its class. `f1` is
+/// What a cell's score is. With weights, each example counts as much as it weighs. `f1` is
 /// the mean over documents with several labels.
 enum class Metric : std::uint8_t { accuracy, weighted_accuracy, f1, mse };
 
@@ -45,7 +45,7 @@ struct SearchResult {
     std::vector<SearchCell> cells{};
 
     [[nodiscard]] bool regression() const { return metric == Metric::mse; }
-    /// Ties go to the smoother model: the smaller C, then the smaller gamma.
+    /// Ties go to the smaller loss, then the smaller C, then the smaller gamma.
     [[nodiscard]] const SearchCell& best() const;
     /// The values of C or of gamma that were tried, ascending.
     [[nodiscard]] std::vector<double> axis(double SearchCell::* value) const;
@@ -53,9 +53,5 @@ struct SearchResult {
     [[nodiscard]] const SearchCell* find(double cost, double gamma) const;
     [[nodiscard]] Json to_json() const;
 };
-
-/// Cross-validates a grid of C and gamma. The coarse grid is centred on `base`'s gamma.
-SearchResult search(const TrainingSet& data, const SvmParameters& base,
-                    const SearchOptions& options, Context& context);
 
 }  // namespace lexatlas

@@ -44,14 +44,25 @@ std::vector<Bin> bins_of(std::span<const Softmax::Case> cases, double sharpness)
     std::vector<Bin> bins(cases.size());
     parallel_for(cases.size(), [&](std::size_t i) {
         const double weight = cases[i].weight / ratio(total, cases.size());
+        const std::vector<double>& margins = cases[i].margins;
+        const bool right = std::ranges::max_element(margins) - margins.begin() == cases[i].truth;
         bins[i] = {.weight = weight,
-                   .right = cases[i].right ? weight : 0,
-                   .odds = weight * top_odds(cases[i].margins, sharpness).first};
+                   .right = right ? weight : 0,
+                   .odds = weight * top_odds(margins, sharpness).first};
     });
     return bins;
 }
 
 }  // namespace
+
+std::vector<double> softmax_of(std::span<const double> margins, double sharpness) {
+    const double largest = std::ranges::max(margins);
+    std::vector<double> shares(margins.begin(), margins.end());
+    double total = 0;
+    for (double& share : shares) total += share = std::exp(sharpness * (share - largest));
+    for (double& share : shares) share /= total;
+    return shares;
+}
 
 // The sharpness is that at which the top class is on average as likely as it is right. Unlike the
 // likelihood, that is not swayed by a few wrong labels.
@@ -117,12 +128,7 @@ std::vector<double> Softmax::operator()(std::span<const double> margins) const {
             sharpness =
                 std::clamp(sharpness + (wanted - odds) / slope, sharpness / 4, sharpness * 4);
     }
-    const double largest = std::ranges::max(margins);
-    std::vector<double> shares(margins.begin(), margins.end());
-    double total = 0;
-    for (double& share : shares) total += share = std::exp(sharpness * (share - largest));
-    for (double& share : shares) share /= total;
-    return shares;
+    return softmax_of(margins, sharpness);
 }
 
 Softmax Softmax::from_json(const Json& json) {

@@ -3,9 +3,13 @@
 #include <span>
 #include <vector>
 
+#include "core/buffer.hpp"
 #include "core/json.hpp"
 
 namespace lexatlas {
+
+/// Shares of 1 that are as exp(sharpness margin).
+std::vector<double> softmax_of(std::span<const double> margins, double sharpness);
 
 /// Probabilities of exclusive classes from their margins, in the same order and summing to 1.
 ///
@@ -16,7 +20,7 @@ class Softmax {
 public:
     struct Case {
         std::vector<double> margins;
-        bool right;  ///< Whether the top class is its own.
+        Index truth;
         double weight;
     };
 

@@ -35,6 +35,7 @@ std::vector<std::vector<Index>> tied_sets(const Ties& ties, std::size_t count) {
 }
 
 std::string ties_kept(const Ties& ties) {
+    if (ties.copies.empty()) return ties.groups.empty() ? "" : ", with groups kept together";
     return ties.groups.empty() ? ", with copies kept together"
                                : ", with groups and copies kept together";
 }

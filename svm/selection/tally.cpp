@@ -8,17 +8,17 @@ double Tally::Counts::f1() const {
     return ratio(2 * right, predicted + truly);
 }
 
-void Tally::add(std::span<const Index> truth, std::span<const Index> predicted) {
+void Tally::add(std::span<const Index> truth, std::span<const Index> predicted, double count) {
     const auto counts_of = [&](Index c) -> Counts& {
         classes_.resize(std::max<std::size_t>(classes_.size(), c + 1));
         return classes_[c];
     };
-    ++documents_;
-    exact_ += std::ranges::is_permutation(truth, predicted) ? 1 : 0;
-    for (const Index c : truth) ++counts_of(c).truly;
+    documents_ += count;
+    exact_ += std::ranges::is_permutation(truth, predicted) ? count : 0;
+    for (const Index c : truth) counts_of(c).truly += count;
     for (const Index c : predicted) {
-        ++counts_of(c).predicted;
-        counts_of(c).right += std::ranges::count(truth, c);
+        counts_of(c).predicted += count;
+        counts_of(c).right += std::ranges::count(truth, c) > 0 ? count : 0;
     }
 }
 

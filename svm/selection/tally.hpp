@@ -11,16 +11,16 @@ namespace lexatlas {
 class Tally {
 public:
     struct Counts {
-        std::size_t right = 0;
-        std::size_t predicted = 0;
-        std::size_t truly = 0;
+        double right = 0;
+        double predicted = 0;
+        double truly = 0;
 
         [[nodiscard]] double f1() const;
     };
 
-    void add(std::span<const Index> truth, std::span<const Index> predicted);
+    /// For a document that stands for `count` of them.
+    void add(std::span<const Index> truth, std::span<const Index> predicted, double count = 1);
 
-    [[nodiscard]] std::size_t documents() const { return documents_; }
     [[nodiscard]] const std::vector<Counts>& classes() const { return classes_; }
     /// The share of documents that got exactly their labels.
     [[nodiscard]] double accuracy() const;
@@ -29,8 +29,8 @@ public:
     [[nodiscard]] double macro_f1() const;
 
 private:
-    std::size_t documents_ = 0;
-    std::size_t exact_ = 0;
+    double documents_ = 0;
+    double exact_ = 0;
     std::vector<Counts> classes_;
 };
 

@@ -15,6 +15,16 @@ Metric metric_for(const Examples& examples) {
     return least == most ? Metric::accuracy : Metric::weighted_accuracy;
 }
 
+/// An output from -1 to 1 claims a probability from 0 to 1, as it does under a squared loss.
+double brier_score(const Examples& examples, Index row, std::span<const double> outputs) {
+    double sum = 0;
+    for (std::size_t k = 0; k < outputs.size(); ++k) {
+        const double truth = examples.has(row, examples.class_of_output(k)) ? 1 : 0;
+        sum += std::pow(std::clamp((1 + outputs[k]) / 2, 0.0, 1.0) - truth, 2);
+    }
+    return sum;
+}
+
 }  // namespace
 
 Validation::Validation(const Examples& examples, Trainer& trainer, Split split)
@@ -42,46 +52,49 @@ void Validation::judge(Trial& trial) const {
         const std::span<const double> outputs = trial.scores.row(i++);
         if (examples_.regression()) {
             trial.merits.push_back(-std::pow(outputs.front() - examples_.values[row], 2));
+            trial.loss -= examples_.weights[row] * trial.merits.back();
         } else {
             const std::vector<Index> labels = rule.labels(outputs);
             const auto right =
                 std::ranges::count_if(labels, [&](Index c) { return examples_.has(row, c); });
             trial.merits.push_back(
                 ratio(2 * right, labels.size() + examples_.classes.row(row).size()));
+            trial.loss += examples_.weights[row] * brier_score(examples_, row, outputs);
         }
         trial.merit += examples_.weights[row] * trial.merits.back();
         total += examples_.weights[row];
     }
     trial.merit = std::isnan(trial.merit) ? -INFINITY : trial.merit / total;
+    trial.loss = std::isnan(trial.loss) ? INFINITY : trial.loss / total;
 }
 
-const Validation::Trial& Validation::best_trial() const {
-    return *std::ranges::min_element(trials_, {}, [](const Trial& trial) {
-        return std::tuple(-trial.merit, trial.setting.cost, trial.setting.gamma);
-    });
+const Validation::Trial& Validation::trial_of(const Setting& setting) const {
+    return *std::ranges::find(trials_, setting, &Trial::setting);
 }
 
-Setting Validation::best() const {
-    return best_trial().setting;
+Setting Validation::best(Order order) const {
+    const auto rank = [&](const Trial& trial) {
+        return std::tuple(-trial.merit, order == Order::merit ? 0 : trial.loss, trial.setting.cost,
+                          trial.setting.gamma);
+    };
+    return std::ranges::min_element(trials_, {}, rank)->setting;
 }
 
-Setting Validation::surely_best() const {
-    const Trial& best = best_trial();
+Setting Validation::surer_of(const Setting& usual, const Setting& other) const {
+    const std::vector<double>& before = trial_of(usual).merits;
+    const std::vector<double>& after = trial_of(other).merits;
     double gain = 0;
     double variance = 0;
     for (std::size_t i = 0; i < rows_.size(); ++i) {
-        const double difference =
-            examples_.weights[rows_[i]] * (best.merits[i] - trials_.front().merits[i]);
+        const double difference = examples_.weights[rows_[i]] * (after[i] - before[i]);
         gain += difference;
         variance += difference * difference;
     }
-    return gain > 1.5 * std::sqrt(variance) ? best.setting : trials_.front().setting;
+    return gain > 1.5 * std::sqrt(variance) ? other : usual;
 }
 
 HeldOut Validation::held_out(const Setting& setting) const {
-    return {.examples = examples_,
-            .rows = rows_,
-            .scores = std::ranges::find(trials_, setting, &Trial::setting)->scores};
+    return {.examples = examples_, .rows = rows_, .scores = trial_of(setting).scores};
 }
 
 SearchResult Validation::grid() const {
@@ -93,12 +106,14 @@ SearchResult Validation::grid() const {
     std::vector<const Trial*> trials;
     trials.reserve(trials_.size());
     for (const Trial& trial : trials_) trials.push_back(&trial);
-    std::ranges::stable_sort(trials, std::greater{}, &Trial::merit);
+    std::ranges::stable_sort(
+        trials, {}, [](const Trial* trial) { return std::pair(-trial->merit, trial->loss); });
     for (const Trial* trial : trials) {
         if (result.find(trial->setting.cost, trial->setting.gamma)) continue;
         result.cells.push_back({.cost = trial->setting.cost,
                                 .gamma = trial->setting.gamma,
-                                .score = std::abs(trial->merit)});
+                                .score = std::abs(trial->merit),
+                                .loss = trial->loss});
     }
     return result;
 }

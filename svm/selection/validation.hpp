@@ -7,18 +7,24 @@
 
 namespace lexatlas {
 
-/// How some settings did on held-out examples.
+/// How some settings did on held-out examples. Each has a merit, which is its accuracy, mean F1 or
+/// minus its squared error, and a loss, which for classes is the Brier score of its outputs.
+///
+/// Merit alone cannot tell a sound machine from one whose margins are so thin that one more example
+/// would tip them all over. The loss can, since it takes the outputs as they are, uncalibrated.
 class Validation {
 public:
+    /// What settings are compared by. After that the smaller C wins, and then the smaller gamma.
+    enum class Order : std::uint8_t { merit, merit_then_loss };
+
     Validation(const Examples& examples, Trainer& trainer, Split split);
 
     /// Tries those that are new.
     void try_settings(std::span<const Setting> settings);
 
-    /// The best by accuracy, mean F1 or squared error. Ties go to the smaller C, then gamma.
-    [[nodiscard]] Setting best() const;
-    /// The first that was tried, unless the best beats it by more than chance would.
-    [[nodiscard]] Setting surely_best() const;
+    [[nodiscard]] Setting best(Order order) const;
+    /// `usual`, unless the other's merit is higher by more than chance would make it.
+    [[nodiscard]] Setting surer_of(const Setting& usual, const Setting& other) const;
 
     [[nodiscard]] HeldOut held_out(const Setting& setting) const;
     [[nodiscard]] const Split& split() const { return split_; }
@@ -32,9 +38,10 @@ private:
         /// Per held-out example: 1 if it was right, its F1, or minus its squared error.
         std::vector<double> merits;
         double merit = 0;  ///< Their weighted mean.
+        double loss = 0;
     };
 
-    [[nodiscard]] const Trial& best_trial() const;
+    [[nodiscard]] const Trial& trial_of(const Setting& setting) const;
     void judge(Trial& trial) const;
 
     const Examples& examples_;

@@ -1,7 +1,6 @@
 #include "svm/smo/cross_validation.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "compute/schedule/sharing.hpp"
 #include "core/random.hpp"
@@ -13,6 +12,10 @@ namespace {
 
 /// The coefficients of one batch of cells, which bounds the host's memory.
 constexpr std::size_t most_coefficients = std::size_t{1} << 27;
+
+std::size_t width_of(Kept kept, const TrainingSet& data) {
+    return kept == Kept::outputs && data.classes() > 2 ? data.classes() : 1;
+}
 
 /// All folds of some cells, solved.
 class Machines {
@@ -30,8 +33,8 @@ public:
         solutions_ = solve_subproblems(data, subproblems_, context);
     }
 
-    /// Appends rows x cells predictions.
-    void predict(std::size_t fold, std::span<const Index> rows, Device& device,
+    /// Appends rows x cells x what is kept.
+    void predict(std::size_t fold, std::span<const Index> rows, Kept kept, Device& device,
                  std::vector<double>& predictions) const {
         std::vector<Decider> deciders(cells_.size());
         parallel_for(cells_.size(), [&](std::size_t cell) {
@@ -39,14 +42,19 @@ public:
             deciders[cell] = assemble(data_, std::span(subproblems_).subspan(first, pairs_),
                                       std::span(solutions_).subspan(first));
         });
+        const SvmType type = cells_.front().type;
+        const std::size_t width = width_of(kept, data_);
         const std::size_t first = predictions.size();
-        predictions.resize(first + rows.size() * cells_.size());
+        predictions.resize(first + rows.size() * cells_.size() * width);
         const auto record = [&](std::size_t cell, std::size_t row,
                                 std::span<const double> decisions) {
-            predictions[first + row * cells_.size() + cell] =
-                regresses(cells_.front().type)
-                    ? decisions.front()
-                    : vote(decisions, deciders[cell].expansion->classes());
+            const std::span place(&predictions[first + (row * cells_.size() + cell) * width],
+                                  width);
+            if (kept == Kept::vote && !regresses(type)) {
+                place.front() = vote(decisions, deciders[cell].expansion->classes());
+            } else {
+                class_outputs(type, decisions, place);
+            }
         };
         decide(deciders, data_.vectors, select_rows(data_.vectors, rows), record, device);
     }
@@ -62,14 +70,14 @@ private:
 
 /// Held-out rows, fold by fold, x cells. Each row is a task.
 std::vector<double> validate_cells(const TrainingSet& data, std::span<const SvmParameters> cells,
-                                   const Folds& folds,
+                                   const Folds& folds, Kept kept,
                                    std::span<const std::vector<Subproblem>> fold_pairs,
                                    Context& context) {
     const Machines machines(data, cells, fold_pairs, context);
     const std::size_t classes = std::max<std::size_t>(data.classes(), 2);
-    Tasks tasks =
-        Tasks::even("predict", data.size(),
-                    deciding_work(data.vectors->host(), data.size(), classes, cells.size()));
+    const std::size_t rows = joined(folds).size();
+    Tasks tasks = Tasks::even("predict", rows,
+                              deciding_work(data.vectors->host(), rows, classes, cells.size()));
     // Assembling and indexing the machines costs as much as a hundred rows.
     tasks.setup_core_seconds = 100 * tasks.core_seconds.front();
     return joined(share(tasks, context, [&](Batch batch, Device& device) {
@@ -78,7 +86,7 @@ std::vector<double> validate_cells(const TrainingSet& data, std::span<const SvmP
             const Batch part = batch.within(first, folds[fold].size());
             if (part.size() > 0)
                 machines.predict(fold, std::span(folds[fold]).subspan(part.first, part.size()),
-                                 device, predictions);
+                                 kept, device, predictions);
         }
         return predictions;
     }));
@@ -91,43 +99,28 @@ Folds deal_folds(const TrainingSet& data, SvmType type, std::size_t folds, FoldD
     return dealer.deal(data.size(), std::min(folds, data.size()));
 }
 
-std::vector<std::vector<double>> cross_validate(const TrainingSet& data,
-                                                std::span<const SvmParameters> cells,
-                                                const Folds& folds, Context& context) {
+std::vector<Scores> cross_validate(const TrainingSet& data, std::span<const SvmParameters> cells,
+                                   const Folds& folds, Kept kept, Context& context) {
     std::vector<std::vector<Subproblem>> fold_pairs;
     for (const std::vector<Index>& held_out : folds) {
         fold_pairs.push_back(
             pair_subproblems(data, all_but(held_out, data.size()), cells.front().type));
     }
-    std::vector predictions(cells.size(), std::vector<double>(data.size()));
+    const std::size_t width = width_of(kept, data);
+    std::vector<Scores> results(cells.size(), {.width = width});
     const std::size_t together =
         std::max<std::size_t>(most_coefficients / (folds.size() * data.size() * data.classes()), 1);
     for (std::size_t first = 0; first < cells.size(); first += together) {
         const auto some = cells.subspan(first, std::min(together, cells.size() - first));
-        const std::vector<double> found =
-            keep(context, [&] { return validate_cells(data, some, folds, fold_pairs, context); });
-        for (std::size_t at = 0; const Index row : joined(folds)) {
-            for (std::size_t cell = 0; cell < some.size(); ++cell)
-                predictions[first + cell][row] = found[at++];
-        }
+        const std::vector<double> found = keep(
+            context, [&] { return validate_cells(data, some, folds, kept, fold_pairs, context); });
+        parallel_for(some.size(), [&](std::size_t cell) {
+            std::vector<double>& values = results[first + cell].values;
+            for (std::size_t at = cell * width; at < found.size(); at += some.size() * width)
+                values.insert(values.end(), &found[at], &found[at] + width);
+        });
     }
-    return predictions;
-}
-
-double validation_score(const TrainingSet& data, const SvmParameters& parameters,
-                        std::span<const double> predictions) {
-    double sum = 0;
-    double total = 0;
-    for (Index row = 0; row < data.size(); ++row) {
-        const double weight = parameters.weight_of(data.class_of(row));
-        total += weight;
-        if (regresses(parameters.type)) {
-            sum += std::pow(predictions[row] - data.targets[row], 2);
-        } else if (predictions[row] == data.class_of(row)) {
-            sum += weight;
-        }
-    }
-    return sum / total;
+    return results;
 }
 
 }  // namespace lexatlas

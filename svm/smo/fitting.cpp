@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "compute/schedule/sharing.hpp"
 #include "core/host.hpp"
 #include "core/random.hpp"
 #include "svm/smo/cross_validation.hpp"
@@ -46,8 +47,9 @@ Sigmoid calibrate(const Subproblem& pair, std::span<const Subproblem> folds,
 double held_out_error(const TrainingSet& data, const SvmParameters& parameters, FoldDealer& dealer,
                       Context& context) {
     const Folds folds = deal_folds(data, parameters.type, calibration_folds, dealer);
-    std::vector<double> residuals = cross_validate(data, {&parameters, 1}, folds, context).front();
-    std::ranges::transform(data.targets, residuals, residuals.begin(), std::minus{});
+    std::vector<double> residuals =
+        cross_validate(data, {&parameters, 1}, folds, Kept::outputs, context).front().values;
+    for (std::size_t i = 0; const Index row : joined(folds)) residuals[i++] -= data.targets[row];
     return laplace_scale(residuals);
 }
 
@@ -55,7 +57,7 @@ double held_out_error(const TrainingSet& data, const SvmParameters& parameters, 
 KernelMachine with_support_vectors(const TrainingSet& data, SvmType type, Decider decider) {
     std::vector<Index>& columns = decider.expansion->columns;
     const std::vector<Index> rows = std::exchange(columns, sequence(columns.size()));
-    return {.type = type, .support_vectors = data.select(rows), .decider = std::move(decider)};
+    return {type, std::move(decider), data.select(rows)};
 }
 
 void check_serial_numbers(const Matrix& rows, std::span<const Index> origins,
@@ -95,12 +97,11 @@ void check_trainable(const TrainingSet& data, const SvmParameters& parameters,
     if (parameters.type != SvmType::nu_svc) return;
     std::vector<double> sizes;
     sizes.reserve(data.classes());
-    for (std::size_t c = 0; c < data.classes(); ++c)
-        sizes.push_back(static_cast<double>(data.class_size(c)));
+    for (std::size_t c = 0; c < data.classes(); ++c) sizes.push_back(data.class_size(c));
     const auto [least, most] = std::ranges::minmax(sizes);
     if (const double limit = 2 * least / (least + most); parameters.nu > limit) {
         throw Error(fmt::format(
-            "{}: nu = {} is infeasible for classes of {} and {} examples; use at most {:.4g}",
+            "{}: nu = {} is infeasible for classes of {:g} and {:g} examples; use at most {:.4g}",
             source, parameters.nu, least, most, limit));
     }
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace lexatlas {
 namespace {
@@ -15,13 +16,23 @@ double linear_term(const Subproblem& subproblem, std::span<const double> targets
     return i < rows.size() ? margin - targets[rows[i]] : margin + targets[rows[i - rows.size()]];
 }
 
+double bound_of(const QpTask& task, std::size_t i) {
+    const QpVariables& variables = *task.variables;
+    return task.bound(variables.signs[i]) * (variables.weights.empty() ? 1 : variables.weights[i]);
+}
+
+double total_weight(const QpVariables& examples) {
+    if (examples.weights.empty()) return static_cast<double>(examples.rows.size());
+    return std::accumulate(examples.weights.begin(), examples.weights.end(), 0.0);
+}
+
 /// Fills the first variables of each sign to their bound, until they sum to `total`.
 std::vector<double> packed_start(const QpTask& task, double total) {
     std::vector<double> alpha;
     std::array left{total, total};
     for (const std::int8_t sign : task.variables->signs) {
         double& rest = left[sign > 0 ? 0 : 1];
-        alpha.push_back(std::min(rest, task.bound(sign)));
+        alpha.push_back(std::min(rest, bound_of(task, alpha.size())));
         rest -= alpha.back();
     }
     return alpha;
@@ -39,7 +50,7 @@ double threshold(const QpTask& task, std::span<const double> alpha,
         const int sign = task.variables->signs[i] > 0 ? 1 : -1;
         if (sign == -only_sign) continue;
         const double value = sign * gradient[i];
-        if (alpha[i] > 0 && alpha[i] < task.bound(sign)) {
+        if (alpha[i] > 0 && alpha[i] < bound_of(task, i)) {
             sum += value;
             ++free;
         } else if ((alpha[i] > 0) == (sign > 0)) {
@@ -59,6 +70,8 @@ std::shared_ptr<const QpVariables> variables_of(const QpVariables& examples, Svm
     auto variables = std::make_shared<QpVariables>(examples);
     if (regresses(type)) {
         variables->rows.insert(variables->rows.end(), examples.rows.begin(), examples.rows.end());
+        variables->weights.insert(variables->weights.end(), examples.weights.begin(),
+                                  examples.weights.end());
         variables->signs.resize(variables->rows.size(), -1);
     }
     return variables;
@@ -80,8 +93,7 @@ QpTask formulate(const Subproblem& subproblem, std::shared_ptr<const QpVariables
     }
     if (regresses(type)) task.positive_bound = task.negative_bound = parameters.cost;
 
-    const double mass =
-        parameters.nu * task.positive_bound * static_cast<double>(subproblem.examples->rows.size());
+    const double mass = parameters.nu * task.positive_bound * total_weight(*subproblem.examples);
     if (type != SvmType::epsilon_svr) task.alpha = packed_start(task, task.nu ? mass / 2 : mass);
     for (std::size_t i = 0; i < task.size(); ++i)
         task.gradient.push_back(linear_term(subproblem, targets, i));
@@ -99,16 +111,15 @@ Solution interpret(const Subproblem& subproblem, const QpTask& task,
         solution.objective += alpha[i] * (gradient[i] + linear_term(subproblem, targets, i)) / 2;
     }
     double mass = 0;
-    for (const double coefficient : solution.coefficients) {
-        mass += std::abs(coefficient);
-        solution.support_vectors += coefficient != 0 ? 1 : 0;
-        solution.bounded +=
-            std::abs(coefficient) >= task.bound(coefficient > 0 ? 1 : -1) && coefficient != 0 ? 1
-                                                                                              : 0;
+    for (std::size_t i = 0; i < count; ++i) {
+        const double size = std::abs(solution.coefficients[i]);
+        mass += size;
+        solution.support_vectors += size > 0 ? 1 : 0;
+        solution.bounded += size > 0 && size >= bound_of(task, i) ? 1 : 0;
     }
     if (!task.nu) {
         solution.rho = threshold(task, alpha, gradient, 0);
-        solution.equivalent = mass / (task.positive_bound * static_cast<double>(count));
+        solution.equivalent = mass / (task.positive_bound * total_weight(*subproblem.examples));
         return solution;
     }
 

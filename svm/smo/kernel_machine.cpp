@@ -50,15 +50,27 @@ void KernelMachine::predict(const Rows& rows, bool probabilities,
         for (std::size_t row = 0; row < rows->shape().rows; ++row) sink(row, {});
         return;
     }
-    const Work work =
-        deciding_work(support_vectors->host(), rows->shape().rows, expansion().classes());
     context.coordinator.run_on_shards(
-        "predict", rows, work, [&](Device& device, const Rows& shard, std::size_t first) {
+        "predict", rows, scoring_work(rows->shape().rows),
+        [&](Device& device, const Rows& shard, std::size_t first) {
             const auto judge_row = [&](std::size_t, std::size_t row, auto decisions) {
                 sink(first + row, judge(*this, decisions, probabilities));
             };
             decide({&decider, 1}, support_vectors, shard, judge_row, device);
         });
+}
+
+void KernelMachine::score_on(Device& device, const Rows& rows, const Sink& sink) const {
+    const auto score_row = [&](std::size_t, std::size_t row, auto decisions) {
+        std::vector<double> values(outputs());
+        class_outputs(type, decisions, values);
+        sink(row, values);
+    };
+    decide({&decider, 1}, support_vectors, rows, score_row, device);
+}
+
+Work KernelMachine::scoring_work(std::size_t rows) const {
+    return deciding_work(support_vectors->host(), rows, expansion().classes());
 }
 
 Json KernelMachine::settings() const {
@@ -85,30 +97,25 @@ void KernelMachine::save(ModelWriter& model) const {
     model.add("density_marks", density_marks);
 }
 
-KernelMachine KernelMachine::load(const ModelReader& model) {
+KernelMachine::KernelMachine(const ModelReader& model)
+    : support_vectors(host_rows(in_smaller_form(model.matrix("support_vectors")))),
+      density_marks(model.array<double>("density_marks")) {
     const Json& settings = model.settings()["machine"];
-    KernelMachine machine{
-        .type = parse_name<SvmType>(settings["type"].text(), "type"),
-        .support_vectors = host_rows(in_smaller_form(model.matrix("support_vectors"))),
-        .density_marks = model.array<double>("density_marks")};
-    machine.decider = {
-        .expansion = std::make_shared<Expansion>(Expansion{
-            .kernel = {.type = parse_name<KernelType>(settings["kernel"].text(), "kernel"),
-                       .degree = static_cast<int>(settings["degree"].count()),
-                       .gamma = settings["gamma"].number(),
-                       .coef0 = settings["coef0"].number()},
-            .columns = sequence(machine.support_vectors->shape().rows),
-            .class_starts = model.array<Index>("class_starts"),
-            .coefficients = model.array<double, Buffer<double>>("coefficients")}),
-        .rho = model.array<double>("rho")};
-    const std::vector<double> sigmoids = model.array<double>("sigmoids");
-    for (std::size_t i = 0; i + 1 < sigmoids.size(); i += 2) {
-        machine.sigmoids.push_back({.slope = sigmoids[i], .offset = sigmoids[i + 1]});
-    }
-    if (!settings["laplace_scale"].is_null())
-        machine.laplace_scale = settings["laplace_scale"].number();
-    model.require(machine.is_consistent(), "support vectors");
-    return machine;
+    type = parse_name<SvmType>(settings["type"].text(), "type");
+    decider = {.expansion = std::make_shared<Expansion>(Expansion{
+                   .kernel = {.type = parse_name<KernelType>(settings["kernel"].text(), "kernel"),
+                              .degree = static_cast<int>(settings["degree"].count()),
+                              .gamma = settings["gamma"].number(),
+                              .coef0 = settings["coef0"].number()},
+                   .columns = sequence(support_vectors->shape().rows),
+                   .class_starts = model.array<Index>("class_starts"),
+                   .coefficients = model.array<double, Buffer<double>>("coefficients")}),
+               .rho = model.array<double>("rho")};
+    const std::vector<double> numbers = model.array<double>("sigmoids");
+    for (std::size_t i = 0; i + 1 < numbers.size(); i += 2)
+        sigmoids.push_back({.slope = numbers[i], .offset = numbers[i + 1]});
+    if (!settings["laplace_scale"].is_null()) laplace_scale = settings["laplace_scale"].number();
+    model.require(is_consistent(), "support vectors");
 }
 
 }  // namespace lexatlas

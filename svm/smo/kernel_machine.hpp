@@ -3,7 +3,7 @@
 #include <functional>
 #include <optional>
 
-#include "core/model_file.hpp"
+#include "svm/scorer.hpp"
 #include "svm/selection/probability.hpp"
 #include "svm/smo/one_against_one.hpp"
 
@@ -20,13 +20,21 @@ struct Verdict {
     std::span<const double> decisions{};
 };
 
-/// A trained kernel SVM of any of the five types.
-struct KernelMachine {
+/// A trained kernel SVM of any of the five types, one class against one.
+struct KernelMachine final : Scorer {
+    static constexpr std::string_view file_kind = "kernel-svm";
+
+    KernelMachine() = default;
+    KernelMachine(SvmType svm_type, Decider functions, Rows vectors = {})
+        : type(svm_type), support_vectors(std::move(vectors)), decider(std::move(functions)) {}
+    explicit KernelMachine(const ModelReader& model);
+
     SvmType type = SvmType::c_svc;
     Rows support_vectors{};
     /// Its expansion's columns are the rows of `support_vectors`, in order.
     Decider decider{};
-    // At most one of these is set, by type, and only if probabilities were fitted.
+    // At most one of these is set, by type, and only if probabilities were fitted as LIBSVM
+    // fits them.
     std::vector<Sigmoid> sigmoids{};
     std::vector<double> density_marks{};
     std::optional<double> laplace_scale{};
@@ -44,9 +52,14 @@ struct KernelMachine {
                  const std::function<void(std::size_t, const Verdict&)>& sink,
                  Context& context) const;
 
-    static KernelMachine load(const ModelReader& model);
-    void save(ModelWriter& model) const;
-    [[nodiscard]] Json settings() const;
+    [[nodiscard]] std::string_view kind() const override { return file_kind; }
+    [[nodiscard]] std::size_t outputs() const override {
+        return expansion().classes() > 2 ? expansion().classes() : 1;
+    }
+    [[nodiscard]] Json settings() const override;
+    void save(ModelWriter& model) const override;
+    void score_on(Device& device, const Rows& rows, const Sink& sink) const override;
+    [[nodiscard]] Work scoring_work(std::size_t rows) const override;
 };
 
 }  // namespace lexatlas

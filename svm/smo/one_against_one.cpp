@@ -14,7 +14,8 @@ std::vector<Subproblem> pair_subproblems(const TrainingSet& data, std::span<cons
     if (!classifies(type)) {
         return {{.examples = std::make_shared<QpVariables>(
                      QpVariables{.rows = {rows.begin(), rows.end()},
-                                 .signs = std::vector<std::int8_t>(rows.size(), 1)})}};
+                                 .signs = std::vector<std::int8_t>(rows.size(), 1),
+                                 .weights = data.weights_of(rows)})}};
     }
     std::vector<Subproblem> subproblems;
     for (Index a = 0; a < data.classes(); ++a) {
@@ -28,6 +29,7 @@ std::vector<Subproblem> pair_subproblems(const TrainingSet& data, std::span<cons
                                   std::ranges::lower_bound(rows, data.class_starts[c + 1]));
             examples->signs.resize(examples->rows.size(), std::exchange(sign, -1));
         }
+        examples->weights = data.weights_of(examples->rows);
         subproblems[pair].examples = std::move(examples);
     });
     return subproblems;
@@ -98,6 +100,20 @@ double winning_margin(std::span<const double> decisions, std::size_t classes, In
         least = std::min(least, k < winner ? -decision : decision);
     }
     return least;
+}
+
+void class_outputs(SvmType type, std::span<const double> decisions, std::span<double> outputs) {
+    if (outputs.size() == 1) {
+        outputs.front() = regresses(type) ? decisions.front() : -decisions.front();
+        return;
+    }
+    for (Index c = 0; c < outputs.size(); ++c)
+        outputs[c] = winning_margin(decisions, outputs.size(), c);
+    const double highest = std::ranges::max(outputs);
+    const Index winner = highest > 0 ? std::ranges::max_element(outputs) - outputs.begin()
+                                     : vote(decisions, outputs.size());
+    for (double& output : outputs) output = highest + 2 * std::min(output, -1e-6);
+    outputs[winner] = highest;
 }
 
 }  // namespace lexatlas

@@ -27,4 +27,9 @@ Index vote(std::span<const double> decisions, std::size_t classes);
 /// The least of a class's decisions against the others: positive only if it beats them all.
 double winning_margin(std::span<const double> decisions, std::size_t classes, Index winner);
 
+/// The decisions as a `Scorer` gives them. Of two classes, it is the second's margin. Of more, the
+/// vote's winner gets the best winning margin, and each other class is behind it by twice its own
+/// worst defeat, as it would be of two.
+void class_outputs(SvmType type, std::span<const double> decisions, std::span<double> outputs);
+
 }  // namespace lexatlas

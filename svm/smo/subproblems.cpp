@@ -101,8 +101,10 @@ public:
         }
         const SvmType type = subproblems[group.front()].parameters->type;
         parallel_for(distinct.size(), [&](std::size_t i) {
-            variables_.at(distinct[i]) = variables_of(
-                {.rows = places_of(distinct[i]->rows), .signs = distinct[i]->signs}, type);
+            variables_.at(distinct[i]) = variables_of({.rows = places_of(distinct[i]->rows),
+                                                       .signs = distinct[i]->signs,
+                                                       .weights = distinct[i]->weights},
+                                                      type);
         });
     }
 

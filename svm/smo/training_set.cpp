@@ -6,7 +6,8 @@
 namespace lexatlas {
 
 TrainingSet TrainingSet::sorted(const Rows& vectors, std::span<const Index> classes,
-                                std::size_t class_count, std::span<const double> targets) {
+                                std::size_t class_count, std::span<const double> targets,
+                                std::span<const float> weights) {
     TrainingSet set{.class_starts = std::vector<Index>(class_count + 1)};
     for (const Index c : classes) {
         if (c != no_index) ++set.class_starts[c + 1];
@@ -17,12 +18,25 @@ TrainingSet TrainingSet::sorted(const Rows& vectors, std::span<const Index> clas
     for (Index row = 0; row < classes.size(); ++row) {
         if (classes[row] != no_index) set.origins[next[classes[row]]++] = row;
     }
-    if (!targets.empty()) {
-        for (const Index origin : set.origins) set.targets.push_back(targets[origin]);
+    const bool weighted = std::ranges::any_of(weights, [](float weight) { return weight != 1; });
+    for (const Index origin : set.origins) {
+        if (!targets.empty()) set.targets.push_back(targets[origin]);
+        if (weighted) set.weights.push_back(weights[origin]);
     }
     const bool unchanged = set.size() == classes.size() && std::ranges::is_sorted(set.origins);
     set.vectors = unchanged ? vectors : select_rows(vectors, set.origins);
     return set;
+}
+
+double TrainingSet::class_size(std::size_t c) const {
+    if (weights.empty()) return class_starts[c + 1] - class_starts[c];
+    return std::accumulate(&weights[class_starts[c]], weights.data() + class_starts[c + 1], 0.0);
+}
+
+std::vector<float> TrainingSet::weights_of(std::span<const Index> rows) const {
+    std::vector<float> some(weights.empty() ? 0 : rows.size());
+    for (std::size_t i = 0; i < some.size(); ++i) some[i] = weights[rows[i]];
+    return some;
 }
 
 Index TrainingSet::class_of(Index row) const {

@@ -13,18 +13,21 @@ struct TrainingSet {
     Rows vectors{};
     std::vector<Index> class_starts{};  ///< One more than there are classes.
     std::vector<double> targets{};      ///< For regression.
+    std::vector<float> weights{};       ///< Per row: a factor on its bound. Empty: all are 1.
     std::vector<Index> origins{};       ///< Per row: its number before sorting.
 
-    /// Examples whose class is `no_index` are left out. `targets` may be empty.
+    /// Examples whose class is `no_index` are left out. `targets` and `weights` may be empty.
     static TrainingSet sorted(const Rows& vectors, std::span<const Index> classes,
-                              std::size_t class_count, std::span<const double> targets = {});
+                              std::size_t class_count, std::span<const double> targets = {},
+                              std::span<const float> weights = {});
 
     [[nodiscard]] std::size_t size() const { return origins.size(); }
     [[nodiscard]] std::size_t classes() const { return class_starts.size() - 1; }
-    [[nodiscard]] std::size_t class_size(std::size_t c) const {
-        return class_starts[c + 1] - class_starts[c];
-    }
+    /// The sum of its rows' weights.
+    [[nodiscard]] double class_size(std::size_t c) const;
     [[nodiscard]] Index class_of(Index row) const;
+    /// Of some rows. Empty where `weights` is.
+    [[nodiscard]] std::vector<float> weights_of(std::span<const Index> rows) const;
     /// Some of the vectors, given in ascending order.
     [[nodiscard]] Rows select(std::span<const Index> rows) const;
 };

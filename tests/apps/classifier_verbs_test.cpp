@@ -66,6 +66,29 @@ TEST_P(ClassifierVerbs, SearchRegressionWithScalingKeptInTheModel) {
     EXPECT_LT(evaluate("model test.svm")["mse"].number(), 0.03);
 }
 
+TEST_P(ClassifierVerbs, ASearchRefinesAroundTheBestCoarseCell) {
+    Random random(2);
+    LabelledRows rings = random_clouds(200, 2, 1, random);
+    for (std::size_t r = 0; r < 200; ++r)
+        rings.classes[r] = squared_norm(rings.rows.row(r)) > 0.7 ? 1 : 0;
+    work.write("in.svm", rings.libsvm());
+    run("train in.svm -o model --solver smo --search");
+    const Json grid = work.json("model.search.json");
+    EXPECT_EQ(grid["cells"].items().size(), 6 * 6 + 8);
+    EXPECT_GT(grid["best"]["accuracy"].number(), 0.95);
+    EXPECT_LT(grid["cells"].items().back()["accuracy"].number(), 0.8);
+}
+
+TEST_P(ClassifierVerbs, ASearchWorksWithAClassOfOneExampleAndWarns) {
+    Random random(3);
+    LabelledRows data = random_clouds(40, 3, 2, random);
+    data.classes.back() = 2;
+    work.write("in.svm", data.libsvm());
+    EXPECT_THAT(run("train in.svm -o model --solver smo --grid-C 1 --gamma 0.5").err,
+                HasSubstr("only one example of \"3\""));
+    EXPECT_GT(work.json("model.search.json")["best"]["accuracy"].number(), 0.6);
+}
+
 TEST_P(ClassifierVerbs, ALinearSearchShowsNoGamma) {
     Random random(2);
     work.write("in.svm", random_clouds(60, 2, 2, random).libsvm());
@@ -167,7 +190,7 @@ TEST(Train, HoldsOutTheLatestForRegression) {
         table += fmt::format("{} film,{},{}\n", i % 2 == 0 ? "good" : "bad", i % 2, 1980 + i);
     work.write("in.csv", table);
     EXPECT_THAT(work.ok("lexatlas train in.csv -o model --task regression --time-field day").out,
-                testing::AllOf(HasSubstr("LS-SVM"), HasSubstr("latest")));
+                testing::AllOf(testing::StartsWith("SVM with rbf"), HasSubstr("latest")));
 }
 
 TEST(Predict, RanksAnUnknownTextBelowAMargin) {

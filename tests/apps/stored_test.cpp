@@ -72,7 +72,7 @@ TEST_P(Stored, ModelsGiveTheirAnswers) {
     }
 }
 
-TEST_P(Stored, CheckpointsAreCarriedOnWithNothingRedone) {
+TEST_P(Stored, CheckpointsAreCarriedOnAndOnlyWhatTheyLackIsDone) {
     std::size_t resumed = 0;
     for (const Case& stored : stored_cases()) {
         if (!std::filesystem::exists(stored.stem.string() + ".kept")) continue;
@@ -80,9 +80,11 @@ TEST_P(Stored, CheckpointsAreCarriedOnWithNothingRedone) {
         work.ok(fmt::format(
             "rm -rf kept out; cp -r {} kept; lexatlas {} {} {} --checkpoint kept -o out --report r",
             stored.file("kept"), stored.verb, stored.input, stored.options));
-        EXPECT_THAT(work.read("r"), testing::AllOf(testing::ContainsRegex(R"("name": ?"read")"),
-                                                   testing::Not(testing::ContainsRegex(
-                                                       R"re("name": ?"(train|refine|map)")re"))));
+        EXPECT_THAT(work.read("r"), testing::ContainsRegex(R"("name": ?"read")"));
+        // Version 1 kept only the votes of SMO's folds, and a setting is chosen by their margins.
+        EXPECT_EQ(testing::Value(work.read("r"),
+                                 testing::ContainsRegex(R"re("name": ?"(train|refine|map)")re")),
+                  stored.stem.filename() == "smo-resumed");
         expect_its_answers(stored, "out");
         ++resumed;
     }

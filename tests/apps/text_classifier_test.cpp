@@ -107,8 +107,9 @@ TEST_F(TextClassifier, GivesSeveralLabels) {
     EXPECT_EQ(json("evaluate model test.jsonl")["micro_f1"].number(), 1);
     work.write("odd.jsonl", R"({"text":"apple hurry","labels":["cars","urgent"]})");
     EXPECT_EQ(json("evaluate model odd.jsonl")["micro_f1"].number(), 0.5);
-    EXPECT_THAT(work.refused("lexatlas train in.jsonl -o x --solver smo"),
-                HasSubstr("several labels"));
+    work.ok("lexatlas train in.jsonl -o model --solver smo --grid-C 1,8 --probability");
+    EXPECT_EQ(json("evaluate model test.jsonl")["micro_f1"].number(), 1);
+    EXPECT_EQ(json("inspect model")["training"]["held_out"]["micro_f1"].number(), 1);
 }
 
 TEST_F(TextClassifier, ExplainsItselfAndFindsWrongLabels) {

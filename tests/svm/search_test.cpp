@@ -1,5 +1,3 @@
-#include "svm/selection/search.hpp"
-
 #include <numeric>
 
 #include "features/columns/scaling.hpp"
@@ -29,45 +27,24 @@ TEST_P(Search, ABatchOfCellsEqualsSeparateFitsWithTheirWeights) {
     Context context(options());
     FoldDealer dealer(3);
     const Folds folds = deal_folds(data, SvmType::c_svc, 3, dealer);
-    const auto predictions = cross_validate(data, cells, folds, context);
+    const auto predictions = cross_validate(data, cells, folds, Kept::vote, context);
     for (std::size_t cell = 0; cell < cells.size(); ++cell) {
-        std::vector<double> separate(data.size(), -1);
+        std::vector<double> separate;
         for (const std::vector<Index>& held_out : folds) {
             std::vector<Index> classes(data.size(), no_index);
             for (const Index row : all_but(held_out, data.size()))
                 classes[row] = data.class_of(row);
             const Fit fit = fit_machine(TrainingSet::sorted(data.vectors, classes, 3), cells[cell],
                                         nullptr, context);
+            const std::size_t first = separate.size();
+            separate.resize(first + held_out.size(), -1);
             const auto keep = [&](std::size_t i, const Verdict& verdict) {
-                separate[held_out[i]] = verdict.class_number;
+                separate[first + i] = verdict.class_number;
             };
             fit.machine.predict(select_rows(data.vectors, held_out), false, keep, context);
         }
-        EXPECT_THAT(predictions[cell], testing::ElementsAreArray(separate));
+        EXPECT_THAT(predictions[cell].values, testing::ElementsAreArray(separate));
     }
-}
-
-TEST_P(Search, RefinesAroundTheBestCoarseCell) {
-    Random random(2);
-    LabelledRows rings = random_clouds(200, 2, 1, random);
-    for (std::size_t r = 0; r < 200; ++r)
-        rings.classes[r] = squared_norm(rings.rows.row(r)) > 0.7 ? 1 : 0;
-    Context context(options());
-    const SearchResult result = search(training_set(rings, 2), {}, {}, context);
-    EXPECT_EQ(result.cells.size(), 6 * 6 + 8);
-    EXPECT_GT(result.best().score, 0.95);
-    EXPECT_LT(result.find(0.25, 1.0 / 64)->score, 0.8);
-}
-
-TEST_P(Search, AClassOfOneExampleWorksWithAWarning) {
-    Random random(3);
-    LabelledRows data = random_clouds(40, 3, 2, random);
-    data.classes.back() = 2;
-    Context context(options());
-    EXPECT_GT(
-        search(training_set(data, 3), {}, {.costs = {1}, .gammas = {0.5}}, context).best().score,
-        0.6);
-    EXPECT_THAT(context.journal.warnings(), ElementsAre(testing::HasSubstr("in 1 class")));
 }
 
 TEST_P(Search, ManyClassesFitInBoundedMemory) {
@@ -111,6 +88,15 @@ TEST_P(Search, TheSolverStopsAtItsLimitWholeOrByParts) {
 
 LEXATLAS_ON_EACH_DEVICE(Search);
 
+TEST(OneAgainstOne, TheHighestOutputIsTheVotesWinnerEvenInACircle) {
+    // The first class beats two others by a little, and loses to the last by much.
+    const std::vector decisions{0.1, 0.1, -2.0, 0.5, 0.2, 0.3};
+    std::vector<double> outputs(4);
+    class_outputs(SvmType::c_svc, decisions, outputs);
+    EXPECT_EQ(vote(decisions, 4), 0);
+    EXPECT_THAT(outputs, testing::Pointwise(testing::DoubleEq(), {-0.1, -0.3, -1.1, -0.7}));
+}
+
 TEST(Folds, AreStratified) {
     const Folds folds = FoldDealer(7).deal(std::vector<Index>{0, 10, 13}, 3);
     std::vector<Index> all;
@@ -140,10 +126,12 @@ TEST(Probability, OneClassMarksFollowTheDensity) {
 }
 
 TEST(Scaling, CountsAbsentEntriesAsZeroAndDropsConstantFeatures) {
-    const SparseMatrix rows = sparse_of({{0, 4, 7, 1}, {0, 0, 7, 3}});
-    const SparseMatrix fresh = sparse_of({{9, 3, 1, 5}});
-    EXPECT_EQ(dense_of(Scaling(rows, ScaleKind::range).apply(fresh)), (Dense{{0.5, 3}}));
-    EXPECT_EQ(dense_of(Scaling(rows, ScaleKind::standard).apply(rows)), (Dense{{1, -1}, {-1, 1}}));
+    const Matrix rows = sparse_of({{0, 4, 7, 1}, {0, 0, 7, 3}});
+    const Matrix fresh = sparse_of({{9, 3, 1, 5}});
+    EXPECT_EQ(dense_of(sparse_copy(Scaling(rows, ScaleKind::range).apply(fresh))),
+              (Dense{{0.5, 3}}));
+    EXPECT_EQ(dense_of(sparse_copy(Scaling(rows, ScaleKind::standard).apply(rows))),
+              (Dense{{1, -1}, {-1, 1}}));
     // The three features in use hold 4, 7, 1, 0, 7, 3, whose variance is 65/9.
     EXPECT_NEAR(scale_gamma(rows), 9.0 / (3 * 65), 1e-12);
 }

@@ -37,6 +37,11 @@ struct Documents {
     std::string label_field{};
 
     DenseVectors dense{};
+
+    /// For training. Empty, or for each text or vector how many examples it counts as. Files have
+    /// their --weight-field.
+    std::vector<double> weights{};
+    std::string weight_field{};
 };
 
 }  // namespace lexatlas
