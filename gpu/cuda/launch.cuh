@@ -53,7 +53,8 @@ template <class T>
 T* argument(const Array<T>& array) {
     return array.data();
 }
-inline MatrixView argument(const DeviceMatrix& matrix) {
+template <std::same_as<DeviceMatrix> T>
+MatrixView argument(const T& matrix) {
     return matrix.view();
 }
 
