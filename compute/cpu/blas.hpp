@@ -13,7 +13,7 @@ namespace lexatlas::cpu {
 void multiply(const DenseProduct<float>& product);
 void multiply(const DenseProduct<double>& product);
 
-/// Replaces the lower triangle of a row-major a by l, where a = l l'. False if there is none.
+/// Replaces the lower triangle of a small row-major a by l, where a = l l'. False if there is none.
 bool factor(const DenseView<double>& a);
 /// x = x inverse(l), for the lower triangle of a row-major l, or for its transpose.
 void divide(const DenseView<double>& x, const DenseView<double>& l, bool transpose);

@@ -96,17 +96,6 @@ DualSums dual_pass(const DualProblem& problem, bool descend);
 /// sums += row * weights, feature by feature. The weights' rows are padded, and so are the sums.
 void add_dense_products(std::span<const float> row, const DenseMatrix& weights, double* sums);
 
-// ---- Dense matrices ----
-
-inline constexpr std::size_t patch_rows = 4;
-inline constexpr std::size_t patch_columns = 16;
-using Patch = std::array<double, patch_rows * patch_columns>;
-
-/// left' right, where `left` is depth x `patch_rows` and `right` is depth x `patch_columns`.
-Patch patch_products(const double* left, const double* right, std::size_t depth);
-
-double wide_dot(const double* left, const double* right, std::size_t count);
-
 // ---- Kernel machines ----
 
 /// line[c] = the measure of `row` and column c of `dense`, which is features x `count`. Padded.

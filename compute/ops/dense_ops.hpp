@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <memory>
 #include <span>
 #include <vector>
@@ -14,10 +16,15 @@ struct DoubleMatrix : DoubleView {
     std::shared_ptr<void> memory{};
 };
 
-/// The pieces of Cholesky's method, in double precision. Each sum has a fixed order.
+/// Dense algebra in double precision. Square matrices are row-major, and only their lower triangles
+/// count. Each sum has a fixed order.
 class DenseOps {
 public:
-    static constexpr std::size_t tile = 64;
+    /// A product of so many rows is made in strips of this many columns. On the CPU, its bits are
+    /// the same whichever of them are made together.
+    static std::size_t strip(std::size_t rows) {
+        return std::bit_ceil(std::clamp<std::size_t>(rows, 4, 128));
+    }
 
     virtual ~DenseOps() = default;
 
@@ -26,19 +33,18 @@ public:
                               std::span<const double> values) = 0;
     virtual std::vector<double> read(const DoubleMatrix& matrix) = 0;
 
-    /// c += factor * a b'. With `lower`, what lies above c's diagonal may be left as it is.
-    virtual void add_products(double factor, const DoubleView& a, const DoubleView& b,
-                              const DoubleView& c, bool lower) = 0;
-    /// The lower triangle of c += x' diag(weights) x.
+    virtual void multiply(const DenseProduct<double>& product) = 0;
+    /// c += a a'
+    virtual void add_square(const DoubleView& a, const DoubleView& c) = 0;
+    /// c += x' diag(weights) x
     virtual void add_gram(const Rows& x, std::span<const double> weights, const DoubleView& c) = 0;
     /// a_ii = a_ii * factor + values_i
     virtual void change_diagonal(const DoubleView& a, double factor,
                                  std::span<const double> values) = 0;
-    /// Replaces the lower triangle of up to a tile by l, where a = l l'. It is NaN if there is
-    /// none.
-    virtual void factor_tile(const DoubleView& a) = 0;
-    /// x = x inverse(l'), for the lower triangle of up to a tile.
-    virtual void solve_tile(const DoubleView& l, const DoubleView& x) = 0;
+    /// Replaces a by l, where a = l l'. False if there is none.
+    virtual bool factor(const DoubleView& a) = 0;
+    /// x = x inverse(l), or x inverse(l').
+    virtual void divide(const DoubleView& x, const DoubleView& l, bool transpose) = 0;
     virtual std::vector<double> row_squares(const DoubleView& a) = 0;
 };
 

@@ -27,7 +27,7 @@ private:
     LinearFit fit(const LinearTask& task) override { return fit_linear(gpu(), task); }
 
     Libraries libraries_{gpu()};
-    std::unique_ptr<DenseOps> dense_ = make_dense_ops(gpu());
+    std::unique_ptr<DenseOps> dense_ = make_dense_ops(gpu(), libraries_);
 };
 
 class CudaBackend final : public Backend {

@@ -74,14 +74,8 @@ __global__ void add_parts(const double* partial, std::size_t count, double* resu
     result[thread_number()] = sum;
 }
 
-std::shared_ptr<Array<float>> dense_copy(Gpu& gpu, const SparseMatrix& matrix, std::size_t width) {
-    std::vector<float> dense(matrix.rows() * width);
-    for (std::size_t r = 0; r < matrix.rows(); ++r) {
-        const SparseRow row = matrix.row(r);
-        for (std::size_t i = 0; i < row.size(); ++i)
-            dense[r * width + row.columns[i]] = row.values[i];
-    }
-    return std::make_shared<Array<float>>(gpu, dense);
+std::shared_ptr<Array<float>> padded(Gpu& gpu, const Rows& rows, std::size_t width) {
+    return std::make_shared<Array<float>>(gpu, dense_copy(rows->host(), width).values);
 }
 
 template <bool Distance>
@@ -97,9 +91,8 @@ KernelOps::Product make_fused_product(Gpu& gpu, const TableSpec& spec, const Ker
                                       std::size_t block_rows) {
     if (!spec.columns || spec.rows->shape().width > most_features || block_rows > 6) return {};
     const std::size_t width = round_up(std::max<std::size_t>(spec.rows->shape().width, 1), 8);
-    const auto rows = dense_copy(gpu, spec.rows->host().sparse(), width);
-    const auto columns =
-        spec.rows == spec.columns ? rows : dense_copy(gpu, spec.columns->host().sparse(), width);
+    const auto rows = padded(gpu, spec.rows, width);
+    const auto columns = spec.rows == spec.columns ? rows : padded(gpu, spec.columns, width);
     const auto multiply =
         spec.measure == Measure::dot ? kernel_for<false>(width) : kernel_for<true>(width);
     return

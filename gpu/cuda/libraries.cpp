@@ -63,6 +63,32 @@ Library look_for() {
     }
 }
 
+/// Outside the GPU's budget, which only the thread that uses the GPU may touch.
+std::shared_ptr<void> borrow(std::size_t bytes) {
+    void* memory = nullptr;
+    if (bytes == 0) return nullptr;
+    check(cudaMallocAsync(&memory, bytes, nullptr));
+    return {memory, [](void* lent) { cudaFreeAsync(lent, nullptr); }};
+}
+
+/// The libraries load their kernels at first use, which takes longer than a small LS-SVM.
+void rehearse_dense_algebra() {
+    constexpr std::size_t size = 512;
+    constexpr std::size_t bytes = (2 * size * size + 1) * sizeof(double);
+    const std::shared_ptr<void> memory = borrow(bytes);
+    check(cudaMemsetAsync(memory.get(), 0, bytes));
+    const DoubleView a{.data = static_cast<double*>(memory.get()), .rows = size, .columns = size};
+    const DoubleView b = a.some_rows(size, size);
+    const auto blas = load<CublasLt>().start(borrow);
+    const auto solver = load<Cusolver>().start(borrow);
+    solver->add_square(b, a);
+    solver->factor(a, reinterpret_cast<int*>(b.at(size, 0)));
+    for (const DoubleView& x : {b, b.some_rows(0, 1)}) {
+        solver->divide(x, a, true);
+        blas->multiply({.a = x, .b = b.transposed(), .c = a.some_rows(0, x.rows)});
+    }
+}
+
 }  // namespace
 
 std::vector<Library> list_libraries() {
@@ -83,6 +109,7 @@ void Libraries::prepare(Role role) {
     if (needs.sparse) sparse();
     if (needs.blas) blas();
     if (needs.solver) solver();
+    if (role == Role::dense_algebra) rehearse_dense_algebra();
 }
 
 template <class Interface>

@@ -99,8 +99,8 @@ Owned<cl_program> Gpu::build(const std::string& program) {
     check(status, program);
     const std::string options = fmt::format(
         "-cl-std=CL1.2 -w -DGROUP_SIZE={} -DTEAM_SIZE={} -DHELD={} -DBAND_COLUMNS={} "
-        "-DTILE_UNITS={} -DTILE={} -DNOISE_PLACES={}",
-        group_size, team_size, held, band_columns, tile_units, DenseOps::tile, Noise::places);
+        "-DTILE_UNITS={} -DNOISE_PLACES={}",
+        group_size, team_size, held, band_columns, tile_units, Noise::places);
     status = clBuildProgram(built.get(), 1, &chip_.id, options.c_str(), nullptr, nullptr);
     if (status == CL_BUILD_PROGRAM_FAILURE) {
         throw DeviceError(fmt::format("the OpenCL driver cannot compile {}.cl: {}", program,

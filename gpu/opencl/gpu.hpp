@@ -16,8 +16,6 @@ namespace lexatlas::opencl {
 
 using namespace gpu;
 
-class DenseMemory;
-
 /// Owns an OpenCL object, which the function given with it releases.
 template <class Handle>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, cl_int (*)(Handle)>;
@@ -87,8 +85,6 @@ public:
                                      nullptr),
               name);
     }
-
-    const DenseMemory* dense_memory = nullptr;
 
 private:
     void* acquire(std::size_t bytes) override;

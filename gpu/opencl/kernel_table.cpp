@@ -1,6 +1,6 @@
 #include "gpu/common/kernel_table.hpp"
 
-#include "gpu/opencl/dense.hpp"
+#include "gpu/opencl/gpu.hpp"
 
 namespace lexatlas::gpu {
 
@@ -38,10 +38,8 @@ void PostingsMeasurer::measure(Runtime& gpu, const Array<Index>& rows, const Arr
         table.width, table.entries, table.stride);
 }
 
-void GpuKernelTable::evaluate(const Kernel& kernel, const DoubleView& values) {
-    run(gpu_, "expansion/evaluate", item_per(divide_up(values.rows, held) * values.columns),
-        table_.entries, table_.stride, KernelFunction::of(kernel),
-        as_opencl(gpu_).dense_memory->locate(values));
+void GpuKernelTable::evaluate(const Kernel& /*kernel*/, const DoubleView& /*values*/) {
+    decline(Role::kernel_products);
 }
 
 void GpuKernelTable::add_decisions(const Array<Index>& lines, const Array<double>& decisions) {

@@ -2,7 +2,6 @@
 #include <mutex>
 
 #include "gpu/common/device.hpp"
-#include "gpu/opencl/dense.hpp"
 #include "gpu/opencl/linear.hpp"
 
 namespace lexatlas::opencl {
@@ -10,14 +9,11 @@ namespace {
 
 class OpenclDevice final : public GpuDevice<Gpu>, LinearOps {
 public:
-    OpenclDevice(const Chip& chip, std::size_t memory) : GpuDevice(chip, memory) {
-        gpu().dense_memory = &dense_memory_;
-    }
+    OpenclDevice(const Chip& chip, std::size_t memory) : GpuDevice(chip, memory) {}
 
     [[nodiscard]] std::string name() const override { return "opencl"; }
 
     LinearOps& linear() override { return *this; }
-    DenseOps& dense() override { return *dense_; }
 
 private:
     // The programs that these two need compile while the host makes the postings.
@@ -35,9 +31,6 @@ private:
     }
 
     LinearFit fit(const LinearTask& task) override { return fit_linear(gpu(), task); }
-
-    DenseMemory dense_memory_{gpu()};
-    std::unique_ptr<DenseOps> dense_ = make_dense_ops(gpu(), dense_memory_);
 };
 
 class OpenclBackend final : public Backend {

@@ -19,8 +19,6 @@ public:
     [[nodiscard]] std::vector<double> inverse_diagonal() const;
 
 private:
-    void substitute(const DoubleView& lower, const DoubleView& x) const;
-
     DoubleMatrix l_;
     DenseOps* ops_;
 };

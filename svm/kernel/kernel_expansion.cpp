@@ -46,7 +46,9 @@ void KernelExpansion::save(ModelWriter& model) const {
 }
 
 Work KernelExpansion::scoring_work(std::size_t rows) const {
-    return table_work(vectors_->host(), static_cast<double>(rows * vectors_->shape().rows));
+    Work work = table_work(vectors_->host(), static_cast<double>(rows * vectors_->shape().rows));
+    work.roles = {Role::kernel_products};
+    return work;
 }
 
 void KernelExpansion::score_on(Device& device, const Rows& rows, const Sink& sink) const {

@@ -25,8 +25,11 @@ KernelMatrix::KernelMatrix(const Kernel& kernel, const Rows& rows, const Rows& c
     }
     const std::size_t wanted =
         std::max(device.kernels().limits().scratch_lines / 8 / per_line, 4 * thread_count());
-    spec_.lines = std::clamp<std::size_t>(
-        std::min(wanted, (memory - table_overhead(spec_)) / 8 / per_line), 1, this->rows());
+    // Whole strips, so that products do not depend on the number of threads.
+    const std::size_t strip = DenseOps::strip(block_rows);
+    std::size_t most = (memory - table_overhead(spec_)) / 8 / per_line;
+    if (most > strip) most -= most % strip;
+    spec_.lines = std::clamp<std::size_t>(std::min(round_up(wanted, strip), most), 1, this->rows());
 }
 
 void KernelMatrix::evaluate(std::span<const Index> rows, const DoubleView& values) {
@@ -50,7 +53,8 @@ std::vector<double> KernelMatrix::multiply(std::span<const double> block) {
     for (Index first = 0; first < rows(); first += spec_.lines) {
         const DoubleView lines = lines_.some_rows(0, std::min(spec_.lines, rows() - first));
         evaluate(sequence(lines.rows, first), lines);
-        ops.add_products(1, factors, lines, result.some_columns(first, lines.rows), false);
+        ops.multiply(
+            {.a = factors, .b = lines.transposed(), .c = result.some_columns(first, lines.rows)});
     }
     return ops.read(result);
 }

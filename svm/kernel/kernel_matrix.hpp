@@ -8,7 +8,7 @@ namespace lexatlas {
 /// K(rows, columns) on a device, made a few lines at a time and never held whole.
 class KernelMatrix {
 public:
-    /// It takes a small part of the device's free memory. Blocks will have about `block_rows` rows.
+    /// It takes a small part of the device's free memory. Blocks will have `block_rows` rows.
     KernelMatrix(const Kernel& kernel, const Rows& rows, const Rows& columns,
                  std::size_t block_rows, Device& device);
 

@@ -33,17 +33,17 @@ double longest_step(const Vector& values, const Vector& changes) {
 
 class InteriorPoint {
 public:
-    InteriorPoint(const SparseMatrix& rows, std::span<const double> signed_costs, Device& device)
-        : rows_(rows),
-          held_(device.features().hold(host_rows(rows))),
+    InteriorPoint(const Rows& rows, std::span<const double> signed_costs, Device& device)
+        : rows_(rows->host()),
+          held_(device.features().hold(rows)),
           signed_costs_(signed_costs),
           ops_(device.dense()),
-          features_(rows.width - 1),
+          features_(rows_.width() - 1),
           loss_(2 * features_),
-          surplus_(loss_ + rows.rows()),
-          at_{.primal = Vector(surplus_ + rows.rows(), 1),
-              .dual = Vector(surplus_ + rows.rows(), 1)} {
-        for (std::size_t i = 0; i < rows.rows(); ++i)
+          surplus_(loss_ + rows_.rows()),
+          at_{.primal = Vector(surplus_ + rows_.rows(), 1),
+              .dual = Vector(surplus_ + rows_.rows(), 1)} {
+        for (std::size_t i = 0; i < rows_.rows(); ++i)
             at_.dual[loss_ + i] = at_.dual[surplus_ + i] = std::abs(signed_costs[i]) / 2;
     }
 
@@ -194,7 +194,7 @@ private:
         return true;
     }
 
-    const SparseMatrix& rows_;
+    const Matrix& rows_;
     Rows held_;
     std::span<const double> signed_costs_;
     DenseOps& ops_;
@@ -212,8 +212,7 @@ private:
 
 }  // namespace
 
-LpPoint solve_small_lp(const SparseMatrix& rows, std::span<const double> signed_costs,
-                       Device& device) {
+LpPoint solve_small_lp(const Rows& rows, std::span<const double> signed_costs, Device& device) {
     return InteriorPoint(rows, signed_costs, device).solve();
 }
 

@@ -14,7 +14,6 @@ struct LpPoint {
 ///     minimise |w|_1 + sum over i of cost_i max(0, 1 - y_i (w . x_i + b))
 ///
 /// The last column of `rows` is all ones. `signed_costs` are y_i cost_i.
-LpPoint solve_small_lp(const SparseMatrix& rows, std::span<const double> signed_costs,
-                       Device& device);
+LpPoint solve_small_lp(const Rows& rows, std::span<const double> signed_costs, Device& device);
 
 }  // namespace lexatlas

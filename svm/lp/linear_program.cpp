@@ -43,34 +43,40 @@ public:
     }
 
     /// Examples x these features, and a column of ones.
-    SparseMatrix select(std::span<const Index> chosen) {
-        constexpr std::size_t together = 8;
-        SparseMatrix columns =
-            kernel_ ? SparseMatrix() : sparse_copy(select_rows(postings_, chosen));
-        for (std::size_t first = 0; kernel_ && first < chosen.size(); first += together) {
-            const DoubleMatrix lines =
-                ops_.make(std::min(together, chosen.size() - first), examples_, {});
-            kernel_->evaluate(chosen.subspan(first, lines.rows), lines);
-            for (Index example = 0; const double value : ops_.read(lines)) {
-                columns.push(example, static_cast<float>(value));
-                example = (example + 1) % examples_;
-                if (example == 0) columns.end_row();
-            }
+    Matrix select(std::span<const Index> chosen) {
+        Matrix columns = kernel_ ? kernel_rows(chosen) : select_rows(postings_, chosen);
+        if (DenseMatrix* dense = columns.dense()) {
+            dense->values.insert(dense->values.end(), examples_, 1);
+        } else {
+            for (Index example = 0; example < examples_; ++example)
+                columns.sparse().push(example, 1);
+            columns.sparse().end_row();
         }
-        for (Index example = 0; example < examples_; ++example) columns.push(example, 1);
-        columns.end_row();
-        columns.width = examples_;
         return transpose(columns);
     }
 
 private:
+    Matrix kernel_rows(std::span<const Index> chosen) {
+        constexpr std::size_t together = 8;
+        DenseMatrix rows{.width = examples_};
+        rows.values.reserve((chosen.size() + 1) * examples_);
+        for (std::size_t first = 0; first < chosen.size(); first += together) {
+            const DoubleMatrix lines =
+                ops_.make(std::min(together, chosen.size() - first), examples_, {});
+            kernel_->evaluate(chosen.subspan(first, lines.rows), lines);
+            for (const double value : ops_.read(lines))
+                rows.values.push_back(static_cast<float>(value));
+        }
+        return rows;
+    }
+
     std::size_t examples_;
     DenseOps& ops_;
     Matrix postings_;
     std::optional<KernelMatrix> kernel_;
 };
 
-double objective_of(const SparseMatrix& rows, std::span<const double> weights,
+double objective_of(const Matrix& rows, std::span<const double> weights,
                     std::span<const double> signed_costs) {
     double objective = 0;
     for (const double weight : weights.first(weights.size() - 1)) objective += std::abs(weight);
@@ -129,9 +135,9 @@ void solve_output(Candidates& features, std::span<const double> signed_costs, do
     std::vector<Index> chosen;
     double bound = 0;
     for (int round = 1;; ++round) {
-        const SparseMatrix rows = features.select(chosen);
+        const Rows rows = host_rows(features.select(chosen));
         LpPoint point = solve_small_lp(rows, signed_costs, device);
-        const double objective = objective_of(rows, point.weights, signed_costs);
+        const double objective = objective_of(rows->host(), point.weights, signed_costs);
         // Any duals are feasible once they are shrunk until no correlation exceeds 1.
         const double total = balance(point.duals);
         const std::vector<double> correlations = features.correlations(point.duals);
@@ -161,9 +167,11 @@ Work work_of(const LinearProgram& program) {
     constexpr double usual_products = 2000;
     const auto examples =
         static_cast<double>(program.vectors->shape().rows * program.signed_costs.size());
-    if (program.kernel.type == KernelType::linear)
-        return {.core_seconds = 1e-5 * examples, .gpu_cores = 1};
-    return table_work(program.vectors->host(), usual_products * 100 * examples);
+    Work work{.core_seconds = 1e-5 * examples, .gpu_cores = 1};
+    if (program.kernel.type != KernelType::linear)
+        work = table_work(program.vectors->host(), usual_products * 100 * examples);
+    work.roles = {Role::dense_algebra};
+    return work;
 }
 
 LinearProgramFit solve(const LinearProgram& program, Context& context) {

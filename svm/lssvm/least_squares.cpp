@@ -85,7 +85,8 @@ Work work_of(const LeastSquares& problem) {
                                                    ? Method::cholesky
                                                    : Method::cg) == Method::cholesky;
     return {.core_seconds = small ? table + seconds_per_operation * size * size * size
-                                  : usual_iterations * table};
+                                  : usual_iterations * table,
+            .roles = {Role::dense_algebra}};
 }
 
 LeastSquaresFit solve(const LeastSquares& problem, Context& context) {

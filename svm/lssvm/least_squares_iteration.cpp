@@ -38,16 +38,16 @@ Preconditioner low_rank(const LeastSquares& problem, KernelMatrix& matrix, Devic
     Cholesky(std::move(corner), ops).whiten(factor.transposed());
 
     DoubleMatrix inner = ops.make(rank, rank, {});
-    ops.add_products(1, factor, factor, inner, true);
+    ops.add_square(factor, inner);
     const double ridge = std::accumulate(problem.ridge.begin(), problem.ridge.end(), 0.0) /
                          static_cast<double>(size);
     ops.change_diagonal(inner, 1, std::vector<double>(rank, ridge));
     return [&ops, factor, middle = Cholesky(std::move(inner), ops)](const Block& block) {
         const DoubleMatrix rest = ops.make(block.size() / factor.columns, factor.columns, block);
         const DoubleMatrix parts = ops.make(rest.rows, factor.rows, {});
-        ops.add_products(1, rest, factor, parts, false);
+        ops.multiply({.a = rest, .b = factor.transposed(), .c = parts});
         middle.solve(parts);
-        ops.add_products(-1, parts, factor.transposed(), rest, false);
+        ops.multiply({.a = parts, .b = factor, .c = rest, .factor = -1, .kept = 1});
         return ops.read(rest);
     };
 }

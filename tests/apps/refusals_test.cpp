@@ -111,7 +111,7 @@ TEST(Refusals, AreOneLineAndLeaveEveryFileAsItWas) {
 
 TEST(Devices, SaysWhyThereIsNoGpu) {
     EXPECT_THAT(Workspace().ok("CUDA_VISIBLE_DEVICES= lexatlas devices").out,
-                testing::ContainsRegex("^cpu .*\ncuda +not available: .+"));
+                testing::ContainsRegex("^cpu .*libraries: Eigen [0-9].*\ncuda +not available: .+"));
 }
 
 }  // namespace

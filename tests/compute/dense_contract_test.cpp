@@ -1,6 +1,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "compute/cpu/cpu_device.hpp"
+#include "core/parallel.hpp"
 #include "svm/kernel/cholesky.hpp"
 #include "svm/kernel/kernel_matrix.hpp"
 #include "tests/support/devices.hpp"
@@ -33,7 +35,7 @@ TEST_P(DenseContract, CholeskySolvesWeightedGramMatricesOfAwkwardSizes) {
         }
         for (std::size_t i = 0; i < size; ++i) a[i][i] = 2 * a[i][i] + 0.5;
         DoubleMatrix matrix = ops.make(size, size, {});
-        ops.add_gram(host_rows(x), weights, matrix);
+        ops.add_gram(host_rows(in_smaller_form(copy_of(x))), weights, matrix);
         ops.change_diagonal(matrix, 2, std::vector<double>(size, 0.5));
         const Cholesky factor(std::move(matrix), ops);
 
@@ -51,6 +53,73 @@ TEST_P(DenseContract, CholeskySolvesWeightedGramMatricesOfAwkwardSizes) {
             unit[i] = 1;
             EXPECT_NEAR(diagonal[i], factor.solve(unit)[i], 1e-10);
         }
+    }
+}
+
+TEST_P(DenseContract, AMatrixWithNoFactorSolvesToNan) {
+    constexpr std::size_t size = 100;
+    DenseOps& ops = device().dense();
+    std::vector<double> diagonal(size, 1);
+    diagonal[70] = -1;
+    DoubleMatrix matrix = ops.make(size, size, {});
+    ops.change_diagonal(matrix, 0, diagonal);
+    EXPECT_THAT(Cholesky(std::move(matrix), ops).solve(diagonal), testing::Each(testing::IsNan()));
+}
+
+TEST_P(DenseContract, ProductsTakePartsOfMatricesInEitherOrder) {
+    constexpr std::size_t side = 150;
+    Random random(3);
+    DenseOps& ops = device().dense();
+    std::vector<double> values = random_values(side * side, random);
+    const DoubleMatrix factors = ops.make(side, side, values);
+    for (unsigned bits = 0; bits < 64; ++bits) {
+        const auto length = [&](unsigned bit, std::size_t many) {
+            return (bits & bit) != 0 ? many : 1;
+        };
+        const auto part = [&](double* data, unsigned bit, std::size_t rows, std::size_t columns) {
+            const DoubleView whole{.data = data, .rows = side, .columns = side};
+            return ((bits & bit) != 0 ? whole.transposed() : whole)
+                .some_rows(1, rows)
+                .some_columns(2, columns);
+        };
+        const auto product_of = [&](double* read, double* written) {
+            return DenseProduct<double>{.a = part(read, 8, length(1, 131), length(2, 19)),
+                                        .b = part(read, 16, length(2, 19), length(4, 133)),
+                                        .c = part(written, 32, length(1, 131), length(4, 133)),
+                                        .factor = 2,
+                                        .kept = 0.5 * (bits % 3)};
+        };
+        std::vector<double> wanted = values;
+        const auto [a, b, c, factor, kept] = product_of(values.data(), wanted.data());
+        for (std::size_t at = 0; at < c.rows * c.columns; ++at) {
+            const auto [i, j] = std::pair(at / c.columns, at % c.columns);
+            *c.at(i, j) *= kept;
+            for (std::size_t k = 0; k < a.columns; ++k)
+                *c.at(i, j) += factor * *a.at(i, k) * *b.at(k, j);
+        }
+        const DoubleMatrix result = ops.make(side, side, values);
+        ops.multiply(product_of(factors.data, result.data));
+        ASSERT_THAT(ops.read(result), testing::Pointwise(testing::DoubleNear(1e-12), wanted))
+            << bits;
+    }
+}
+
+TEST(CpuAlgebra, KernelProductsAreTheSameOnAnyThreadsAndInAnyShards) {
+    Random random(4);
+    const Rows rows = host_rows(random_rows(3 * shard_rows + 7, 40, 6, random));
+    const Rows columns = host_rows(random_rows(9001, 40, 6, random));
+    const auto cpu = make_cpu_device();
+    for (const std::size_t count : {1, 3, 21}) {
+        const std::vector<double> block = random_values(count * 9001, random);
+        const auto last_output = [&](std::size_t threads, std::size_t first) {
+            const ThreadLimit limit(threads);
+            const auto found =
+                KernelMatrix({.gamma = 0.1}, some_rows(rows, first, rows->shape().rows), columns,
+                             count, *cpu)
+                    .multiply(block);
+            return std::vector(found.end() - 2 * shard_rows, found.end());
+        };
+        EXPECT_EQ(last_output(1, 0), last_output(3, shard_rows)) << count;
     }
 }
 
@@ -87,7 +156,7 @@ TEST_P(DenseContract, KernelProductsAreTheSameFusedOrThroughATable) {
     }
 }
 
-LEXATLAS_ON_EACH_BACK_END(DenseContract);
+LEXATLAS_ON_EACH_DEVICE(DenseContract);
 
 }  // namespace
 }  // namespace lexatlas::test

@@ -1,6 +1,5 @@
-// What reads a kernel table to predict: sums over support vectors, and plain kernel values.
+// What reads a kernel table to predict: sums over support vectors.
 #include "kernel_function.cl"
-#include "view.cl"
 
 /// One group per HELD lines, class, and run of `lanes` coefficients, which is a power of two. The
 /// items first stage kernel values, one support vector each; then each takes one coefficient of
@@ -58,22 +57,5 @@ KERNEL void expand(global const float* restrict table, ulong stride, global cons
         double total = second ? *decision : 0.0;
         for (uint from = me % lanes; from < GROUP_SIZE; from += lanes) total += partial[i][from];
         *decision = total;
-    }
-}
-
-/// One item per column and HELD lines.
-KERNEL void evaluate(global const float* restrict table, ulong stride, KernelFunction function,
-                     VIEW(result)) {
-    const ulong first = item_number() / result.columns * HELD;
-    const ulong column = item_number() % result.columns;
-    if (first >= result.rows) return;
-    float values[HELD];
-#pragma unroll
-    for (uint k = 0; k < HELD; ++k)
-        values[k] = table[min(first + k, result.rows - 1) * stride + column];
-    apply_function(function, values);
-#pragma unroll
-    for (uint k = 0; k < HELD; ++k) {
-        if (first + k < result.rows) AT(result, first + k, column) = values[k];
     }
 }
