@@ -44,18 +44,6 @@ double margin_of(double accuracy, const HeldOut& held_out) {
     return 1.96 * std::sqrt(share * (1 - share) / (cases + 4));
 }
 
-std::string judge_values(const HeldOut& held_out, Json::Object& figures) {
-    const auto& [examples, rows, scores] = held_out;
-    double squares = 0;
-    double total = 0;
-    for (std::size_t i = 0; const Index row : rows) {
-        squares += examples.count(row) * std::pow(scores.values[i++] - examples.values[row], 2);
-        total += examples.count(row);
-    }
-    figures.emplace_back("mse", squares / total);
-    return fmt::format("mean squared error {:.4g}", squares / total);
-}
-
 std::string judge_classes(const FitRequest& request, const HeldOut& held_out,
                           const DecisionRule& rule, Json::Object& figures) {
     const Examples& examples = request.examples;
@@ -87,22 +75,26 @@ std::string judge_classes(const FitRequest& request, const HeldOut& held_out,
 
 }  // namespace
 
-Estimate estimate_from(const FitRequest& request, const HeldOut& held_out, const DecisionRule& rule,
-                       const std::string& split) {
-    const bool regression = request.examples.regression();
+Estimate estimate_from(const FitRequest& request, const Validation& validation,
+                       const Setting& setting, const DecisionRule& rule) {
+    const HeldOut held_out = validation.held_out(setting);
+    const std::string& split = validation.split().description;
     Json::Object figures;
-    std::string text = fmt::format("Held-out {}, on {}: {}\n",
-                                   regression ? judge_values(held_out, figures)
-                                              : judge_classes(request, held_out, rule, figures),
-                                   counted(held_out.rows.size(), "example"), split);
-    if (!regression) {
+    std::string result;
+    std::string baseline;
+    if (request.examples.regression()) {
+        figures.emplace_back("mse", validation.loss(setting));
+        result = fmt::format("mean squared error {:.4g}", validation.loss(setting));
+    } else {
+        result = judge_classes(request, held_out, rule, figures);
         const auto [score, line] = baseline_on(held_out.rows, request);
         figures.emplace_back("baseline", score);
-        text += line;
+        baseline = line;
     }
-    figures.emplace_back("examples", held_out.rows.size());
-    figures.emplace_back("split", split);
-    return {.figures = std::move(figures), .text = std::move(text)};
+    figures.insert(figures.end(), {{"examples", held_out.rows.size()}, {"split", split}});
+    return {.figures = std::move(figures),
+            .text = fmt::format("Held-out {}, on {}: {}\n{}", result,
+                                counted(held_out.rows.size(), "example"), split, baseline)};
 }
 
 Estimate baseline_alone(const FitRequest& request) {

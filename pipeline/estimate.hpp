@@ -4,9 +4,9 @@
 
 namespace lexatlas {
 
-/// From what `predict` would answer for examples that were held out as `split` describes.
-Estimate estimate_from(const FitRequest& request, const HeldOut& held_out, const DecisionRule& rule,
-                       const std::string& split);
+/// From what `predict` would answer for the examples that were held out.
+Estimate estimate_from(const FitRequest& request, const Validation& validation,
+                       const Setting& setting, const DecisionRule& rule);
 
 /// For a model that was not tested.
 Estimate baseline_alone(const FitRequest& request);

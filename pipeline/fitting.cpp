@@ -129,8 +129,7 @@ Setting validate(const FitRequest& request, const SolverPlan& plan, bool calibra
     const auto [lightest, heaviest] = std::ranges::minmax(request.examples.weights);
     const bool shifts = request.solver == Solver::smo || lightest < heaviest;
     if (calibrates) outcome.rule = DecisionRule(validation.held_out(setting), shifts);
-    outcome.estimate = estimate_from(request, validation.held_out(setting), outcome.rule,
-                                     validation.split().description);
+    outcome.estimate = estimate_from(request, validation, setting, outcome.rule);
     if (options.find_suspects)
         outcome.suspects = suspects_of(request.examples, ties, *plan.trainer, validation, setting,
                                        outcome.rule, context.seed);

@@ -19,6 +19,7 @@ bool TrainOptions::want_kernel() const {
 
 Solver choose_solver(const TrainOptions& options, bool like_text) {
     if (options.solver) return *options.solver;
+    if (options.method) return Solver::lssvm;
     if (options.want_kernel()) return Solver::smo;
     return like_text || options.loss != Loss::squared_hinge ? Solver::linear : Solver::smo;
 }

@@ -5,23 +5,26 @@
 
 #include "core/parallel.hpp"
 #include "core/statistics.hpp"
-#include "svm/selection/offsets.hpp"
 #include "svm/selection/tally.hpp"
 
 namespace lexatlas {
 namespace {
 
+double mean_weight(const HeldOut& held_out) {
+    double total = 0;
+    for (const Index row : held_out.rows) total += held_out.examples.weights[row];
+    return ratio(total, held_out.rows.size());
+}
+
 /// One for all classes, since most have too few examples for their own.
 Sigmoid fit_shared_sigmoid(const HeldOut& held_out) {
     const auto& [examples, rows, scores] = held_out;
     std::vector<std::int8_t> signs(scores.values.size(), -1);
-    double mean = 0;
-    for (const Index row : rows) mean += ratio(examples.count(row), rows.size());
+    const double mean = mean_weight(held_out);
     std::vector<double> weights;
     for (std::size_t i = 0; i < rows.size(); ++i) {
         for (const Index c : examples.classes.row(rows[i]).columns) signs[i * scores.width + c] = 1;
-        if (!examples.counts.empty())
-            weights.insert(weights.end(), scores.width, examples.count(rows[i]) / mean);
+        weights.insert(weights.end(), scores.width, examples.weights[rows[i]] / mean);
     }
     return fit_sigmoid(scores.values, signs, weights);
 }
@@ -53,12 +56,13 @@ std::vector<double> DecisionRule::margins_of(std::span<const double> outputs) co
 }
 
 std::vector<Softmax::Case> DecisionRule::cases_of(const HeldOut& held_out) const {
+    const double mean = mean_weight(held_out);
     std::vector<Softmax::Case> cases(held_out.rows.size());
     parallel_for(cases.size(), [&](std::size_t i) {
         const Index row = held_out.rows[i];
         cases[i] = {.margins = margins_of(held_out.scores.row(i)),
                     .truth = held_out.examples.classes.row(row).columns.front(),
-                    .weight = held_out.examples.weights[row]};
+                    .weight = held_out.examples.weights[row] / mean};
     });
     return cases;
 }

@@ -2,13 +2,22 @@
 
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "core/parallel.hpp"
 #include "core/random.hpp"
-#include "core/statistics.hpp"
 
 namespace lexatlas {
 namespace {
+
+std::vector<double> softmax_of(std::span<const double> margins, double sharpness) {
+    const double largest = std::ranges::max(margins);
+    std::vector<double> shares(margins.begin(), margins.end());
+    double total = 0;
+    for (double& share : shares) total += share = std::exp(sharpness * (share - largest));
+    for (double& share : shares) share /= total;
+    return shares;
+}
 
 /// The log-odds of the top class under a softmax, and their derivative by its sharpness.
 std::pair<double, double> top_odds(std::span<const double> margins, double sharpness) {
@@ -23,7 +32,7 @@ std::pair<double, double> top_odds(std::span<const double> margins, double sharp
     return {-std::log(rest), lead / rest};
 }
 
-/// Some cases, in weights whose mean is 1.
+/// Some cases together.
 struct Bin {
     double weight = 0;
     double right = 0;
@@ -39,13 +48,10 @@ struct Bin {
 };
 
 std::vector<Bin> bins_of(std::span<const Softmax::Case> cases, double sharpness) {
-    double total = 0;
-    for (const Softmax::Case& each : cases) total += each.weight;
     std::vector<Bin> bins(cases.size());
     parallel_for(cases.size(), [&](std::size_t i) {
-        const double weight = cases[i].weight / ratio(total, cases.size());
-        const std::vector<double>& margins = cases[i].margins;
-        const bool right = std::ranges::max_element(margins) - margins.begin() == cases[i].truth;
+        const auto& [margins, truth, weight] = cases[i];
+        const bool right = std::ranges::max_element(margins) - margins.begin() == truth;
         bins[i] = {.weight = weight,
                    .right = right ? weight : 0,
                    .odds = weight * top_odds(margins, sharpness).first};
@@ -53,15 +59,62 @@ std::vector<Bin> bins_of(std::span<const Softmax::Case> cases, double sharpness)
     return bins;
 }
 
+/// P(c) is as exp(slope margin_c + shift_c), and each shift is a standard normal before any case is
+/// seen.
+struct ShiftedSoftmax {
+    std::vector<double> shifts;
+    double slope = 1;
+
+    /// Returns the log posterior, once it has settled.
+    double fit(std::span<const Softmax::Case> cases, bool with_shifts) {
+        double value = -INFINITY;
+        for (int round = 0; round < 60; ++round) {
+            stop_if_asked();
+            const double before = std::exchange(value, improve(cases, with_shifts));
+            if (std::abs(value - before) < 0.01) break;
+        }
+        return value;
+    }
+
+    /// Newton's step for each number alone. All move at once, so each goes part of the way.
+    double improve(std::span<const Softmax::Case> cases, bool with_shifts) {
+        const std::size_t classes = shifts.size();
+        double value = -std::inner_product(shifts.begin(), shifts.end(), shifts.begin(), 0.0) / 2;
+        std::vector<double> gradient(classes + 1);  // The slope's is last.
+        std::vector<double> curvature(classes + 1, 1);
+        for (const auto& [margins, truth, weight] : cases) {
+            std::vector<double> shares = shifts;
+            for (std::size_t c = 0; c < classes; ++c) shares[c] += slope * margins[c];
+            shares = softmax_of(shares, 1);
+            const double mean =
+                std::inner_product(shares.begin(), shares.end(), margins.begin(), 0.0);
+            value += weight * std::log(shares[truth] + 1e-300);
+            gradient[truth] += weight;
+            gradient.back() += weight * (margins[truth] - mean);
+            for (std::size_t c = 0; c < classes; ++c) {
+                gradient[c] -= weight * shares[c];
+                curvature[c] += weight * shares[c] * (1 - shares[c]);
+                curvature.back() += weight * shares[c] * std::pow(margins[c] - mean, 2);
+            }
+        }
+        for (std::size_t c = 0; with_shifts && c < classes; ++c)
+            shifts[c] += std::clamp((gradient[c] - shifts[c]) / curvature[c], -2.0, 2.0) / 3;
+        // A steeper slope would rest on differences too small to outlast the final fit.
+        slope = std::clamp(slope + gradient.back() / curvature.back() / (with_shifts ? 2 : 1),
+                           slope / 2, std::min(2 * slope, 16.0));
+        return value;
+    }
+};
+
 }  // namespace
 
-std::vector<double> softmax_of(std::span<const double> margins, double sharpness) {
-    const double largest = std::ranges::max(margins);
-    std::vector<double> shares(margins.begin(), margins.end());
-    double total = 0;
-    for (double& share : shares) total += share = std::exp(sharpness * (share - largest));
-    for (double& share : shares) share /= total;
-    return shares;
+// They must gain more than one for each that is free (Akaike 1974).
+std::vector<double> fit_offsets(std::span<const Softmax::Case> cases) {
+    ShiftedSoftmax model{.shifts = std::vector<double>(cases.front().margins.size())};
+    const double without = model.fit(cases, false);
+    if (model.fit(cases, true) - without <= static_cast<double>(model.shifts.size())) return {};
+    for (double& shift : model.shifts) shift /= model.slope;
+    return model.shifts;
 }
 
 // The sharpness is that at which the top class is on average as likely as it is right. Unlike the

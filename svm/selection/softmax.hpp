@@ -8,9 +8,6 @@
 
 namespace lexatlas {
 
-/// Shares of 1 that are as exp(sharpness margin).
-std::vector<double> softmax_of(std::span<const double> margins, double sharpness);
-
 /// Probabilities of exclusive classes from their margins, in the same order and summing to 1.
 ///
 /// One sharpness leaves long documents too sure and short ones too timid. So the top class's
@@ -21,7 +18,7 @@ public:
     struct Case {
         std::vector<double> margins;
         Index truth;
-        double weight;
+        double weight;  ///< Their mean is 1.
     };
 
     static Softmax fit(std::span<const Case> cases);
@@ -42,5 +39,10 @@ private:
     double sharpness_ = 1;
     std::vector<Knot> knots_;  ///< Rising in both. None where there were too few cases.
 };
+
+/// What to add to each class's margin, so that the highest is the likeliest class. An SVM's
+/// boundaries can stand aside from where the odds are even, and weights hardly move them where few
+/// examples are on the wrong side. Empty unless the cases show that by more than chance would.
+std::vector<double> fit_offsets(std::span<const Softmax::Case> cases);
 
 }  // namespace lexatlas

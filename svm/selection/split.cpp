@@ -42,12 +42,6 @@ std::string ties_kept(const Ties& ties) {
 
 }  // namespace
 
-std::vector<Index> Split::rows() const {
-    std::vector<Index> all;
-    for (const std::vector<Index>& fold : folds) all.insert(all.end(), fold.begin(), fold.end());
-    return all;
-}
-
 Split split_at_random(const Examples& examples, const Ties& ties, std::size_t folds,
                       std::size_t enough, std::uint64_t seed) {
     std::vector<std::vector<Index>> sets = tied_sets(ties, examples.size());

@@ -22,9 +22,6 @@ struct Split {
     Folds folds{};
     /// Such as "2 of 5 random folds".
     std::string description{};
-
-    /// All folds, one after another.
-    [[nodiscard]] std::vector<Index> rows() const;
 };
 
 /// Stratified folds, as many of them as hold `enough` examples. There are none where the examples

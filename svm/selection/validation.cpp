@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include "compute/schedule/sharing.hpp"
 #include "core/statistics.hpp"
 
 namespace lexatlas {
@@ -28,7 +29,10 @@ double brier_score(const Examples& examples, Index row, std::span<const double> 
 }  // namespace
 
 Validation::Validation(const Examples& examples, Trainer& trainer, Split split)
-    : examples_(examples), trainer_(trainer), split_(std::move(split)), rows_(split_.rows()) {}
+    : examples_(examples),
+      trainer_(trainer),
+      split_(std::move(split)),
+      rows_(joined(split_.folds)) {}
 
 void Validation::try_settings(std::span<const Setting> settings) {
     const std::size_t first = trials_.size();

@@ -28,6 +28,7 @@ public:
 
     [[nodiscard]] HeldOut held_out(const Setting& setting) const;
     [[nodiscard]] const Split& split() const { return split_; }
+    [[nodiscard]] double loss(const Setting& setting) const { return trial_of(setting).loss; }
     /// For each C and gamma, its best score.
     [[nodiscard]] SearchResult grid() const;
 

@@ -93,6 +93,24 @@ TEST_P(Stored, CheckpointsAreCarriedOnAndOnlyWhatTheyLackIsDone) {
 
 LEXATLAS_ON_EACH_DEVICE(Stored);
 
+TEST(StoredFiles, AFitOfOneSettingIsNotTakenForAnother) {
+    // Version 1 took the smaller of two tied values of C, and its checkpoint holds that fit.
+    Workspace work;
+    const Path folder = program_folder() / "../share/stored/v1";
+    const std::string train = fmt::format(
+        "lexatlas train '{}/classes.libsvm' --solver lssvm --grid-C 1,8 --device cpu -o",
+        folder.string());
+    work.ok(fmt::format("cp -r '{0}/tied.kept' kept; {1} resumed --checkpoint kept; {1} fresh",
+                        folder.string(), train));
+    EXPECT_EQ(work.json("resumed.search.json")["best"]["C"].number(), 8);
+    const auto answers = [&](std::string_view model) {
+        return work
+            .ok(fmt::format("lexatlas predict {} '{}/classes.libsvm'", model, folder.string()))
+            .records();
+    };
+    expect_alike(answers("resumed"), answers("fresh"));
+}
+
 TEST(StoredFiles, AreRefusedIfAlteredOrCutAnywhere) {
     Workspace work;
     for (const Case& stored : stored_cases()) {
