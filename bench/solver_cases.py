@@ -53,12 +53,23 @@ def forecast(name: str, bench: Bench, device: str) -> Result:
     )
 
 
-def beside_one_core(count: int, options: str, bench: Bench, device: str) -> Result:
+def part_of_a9a(count: int, bench: Bench) -> str:
     with open(bench.folder / "a9a", "rb") as lines:
         (bench.folder / "part.svm").write_bytes(b"".join(lines.readlines()[:count]))
-    ours = training_alone(f"part.svm {options}", bench, device)
-    alone = training_alone(f"part.svm {options} --threads 1", bench, "cpu")
+    return "part.svm"
+
+
+def beside_one_core(count: int, options: str, bench: Bench, device: str) -> Result:
+    arguments = f"{part_of_a9a(count, bench)} {options}"
+    ours = training_alone(arguments, bench, device)
+    alone = training_alone(f"{arguments} --threads 1", bench, "cpu")
     return Result(ours, alone, agree=abs(ours.objectives[0] / alone.objectives[0] - 1) < 1e-3)
+
+
+def whole_job(count: int, bench: Bench, device: str) -> Result:
+    """With the start of the GPU and of its libraries, which training alone leaves out."""
+    options = "--solver lssvm --kernel rbf --gamma 0.05 -C 1"
+    return Result(bench.ours(f"train {part_of_a9a(count, bench)} {options} -o model", device))
 
 
 SERIES = (
@@ -87,6 +98,7 @@ CASES = [
         BOTH,
         partial(beside_scipy, "a9a", "--solver lp -C 1", "highs"),
     ),
+    *(Case(f"LS-SVM, {n:,} rows of a9a", "", BOTH, partial(whole_job, n)) for n in (1000, 8000)),
     *(Case(f"Forecast, {name}", "", CPU, partial(forecast, name)) for name in SERIES),
     *(
         Case(

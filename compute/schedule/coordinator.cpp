@@ -16,8 +16,9 @@ namespace {
 // In seconds.
 /// Starting and stopping a GPU takes about this long, so it must save more.
 constexpr double gpu_start = 0.4;
-/// The libraries of a role add this.
-constexpr double library_start = 0.1;
+/// cuSPARSE adds this, and the libraries of any other role this.
+constexpr double sparse_start = 0.01;
+constexpr double dense_start = 0.09;
 /// A running GPU needs about this long for the copies and launches of the smallest stage.
 constexpr double gpu_stage = 0.002;
 /// Further GPUs join a stage that would take the first this long,
@@ -84,7 +85,12 @@ void Coordinator::expect(Work work) {
 }
 
 double Coordinator::preparation(Work work) const {
-    return roster_.prepares(work.roles) ? 0 : library_start;
+    double seconds = 0;
+    for (const Role role : work.roles.list()) {
+        const bool sparse = role == Role::sparse_linear || role == Role::sparse_neighbours;
+        if (!roster_.prepares({role})) seconds += sparse ? sparse_start : dense_start;
+    }
+    return seconds;
 }
 
 std::vector<Worker*> Coordinator::crew(Work work) {
