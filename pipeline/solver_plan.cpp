@@ -131,7 +131,7 @@ Work forecast_training(const TrainOptions& options, Solver solver, bool tuned_fo
     if (solver == Solver::linear)
         return tuned_for_text ? linear_forecast(1.5 * size.bytes, LinearOptions::text_tolerance, 2)
                               : linear_forecast(size.bytes / 8, LinearOptions{}.tolerance, 1);
-    if (solver == Solver::lp) return {};
+    if (solver == Solver::lp) return {.roles = {Role::dense_algebra}};
     std::size_t fits = options.probability ? 4 : 1;
     if (const auto& search = options.search) {
         const auto length = [](const std::vector<double>& axis) {
@@ -139,7 +139,9 @@ Work forecast_training(const TrainOptions& options, Solver solver, bool tuned_fo
         };
         fits += length(search->costs) * length(search->gammas) * (search->folds - 1);
     }
-    return training_forecast(size.documents, fits);
+    Work work = training_forecast(size.documents, fits);
+    if (solver == Solver::lssvm) work.roles = {Role::dense_algebra};
+    return work;
 }
 
 }  // namespace lexatlas

@@ -119,7 +119,7 @@ protected:
             problem_of(sequence(examples_.size()), examples_.features.joined(), setting));
     }
     [[nodiscard]] double gpu_cores_if_small() const override {
-        return 1 + static_cast<double>(examples_.size()) / 300;
+        return 1 + std::pow(static_cast<double>(examples_.size()) / 500, 2);
     }
 
     [[nodiscard]] LeastSquares problem_of(std::span<const Index> rows, const Rows& vectors,
