@@ -1,5 +1,6 @@
 #include "svm/selection/softmax.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <utility>
