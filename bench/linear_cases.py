@@ -4,9 +4,10 @@ import json
 import os
 import re
 from functools import partial
+from pathlib import Path
 
-from harness import BOTH, CPU, Bench, Case, Result
-from runs import run
+from harness import BOTH, CPU, GPU, Bench, Case, Result
+from runs import run, run_lexatlas
 
 
 def liblinear_objectives(bench: Bench) -> list[float]:
@@ -71,6 +72,50 @@ def one_document(bench: Bench, device: str) -> Result:
     return Result(bench.ours("predict text one.txt", device, repeats=9))
 
 
+def beside_cusparse(arguments: str, bench: Bench, device: str) -> Result:
+    """The whole job, and the same with cuSPARSE for the products and transposes that are ours."""
+    command = ["env", "LEXATLAS_CUSPARSE=1", bench.program, *arguments.split(), "--device", device]
+    peer = run_lexatlas(command, bench.folder, bench.repeats)
+    return Result(bench.ours(arguments, device), peer)
+
+
+def write_clouds(folder: Path, spread: float, embedded: bool) -> None:
+    """A million standard normal rows about 100 centres. Embedded ones are like an encoder's: of
+    length 1, with a large common mean and a decaying spectrum."""
+    import numpy as np
+
+    random = np.random.default_rng(1)
+    labels = random.integers(100, size=1_000_000)
+    rows = random.standard_normal((len(labels), 384), dtype=np.float32)
+    rows += spread * random.standard_normal((100, 384), dtype=np.float32)[labels]
+    if embedded:
+        scales = np.arange(1, 385) ** -0.6
+        rotation = np.linalg.qr(random.standard_normal((384, 384)))[0]
+        rows = rows @ (scales[:, None] / np.linalg.norm(scales) * rotation).astype(np.float32)
+        rows += 1.5 * rotation[-1].astype(np.float32)
+        rows /= np.linalg.norm(rows, axis=1, keepdims=True)
+    np.save(folder / "clouds.npy", rows)
+    np.savetxt(folder / "clouds.txt", labels, "%d")
+
+
+def dense_rows(spread: float, embedded: bool, bench: Bench, device: str) -> Result:
+    write_clouds(bench.folder, spread, embedded)
+    ours = bench.ours("train clouds.npy --labels clouds.txt -o dense --solver linear -C 1", device)
+    ours.seconds = ours.stages[f"train ({device})"]
+    memory = ours.peak_memory / (bench.folder / "clouds.npy").stat().st_size
+    answers = f"host memory {memory:.2f} times the data"
+    return Result(ours, answers=answers, agree="duality gap" not in ours.output)
+
+
+CLOUDS = {"apart": (1, False), "overlapping": (0.15, False), "like embeddings": (0.4, True)}
+SPARSE_JOBS = {
+    "reddit.svm, linear": "train reddit.svm -o linear --solver linear -C 1",
+    "20 Newsgroups, default train": "train 20news_train.jsonl -o other",
+    "Reddit, default train": "train reddit_train.jsonl -o other",
+    "1M documents, default train": "train 1m.jsonl -o other",
+    "20 Newsgroups, cluster": "cluster 20news_train.jsonl -o other_map",
+    "1M documents, cluster": "cluster 1m.jsonl -o other_map",
+}
 CASES = [
     Case("reddit.svm, linear", "LIBLINEAR", BOTH, partial(liblinear, "")),
     Case("reddit.svm, linear, one thread", "LIBLINEAR", CPU, partial(liblinear, "--threads 1")),
@@ -80,4 +125,12 @@ CASES = [
     Case("Reuters, default train", "", BOTH, partial(default_training, "reuters", "train")),
     Case("Reddit, default train", "fastText", BOTH, fasttext),
     Case("Reddit, default train, then one document predicted", "", CPU, one_document),
+    *(
+        Case(f"A million dense rows, {name}, training alone", "", GPU, partial(dense_rows, *shape))
+        for name, shape in CLOUDS.items()
+    ),
+    *(
+        Case(f"{work}, beside cuSPARSE", "With cuSPARSE", GPU, partial(beside_cusparse, arguments))
+        for work, arguments in SPARSE_JOBS.items()
+    ),
 ]

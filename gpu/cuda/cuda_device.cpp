@@ -2,7 +2,7 @@
 #include "gpu/common/device.hpp"
 #include "gpu/cuda/dense.hpp"
 #include "gpu/cuda/libraries.hpp"
-#include "gpu/cuda/linear.hpp"
+#include "gpu/cuda/linear_dense.hpp"
 
 namespace lexatlas::cuda {
 namespace {
@@ -24,7 +24,9 @@ private:
         return make_fused_product(gpu(), spec, kernel, block_rows);
     }
 
-    LinearFit fit(const LinearTask& task) override { return fit_linear(gpu(), task); }
+    LinearFit fit(const LinearTask& task) override {
+        return fit_linear(gpu(), task, dense_features_of(gpu(), libraries_, task).get());
+    }
 
     Libraries libraries_{gpu()};
     std::unique_ptr<DenseOps> dense_ = make_dense_ops(gpu(), libraries_);

@@ -1,7 +1,6 @@
 #include "gpu/common/layouts.hpp"
 
 #include "gpu/cuda/launch.cuh"
-#include "gpu/cuda/transpose.hpp"
 
 namespace lexatlas::gpu {
 
@@ -26,10 +25,6 @@ Array<float> scattered(Runtime& gpu, const DeviceMatrix& matrix, std::size_t row
     Array<float> dense = zeros<float>(gpu, matrix.rows() * matrix.width());
     launch(gpu, densify, warp_per(matrix.rows()), matrix, row_step, column_step, dense);
     return dense;
-}
-
-DeviceMatrix sparse_transpose(Runtime& gpu, const Rows& rows) {
-    return transpose(as_cuda(gpu), *resident(gpu, rows));
 }
 
 }  // namespace lexatlas::gpu

@@ -18,7 +18,7 @@ struct Needs {
 
 Needs needs_of(Role role) {
     switch (role) {
-        case Role::sparse_linear:
+        case Role::sparse_linear: return {.sparse = cusparse_for_all()};
         case Role::sparse_neighbours: return {.sparse = true};
         case Role::dense_linear:
         case Role::kernel_products:
@@ -90,6 +90,10 @@ void rehearse_dense_algebra() {
 }
 
 }  // namespace
+
+bool cusparse_for_all() {
+    return std::getenv("LEXATLAS_CUSPARSE") != nullptr;  // NOLINT(concurrency-mt-unsafe)
+}
 
 std::vector<Library> list_libraries() {
     return {look_for<Cusparse>(), look_for<CublasLt>(), look_for<Cusolver>()};

@@ -7,6 +7,19 @@
 
 namespace lexatlas::cuda {
 
+inline Csr csr_of(const DeviceMatrix& matrix) {
+    const auto [rows, offsets, columns, values] = matrix.view();
+    return {.rows = rows,
+            .width = matrix.width(),
+            .offsets = offsets,
+            .columns = columns,
+            .values = values};
+}
+
+/// Whether LEXATLAS_CUSPARSE is set. It gives cuSPARSE the products and transposes at which our
+/// own kernels are faster, so that bench/ can show the two side by side.
+bool cusparse_for_all();
+
 /// Loads them all, to say which are there.
 std::vector<Library> list_libraries();
 /// Loads those that a role needs. Empty if they are all there.

@@ -1,184 +1,63 @@
-#include "gpu/common/linear_descent.hpp"
-#include "gpu/cuda/blocks.cuh"
-#include "gpu/cuda/linear.hpp"
+// The launches of gpu/common/linear.hpp.
+#include "gpu/common/linear.hpp"
+#include "gpu/cuda/launch.cuh"
 
-namespace lexatlas::cuda {
+namespace lexatlas::gpu {
+
+using namespace cuda;
+
 namespace {
 
-/// All that is rows x columns, as a kernel's argument.
-struct Examples {
-    const float* signed_costs;
-    float* slacks;
-    float* anchors;  ///< b. Null for the squared hinge.
-    /// In turn y a, and X times the direction.
-    float* work;
+constexpr unsigned column_sum_count = std::tuple_size_v<ColumnSums>;
 
-    [[nodiscard]] __device__ float sign(std::size_t at) const {
-        return copysignf(1, signed_costs[at]);
-    }
-    [[nodiscard]] __device__ float cost(std::size_t at) const { return fabsf(signed_costs[at]); }
-    [[nodiscard]] __device__ float alpha(std::size_t at, float slack) const {
-        const float pull = 2 * cost(at) * slack;
-        return anchors ? fminf(fmaxf(anchors[at] + pull, 0), cost(at)) : fmaxf(pull, 0);
-    }
+struct Cell {
+    std::size_t at;  ///< row * width + column
+    std::size_t row;
 };
 
-struct Preconditioner {
-    const float* squares;
-    const ColumnControl* controls;
-
-    __device__ float operator()(Cell cell) const {
-        return 1 / (1 + 0.04F * controls[cell.column].cost * squares[cell.row]);
+/// A thread keeps to one column, and a block then adds up its threads. Bound by memory.
+template <class Visit>
+__global__ void __launch_bounds__(block_threads)
+    sum_cells(std::size_t cells, unsigned width, const ColumnControl* controls, Visit visit,
+              double* partial) {
+    __shared__ double shared[block_threads];
+    double sums[column_sum_count] = {};
+    const unsigned column = threadIdx.x & (width - 1);
+    const ColumnControl control = controls[column];
+    const int shift = __ffs(static_cast<int>(width)) - 1;
+    for (std::size_t at = thread_number(); at < cells; at += std::size_t{gridDim.x} * block_threads)
+        visit(Cell{.at = at, .row = at >> shift}, control, sums);
+#pragma unroll
+    for (unsigned k = 0; k < column_sum_count; ++k) {
+        __syncthreads();
+        shared[threadIdx.x] = sums[k];
+        __syncthreads();
+        if (threadIdx.x >= width) continue;
+        for (unsigned other = threadIdx.x + width; other < block_threads; other += width)
+            sums[k] += shared[other];
+        partial[(std::size_t{column} * column_sum_count + k) * gridDim.x + blockIdx.x] = sums[k];
     }
-};
+}
 
-/// Up to 128 columns of a task, with the passes that `descend` asks for.
-class LinearBlock {
-public:
-    LinearBlock(LinearData& data, const LinearTask& task, std::span<const LinearColumn> columns,
-                std::size_t width, const Array<float>& squares)
-        : data_(data),
-          gpu_(data.gpu),
-          task_(task),
-          count_(columns.size()),
-          width_(width),
-          squares_(squares),
-          signed_costs_(data.signed_costs(columns, width)),
-          slacks_(gpu_, signed_costs_.size()),
-          anchors_(zeros<float>(gpu_, task.loss == Loss::hinge ? slacks_.size() : 0)),
-          work_(zeros<float>(gpu_, slacks_.size())),
-          weights_(zeros<float>(gpu_, data.features() * width)),
-          direction_(zeros<float>(gpu_, weights_.size())),
-          gradient_(zeros<float>(gpu_, weights_.size())),
-          last_gradient_(gpu_, weights_.size()),
-          controls_(controls_for(columns, width)),
-          device_controls_(gpu_, width) {}
+/// One warp per sum.
+__global__ void sum_blocks(const double* partial, std::size_t count, std::size_t blocks,
+                           double* sums) {
+    if (warp_number() >= count) return;
+    double sum = 0;
+    for (std::size_t block = lane_number(); block < blocks; block += warp_size)
+        sum += partial[warp_number() * blocks + block];
+    sum = warp_sum(sum);
+    if (lane_number() == 0) sums[warp_number()] = sum;
+}
 
-    void solve(LinearFit& fit) {
-        start();
-        descend(*this, controls_, count_, task_, fit);
-        fit.blocks.push_back(sparsify(gpu_, weights_, width_, count_, task_.negligible));
-    }
+/// a. With no `anchors` the loss is the squared hinge.
+__device__ float multiplier(const float* anchors, std::size_t at, float cost, float slack) {
+    const float pull = 2 * cost * slack;
+    return anchors ? fminf(fmaxf(anchors[at] + pull, 0), cost) : fmaxf(pull, 0);
+}
 
-    /// From the best bias alone, at which most rows of a small class's column have almost no loss.
-    void start() {
-        const auto totals = column_sums<2>(gpu_, data_.rows(), width_,
-                                           [e = examples()] __device__(Cell cell, double* sums) {
-                                               sums[0] += e.signed_costs[cell.at];
-                                               sums[1] += e.cost(cell.at);
-                                           });
-        std::vector<float> biases;
-        biases.reserve(width_);
-        for (const auto& [balance, total] : totals)
-            biases.push_back(static_cast<float>(balance / (total + 0.5)));
-        const std::size_t bias_row = (data_.features() - 1) * width_;
-        weights_.upload(biases, bias_row);
-        for_each_cell(data_.rows(), width_,
-                      [e = examples(), bias = weights_.data() + bias_row] __device__(Cell cell) {
-                          e.slacks[cell.at] = 1 - e.sign(cell.at) * bias[cell.column];
-                      });
-    }
-
-    /// Leaves y a in `work_`.
-    std::vector<std::array<double, 2>> move_rows() {
-        device_controls_.upload(controls_);
-        return column_sums<2>(gpu_, data_.rows(), width_,
-                              [e = examples(), controls = device_controls_.data()] __device__(
-                                  Cell cell, double* sums) {
-                                  const std::size_t at = cell.at;
-                                  const float slack = e.slacks[at] -=
-                                      controls[cell.column].distance * e.sign(at) * e.work[at];
-                                  if (e.anchors && controls[cell.column].reanchor)
-                                      e.anchors[at] = e.alpha(at, slack);
-                                  const float alpha = e.alpha(at, slack);
-                                  const float loss =
-                                      e.cost(at) * fmaxf(slack, 0) * (e.anchors ? 1 : slack);
-                                  e.work[at] = alpha * e.sign(at);
-                                  sums[0] += loss;
-                                  sums[1] += e.anchors ? loss - alpha * slack : 0;
-                              });
-    }
-
-    std::vector<std::array<double, 4>> move_weights() {
-        std::swap(gradient_, last_gradient_);
-        data_.backward.multiply(work_.data(), width_, gradient_.data());
-        return column_sums<4>(gpu_, data_.features(), width_,
-                              [w = weights_.data(), d = direction_.data(), g = gradient_.data(),
-                               last = last_gradient_.data(), controls = device_controls_.data(),
-                               scale = preconditioner()] __device__(Cell cell, double* sums) {
-                                  const float weight = w[cell.at] +=
-                                      controls[cell.column].distance * d[cell.at];
-                                  const float gradient = g[cell.at] = weight - g[cell.at];
-                                  sums[0] += weight * weight;
-                                  sums[1] += gradient * gradient;
-                                  sums[2] += gradient * gradient * scale(cell);
-                                  sums[3] += gradient * last[cell.at] * scale(cell);
-                              });
-    }
-
-    /// Leaves X d in `work_`.
-    std::vector<std::array<double, 2>> turn() {
-        device_controls_.upload(controls_);
-        auto lines = column_sums<2>(gpu_, data_.features(), width_,
-                                    [w = weights_.data(), d = direction_.data(),
-                                     g = gradient_.data(), controls = device_controls_.data(),
-                                     scale = preconditioner()] __device__(Cell cell, double* sums) {
-                                        const float direction = d[cell.at] =
-                                            controls[cell.column].momentum * d[cell.at] -
-                                            g[cell.at] * scale(cell);
-                                        sums[0] += w[cell.at] * direction;
-                                        sums[1] += direction * direction;
-                                    });
-        data_.forward.multiply(direction_.data(), width_, work_.data());
-        return lines;
-    }
-
-    std::vector<std::array<double, 2>> probe_line() {
-        device_controls_.upload(controls_);
-        return column_sums<2>(
-            gpu_, data_.rows(), width_,
-            [e = examples(), controls = device_controls_.data()] __device__(Cell cell,
-                                                                            double* sums) {
-                const float change = e.sign(cell.at) * e.work[cell.at];
-                const float alpha =
-                    e.alpha(cell.at, e.slacks[cell.at] - controls[cell.column].distance * change);
-                const bool curved = alpha > 0 && (!e.anchors || alpha < e.cost(cell.at));
-                sums[0] -= alpha * change;
-                sums[1] += curved ? 2 * e.cost(cell.at) * change * change : 0;
-            });
-    }
-
-private:
-    [[nodiscard]] Preconditioner preconditioner() const {
-        return {.squares = squares_.data(), .controls = device_controls_.data()};
-    }
-    [[nodiscard]] Examples examples() const {
-        return {.signed_costs = signed_costs_.data(),
-                .slacks = slacks_.data(),
-                .anchors = anchors_.data(),
-                .work = work_.data()};
-    }
-
-    LinearData& data_;
-    Gpu& gpu_;
-    const LinearTask& task_;
-    std::size_t count_;
-    std::size_t width_;
-    const Array<float>& squares_;
-    Array<float> signed_costs_;
-    Array<float> slacks_;
-    Array<float> anchors_;
-    Array<float> work_;
-    Array<float> weights_;
-    Array<float> direction_;
-    Array<float> gradient_;
-    Array<float> last_gradient_;
-    std::vector<ColumnControl> controls_;
-    Array<ColumnControl> device_controls_;
-};
-
-/// One block per feature: the weighted sum of its squares.
-__global__ void sum_squares(MatrixView postings, const float* weights, float* squares) {
+/// One block per feature.
+__global__ void weighted_squares(MatrixView postings, const float* weights, float* squares) {
     __shared__ float partial[block_warps];
     float sum = 0;
     for (auto at = postings.offsets[blockIdx.x] + threadIdx.x;
@@ -191,22 +70,129 @@ __global__ void sum_squares(MatrixView postings, const float* weights, float* sq
     if (threadIdx.x == 0) squares[blockIdx.x] = sum;
 }
 
-}  // namespace
-
-LinearFit fit_linear(Gpu& gpu, const LinearTask& task) {
-    if (task.features.dense) throw DeviceError("dense rows need --device cpu");
-    LinearData data(gpu, task);
-    const Array<float> squares(gpu, data.features());
-    launch(sum_squares, {.blocks = dim3(squares.size())}, data.backward.matrix().view(),
-           data.weights.data(), squares.data());
-    LinearFit fit;
-    for (std::span columns = task.columns; !columns.empty();) {
-        const std::size_t width = data.block_width(columns.size(), 4, 6);
-        const std::size_t count = std::min(width, columns.size());
-        LinearBlock(data, task, columns.first(count), width, squares).solve(fit);
-        columns = columns.subspan(count);
+/// One warp per feature, for its first `count` columns.
+__global__ void keep_large(const float* weights, std::size_t features, Index width,
+                           std::size_t count, std::size_t sparse_features, float negligible,
+                           std::uint64_t* offsets, Index* columns, float* values) {
+    const std::size_t feature = warp_number();
+    if (feature >= features) return;
+    std::uint64_t kept_count = columns ? offsets[feature] : 0;
+    for (Index first = 0; first < count; first += warp_size) {
+        const Index column = first + lane_number();
+        const float weight = column < count ? weights[feature * width + column] : 0;
+        const bool kept = fabsf(weight) > (feature < sparse_features ? negligible : 0);
+        const std::uint64_t place = warp_pack(kept, kept_count);
+        if (!kept || !columns) continue;
+        columns[place] = column;
+        values[place] = weight;
     }
-    return fit;
+    if (!columns && lane_number() == 0) offsets[feature + 1] = kept_count;
 }
 
-}  // namespace lexatlas::cuda
+}  // namespace
+
+void LinearData::sum_squares(const DeviceMatrix& postings) const {
+    launch(gpu, weighted_squares, {.blocks = dim3(postings.rows())}, postings, weights, squares);
+}
+
+/// Calls `kernel(cell, control, sums)`. The order of the additions depends only on the sizes.
+template <class Kernel, class... Values>
+std::vector<ColumnSums> LinearBlock::pass(const Array<float>& shape, const Kernel& kernel,
+                                          const Values&... /*values*/) {
+    device_controls_.upload(controls_);
+    const std::size_t blocks = std::min({divide_up(shape.size(), std::size_t{4} * block_threads),
+                                         partial_.size() / width_, std::size_t{2048}});
+    auto* const partial = reinterpret_cast<double*>(partial_.data());
+    const std::size_t count = std::size_t{width_} * column_sum_count;
+    launch(gpu_, sum_cells<Kernel>, thread_per(blocks * block_threads), shape.size(), width_,
+           device_controls_, kernel, partial);
+    launch(gpu_, sum_blocks, warp_per(count), partial, count, blocks,
+           reinterpret_cast<double*>(totals_.data()));
+    return totals_.download<std::vector<ColumnSums>>();
+}
+
+std::vector<ColumnSums> LinearBlock::sign_costs() {
+    return pass(slacks_, [costs = signed_costs_.data(), classes = data_.classes.view(),
+                          weights = data_.weights.data()] __device__(Cell cell,
+                                                                     const ColumnControl& control,
+                                                                     double* sums) {
+        bool positive = false;
+        for (auto at = classes.offsets[cell.row]; at < classes.offsets[cell.row + 1]; ++at)
+            positive |= classes.columns[at] == control.positive_class;
+        const float cost = control.cost * weights[cell.row];
+        sums[0] += costs[cell.at] = positive ? cost : -cost;
+        sums[1] += cost;
+    });
+}
+
+std::vector<ColumnSums> LinearBlock::move_rows() {
+    return pass(
+        slacks_,
+        [costs = signed_costs_.data(), anchors = anchors_.data(), slacks = slacks_.data(),
+         work = work_.data()] __device__(Cell cell, const ColumnControl& control, double* sums) {
+            const std::size_t at = cell.at;
+            const float y = copysignf(1, costs[at]);
+            const float cost = fabsf(costs[at]);
+            const float slack = slacks[at] -= control.distance * y * (work[at] + control.bias);
+            if (anchors && control.reanchor) anchors[at] = multiplier(anchors, at, cost, slack);
+            const float alpha = multiplier(anchors, at, cost, slack);
+            const float loss = cost * fmaxf(slack, 0) * (anchors ? 1 : slack);
+            sums[0] += loss;
+            if (anchors) sums[1] += loss - alpha * slack;
+            sums[2] += work[at] = y * alpha;
+        });
+}
+
+std::vector<ColumnSums> LinearBlock::move_weights() {
+    return pass(weights_, [w = weights_.data(), d = direction_.data(), g = gradient_.data(),
+                           scaled = scaled_.data(), squares = data_.squares.data(),
+                           diagonal = data_.squares.size()] __device__(Cell cell,
+                                                                       const ColumnControl& control,
+                                                                       double* sums) {
+        const float weight = w[cell.at] + control.distance * d[cell.at];
+        const float gradient = weight - g[cell.at];
+        sums[0] += weight * weight;
+        sums[1] += gradient * gradient;
+        sums[3] += gradient * scaled[cell.at];
+        if (cell.row < diagonal) {
+            scaled[cell.at] = gradient / (1 + tamed_share * control.cost * squares[cell.row]);
+            sums[2] += gradient * scaled[cell.at];
+        } else {
+            g[cell.at] = gradient;
+        }
+        w[cell.at] = weight;
+    });
+}
+
+std::vector<ColumnSums> LinearBlock::turn() {
+    return pass(weights_,
+                [w = weights_.data(), d = direction_.data(), scaled = scaled_.data()] __device__(
+                    Cell cell, const ColumnControl& control, double* sums) {
+                    const float direction = control.momentum * d[cell.at] - scaled[cell.at];
+                    sums[0] += w[cell.at] * direction;
+                    sums[1] += direction * direction;
+                    d[cell.at] = direction;
+                });
+}
+
+std::vector<ColumnSums> LinearBlock::probe_line() {
+    return pass(
+        slacks_,
+        [costs = signed_costs_.data(), anchors = anchors_.data(), slacks = slacks_.data(),
+         work = work_.data()] __device__(Cell cell, const ColumnControl& control, double* sums) {
+            const float cost = fabsf(costs[cell.at]);
+            const float change = copysignf(1, costs[cell.at]) * (work[cell.at] + control.bias);
+            const float alpha =
+                multiplier(anchors, cell.at, cost, slacks[cell.at] - control.distance * change);
+            sums[0] -= alpha * change;
+            if (alpha > 0 && (!anchors || alpha < cost)) sums[1] += 2 * cost * change * change;
+        });
+}
+
+void LinearBlock::keep_weights(const Array<std::uint64_t>& offsets, const Array<Index>& columns,
+                               const Array<float>& values) {
+    launch(gpu_, keep_large, warp_per(data_.features), weights_, data_.features, width_,
+           columns_.size(), data_.sparse_features, data_.task.negligible, offsets, columns, values);
+}
+
+}  // namespace lexatlas::gpu

@@ -1,44 +1,15 @@
-#include "gpu/cuda/sparse_product.hpp"
+// nvcc overlooks the constraint that keeps a read-only view from converting to itself.
+#pragma nv_diag_suppress 554
 
+#include "gpu/common/sparse_product.hpp"
 #include "gpu/cuda/launch.cuh"
-#include "gpu/cuda/primitives.hpp"
+#include "gpu/cuda/libraries.hpp"
 
-namespace lexatlas::cuda {
+namespace lexatlas::gpu {
+
+using namespace cuda;
+
 namespace {
-
-constexpr std::uint64_t piece_entries = 256;
-
-/// One warp per row.
-__global__ void append_ones(MatrixView matrix, Index width, std::uint64_t* offsets, Index* columns,
-                            float* values) {
-    const std::size_t row = warp_number();
-    if (row >= matrix.rows) return;
-    const std::uint64_t last = matrix.offsets[row + 1];
-    for (auto at = matrix.offsets[row] + lane_number(); at <= last; at += warp_size) {
-        columns[at + row] = at < last ? matrix.columns[at] : width;
-        values[at + row] = at < last ? matrix.values[at] : 1;
-    }
-    if (lane_number() == 0) offsets[row + 1] = last + row + 1;
-}
-
-/// One warp per row. With no `columns` it only counts, into `offsets`; else it writes from there.
-__global__ void keep_entries(const float* block, std::size_t rows, Index width, Index count,
-                             float negligible, std::uint64_t* offsets, Index* columns,
-                             float* values) {
-    const std::size_t row = warp_number();
-    if (row >= rows) return;
-    std::uint64_t kept_count = columns ? offsets[row] : 0;
-    for (Index first = 0; first < count; first += warp_size) {
-        const Index column = first + lane_number();
-        const float value = column < count ? block[row * width + column] : 0;
-        const bool kept = fabsf(value) > (row + 1 < rows ? negligible : 0);
-        const std::uint64_t place = warp_pack(kept, kept_count);
-        if (!kept || !columns) continue;
-        columns[place] = column;
-        values[place] = value;
-    }
-    if (!columns && lane_number() == 0) offsets[row] = kept_count;
-}
 
 /// One warp per row's first piece, and then per further piece. A lane has four columns, and the
 /// lanes that a narrow block leaves over share out the entries. Bound by the L2 cache.
@@ -52,7 +23,8 @@ __global__ void __launch_bounds__(block_threads)
     const bool further = piece < piece_count;
     const std::uint64_t first = further ? pieces[piece].first : matrix.offsets[row];
     const std::uint64_t last =
-        further ? pieces[piece].last : min(matrix.offsets[row + 1], first + piece_entries);
+        further ? pieces[piece].last
+                : min(matrix.offsets[row + 1], first + SparseProduct::piece_entries);
     const unsigned quad = lane_number() % quads;
     const unsigned teams = warp_size / quads;
     constexpr std::size_t in_flight = 4;
@@ -101,64 +73,27 @@ __global__ void add_pieces(const SparseProduct::LongRow* rows, std::size_t count
 
 }  // namespace
 
-DeviceMatrix with_ones(Gpu& gpu, const DeviceMatrix& matrix) {
-    const auto [rows, width, count, dense] = matrix.shape();
-    Pattern pattern{.width = width + 1,
-                    .offsets = zeros<std::uint64_t>(gpu, rows + 1),
-                    .columns = {gpu, count + rows}};
-    Array<float> values(gpu, count + rows);
-    launch(append_ones, warp_per(rows), matrix.view(), static_cast<Index>(width),
-           pattern.offsets.data(), pattern.columns.data(), values.data());
-    return {std::move(pattern), std::move(values)};
-}
-
-SparseMatrix sparsify(Gpu& gpu, const Array<float>& block, std::size_t width, std::size_t columns,
-                      float negligible) {
-    const std::size_t rows = block.size() / width;
-    Array<std::uint64_t> offsets = zeros<std::uint64_t>(gpu, rows + 1);
-    const auto keep = [&](Index* kept_columns, float* values) {
-        launch(keep_entries, warp_per(rows), block.data(), rows, static_cast<Index>(width),
-               static_cast<Index>(columns), negligible, offsets.data(), kept_columns, values);
+void SparseProduct::multiply_and_add(const Array<float>& block, Index width,
+                                     const Array<float>& result) {
+    const auto quads = [](const Array<float>& array) {
+        return reinterpret_cast<float4*>(array.data());
     };
-    keep(nullptr, nullptr);
-    exclusive_sum(gpu, offsets);
-    const Array<Index> kept_columns(gpu, offsets.at(rows));
-    const Array<float> values(gpu, kept_columns.size());
-    if (values.size() > 0) keep(kept_columns.data(), values.data());
-    return {.width = columns,
-            .offsets = offsets.download(),
-            .columns = kept_columns.download(),
-            .values = values.download()};
+    launch(gpu_, multiply_pieces, warp_per(pieces_.size() + matrix_->rows()), *matrix_, pieces_,
+           pieces_.size(), quads(block), width / 4, quads(result), quads(partial_));
+    launch(gpu_, add_pieces, thread_per(long_rows_.size() * width), long_rows_, long_rows_.size(),
+           partial_, width, result);
 }
 
-SparseProduct::SparseProduct(Gpu& gpu, DeviceMatrix matrix)
-    : gpu_(gpu), matrix_(std::move(matrix)) {
-    const Buffer<std::uint64_t> offsets = matrix_.pattern()->offsets.download();
-    std::vector<Piece> pieces;
-    std::vector<LongRow> long_rows;
-    for (Index row = 0; row + 1 < offsets.size(); ++row) {
-        const auto first_piece = static_cast<Index>(pieces.size());
-        for (auto first = offsets[row] + piece_entries; first < offsets[row + 1];
-             first += piece_entries)
-            pieces.push_back(
-                {.first = first, .last = std::min(first + piece_entries, offsets[row + 1])});
-        if (pieces.size() > first_piece)
-            long_rows.push_back({.row = row,
-                                 .first_piece = first_piece,
-                                 .last_piece = static_cast<Index>(pieces.size())});
-    }
-    pieces_ = {gpu, pieces};
-    long_rows_ = {gpu, long_rows};
+BlockProduct product_by(Runtime& gpu, const SharedMatrix& matrix) {
+    if (!cusparse_for_all()) return SparseProduct::by(gpu, matrix);
+    const auto libraries = std::make_shared<Libraries>(as_cuda(gpu));
+    const std::shared_ptr factor =
+        libraries->sparse().prepare(csr_of(*matrix), Summation::repeatable);
+    return [matrix, libraries, factor](const Array<float>& block, Index width,
+                                       const Array<float>& result) {
+        factor->multiply({.data = block.data(), .rows = matrix->width(), .columns = width},
+                         {.data = result.data(), .rows = matrix->rows(), .columns = width}, 0);
+    };
 }
 
-void SparseProduct::multiply(const float* block, std::size_t width, float* result) {
-    if (partial_.size() < pieces_.size() * width) partial_ = {gpu_, pieces_.size() * width};
-    launch(multiply_pieces, warp_per(pieces_.size() + matrix_.shape().rows), matrix_.view(),
-           pieces_.data(), pieces_.size(), reinterpret_cast<const float4*>(block),
-           static_cast<unsigned>(width / 4), reinterpret_cast<float4*>(result),
-           reinterpret_cast<float4*>(partial_.data()));
-    launch(add_pieces, thread_per(long_rows_.size() * width), long_rows_.data(), long_rows_.size(),
-           partial_.data(), width, result);
-}
-
-}  // namespace lexatlas::cuda
+}  // namespace lexatlas::gpu

@@ -1,12 +1,14 @@
-#include "gpu/cuda/transpose.hpp"
-
 #include <bit>
 
-#include "core/error.hpp"
+#include "gpu/common/layouts.hpp"
 #include "gpu/cuda/launch.cuh"
+#include "gpu/cuda/libraries.hpp"
 #include "gpu/cuda/primitives.hpp"
 
-namespace lexatlas::cuda {
+namespace lexatlas::gpu {
+
+using namespace cuda;
+
 namespace {
 
 /// One warp per row. A key has the row above the column.
@@ -37,19 +39,31 @@ __global__ void unpack_entries(const std::uint64_t* keys, const Index* bits, std
 
 }  // namespace
 
-DeviceMatrix transpose(Gpu& gpu, const DeviceMatrix& matrix) {
-    const auto [rows, width, count, dense] = matrix.shape();
+/// By a stable sort on the columns. cuSPARSE does the same, but has to be loaded first.
+DeviceMatrix sparse_transpose(Runtime& gpu, const Rows& rows) {
+    const SharedMatrix matrix = resident(gpu, rows);
+    const std::size_t count = matrix->values().size();
     if (count > INT32_MAX)
         throw DeviceError("the matrix has over 2^31 entries; raise --min-df or use --device cpu");
-    Array<std::uint64_t> keys(gpu, count);
-    Array<Index> bits(gpu, count);
-    launch(pack_entries, warp_per(rows), matrix.view(), keys.data(), bits.data());
-    sort_by_key(gpu, keys, bits, std::bit_width(width));
-    Pattern pattern{.width = rows, .offsets = {gpu, width + 1}, .columns = {gpu, count}};
+    Array<std::uint64_t> keys(gpu, cusparse_for_all() ? 0 : count);
+    Array<Index> bits(gpu, keys.size());
+    if (keys.size() > 0) {
+        launch(gpu, pack_entries, warp_per(matrix->rows()), *matrix, keys, bits);
+        sort_by_key(gpu, keys, bits, std::bit_width(matrix->width()));
+    }
+    Pattern pattern{
+        .width = matrix->rows(), .offsets = {gpu, matrix->width() + 1}, .columns = {gpu, count}};
     Array<float> values(gpu, count);
-    launch(unpack_entries, thread_per(count + 1), keys.data(), bits.data(), count, width,
-           pattern.offsets.data(), pattern.columns.data(), values.data());
+    if (cusparse_for_all()) {
+        Libraries(as_cuda(gpu))
+            .sparse()
+            .transpose(csr_of(*matrix), pattern.offsets.data(), pattern.columns.data(),
+                       values.data());
+    } else {
+        launch(gpu, unpack_entries, thread_per(count + 1), keys, bits, count, matrix->width(),
+               pattern.offsets, pattern.columns, values);
+    }
     return {std::move(pattern), std::move(values)};
 }
 
-}  // namespace lexatlas::cuda
+}  // namespace lexatlas::gpu

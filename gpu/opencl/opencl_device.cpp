@@ -2,7 +2,8 @@
 #include <mutex>
 
 #include "gpu/common/device.hpp"
-#include "gpu/opencl/linear.hpp"
+#include "gpu/common/linear.hpp"
+#include "gpu/opencl/gpu.hpp"
 
 namespace lexatlas::opencl {
 namespace {
@@ -30,7 +31,12 @@ private:
         return GpuDevice::make_table(spec);
     }
 
-    LinearFit fit(const LinearTask& task) override { return fit_linear(gpu(), task); }
+    LinearFit fit(const LinearTask& task) override {
+        if (task.features.dense)
+            throw DeviceError("OpenCL takes no dense rows for linear SVMs; use --device cpu");
+        gpu().prepare("linear");
+        return fit_linear(gpu(), task, nullptr);
+    }
 };
 
 class OpenclBackend final : public Backend {
@@ -44,8 +50,7 @@ public:
         return std::make_unique<OpenclDevice>(chips().at(number), memory);
     }
     std::string declines(Role role) override {
-        const bool linear = role == Role::sparse_linear || role == Role::dense_linear;
-        return linear ? "" : "only the CPU and CUDA have the code";
+        return role == Role::sparse_linear ? "" : "only the CPU and CUDA have the code";
     }
 
 private:

@@ -1,6 +1,7 @@
 #include "svm/linear/linear_trainer.hpp"
 
 #include <fmt/format.h>
+#include <malloc.h>
 
 #include <cmath>
 #include <numeric>
@@ -25,6 +26,7 @@ constexpr float negligible_weight = 0.02F;
 /// The columns in a task: those that one CPU thread fits together.
 constexpr std::size_t task_columns = 16;
 constexpr double gpu_cores = 60;
+constexpr double gpu_cores_on_dense_rows = 240;
 
 /// Each pass shrinks the gap by about the same factor.
 double task_seconds(double nonzeros, double tolerance) {
@@ -281,9 +283,14 @@ private:
             seconds[task] = (hinge ? 9 : 1) * task_seconds(nonzeros, options_.tolerance) *
                             slowing(costs[task % each * task_columns / examples_.outputs()]);
         }
+        Roles roles;
+        if (examples_.features.sparse) roles.add(Role::sparse_linear);
+        if (examples_.features.dense) roles.add(Role::dense_linear);
+        const double worth = examples_.features.sparse ? gpu_cores : gpu_cores_on_dense_rows;
         return {.stage = "train",
                 .core_seconds = std::move(seconds),
-                .gpu_cores = (hinge ? 4.5 : 1) * gpu_cores * std::sqrt(slowing(costs.front())),
+                .gpu_cores = (hinge ? 4.5 : 1) * worth * std::sqrt(slowing(costs.front())),
+                .roles = roles,
                 .one_thread_each = true,
                 .gpu_abreast = 128 / task_columns};
     }
@@ -316,6 +323,8 @@ private:
 
 std::unique_ptr<Trainer> make_linear_trainer(const Examples& examples, const LinearOptions& options,
                                              Context& context) {
+    // What reading has freed makes room for cuBLASLt, which takes hundreds of megabytes.
+    if (examples.features.dense) malloc_trim(0);
     return std::make_unique<LinearTrainer>(examples, options, context);
 }
 
@@ -323,7 +332,8 @@ Work linear_forecast(double nonzeros, double tolerance, std::size_t rounds) {
     // However few the tasks, the CPU needs the time of one for each round.
     return {.core_seconds =
                 task_seconds(nonzeros, tolerance) * static_cast<double>(rounds * thread_count()),
-            .gpu_cores = gpu_cores};
+            .gpu_cores = gpu_cores,
+            .roles = {Role::sparse_linear}};
 }
 
 }  // namespace lexatlas

@@ -58,13 +58,16 @@ Features random_features(std::size_t sparse_width, std::size_t dense_width, Rand
         DenseMatrix dense{.width = dense_width};
         for (std::size_t at = 0; at < rows * dense_width; ++at)
             dense.values.push_back(
-                at % dense_width == 0 ? 0 : static_cast<float>(random.uniform() / 2 - 0.15));
+                at % dense_width == 0
+                    ? 0
+                    : static_cast<float>((2 * random.uniform() - 0.6) / std::sqrt(dense_width)));
         features.dense = host_rows(std::move(dense));
     }
     return features;
 }
 
-void expect_least_objectives(Device& device, std::size_t sparse_width, std::size_t dense_width) {
+void expect_least_objectives(Device& device, std::size_t sparse_width, std::size_t dense_width,
+                             Index most_columns = 133) {
     Random random(1);
     const Features features = random_features(sparse_width, dense_width, random);
     Dense dense = dense_of(sparse_copy(features.joined()->host()));
@@ -78,8 +81,9 @@ void expect_least_objectives(Device& device, std::size_t sparse_width, std::size
         weights.push_back(static_cast<float>(random.below(3)));
         row.push_back(1);
     }
-    for (const auto& [loss, count] :
-         {std::pair(Loss::squared_hinge, 133U), {Loss::hinge, 19}, {Loss::squared_hinge, 1}}) {
+    for (const auto& [loss, count] : {std::pair(Loss::squared_hinge, most_columns),
+                                      {Loss::hinge, most_columns / 7},
+                                      {Loss::squared_hinge, 1}}) {
         LinearTask task{
             .features = features, .classes = &classes, .weights = weights, .loss = loss};
         for (Index k = 0; k < count; ++k)
@@ -113,14 +117,22 @@ TEST_P(LinearContract, EveryColumnReachesItsLeastObjectiveOnSparseRows) {
     expect_least_objectives(device(), 41, 0);
 }
 
-TEST_P(LinearContract, EveryColumnReachesItsLeastObjectiveOnDenseRows) {
+/// OpenCL declines dense rows.
+using DenseLinearContract = OnEachDevice;
+
+TEST_P(DenseLinearContract, EveryColumnReachesItsLeastObjective) {
     expect_least_objectives(device(), 0, 19);
 }
 
-TEST_P(LinearContract, EveryColumnReachesItsLeastObjectiveOnBothSideBySide) {
+TEST_P(DenseLinearContract, EveryColumnReachesItsLeastObjectiveBesideSparseRows) {
     expect_least_objectives(device(), 41, 7);
 }
 
+TEST_P(DenseLinearContract, EveryColumnReachesItsLeastObjectiveOnRowsWiderThanAnEncoders) {
+    expect_least_objectives(device(), 0, 1061, 7);
+}
+
+LEXATLAS_ON_EACH_DEVICE(DenseLinearContract);
 LEXATLAS_ON_EACH_BACK_END(LinearContract);
 
 }  // namespace

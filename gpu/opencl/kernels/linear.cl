@@ -1,5 +1,5 @@
-// The passes of gpu/common/linear_descent.hpp, which has the method. Blocks are row-major and `width`
-// wide, a power of two that divides GROUP_SIZE. All is bound by memory bandwidth.
+// The launches of gpu/common/linear.hpp, which says what each does, for sparse rows. Blocks are
+// row-major and `width` wide, a power of two that divides GROUP_SIZE. All is bound by memory.
 #include "common.cl"
 
 /// The host's `ColumnControl`.
@@ -8,6 +8,7 @@ typedef struct {
     uint positive_class;
     float distance;
     float momentum;
+    float bias;
     uint reanchor;
 } Control;
 
@@ -34,33 +35,45 @@ KERNEL void sum_columns(global const double4* partial, ulong count, uint width,
     if (me == 0) totals[group_number()] = sums[0];
 }
 
-/// One item per column and piece of a row, whose entries lie between two `cuts`.
-KERNEL void multiply_pieces(global const ulong* cuts, ulong pieces, MATRIX(x),
-                            global const float* restrict block, uint width,
-                            global float* products) {
+/// One item per column and further piece of a long row, and then per column and row.
+KERNEL void multiply_pieces(MATRIX(x), ulong rows, global const ulong2* pieces, ulong piece_count,
+                            ulong piece_entries, global const float* restrict block, uint width,
+                            global float* result, global float* partial) {
     const ulong piece = item_number() >> (31 - clz(width));
-    if (piece >= pieces) return;
-    global const float* column = block + place_in_group() % width;
-    const ulong last = cuts[piece + 1];
+    const ulong row = piece - piece_count;
+    if (piece >= piece_count + rows) return;
+    const bool further = piece < piece_count;
+    const ulong first = further ? pieces[piece].x : x_offsets[row];
+    const ulong last = further ? pieces[piece].y : min(x_offsets[row + 1], first + piece_entries);
+    const uint column = place_in_group() % width;
     float sum = 0;
-    for (ulong at = cuts[piece]; at < last; ++at)
-        sum = fma(x_values[at], column[(ulong)x_columns[at] * width], sum);
-    products[item_number()] = sum;
+    for (ulong at = first; at < last; ++at)
+        sum = fma(x_values[at], block[(ulong)x_columns[at] * width + column], sum);
+    (further ? partial + piece * width : result + row * width)[column] = sum;
 }
 
-/// One item per column and row: the sum of its pieces.
-KERNEL void add_pieces(global const ulong* first_pieces, ulong rows,
-                       global const float* restrict products, uint width, global float* result) {
-    const ulong row = item_number() >> (31 - clz(width));
-    if (row >= rows) return;
-    const ulong last = first_pieces[row + 1];
+/// One item per column and long row, which is its number, its first piece and its last.
+KERNEL void add_pieces(global const uint* long_rows, ulong count,
+                       global const float* restrict partial, uint width, global float* result) {
+    if (item_number() >= count * width) return;
+    const uint3 row = vload3(item_number() / width, long_rows);
+    const uint column = place_in_group() % width;
     float sum = 0;
-    for (ulong piece = first_pieces[row]; piece < last; ++piece)
-        sum += products[piece * width + place_in_group() % width];
-    result[item_number()] = sum;
+    for (ulong piece = row.y; piece < row.z; ++piece) sum += partial[piece * width + column];
+    result[(ulong)row.x * width + column] += sum;
 }
 
-/// Writes y times the cost. Sums that, and the cost.
+/// One item per feature.
+KERNEL void weighted_squares(MATRIX(postings), ulong features, global const float* restrict weights,
+                             global float* squares) {
+    const ulong feature = item_number();
+    if (feature >= features) return;
+    float sum = 0;
+    for (ulong at = postings_offsets[feature]; at < postings_offsets[feature + 1]; ++at)
+        sum += weights[postings_columns[at]] * postings_values[at] * postings_values[at];
+    squares[feature] = sum;
+}
+
 KERNEL void sign_costs(PASS, MATRIX(classes), global const float* row_weights,
                        global float* signed_costs) {
     const Control control = OWN_CONTROL;
@@ -85,8 +98,6 @@ HELPER float multiplier(global const float* anchors, ulong at, float cost, float
                    : fmax(2 * cost * slack, 0.0f);
 }
 
-/// Takes the step, for which `work` holds X d, and leaves y a there. Sums the loss, and the hinge's
-/// part of the gap.
 KERNEL void move_rows(PASS, global const float* signed_costs, global float* anchors,
                       global float* slacks, global float* work) {
     const Control control = OWN_CONTROL;
@@ -94,7 +105,7 @@ KERNEL void move_rows(PASS, global const float* signed_costs, global float* anch
     FOR_EACH_CELL(at) {
         const float y = copysign(1.0f, signed_costs[at]);
         const float cost = fabs(signed_costs[at]);
-        const float slack = fma(-control.distance * y, work[at], slacks[at]);
+        const float slack = fma(-control.distance * y, work[at] + control.bias, slacks[at]);
         if (anchors && control.reanchor) anchors[at] = multiplier(anchors, at, cost, slack);
         const float alpha = multiplier(anchors, at, cost, slack);
         const float loss = cost * fmax(slack, 0.0f) * (anchors ? 1.0f : slack);
@@ -102,18 +113,18 @@ KERNEL void move_rows(PASS, global const float* signed_costs, global float* anch
         work[at] = y * alpha;
         sums.x += loss;
         if (anchors) sums.y += fma(-alpha, slack, loss);
+        sums.z += y * alpha;
     }
     partial[item_number()] = sums;
 }
 
-/// Sums the loss's first and second derivative along the line, at the control's distance.
 KERNEL void probe_line(PASS, global const float* signed_costs, global const float* anchors,
                        global const float* slacks, global const float* work) {
     const Control control = OWN_CONTROL;
     double4 sums = 0.0;
     FOR_EACH_CELL(at) {
         const float cost = fabs(signed_costs[at]);
-        const float change = copysign(1.0f, signed_costs[at]) * work[at];
+        const float change = copysign(1.0f, signed_costs[at]) * (work[at] + control.bias);
         const float alpha =
             multiplier(anchors, at, cost, fma(-control.distance, change, slacks[at]));
         sums.x -= alpha * change;
@@ -122,39 +133,30 @@ KERNEL void probe_line(PASS, global const float* signed_costs, global const floa
     partial[item_number()] = sums;
 }
 
-HELPER float preconditioned(float gradient, float cost, float square) {
-    return gradient / (1 + 0.04f * cost * square);
-}
-
-/// Takes the step, and makes the gradient g from `pulls`, which is X' y a. Sums |w|^2, |g|^2, and
-/// the preconditioned g times g and times the last gradient.
 KERNEL void move_weights(PASS, global const float* squares, global const float* directions,
                          global const float* pulls, global float* weights,
-                         global float* gradients) {
+                         global float* scaled) {
     const Control control = OWN_CONTROL;
     const uint shift = 31 - clz(width);
     double4 sums = 0.0;
     FOR_EACH_CELL(at) {
         const float weight = fma(control.distance, directions[at], weights[at]);
         const float gradient = weight - pulls[at];
-        const float scaled = preconditioned(gradient, control.cost, squares[at >> shift]);
-        sums += convert_double4((float4)(weight * weight, gradient * gradient, scaled * gradient,
-                                         scaled * gradients[at]));
+        const float next = gradient / (1 + 0.04f * control.cost * squares[at >> shift]);
+        sums += convert_double4((float4)(weight * weight, gradient * gradient, gradient * next,
+                                         gradient * scaled[at]));
         weights[at] = weight;
-        gradients[at] = gradient;
+        scaled[at] = next;
     }
     partial[item_number()] = sums;
 }
 
-/// Finds the next direction d. Sums w . d and |d|^2.
-KERNEL void turn(PASS, global const float* squares, global const float* weights,
-                 global const float* gradients, global float* directions) {
+KERNEL void turn(PASS, global const float* weights, global const float* scaled,
+                 global float* directions) {
     const Control control = OWN_CONTROL;
-    const uint shift = 31 - clz(width);
     double4 sums = 0.0;
     FOR_EACH_CELL(at) {
-        const float direction = control.momentum * directions[at] -
-                                preconditioned(gradients[at], control.cost, squares[at >> shift]);
+        const float direction = control.momentum * directions[at] - scaled[at];
         directions[at] = direction;
         sums.x += weights[at] * direction;
         sums.y += direction * direction;
