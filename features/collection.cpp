@@ -73,6 +73,7 @@ Collection read_texts(Reader& reader, const FeatureOptions& options, const Colle
     TextShare share(team);
     if (!team.alone()) reader.deal(team);
     const auto count = [&](TermBatch terms) {
+        if (plan.keep_sequences) collection.sequences.push_back(terms);
         if (!terms.ends.empty())
             stream.add(std::move(terms), dictionary->size(), tfidf_work(reader.expected_size()));
     };
@@ -108,6 +109,7 @@ Collection read_texts(Reader& reader, const FeatureOptions& options, const Colle
     // If a device fails, what the ranks have agreed on is not asked for again.
     std::optional<Vocabulary> vocabulary;
     std::vector<double> totals;
+    std::vector<Index> columns;
     collection.vectors = stream.finish([&](TermCounter& counter) {
         if (!vocabulary) {
             vocabulary = filter.select(
@@ -121,9 +123,13 @@ Collection read_texts(Reader& reader, const FeatureOptions& options, const Colle
             counts = host_rows(
                 keep_commonest(options.max_features, counts->host().sparse(), totals, kept));
         }
+        columns = std::move(kept.columns);
         return std::pair(counts, collection.vectorizer
                                      .emplace(options, std::move(kept.terms), std::move(kept.idf))
                                      .weighting());
+    });
+    parallel_for(collection.sequences.size(), [&](std::size_t b) {
+        collection.sequences[b] = renumbered(collection.sequences[b], columns);
     });
     return collection;
 }

@@ -19,6 +19,7 @@ struct Collection {
     /// Where copies are merged, `vectors` has one row for each distinct document.
     Copies copies{};
     TextSample texts{};
+    std::vector<TermBatch> sequences{};  ///< If asked for: each row's terms in order, by column.
     /// Where ranks share the texts: each row's number among the distinct documents. Only the leader
     /// then has the records, copies and texts, of all of them.
     std::vector<Index> numbers{};
@@ -34,6 +35,7 @@ struct CollectionPlan {
     /// Whether texts with the same terms in the same order count as one.
     bool merge_copies = false;
     bool sample_texts = false;
+    bool keep_sequences = false;
     /// Whether each rank keeps only its share of the texts. Copies must be merged then.
     bool shared = false;
     /// May change each batch as it arrives, on any thread.

@@ -9,6 +9,7 @@
 #include "compute/cpu/features.hpp"
 #include "compute/cpu/kernel_table.hpp"
 #include "compute/cpu/linear.hpp"
+#include "compute/cpu/neighbours.hpp"
 #include "compute/cpu/partitions.hpp"
 #include "compute/cpu/placement.hpp"
 #include "compute/cpu/simd.hpp"
@@ -33,6 +34,7 @@ public:
     MapOps& maps() override { return *this; }
     KernelOps& kernels() override { return *this; }
     LinearOps& linear() override { return *this; }
+    NeighbourOps& neighbours() override { return *neighbours_; }
     DenseOps& dense() override { return *dense_; }
 
 private:
@@ -72,6 +74,7 @@ private:
 
     std::size_t budget_;
     std::unique_ptr<DenseOps> dense_ = cpu::make_dense_ops();
+    std::unique_ptr<NeighbourOps> neighbours_ = cpu::make_neighbour_ops();
     std::optional<cpu::UnitIndex> unit_index_;  ///< Kept from batch to batch.
 };
 

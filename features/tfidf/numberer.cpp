@@ -28,6 +28,18 @@ std::span<const Index> terms_of(const TermBatch& batch, std::size_t document) {
     return std::span(batch.terms).subspan(first, batch.ends[document] - first);
 }
 
+TermBatch renumbered(const TermBatch& batch, std::span<const Index> numbers) {
+    TermBatch result;
+    result.terms.reserve(batch.terms.size());
+    for (std::size_t d = 0; d < batch.ends.size(); ++d) {
+        for (const Index term : terms_of(batch, d)) {
+            if (numbers[term] != no_index) result.terms.push_back(numbers[term]);
+        }
+        result.ends.push_back(result.terms.size());
+    }
+    return result;
+}
+
 void keep_only(const std::vector<bool>& kept, TermBatch& batch) {
     Index size = 0;
     std::vector<Index> ends;

@@ -24,6 +24,8 @@ private:
 };
 
 std::span<const Index> terms_of(const TermBatch& batch, std::size_t document);
+/// With `numbers[t]` for each term t, which is dropped where that is `no_index`.
+TermBatch renumbered(const TermBatch& batch, std::span<const Index> numbers);
 /// Drops the documents that are not `kept`.
 void keep_only(const std::vector<bool>& kept, TermBatch& batch);
 

@@ -156,10 +156,14 @@ SparseMatrix keep_commonest(std::size_t count, const SparseMatrix& counts,
     kept.resize(count);
     std::ranges::sort(kept);
     const Vocabulary all = std::exchange(vocabulary, {});
+    std::vector<Index> places(counts.width, no_index);
     for (const Index term : kept) {
+        places[term] = vocabulary.idf.size();
         vocabulary.terms.push_back(all.terms[term]);
         vocabulary.idf.push_back(all.idf[term]);
     }
+    for (const Index column : all.columns)
+        vocabulary.columns.push_back(column == no_index ? no_index : places[column]);
     return transpose(select_rows(transpose(counts), kept));
 }
 

@@ -3,6 +3,7 @@
 #include "gpu/cuda/dense.hpp"
 #include "gpu/cuda/libraries.hpp"
 #include "gpu/cuda/linear_dense.hpp"
+#include "gpu/cuda/neighbours.hpp"
 
 namespace lexatlas::cuda {
 namespace {
@@ -16,6 +17,7 @@ public:
     void prepare(Role role) override { libraries_.prepare(role); }
 
     LinearOps& linear() override { return *this; }
+    NeighbourOps& neighbours() override { return *neighbours_; }
     DenseOps& dense() override { return *dense_; }
 
 private:
@@ -30,6 +32,7 @@ private:
 
     Libraries libraries_{gpu()};
     std::unique_ptr<DenseOps> dense_ = make_dense_ops(gpu(), libraries_);
+    std::unique_ptr<NeighbourOps> neighbours_ = make_neighbour_ops(gpu(), libraries_);
 };
 
 class CudaBackend final : public Backend {
