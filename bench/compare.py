@@ -19,6 +19,7 @@ import kernel_cases
 import linear_cases
 import map_cases
 import sharing_cases
+import similarity_cases
 import solver_cases
 from harness import Bench, Case, Result
 from runs import run
@@ -26,7 +27,14 @@ from runs import run
 ROOT = Path(__file__).resolve().parents[1]
 CASES = [
     case
-    for module in (map_cases, linear_cases, kernel_cases, solver_cases, sharing_cases)
+    for module in (
+        map_cases,
+        linear_cases,
+        kernel_cases,
+        solver_cases,
+        similarity_cases,
+        sharing_cases,
+    )
     for case in module.CASES
 ]
 

@@ -7,7 +7,6 @@
 #include <utility>
 
 namespace lexatlas {
-namespace {
 
 bool is_csv(const OutputFile& file) {
     return file.has_extension(".csv");
@@ -29,16 +28,18 @@ void end_csv(CsvRow& row, const Records& records, std::size_t d, std::size_t kep
     row.end();
 }
 
-void end_json(const Records& records, std::size_t d, std::span<const std::string> kept_fields,
-              std::string& text) {
+Json kept_json(const Records& records, std::size_t d, std::span<const std::string> kept_fields) {
     Json::Object fields;
     for (std::size_t k = 0; k < kept_fields.size(); ++k)
         fields.emplace_back(kept_fields[k], records.kept[d * kept_fields.size() + k]);
-    if (!fields.empty()) text += R"(,"fields":)" + Json(std::move(fields)).dump();
-    text += "}\n";
+    return fields;
 }
 
-}  // namespace
+void end_json(const Records& records, std::size_t d, std::span<const std::string> kept_fields,
+              std::string& text) {
+    if (!kept_fields.empty()) text += R"(,"fields":)" + kept_json(records, d, kept_fields).dump();
+    text += "}\n";
+}
 
 void append_placement_json(std::string_view id, const Placement& placement, std::string& text) {
     const auto out = std::back_inserter(text);

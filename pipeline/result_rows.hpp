@@ -12,6 +12,16 @@
 
 namespace lexatlas {
 
+bool is_csv(const OutputFile& file);
+/// Only CSV has one.
+void write_header(OutputFile& file, const std::vector<std::string>& names,
+                  std::span<const std::string> kept_fields);
+Json kept_json(const Records& records, std::size_t d, std::span<const std::string> kept_fields);
+/// These end the result for document `d` with its kept fields.
+void end_csv(CsvRow& row, const Records& records, std::size_t d, std::size_t kept_fields);
+void end_json(const Records& records, std::size_t d, std::span<const std::string> kept_fields,
+              std::string& text);
+
 /// `{"id", "unit", "cluster", "subcluster", "fit"` and any `"outlier"`, left open for more members.
 void append_placement_json(std::string_view id, const Placement& placement, std::string& text);
 

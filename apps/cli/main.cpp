@@ -32,6 +32,8 @@ constexpr auto verbs = std::to_array<Verb>({
     {"predict", run_predict, "label new documents"},
     {"evaluate", run_evaluate, "score a model on labelled documents"},
     {"forecast", run_forecast, "forecast a time series"},
+    {"similar", run_similar, "find the documents that are most like a text"},
+    {"duplicates", run_duplicates, "find copies and near copies"},
     {"vectorize", run_vectorize, "write TF-IDF vectors"},
     {"tokenize", run_tokenize, "print each document's words"},
     {"inspect", run_inspect, "describe a stored model"},

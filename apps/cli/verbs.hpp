@@ -14,6 +14,9 @@ void run_predict(Arguments arguments);
 void run_evaluate(Arguments arguments);
 void run_forecast(Arguments arguments);
 
+void run_similar(Arguments arguments);
+void run_duplicates(Arguments arguments);
+
 void run_vectorize(Arguments arguments);
 void run_tokenize(Arguments arguments);
 void run_inspect(Arguments arguments);

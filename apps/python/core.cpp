@@ -194,6 +194,30 @@ void bind_models(nb::module_& module) {
         .def("rows", &DocumentMap::rows);
 }
 
+void bind_similarity(nb::module_& module) {
+    nb::class_<SimilarSettings>(module, "SimilarSettings")
+        .def(nb::init())
+        .def_rw("top", &SimilarSettings::top)
+        .def_rw("terms", &SimilarSettings::terms);
+    nb::class_<DuplicateSettings>(module, "DuplicateSettings")
+        .def(nb::init())
+        .def_rw("min_similarity", &DuplicateSettings::min_similarity)
+        .def_rw("exact", &DuplicateSettings::exact)
+        .def_rw("terms", &DuplicateSettings::terms);
+    nb::class_<Ranking>(module, "Ranking")
+        .def_prop_ro("offsets", as_array(&Ranking::offsets))
+        .def_prop_ro("documents", as_array(&Ranking::documents))
+        .def_prop_ro("scores", as_array(&Ranking::scores));
+    module.def("similar", [](const Documents& documents, const Documents& queries,
+                             const SimilarSettings& settings, const RunSettings& run) {
+        return interruptible(run, [&](const RunSettings& watched) {
+            return similar(documents, queries, settings, watched);
+        });
+    });
+    module.def("neighbours", making(&neighbours));
+    module.def("duplicates", making(&duplicates));
+}
+
 }  // namespace
 }  // namespace lexatlas
 
@@ -203,4 +227,5 @@ NB_MODULE(_core, module) {  // NOLINT: nanobind's macro.
     lexatlas::bind_data(module);
     lexatlas::bind_settings(module);
     lexatlas::bind_models(module);
+    lexatlas::bind_similarity(module);
 }

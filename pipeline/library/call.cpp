@@ -48,6 +48,8 @@ std::string valid(std::string text) {
     return text;
 }
 
+}  // namespace
+
 Input input_of(const Documents& documents) {
     const auto held = std::make_shared<HeldDocuments>();
     held->vectors = rows_of(documents.vectors);
@@ -75,8 +77,6 @@ Input input_of(const Documents& documents) {
     }
     return {.held = held};
 }
-
-}  // namespace
 
 void call(const Documents& documents, const RunSettings& run,
           const std::function<void(const Input&, Context&)>& job) {

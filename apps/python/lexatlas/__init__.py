@@ -2,6 +2,7 @@
 
 from lexatlas._core import Error, __version__
 from lexatlas._map import DocumentMap
+from lexatlas._similarity import duplicates, neighbours, similar
 from lexatlas._svm import LSSVC, LSSVR, SVC, SVR, LinearSVC
 from lexatlas._text import TextClassifier, TfidfVectorizer
 
@@ -16,4 +17,7 @@ __all__ = [
     "TextClassifier",
     "TfidfVectorizer",
     "__version__",
+    "duplicates",
+    "neighbours",
+    "similar",
 ]

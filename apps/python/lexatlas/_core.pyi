@@ -14,6 +14,8 @@ class RunSettings: ...
 class TermSettings: ...
 class ModelSettings: ...
 class MapSettings: ...
+class SimilarSettings: ...
+class DuplicateSettings: ...
 
 class Vectors:
     width: int
@@ -44,6 +46,21 @@ class Places:
     clusters: NDArray[np.int32]
     units: NDArray[np.int32]
     fits: NDArray[np.float32]
+
+class Ranking:
+    offsets: NDArray[np.uint64]
+    documents: NDArray[np.uint32]
+    scores: NDArray[np.float32]
+
+def similar(
+    documents: Documents, queries: Documents, settings: SimilarSettings, run: RunSettings, /
+) -> _Told[Ranking]: ...
+def neighbours(
+    documents: Documents, settings: SimilarSettings, run: RunSettings, /
+) -> _Told[Ranking]: ...
+def duplicates(
+    documents: Documents, settings: DuplicateSettings, run: RunSettings, /
+) -> _Told[list[list[int]]]: ...
 
 class _Stored:
     @classmethod

@@ -1,6 +1,6 @@
 """From what users hold to the library's documents and settings."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from numbers import Integral, Real
 from typing import Any, TypeAlias, TypeVar
 
@@ -72,6 +72,14 @@ def vectors(validated: Matrix) -> _core.Documents:
         rows.indices.astype(np.uint32),
         np.ascontiguousarray(rows.data, dtype=np.float32),
     )
+
+
+def texts_or_vectors(X: Data, validate: Callable[[Any], Matrix]) -> _core.Documents:
+    if not sparse.issparse(X) and getattr(X, "dtype", np.dtype(object)).kind not in "biuf":
+        items = np.asarray(list(X) if isinstance(X, Iterator) else X, dtype=object)
+        if items.ndim < 2 or any(isinstance(item, str | bytes) for item in items[:100].flat):
+            return texts(items if items.ndim else X)
+    return vectors(validate(X))
 
 
 def label_name(label: object) -> str:

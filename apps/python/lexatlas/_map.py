@@ -2,19 +2,19 @@
 
 import html
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal, Self
 
 import numpy as np
-from scipy import sparse
 from sklearn.base import ClusterMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from lexatlas import _core
 from lexatlas._estimator import Array, Estimator, FilePath, parameters, told
-from lexatlas._inputs import Data, is_missing, settings, texts, vectors
+from lexatlas._inputs import Data, is_missing, settings, texts_or_vectors
 from lexatlas._terms import Terms
 
 
@@ -122,11 +122,7 @@ class DocumentMap(  # type: ignore[call-arg]
         return told(fitted.place(self._documents(X, reset=False), self._run()))
 
     def _documents(self, X: Data, *, reset: bool) -> _core.Documents:
-        if not sparse.issparse(X) and getattr(X, "dtype", np.dtype(object)).kind not in "biuf":
-            items = np.asarray(list(X) if isinstance(X, Iterator) else X, dtype=object)
-            if items.ndim < 2 or any(isinstance(item, str | bytes) for item in items[:100].flat):
-                return texts(items if items.ndim else X)
-        return vectors(validate_data(self, X, accept_sparse="csr", reset=reset))
+        return texts_or_vectors(X, partial(validate_data, self, accept_sparse="csr", reset=reset))
 
     def __getstate__(self) -> dict[str, Any]:
         state = super().__getstate__()

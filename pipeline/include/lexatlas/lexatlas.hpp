@@ -5,4 +5,5 @@
 
 #include "lexatlas/document_map.hpp"
 #include "lexatlas/model.hpp"
+#include "lexatlas/similarity.hpp"
 #include "lexatlas/tfidf.hpp"
