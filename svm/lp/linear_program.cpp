@@ -63,7 +63,7 @@ private:
         for (std::size_t first = 0; first < chosen.size(); first += together) {
             const DoubleMatrix lines =
                 ops_.make(std::min(together, chosen.size() - first), examples_, {});
-            kernel_->evaluate(chosen.subspan(first, lines.rows), lines);
+            kernel_.value().evaluate(chosen.subspan(first, lines.rows), lines);
             for (const double value : ops_.read(lines))
                 rows.values.push_back(static_cast<float>(value));
         }
