@@ -76,6 +76,7 @@ std::vector<DocumentBatch> Reservoir::batches() {
         const DocumentBatch document = std::move(held_[i].document);
         batches[i / batch_size].append(document, 0, kept_fields_of(document));
     }
+    for (DocumentBatch& batch : batches) batch.vectors = in_smaller_form(std::move(batch.vectors));
     return batches;
 }
 

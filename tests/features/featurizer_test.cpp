@@ -63,7 +63,8 @@ TEST_F(GivenVectors, TheFormFollowsTheEntriesAndNotTheFile) {
 TEST_F(GivenVectors, AStoredFeaturizerScalesNewRowsAsItDidItsOwn) {
     const Rows own = read({.paths = {work.write("own.libsvm", "0 1:2 2:7 3:10\n0 2:7 3:30\n")}});
     ModelWriter writer("test");
-    Featurizer(own->host(), ScaleKind::range).save(writer);
+    const Featurizer fitted(own->host(), ScaleKind::range);
+    fitted.save(writer);
     OutputFile file(work / "model");
     writer.write(file);
     file.commit();
