@@ -86,17 +86,21 @@ def comparison_row(case: Case, device: str, result: Result) -> str:
     return table_row(case.work, device, f"{ours.seconds:.3g}", *theirs, answers)
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+def parser_of(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--program", default=str(ROOT / "build/bin/lexatlas"))
     parser.add_argument("--data", type=Path, default=ROOT / "build/bench", help="for the inputs")
     parser.add_argument("--only", default="", help="a regular expression for the rows to run")
-    parser.add_argument("--repeats", type=int, default=3, help="of lexatlas; the median counts")
-    arguments = parser.parse_args()
+    parser.add_argument("--repeats", type=int, default=3, help="how often lexatlas runs")
+    return parser
+
+
+def rows_to_run(arguments: argparse.Namespace) -> tuple[Bench, list[tuple[Case, str]]]:
+    """Makes their inputs, and prints the devices that they will use."""
     corpora = Path(os.environ.get("LEXATLAS_CORPORA", ROOT / "../shared/corpora")).resolve()
     if not corpora.is_dir():
         print(f"Skipped: no corpora in {corpora}; set LEXATLAS_CORPORA")
-        return 0
+        sys.exit(0)
 
     program = os.path.abspath(arguments.program)
     bench = Bench(arguments.data.resolve(), corpora.parent / "tools", program, arguments.repeats)
@@ -110,8 +114,12 @@ def main() -> int:
         and re.search(arguments.only, case.work)
     ]
     prepare(corpora, bench.folder, " ".join(case.work for case, _ in rows))
-
     print("; ".join(devices.values()), end="\n\n")
+    return bench, rows
+
+
+def main() -> int:
+    bench, rows = rows_to_run(parser_of(__doc__).parse_args())
     print(table_row("Work", "Device", "Seconds", "Peer", "Its seconds", "Ratio", "Ours, theirs"))
     print(table_row("---", "---", "---:", "---", "---:", "---:", "---"))
     results = []

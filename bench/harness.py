@@ -31,6 +31,8 @@ class Bench:
     tools: Path
     program: str
     repeats: int
+    alone: bool = False
+    """Whether to leave out the runs that ours is set beside."""
 
     def __post_init__(self) -> None:
         self.peer_runs: dict[str, Run] = {}
@@ -43,6 +45,8 @@ class Bench:
 
     def find(self, name: str) -> list[str] | None:
         """A peer's command. Our own svm-train link is no peer."""
+        if self.alone:
+            return None
         if name in SCRIPTS:
             script = str(Path(__file__).with_name(SCRIPTS[name]))
             return [sys.executable, script] if importlib.util.find_spec("sklearn") else None

@@ -38,9 +38,11 @@ def automatic(verb: str, documents: int, bench: Bench, device: str) -> Result:
         (bench.folder / "some.jsonl").write_bytes(b"".join(itertools.islice(lines, documents)))
     arguments = f"{verb} some.jsonl -o {verb}"
     repeats = bench.repeats if documents <= 10_000 else 1
-    better, both = better_alone(arguments, bench, repeats)
     ours = bench.ours(arguments, device, repeats)
     choice = "cuda" if "start (cuda)" in ours.stages else "cpu"
+    if bench.alone:
+        return Result(ours, answers=f"auto took {choice}")
+    better, both = better_alone(arguments, bench, repeats)
     return Result(ours, better, f"{both}; auto took {choice}")
 
 
@@ -51,6 +53,8 @@ def together(grid: str, bench: Bench, device: str) -> Result:
     arguments = f"train {grid} -o grid"
     ours = bench.ours(arguments, device)
     tasks = ", ".join(f"{worker['device']} {worker['tasks']}" for worker in ours.workers)
+    if bench.alone:
+        return Result(ours, answers=f"tasks: {tasks}")
     better, both = better_alone(arguments, bench, bench.repeats)
     return Result(ours, better, f"{both}; tasks: {tasks}")
 
@@ -68,9 +72,12 @@ def on_ranks(cells: str, ranks: list[tuple[str, int]], bench: Bench) -> Run:
 
 
 def eight_ranks(bench: Bench, device: str) -> Result:
+    cells = "--grid-C 1,2,4 --grid-gamma 0.5,1"
+    if bench.alone:
+        return Result(on_ranks(cells, [("", 1)] * 8, bench))
     runs, grids = [], []
     for count in (1, 8):
-        runs.append(on_ranks("--grid-C 1,2,4 --grid-gamma 0.5,1", [("", 1)] * count, bench))
+        runs.append(on_ranks(cells, [("", 1)] * count, bench))
         grids.append(json.loads((bench.folder / "grid.search.json").read_text()))
     sent = sum(runs[1].bytes_sent) / 1e6
     return Result(runs[1], runs[0], f"the same grid; {sent:.0f} MB sent", grids[0] == grids[1])

@@ -1,6 +1,7 @@
 """LS-SVM and LP-SVM beside SciPy, forecasts beside the last value, and a GPU beside one core."""
 
 import json
+from dataclasses import replace
 from functools import partial
 
 from harness import BOTH, CPU, GPU, Bench, Case, Result
@@ -13,7 +14,7 @@ def normal_rows(count: int, bench: Bench) -> str:
     """24 standard normal features, with y = sin(x1) + x2 x3."""
     name = f"normal{count}.svm"
     if not (bench.folder / name).exists():
-        bench.peer(f"scipy make {count} {name}")
+        replace(bench, alone=False).peer(f"scipy make {count} {name}")
     return name
 
 
@@ -62,6 +63,8 @@ def part_of_a9a(count: int, bench: Bench) -> str:
 def beside_one_core(count: int, options: str, bench: Bench, device: str) -> Result:
     arguments = f"{part_of_a9a(count, bench)} {options}"
     ours = training_alone(arguments, bench, device)
+    if bench.alone:
+        return Result(ours, answers=f"objective {ours.objectives[0]:.6g}")
     alone = training_alone(f"{arguments} --threads 1", bench, "cpu")
     return Result(ours, alone, agree=abs(ours.objectives[0] / alone.objectives[0] - 1) < 1e-3)
 
