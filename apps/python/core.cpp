@@ -102,7 +102,8 @@ void bind_data(nb::module_& module) {
                     .dense = {.width = width, .values = {values.data(), values.size()}}};
             },
             nb::arg(), nb::arg().noconvert(), nb::keep_alive<0, 2>())
-        .def_rw("labels", &Documents::labels);
+        .def_rw("labels", &Documents::labels)
+        .def_rw("weights", &Documents::weights);
     nb::class_<Answers>(module, "Answers")
         .def_ro("classes", &Answers::classes)
         .def_prop_ro("scores", as_array(&Answers::scores));

@@ -92,6 +92,17 @@ def test_several_labels_are_answered_as_they_were_given(tickets):
     assert TextClassifier().fit(texts, marks).score(texts, marks) > 0.95
 
 
+def test_weights_decide_between_labels_and_zero_leaves_a_text_out(tickets):
+    texts, labels = tickets
+    doubled = TextClassifier().fit(texts * 2, labels + ["other"] * 120, [1] * 120 + [9] * 120)
+    assert set(doubled.predict(texts)) == {"other"}
+    weighted = TextClassifier().fit([*texts, "zebra"], [*labels, "login"], [1] * 120 + [0])
+    plain = TextClassifier().fit(texts, labels)
+    np.testing.assert_allclose(weighted.predict_proba(texts), plain.predict_proba(texts))
+    with pytest.raises(ValueError, match='document "2" has the weight "-1"'):
+        TextClassifier().fit(["a", "b"], ["x", "y"], [1, -1])
+
+
 def test_the_librarys_warnings_are_pythons():
     with pytest.warns(UserWarning, match="only one example"):
         TextClassifier().fit(["a", "a b", "c"], ["x", "x", "y"])

@@ -25,6 +25,7 @@ class Vectors:
 
 class Documents:
     labels: list[list[str]]
+    weights: list[float]
     @staticmethod
     def of_texts(texts: list[bytes], /) -> Documents: ...
     @staticmethod

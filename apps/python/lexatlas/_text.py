@@ -80,8 +80,10 @@ class TextClassifier(Classifier, Terms):
     class_weight: ClassWeight = None
     search: bool = False
 
-    def fit(self, X: Data, y: Any) -> Self:
+    def fit(self, X: Data, y: Any, sample_weight: Any = None) -> Self:
         documents = texts(X)
+        if sample_weight is not None:
+            documents.weights = column_or_1d(sample_weight, dtype=float).tolist()
         self._indicates = hasattr(y, "shape") and is_multilabel(y)
         self._lists = not self._indicates and _lists_labels(y)
         if self._indicates:
