@@ -69,8 +69,9 @@ HWY_INLINE void fetch_ahead(const DualProblem& problem, std::size_t at) {
     if (at + 6 >= order.size()) return;
     __builtin_prefetch(&examples[order[at + 3]].alpha);
     __builtin_prefetch(&examples[order[at + 3]].square);
-    for (std::size_t i = 0; dense && i < std::min<std::size_t>(dense->width, 512); i += padding)
-        __builtin_prefetch(&dense->row(order[at + 2])[i]);
+    const auto values = dense ? dense->row(order[at + 2]) : std::span<const float>();
+    for (std::size_t i = 0; i < std::min<std::size_t>(values.size(), 512); i += padding)
+        __builtin_prefetch(&values[i]);
     if (!sparse) return;
     __builtin_prefetch(&sparse->offsets[order[at + 6]]);
     const SparseRow later = sparse->row(order[at + 3]);
@@ -143,7 +144,8 @@ DualSums dual_pass(const DualProblem& problem, bool descend) {
         fetch_ahead(problem, at);
         const Index i = problem.order[at];
         const SparseRow sparse = problem.sparse ? problem.sparse->row(i) : SparseRow{};
-        const WholeRow dense{problem.dense ? problem.dense->row(i) : std::span<const float>()};
+        const WholeRow dense{.values =
+                                 problem.dense ? problem.dense->row(i) : std::span<const float>()};
         Lanes scores = products<2>(sparse, sparse_weights, bias);
         if (problem.dense) scores = products<4>(dense, dense_weights, scores);
         if (step_example(problem, problem.examples[i], scores, descend, step, losses, gaps)) {

@@ -7,6 +7,21 @@
 #include "core/parallel.hpp"
 
 namespace lexatlas {
+namespace {
+
+void add_row(const SparseRow& a, float factor, const SparseRow& b, float negligible,
+             SparseMatrix& sums) {
+    for (std::size_t i = 0, j = 0; i < a.size() || j < b.size();) {
+        const Index column = std::min(i < a.size() ? a.columns[i] : no_index,
+                                      j < b.size() ? b.columns[j] : no_index);
+        float sum = i < a.size() && a.columns[i] == column ? a.values[i++] : 0;
+        if (j < b.size() && b.columns[j] == column) sum += factor * b.values[j++];
+        if (std::abs(sum) > negligible) sums.push(column, sum);
+    }
+    sums.end_row();
+}
+
+}  // namespace
 
 SparseMatrix class_sums(const Examples& examples, std::span<const float> weights) {
     std::vector<std::vector<Index>> members(examples.classes.width);
@@ -69,17 +84,9 @@ SparseMatrix add_scaled(const SparseMatrix& left, float factor, const SparseMatr
         bands[band].columns.reserve(entries(left) + entries(right));
         bands[band].values.reserve(bands[band].columns.capacity());
         for (std::size_t r = first; r < last; ++r) {
-            const SparseRow a = left.row(r);
             const bool term = r + 1 < right.rows();
-            const SparseRow b = term ? right.row(r) : SparseRow{};
-            for (std::size_t i = 0, j = 0; i < a.size() || j < b.size();) {
-                const Index column = std::min(i < a.size() ? a.columns[i] : no_index,
-                                              j < b.size() ? b.columns[j] : no_index);
-                float sum = i < a.size() && a.columns[i] == column ? a.values[i++] : 0;
-                if (j < b.size() && b.columns[j] == column) sum += factor * b.values[j++];
-                if (!term || std::abs(sum) > negligible) bands[band].push(column, sum);
-            }
-            bands[band].end_row();
+            add_row(left.row(r), factor, term ? right.row(r) : SparseRow{}, term ? negligible : 0,
+                    bands[band]);
         }
     });
     return stack(bands);
