@@ -1,7 +1,7 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
-#include <type_traits>
 
 #include "compute/ops/arithmetic.hpp"
 
@@ -32,9 +32,8 @@ struct DenseView {
     /// Whether it is row-major. If not, its transpose is.
     [[nodiscard]] bool by_rows() const { return column_step == 1 && row_step >= columns; }
 
-    operator DenseView<const T>() const
-        requires(!std::is_const_v<T>)
-    {
+    template <std::same_as<const T> ReadOnly>
+    operator DenseView<ReadOnly>() const {
         return {data, rows, columns, row_step, column_step};
     }
 };

@@ -1,6 +1,3 @@
-// nvcc overlooks the constraint that keeps a read-only view from converting to itself.
-#pragma nv_diag_suppress 554
-
 #include "gpu/cuda/dense.hpp"
 
 #include <algorithm>

@@ -2,11 +2,6 @@
 // Each query's best rows then come out of a tournament: one pass finds the winner of each heat of
 // rows, and after that only the heat that has lost its winner is run again.
 
-// CUDA 12.0 overlooks the constraint on a view's conversion, and warns that it is never called.
-#ifdef __NVCC__
-#pragma nv_diag_suppress 554
-#endif
-
 #include "gpu/cuda/neighbours.hpp"
 
 #include <bit>
