@@ -48,7 +48,8 @@ double spread_of(const Scores& scores, std::size_t first_row, std::size_t first,
 }
 
 /// The parts side by side.
-Scores join_columns(std::span<const Scores> parts) {
+Scores join_columns(std::vector<Scores> parts) {
+    if (parts.size() == 1) return std::move(parts.front());
     Scores all{.width = 0};
     for (const Scores& part : parts) all.width += part.width;
     all.values.resize(parts.front().rows() * all.width);
@@ -131,6 +132,7 @@ public:
                 const double factor =
                     settings[s].blend *
                     ratio(spread_of(svm, held, first, outputs), spread_of(bayes, held, 0, outputs));
+                results[s].values.reserve(results[s].values.size() + held * outputs);
                 for (std::size_t r = 0; r < held; ++r) {
                     for (std::size_t k = 0; k < outputs; ++k)
                         results[s].values.push_back(svm.row(r)[first + k] +
@@ -160,9 +162,10 @@ public:
         SparseMatrix weights = lexatlas::join_columns(std::move(blocks));
         if (bayes) {
             const auto factor = static_cast<float>(
-                setting.blend * ratio(spread_of(LinearModel(weights).scores_of(probe_rows(ground)),
-                                                0, 0, weights.width),
-                                      spread_of(ground.by_bayes, 0, 0, weights.width)));
+                setting.blend *
+                ratio(spread_of(LinearModel(weights).scores_of(probe_rows(ground, ground.probes)),
+                                0, 0, weights.width),
+                      spread_of(ground.by_bayes, 0, 0, weights.width)));
             for (float& shift : bayes->shifts) shift *= factor;
             weights = add_scaled(weights, factor, bayes->weights, negligible_weight);
         }
@@ -173,9 +176,9 @@ public:
     }
 
 private:
-    [[nodiscard]] Features probe_rows(const Groundwork& ground) const {
-        return weighed(examples_.features.select(ground.probes), ground,
-                       context_.coordinator.cpu());
+    [[nodiscard]] Features probe_rows(const Groundwork& ground,
+                                      std::span<const Index> probes) const {
+        return weighed(examples_.features.select(probes), ground, context_.coordinator.cpu());
     }
 
     Groundwork prepare(std::span<const Index> held_out, bool with_bayes,
@@ -194,7 +197,7 @@ private:
         }
         bayes.emplace(std::move(sums), ground.term_weights, examples_.binary());
         ground.by_bayes = LinearModel(bayes->weights, bayes->shifts)
-                              .scores_of({.sparse = probe_rows(ground).sparse});
+                              .scores_of({.sparse = probe_rows(ground, ground.probes).sparse});
         return ground;
     }
 
@@ -245,11 +248,21 @@ private:
     Later<std::vector<Scores>> score_probes(LinearFit fit, const Groundwork& ground,
                                             const Device& device) {
         auto score = [this, &ground](const std::vector<SparseMatrix>& blocks) {
-            const Features rows = probe_rows(ground);
-            std::vector<Scores> scores;
-            scores.reserve(blocks.size());
-            for (const SparseMatrix& block : blocks)
-                scores.push_back(LinearModel(block).scores_of(rows));
+            // Dense rows are large, so they are copied a few at a time.
+            const std::span<const Index> probes = ground.probes;
+            const std::size_t step = examples_.features.sparse ? probes.size() : 4096;
+            std::vector<Scores> scores(blocks.size());
+            for (std::size_t first = 0; first < probes.size(); first += step) {
+                const Features rows = probe_rows(
+                    ground, probes.subspan(first, std::min(step, probes.size() - first)));
+                for (std::size_t b = 0; b < blocks.size(); ++b) {
+                    const Scores some = LinearModel(blocks[b]).scores_of(rows);
+                    scores[b].width = some.width;
+                    scores[b].values.reserve(probes.size() * some.width);
+                    scores[b].values.insert(scores[b].values.end(), some.values.begin(),
+                                            some.values.end());
+                }
+            }
             return scores;
         };
         if (&device == &context_.coordinator.cpu()) return Later(score(fit.blocks));
