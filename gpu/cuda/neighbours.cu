@@ -121,8 +121,7 @@ public:
                                               .width = matrix.width(),
                                               .offsets = view.offsets,
                                               .columns = view.columns,
-                                              .values = view.values},
-                                             Summation::repeatable);
+                                              .values = view.values});
     }
 
     void multiply(DenseView<float> block, DenseView<float> result) const {

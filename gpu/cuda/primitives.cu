@@ -1,21 +1,8 @@
 #include "gpu/cuda/primitives.hpp"
 
 #include <cub/device/device_radix_sort.cuh>
-#include <cub/device/device_scan.cuh>
 
 namespace lexatlas::cuda {
-namespace {
-
-/// CUB is called twice: to learn how much scratch space it needs, and to work.
-template <class Algorithm>
-void with_scratch(Runtime& gpu, const Algorithm& algorithm) {
-    std::size_t bytes = 0;
-    check(algorithm(nullptr, bytes));
-    const Array<char> scratch(gpu, bytes);
-    check(algorithm(scratch.data(), bytes));
-}
-
-}  // namespace
 
 void sort_by_key(Runtime& gpu, Array<std::uint64_t>& keys, Array<Index>& values, unsigned bits) {
     if (keys.size() == 0) return;
@@ -25,19 +12,16 @@ void sort_by_key(Runtime& gpu, Array<std::uint64_t>& keys, Array<Index>& values,
     cub::DoubleBuffer value_buffers(values.data(), other_values.data());
     const auto count = static_cast<Index>(keys.size());
     const auto end_bit = static_cast<int>(bits);
-    with_scratch(gpu, [&](void* scratch, std::size_t& bytes) {
-        return cub::DeviceRadixSort::SortPairs(scratch, bytes, key_buffers, value_buffers, count, 0,
-                                               end_bit);
-    });
+    // CUB is called twice: to learn how much scratch space it needs, and to work.
+    std::size_t bytes = 0;
+    const auto sort = [&](void* scratch) {
+        check(cub::DeviceRadixSort::SortPairs(scratch, bytes, key_buffers, value_buffers, count, 0,
+                                              end_bit));
+    };
+    sort(nullptr);
+    sort(Array<char>(gpu, bytes).data());
     if (key_buffers.selector == 1) keys = std::move(other_keys);
     if (value_buffers.selector == 1) values = std::move(other_values);
-}
-
-void exclusive_sum(Gpu& gpu, const Array<std::uint64_t>& numbers) {
-    with_scratch(gpu, [&](void* scratch, std::size_t& bytes) {
-        return cub::DeviceScan::ExclusiveSum(scratch, bytes, numbers.data(),
-                                             static_cast<Index>(numbers.size()));
-    });
 }
 
 }  // namespace lexatlas::cuda

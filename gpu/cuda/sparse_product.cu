@@ -84,8 +84,7 @@ void SparseProduct::multiply_and_add(const Array<float>& block, Index width,
 BlockProduct product_by(Runtime& gpu, const SharedMatrix& matrix) {
     if (!cusparse_for_all()) return SparseProduct::by(gpu, matrix);
     const auto libraries = std::make_shared<Libraries>(as_cuda(gpu));
-    const std::shared_ptr factor =
-        libraries->sparse().prepare(csr_of(*matrix), Summation::repeatable);
+    const std::shared_ptr factor = libraries->sparse().prepare(csr_of(*matrix));
     return [matrix, libraries, factor](const Array<float>& block, Index width,
                                        const Array<float>& result) {
         factor->multiply({.data = block.data(), .rows = matrix->width(), .columns = width},

@@ -34,11 +34,6 @@ public:
     virtual void multiply(DenseView<const float> block, DenseView<float> result, float kept) = 0;
 };
 
-enum class Summation : std::uint8_t {
-    repeatable,  ///< The same bits each time.
-    any_order
-};
-
 class Cusparse {
 public:
     static constexpr const char* name = "cuSPARSE";
@@ -46,8 +41,8 @@ public:
 
     virtual ~Cusparse() = default;
 
-    /// Of any number of entries.
-    virtual std::unique_ptr<SparseFactor> prepare(const Csr& matrix, Summation summation) = 0;
+    /// Of any number of entries. Its products have the same bits each time.
+    virtual std::unique_ptr<SparseFactor> prepare(const Csr& matrix) = 0;
     /// Of up to 2^31 entries. It writes width + 1 offsets, and each column's rows in order.
     virtual void transpose(const Csr& matrix, std::uint64_t* offsets, std::uint32_t* rows,
                            float* values) = 0;

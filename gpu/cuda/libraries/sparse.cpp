@@ -61,8 +61,7 @@ Owned<cusparseDnMatDescr_t> describe(DenseView<const float> view) {
                       view.by_rows() ? CUSPARSE_ORDER_ROW : CUSPARSE_ORDER_COL);
 }
 
-cusparseSpMMAlg_t algorithm_for(Summation summation, cusparseHandle_t handle) {
-    if (summation == Summation::any_order) return CUSPARSE_SPMM_CSR_ALG2;
+cusparseSpMMAlg_t algorithm_for(cusparseHandle_t handle) {
     // Two are documented as repeatable, but the one for CSR is so only from CUDA 13.1 on.
     int version = 0;
     check(cusparseGetVersion(handle, &version));
@@ -71,11 +70,8 @@ cusparseSpMMAlg_t algorithm_for(Summation summation, cusparseHandle_t handle) {
 
 class SlabbedFactor final : public SparseFactor {
 public:
-    SlabbedFactor(const Csr& matrix, Summation summation, cusparseHandle_t handle,
-                  Allocate allocate)
-        : handle_(handle),
-          allocate_(std::move(allocate)),
-          algorithm_(algorithm_for(summation, handle)) {
+    SlabbedFactor(const Csr& matrix, cusparseHandle_t handle, Allocate allocate)
+        : handle_(handle), allocate_(std::move(allocate)), algorithm_(algorithm_for(handle)) {
         const std::vector<std::uint64_t> offsets = download(matrix.offsets, matrix.rows + 1);
         for (auto first = offsets.begin(); first + 1 != offsets.end();) {
             const auto end = std::upper_bound(first + 2, offsets.end(), *first + most_entries);
@@ -140,8 +136,8 @@ class StartedCusparse final : public Cusparse {
 public:
     explicit StartedCusparse(Allocate allocate) : allocate_(std::move(allocate)) {}
 
-    std::unique_ptr<SparseFactor> prepare(const Csr& matrix, Summation summation) override {
-        return std::make_unique<SlabbedFactor>(matrix, summation, handle_.get(), allocate_);
+    std::unique_ptr<SparseFactor> prepare(const Csr& matrix) override {
+        return std::make_unique<SlabbedFactor>(matrix, handle_.get(), allocate_);
     }
 
     void transpose(const Csr& matrix, std::uint64_t* offsets, std::uint32_t* rows,
