@@ -49,6 +49,7 @@ set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
 set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
 
 file(GLOB cuda_sources CONFIGURE_DEPENDS gpu/cuda/*.cu gpu/cuda/*.cpp)
+lexatlas_unite(cuda_sources)
 lexatlas_module(cuda ${cuda_sources})
 target_link_libraries(lexatlas_cuda PRIVATE lexatlas_core CUDA::cudart_static)
 target_compile_options(lexatlas_cuda PRIVATE
