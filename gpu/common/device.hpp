@@ -13,7 +13,7 @@ namespace lexatlas::gpu {
 /// The roles whose host code all GPUs share. The classes of this folder declare their launches, and
 /// each back end's module defines them.
 template <class Gpu>
-class GpuDevice : public Device, FeatureOps, MapOps, protected KernelOps {
+class GpuDevice : public Device, protected FeatureOps, protected MapOps, protected KernelOps {
 public:
     GpuDevice(const auto& hardware, std::size_t memory) : gpu_(hardware, memory) {}
 

@@ -46,7 +46,7 @@ void launch(void (*kernel)(Parameters...), const Launch& shape, Arguments... arg
 
 /// What a kernel is given for each of these.
 template <class T>
-const T& argument(const T& value) {
+T argument(const T& value) {
     return value;
 }
 template <class T>

@@ -78,13 +78,13 @@ KERNEL void gather(ROUND, ulong count, PROBLEMS(part)) {
     const Problem problem = all_list[task];
     const ulong slot = task * size + place % size;
     const bool empty = all_slots[slot] == NO_INDEX;
+    global const float* line = all_table + (empty ? 0 : exchanged[place]) * all_stride;
     float values[HELD];
 #pragma unroll
     for (uint k = 0; k < HELD; ++k) {
         const uint other = all_slots[task * size + first + k];
         values[k] = 0;
-        if (!empty && other != NO_INDEX)
-            values[k] = all_table[exchanged[place] * all_stride + row_of(&problem, all_rows, other)];
+        if (!empty && other != NO_INDEX) values[k] = line[row_of(&problem, all_rows, other)];
     }
     apply_function(problem.function, values);
 #pragma unroll
