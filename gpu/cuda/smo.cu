@@ -132,13 +132,14 @@ public:
         return pair;
     }
 
+    template <bool Weighted>
     __device__ void step(const Pair& pair) {
         float falling_row[held];
         load_row(pair.falling, falling_row);
-        SmoVariable rising =
-            problem_.variable(pair.rising, board_.values[pair.rising], board_.signs[pair.rising]);
-        SmoVariable falling = problem_.variable(pair.falling, board_.values[pair.falling],
-                                                board_.signs[pair.falling]);
+        SmoVariable rising = problem_.variable<Weighted>(pair.rising, board_.values[pair.rising],
+                                                         board_.signs[pair.rising]);
+        SmoVariable falling = problem_.variable<Weighted>(pair.falling, board_.values[pair.falling],
+                                                          board_.signs[pair.falling]);
         const double step = smo_step(rising, falling, pair.step);
         note_freedom(pair.rising, rising);
         note_freedom(pair.falling, falling);
@@ -208,7 +209,7 @@ private:
 };
 
 /// One block per problem. A nu problem pairs variables of one sign only, so it selects twice.
-template <bool MayBeNu>
+template <bool MayBeNu, bool Weighted>
 __global__ void __launch_bounds__(most_threads)
     solve_problems(ProblemsView problems, const Index* chosen, QpProgress* progress) {
     extern __shared__ double board[];
@@ -240,7 +241,7 @@ __global__ void __launch_bounds__(most_threads)
         const bool done =
             pair.gain == 0 || !(pair.gap >= goal) || iterations >= problem.max_iterations;
         if (!done) {
-            solver.step(pair);
+            solver.step<Weighted>(pair);
             ++iterations;
         } else if (second_look) {
             const bool sound = solver.store();
@@ -277,7 +278,10 @@ std::size_t Problems::largest_size(const Runtime& gpu) {
 void Problems::solve(const Array<Index>& chosen, std::size_t count, std::size_t largest,
                      const Array<QpProgress>& progress) const {
     const std::size_t threads = round_up(divide_up(largest, held), warp_size);
-    launch(gpu, any_nu ? solve_problems<true> : solve_problems<false>,
+    // Merely asking for weights would slow a step by a fifteenth.
+    auto* kernel = any_nu ? solve_problems<true, false> : solve_problems<false, false>;
+    if (weights.size() > 0) kernel = solve_problems<true, true>;
+    launch(gpu, kernel,
            {.blocks = dim3(count),
             .threads = dim3(threads),
             .shared_bytes = threads * held * Board::variable_bytes},

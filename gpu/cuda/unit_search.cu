@@ -37,17 +37,20 @@ __device__ void add_products(float value, const uint4& packed, float (&sums)[lan
 
 /// The dot products of a document with this lane's units, summed in the order of its terms.
 /// False for a dense document of zeros, which is an empty one.
+template <bool Dense>
 __device__ bool lane_products(const MatrixView& documents, std::size_t d, const Bfloat16* tile,
                               float (&sums)[lane_units]) {
     const uint4* weights = reinterpret_cast<const uint4*>(tile) + lane_number();
     const std::uint64_t origin = documents.offsets[d];
     const std::uint64_t last = documents.offsets[d + 1];
-    bool filled = documents.columns != nullptr;
+    bool filled = false;
     for (std::uint64_t start = origin; start < last; start += warp_size) {
         const int count = static_cast<int>(min(last - start, std::uint64_t{warp_size}));
         const bool held = lane_number() < count;
-        const Index term = held ? documents.column(origin, start + lane_number()) : 0;
-        const float entry = held ? documents.values[start + lane_number()] : 0;
+        const std::uint64_t at = start + lane_number();
+        Index term = 0;
+        if (held) term = Dense ? at - origin : documents.columns[at];
+        const float entry = held ? documents.values[at] : 0;
         const float value = cut_for_exact_product(entry);
         filled = filled || entry != 0;
         // Four loads in flight. Lanes past the end add zero times term 0.
@@ -64,7 +67,7 @@ __device__ bool lane_products(const MatrixView& documents, std::size_t d, const 
             }
         }
     }
-    return __any_sync(all_lanes, filled);
+    return !Dense || __any_sync(all_lanes, filled);
 }
 
 struct Candidate {
@@ -96,6 +99,7 @@ __device__ Candidate take_best(float (&scores)[lane_units], const float (&cosine
 
 /// One warp per document, eight units a lane. Bound by the caches: each entry of the document
 /// reads 512 bytes of the tile.
+template <bool Dense>
 __global__ void __launch_bounds__(block_threads)
     search_tile(MatrixView documents, Thinning thinning, Tile tile, Leaders leaders) {
     const std::size_t d = warp_number();
@@ -107,7 +111,7 @@ __global__ void __launch_bounds__(block_threads)
         tile.groups ? tile.bonus + std::size_t{tile.groups[d]} * tile.units : tile.bonus;
 
     float cosines[lane_units] = {};
-    if (!lane_products(documents, row, tile.weights, cosines)) return;
+    if (!lane_products<Dense>(documents, row, tile.weights, cosines)) return;
     const Index first_unit = tile.first_unit + lane_number() * lane_units;
     float scores[lane_units];
     float highest = -INFINITY;
@@ -152,7 +156,8 @@ __global__ void expand_tile(MatrixView weights, Index first_unit, Bfloat16* tile
 }  // namespace
 
 void UnitSearch::offer(const Array<Bfloat16>& weights, std::size_t start, Index first_unit) {
-    launch(gpu_, search_tile, warp_per(best_.size()), documents_, thinning_,
+    launch(gpu_, documents_.dense() ? search_tile<true> : search_tile<false>,
+           warp_per(best_.size()), documents_, thinning_,
            Tile{.weights = weights.data() + start,
                 .first_unit = first_unit,
                 .units = units_,

@@ -13,7 +13,7 @@
 namespace lexatlas {
 namespace {
 
-constexpr std::size_t variable_bytes = 25;  // A row, a sign, a weight, a value and a slope.
+constexpr std::size_t variable_bytes = 25;      // A row, a sign, a weight, a value and a slope.
 constexpr std::size_t bookkeeping_bytes = 256;  // Per task.
 constexpr std::size_t smallest_working_set = 8;
 /// Enough tasks at a time to fill any device, and little enough to copy.
