@@ -265,7 +265,7 @@ TEST_P(MapContract, SweepsMoveEachDocumentToItsBestCluster) {
 
         const Buffer<float> sums = partitions->sums(2);
         const Dense expected = naive_sums(dense, after, clusters, SIZE_MAX);
-        ASSERT_EQ(sums.size(), expected.size() * clusters);
+        ASSERT_EQ(sums.size(), shares.width * clusters);
         for (std::size_t at = 0; at < sums.size(); ++at)
             ASSERT_NEAR(sums[at], expected[at / clusters][at % clusters], 1e-4);
     }
