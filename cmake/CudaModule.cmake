@@ -53,8 +53,6 @@ lexatlas_unite(cuda_sources)
 lexatlas_module(cuda ${cuda_sources})
 target_link_libraries(lexatlas_cuda PRIVATE lexatlas_core CUDA::cudart_static)
 target_compile_options(lexatlas_cuda PRIVATE
-    # nvcc finds fault with a conversion of `DenseView` that its constraint rules out.
-    "$<$<COMPILE_LANGUAGE:CUDA>:--diag-suppress=554>"
     "$<$<COMPILE_LANGUAGE:CUDA>:-lineinfo;--extended-lambda;--compiler-options=-Wall,-Wextra>"
     "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${LEXATLAS_WERROR}>>:--Werror=all-warnings>")
 

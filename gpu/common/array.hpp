@@ -36,7 +36,6 @@ public:
     void fill(std::type_identity_t<Value> value) const {
         if (data_) gpu_->fill(data_, bytes(), std::as_bytes(std::span(&value, 1)));
     }
-    void fill_bytes(int byte) const { fill<std::byte>(static_cast<std::byte>(byte)); }
     void upload(std::span<const T> host, std::size_t first = 0) const {
         if (!host.empty()) gpu_->upload(data_, first * sizeof(T), std::as_bytes(host));
     }
@@ -69,7 +68,7 @@ private:
 template <class T>
 Array<T> zeros(Runtime& gpu, std::size_t size) {
     Array<T> array(gpu, size);
-    array.fill_bytes(0);
+    array.template fill<std::byte>({});
     return array;
 }
 

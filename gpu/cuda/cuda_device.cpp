@@ -20,12 +20,13 @@ public:
     NeighbourOps& neighbours() override { return *neighbours_; }
     DenseOps& dense() override { return *dense_; }
 
-private:
+protected:
     Product fused_product(const TableSpec& spec, const Kernel& kernel,
                           std::size_t block_rows) override {
         return make_fused_product(gpu(), spec, kernel, block_rows);
     }
 
+private:
     LinearFit fit(const LinearTask& task) override {
         return fit_linear(gpu(), task, dense_features_of(gpu(), libraries_, task).get());
     }

@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "gpu/cuda/launch.cuh"
-#include "gpu/cuda/primitives.hpp"
+#include "gpu/cuda/sort.hpp"
 
 namespace lexatlas::gpu {
 

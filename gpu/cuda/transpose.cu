@@ -3,7 +3,7 @@
 #include "gpu/common/layouts.hpp"
 #include "gpu/cuda/launch.cuh"
 #include "gpu/cuda/libraries.hpp"
-#include "gpu/cuda/primitives.hpp"
+#include "gpu/cuda/sort.hpp"
 
 namespace lexatlas::gpu {
 

@@ -21,20 +21,16 @@ template <class Handle>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, cl_int (*)(Handle)>;
 
 /// A kernel's arguments, in order. Numbers and structs go as they are, so `std::size_t` must meet
-/// `ulong`, and `Index` `uint`. Anything else says what it stands for in `pass_to`.
+/// `ulong`, and `Index` `uint`.
 class Arguments {
 public:
     Arguments(cl_kernel kernel, std::string_view name) : kernel_(kernel), name_(name) {}
 
     template <class T>
     void add(const T& value) {
-        if constexpr (requires { value.pass_to(*this); }) {
-            value.pass_to(*this);
-        } else {
-            static_assert(std::is_trivially_copyable_v<T> && !std::is_same_v<T, bool>);
-            check(clSetKernelArg(kernel_, count_++, sizeof(T), static_cast<const void*>(&value)),
-                  name_);
-        }
+        static_assert(std::is_trivially_copyable_v<T> && !std::is_same_v<T, bool>);
+        check(clSetKernelArg(kernel_, count_++, sizeof(T), static_cast<const void*>(&value)),
+              name_);
     }
     template <class T>
     void add(const Array<T>& array) {

@@ -10,13 +10,13 @@ namespace {
 
 class OpenclDevice final : public GpuDevice<Gpu>, LinearOps {
 public:
-    OpenclDevice(const Chip& chip, std::size_t memory) : GpuDevice(chip, memory) {}
+    using GpuDevice::GpuDevice;
 
     [[nodiscard]] std::string name() const override { return "opencl"; }
 
     LinearOps& linear() override { return *this; }
 
-private:
+protected:
     // The programs that these two need compile while the host makes the postings.
 
     std::unique_ptr<Codebook> make_codebook(const Rows& documents, std::size_t units) override {
@@ -31,6 +31,7 @@ private:
         return GpuDevice::make_table(spec);
     }
 
+private:
     LinearFit fit(const LinearTask& task) override {
         if (task.features.dense)
             throw DeviceError("OpenCL takes no dense rows for linear SVMs; use --device cpu");

@@ -164,7 +164,7 @@ KERNEL void turn(PASS, global const float* weights, global const float* scaled,
     partial[item_number()] = sums;
 }
 
-/// One item per feature, as a `RowWriter` of the first `count` columns. The last holds the biases,
+/// One item per feature, for `collect_rows`: the first `count` columns. The last holds the biases,
 /// which are all kept.
 KERNEL void keep_weights(global const float* weights, ulong features, uint width, ulong count,
                          float negligible, global ulong* offsets, global uint* columns,

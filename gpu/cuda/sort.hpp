@@ -1,10 +1,6 @@
 #pragma once
 
-#include <cstdint>
-
 #include "gpu/cuda/gpu.hpp"
-
-// CUB's sort, which takes long to compile.
 
 namespace lexatlas::cuda {
 

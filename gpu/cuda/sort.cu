@@ -1,4 +1,4 @@
-#include "gpu/cuda/primitives.hpp"
+#include "gpu/cuda/sort.hpp"
 
 #include <cub/device/device_radix_sort.cuh>
 
@@ -10,13 +10,12 @@ void sort_by_key(Runtime& gpu, Array<std::uint64_t>& keys, Array<Index>& values,
     Array<Index> other_values(gpu, values.size());
     cub::DoubleBuffer key_buffers(keys.data(), other_keys.data());
     cub::DoubleBuffer value_buffers(values.data(), other_values.data());
-    const auto count = static_cast<Index>(keys.size());
-    const auto end_bit = static_cast<int>(bits);
     // CUB is called twice: to learn how much scratch space it needs, and to work.
     std::size_t bytes = 0;
     const auto sort = [&](void* scratch) {
-        check(cub::DeviceRadixSort::SortPairs(scratch, bytes, key_buffers, value_buffers, count, 0,
-                                              end_bit));
+        check(cub::DeviceRadixSort::SortPairs(scratch, bytes, key_buffers, value_buffers,
+                                              static_cast<Index>(keys.size()), 0,
+                                              static_cast<int>(bits)));
     };
     sort(nullptr);
     sort(Array<char>(gpu, bytes).data());
