@@ -26,7 +26,6 @@ public:
     [[nodiscard]] virtual Work scoring_work(std::size_t rows) const = 0;
 
     void score(const Rows& rows, const Sink& sink, Context& context) const;
-    [[nodiscard]] Scores score_all(const Rows& rows, Context& context) const;
     [[nodiscard]] Scores score_all(const Rows& rows, Device& device) const;
 };
 

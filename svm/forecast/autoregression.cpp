@@ -51,8 +51,11 @@ std::vector<double> Autoregression::next(std::span<const std::span<const double>
                                          Context& context) const {
     SparseMatrix rows;
     for (const std::span<const double> past : pasts) window_.append_row(past, rows);
-    std::vector<double> values = machine_->score_all(host_rows(std::move(rows)), context).values;
-    for (std::size_t i = 0; i < values.size(); ++i) values[i] = window_.value(pasts[i], values[i]);
+    std::vector<double> values(pasts.size());
+    const auto record = [&](std::size_t i, std::span<const double> outputs) {
+        values[i] = window_.value(pasts[i], outputs.front());
+    };
+    machine_->score(host_rows(std::move(rows)), record, context);
     return values;
 }
 
