@@ -93,9 +93,6 @@ Scores LibsvmProblem::validate_with_probabilities(const SvmParameters& cell, std
                                                   Context& context) const {
     FoldDealer dealer(context.seed);
     const Folds dealt = deal_folds(set_, cell.type, folds, dealer);
-    const auto rows_of = [&](std::span<const Index> rows) {
-        return select_rows(set_.vectors, rows);
-    };
     Scores votes;
     for (const std::vector<Index>& held_out : dealt) {
         std::vector<Index> rows;
@@ -105,14 +102,15 @@ Scores LibsvmProblem::validate_with_probabilities(const SvmParameters& cell, std
         std::vector<Index> classes(rows.size());
         std::ranges::transform(rows, classes.begin(),
                                [&](Index row) { return set_.class_of(row); });
-        const Fit fit = fit_machine(TrainingSet::sorted(rows_of(rows), classes, set_.classes()),
-                                    cell, &dealer, context);
+        const Fit fit = fit_machine(
+            TrainingSet::sorted(select_rows(set_.vectors, rows), classes, set_.classes()), cell,
+            &dealer, context);
         const std::size_t first = votes.rows();
         votes.values.resize(first + held_out.size());
         const auto record = [&](std::size_t i, const Verdict& verdict) {
             votes.values[first + i] = verdict.class_number;
         };
-        fit.machine.predict(rows_of(held_out), true, record, context);
+        fit.machine.predict(select_rows(set_.vectors, held_out), true, record, context);
     }
     return votes;
 }

@@ -42,11 +42,8 @@ struct SvmParameters {
     /// Per class: a factor on C. Empty: all 1.
     std::vector<double> class_weights{};
 
-    [[nodiscard]] double weight_of(std::size_t class_number) const {
-        return class_weights.empty() ? 1 : class_weights[class_number];
-    }
     [[nodiscard]] double cost_of(std::size_t class_number) const {
-        return cost * weight_of(class_number);
+        return class_weights.empty() ? cost : cost * class_weights[class_number];
     }
 };
 

@@ -95,10 +95,7 @@ void check_trainable(const TrainingSet& data, const SvmParameters& parameters,
     if (parameters.kernel.type == KernelType::precomputed)
         check_serial_numbers(data.vectors->host(), data.origins, source);
     if (parameters.type != SvmType::nu_svc) return;
-    std::vector<double> sizes;
-    sizes.reserve(data.classes());
-    for (std::size_t c = 0; c < data.classes(); ++c) sizes.push_back(data.class_size(c));
-    const auto [least, most] = std::ranges::minmax(sizes);
+    const auto [least, most] = std::ranges::minmax(data.class_sizes());
     if (const double limit = 2 * least / (least + most); parameters.nu > limit) {
         throw Error(fmt::format(
             "{}: nu = {} is infeasible for classes of {:g} and {:g} examples; use at most {:.4g}",

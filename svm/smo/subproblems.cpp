@@ -17,6 +17,8 @@ namespace {
 
 /// Subproblems, by number, that share a table.
 using Group = std::vector<Index>;
+/// By their pair of blocks.
+using Groups = std::map<std::pair<Index, Index>, Group>;
 
 /// Along a Z-curve through the pairs of classes, so that any run of them needs few classes' rows.
 std::vector<Index> task_order(std::span<const Subproblem> subproblems) {
@@ -52,8 +54,8 @@ Tasks tasks_of(const TrainingSet& data, std::span<const Subproblem> subproblems,
 }
 
 /// Cuts the classes into blocks, any two of which have a table that suits the device.
-std::vector<Group> group_by_blocks(const TrainingSet& data, std::span<const Subproblem> subproblems,
-                                   Device& device) {
+Groups group_by_blocks(const TrainingSet& data, std::span<const Subproblem> subproblems,
+                       Device& device) {
     const KernelLimits limits = device.kernels().limits();
     const std::size_t bytes = std::min(device.free_memory() / 4 * 3, limits.shared_table);
     const auto rows_in = [](std::size_t size) {
@@ -68,7 +70,7 @@ std::vector<Group> group_by_blocks(const TrainingSet& data, std::span<const Subp
         if (!fits) first = data.class_starts[c];
         block_of[c] = block_of[c - 1] + (fits ? 0 : 1);
     }
-    std::map<std::pair<Index, Index>, Group> groups;
+    Groups groups;
     for (Index i = 0; i < subproblems.size(); ++i) {
         const Index a = block_of[subproblems[i].classes[0]];
         const Index b = block_of[subproblems[i].classes[1]];
@@ -76,10 +78,7 @@ std::vector<Group> group_by_blocks(const TrainingSet& data, std::span<const Subp
         const Index neighbour = a > 0 ? a - 1 : std::min<Index>(1, block_of.back());
         groups[std::minmax(a, a == b ? neighbour : b)].push_back(i);
     }
-    std::vector<Group> list;
-    list.reserve(groups.size());
-    for (auto& [blocks, group] : groups) list.push_back(std::move(group));
-    return list;
+    return groups;
 }
 
 /// The rows that a group needs, and its subproblems' variables in terms of them.
@@ -178,7 +177,7 @@ void solve_group(const TrainingSet& data, std::span<const Subproblem> subproblem
 std::vector<Solution> solve_batch(const TrainingSet& data, std::span<const Subproblem> subproblems,
                                   TableLayout layout, Device& device) {
     std::vector<Solution> solutions(subproblems.size());
-    for (Group& group : group_by_blocks(data, subproblems, device)) {
+    for (auto& [blocks, group] : group_by_blocks(data, subproblems, device)) {
         std::erase_if(group, [&](Index i) {
             std::optional<Solution> trivial = trivial_solution(subproblems[i]);
             if (trivial) solutions[i] = std::move(*trivial);

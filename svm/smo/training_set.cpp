@@ -28,9 +28,11 @@ TrainingSet TrainingSet::sorted(const Rows& vectors, std::span<const Index> clas
     return set;
 }
 
-double TrainingSet::class_size(std::size_t c) const {
-    if (weights.empty()) return class_starts[c + 1] - class_starts[c];
-    return std::accumulate(&weights[class_starts[c]], weights.data() + class_starts[c + 1], 0.0);
+std::vector<double> TrainingSet::class_sizes() const {
+    std::vector<double> sizes(classes());
+    for (Index row = 0; row < size(); ++row)
+        sizes[class_of(row)] += weights.empty() ? 1 : weights[row];
+    return sizes;
 }
 
 std::vector<float> TrainingSet::weights_of(std::span<const Index> rows) const {

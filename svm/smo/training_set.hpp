@@ -23,8 +23,8 @@ struct TrainingSet {
 
     [[nodiscard]] std::size_t size() const { return origins.size(); }
     [[nodiscard]] std::size_t classes() const { return class_starts.size() - 1; }
-    /// The sum of its rows' weights.
-    [[nodiscard]] double class_size(std::size_t c) const;
+    /// Per class: the sum of its rows' weights.
+    [[nodiscard]] std::vector<double> class_sizes() const;
     [[nodiscard]] Index class_of(Index row) const;
     /// Of some rows. Empty where `weights` is.
     [[nodiscard]] std::vector<float> weights_of(std::span<const Index> rows) const;
