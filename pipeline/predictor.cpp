@@ -133,9 +133,8 @@ Prediction Predictor::prior(std::size_t top) const {
     return prediction;
 }
 
-std::vector<Prediction> Predictor::predict_rows(const Features& features, std::size_t top,
+std::vector<Prediction> Predictor::predict_rows(const Rows& vectors, std::size_t top,
                                                 Context& context) const {
-    const Rows vectors = features.joined();
     std::vector<Prediction> predictions(vectors->shape().rows);
     const auto take_verdict = [&](std::size_t d, const Verdict& verdict) {
         predictions[d] = prediction_of(verdict, classes().size(), top);
@@ -165,7 +164,7 @@ void Predictor::predict(const Input& input, const PredictOptions& options, const
     Reader reader(input, options.labels, context.journal, context.seed);
     parts_.featurizer.stream(reader, [&](const DocumentBatch& batch, const Features& features) {
         const Rows vectors = features.joined();
-        std::vector<Prediction> predictions = predict_rows(features, options.top, context);
+        std::vector<Prediction> predictions = predict_rows(vectors, options.top, context);
         parallel_ranges(
             options.explain ? predictions.size() : 0, [&](std::size_t first, std::size_t last) {
                 Explainer explainer(*linear_model(), parts_.featurizer, classes().size());

@@ -69,7 +69,7 @@ private:
     /// Null unless it is SMO's and the rule adds nothing to it. It then answers as LIBSVM would.
     [[nodiscard]] const KernelMachine* voting_machine() const;
     [[nodiscard]] const LinearModel* linear_model() const;
-    [[nodiscard]] std::vector<Prediction> predict_rows(const Features& features, std::size_t top,
+    [[nodiscard]] std::vector<Prediction> predict_rows(const Rows& vectors, std::size_t top,
                                                        Context& context) const;
     [[nodiscard]] Prediction prior(std::size_t top) const;
 
