@@ -2,12 +2,9 @@
 
 #include <hwy/targets.h>
 
-#include "compute/cpu/eigen_routines.hpp"
-
 namespace lexatlas::cpu {
-namespace {
 
-const EigenRoutines& widest_routines() {
+const EigenRoutines& eigen() {
 #ifdef __x86_64__
     // Asking the processor takes as long as a small product.
     static const auto targets = hwy::SupportedTargets();
@@ -17,26 +14,8 @@ const EigenRoutines& widest_routines() {
     return eigen_baseline;
 }
 
-}  // namespace
-
 void multiply(const DenseProduct<float>& product) {
-    widest_routines().multiply_floats(product);
-}
-
-void multiply(const DenseProduct<double>& product) {
-    widest_routines().multiply_doubles(product);
-}
-
-bool factor(const DenseView<double>& a) {
-    return widest_routines().factor(a);
-}
-
-void divide(const DenseView<double>& x, const DenseView<double>& l, bool transpose) {
-    widest_routines().divide(x, l, transpose);
-}
-
-std::string eigen_version() {
-    return widest_routines().version;
+    eigen().multiply_floats(product);
 }
 
 }  // namespace lexatlas::cpu

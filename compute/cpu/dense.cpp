@@ -29,7 +29,7 @@ void multiply_in_tiles(const DenseProduct<double>& whole, std::size_t height, st
         part.a = whole.a.some_rows(i, rows);
         part.b = whole.b.some_columns(j, columns);
         part.c = whole.c.some_rows(i, rows).some_columns(j, columns);
-        multiply(part);
+        eigen().multiply_doubles(part);
     });
 }
 
@@ -111,7 +111,7 @@ public:
     }
 
     bool factor(const DoubleView& a) override {
-        if (a.rows <= small_triangle) return cpu::factor(a);
+        if (a.rows <= small_triangle) return eigen().factor(a);
         const Halves parts(a);
         if (!factor(parts.top)) return false;
         divide(parts.corner, parts.top, true);
@@ -124,7 +124,8 @@ public:
             constexpr std::size_t together = 128;
             parallel_for(divide_up(x.rows, together), [&](std::size_t part) {
                 const std::size_t first = part * together;
-                cpu::divide(x.some_rows(first, std::min(together, x.rows - first)), l, transpose);
+                eigen().divide(x.some_rows(first, std::min(together, x.rows - first)), l,
+                               transpose);
             });
             return;
         }

@@ -1,9 +1,9 @@
 // Compiled once for each instruction set, with Eigen in a namespace of its own each time. Nothing
 // else that is inline may be left as a call here, since the linker would keep any one copy of it.
-#include "compute/cpu/eigen_routines.hpp"
-
 #include <Eigen/Cholesky>
 #include <Eigen/Core>
+
+#include "compute/cpu/blas.hpp"
 
 // These are the kernels that Eigen's own BLAS calls. Its expressions come to the same, and take
 // four times as long to compile.

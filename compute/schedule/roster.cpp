@@ -198,7 +198,7 @@ std::vector<Worker*> Roster::accelerators(Roles roles) {
 }
 
 std::vector<Library> Roster::libraries(DeviceKind kind) {
-    if (kind == DeviceKind::cpu) return {{.name = "Eigen", .version = cpu::eigen_version()}};
+    if (kind == DeviceKind::cpu) return {{.name = "Eigen", .version = cpu::eigen().version}};
     const auto backend = backends_.find(kind);
     if (backend == backends_.end() || !backend->second) return {};
     return backend->second->libraries();
