@@ -5,13 +5,11 @@
 
 #include "core/collectives.hpp"
 #include "features/tfidf/numberer.hpp"
-#include "features/tfidf/shards.hpp"
 #include "features/tfidf/survey.hpp"
 #include "features/tfidf/term_dictionary.hpp"
 #include "features/tfidf/term_stream.hpp"
 #include "features/tfidf/text_share.hpp"
 #include "features/tfidf/vocabulary.hpp"
-#include "tokenize/tokenizer.hpp"
 
 namespace lexatlas {
 namespace {

@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "core/random.hpp"
-#include "core/statistics.hpp"
 #include "svm/selection/tally.hpp"
 
 namespace lexatlas {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 
 #include "corpora/source.hpp"
 #include "features/featurizer.hpp"

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "core/names.hpp"
-#include "core/random.hpp"
 #include "core/statistics.hpp"
 #include "features/collection.hpp"
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include <mutex>
-#include "core/random.hpp"
 
 namespace lexatlas {
 namespace {

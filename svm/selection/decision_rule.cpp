@@ -1,7 +1,6 @@
 #include "svm/selection/decision_rule.hpp"
 
 #include <cmath>
-#include <numeric>
 
 #include "core/parallel.hpp"
 #include "core/statistics.hpp"

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "core/parallel.hpp"
-#include "core/random.hpp"
 
 namespace lexatlas {
 namespace {

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "compute/schedule/sharing.hpp"
-#include "core/random.hpp"
 #include "svm/smo/decisions.hpp"
 #include "svm/smo/subproblems.hpp"
 
