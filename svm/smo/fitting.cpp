@@ -24,6 +24,7 @@ void add_calibration_folds(const Subproblem& pair, const Folds& folds,
         for (const Index i : all_but(held_out, all.rows.size())) {
             examples->rows.push_back(all.rows[i]);
             examples->signs.push_back(all.signs[i]);
+            if (!all.weights.empty()) examples->weights.push_back(all.weights[i]);
         }
         Subproblem& fold = subproblems.emplace_back(Subproblem{
             .examples = examples, .parameters = pair.parameters, .classes = pair.classes});

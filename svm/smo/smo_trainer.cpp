@@ -145,6 +145,10 @@ std::unique_ptr<Trainer> make_smo_trainer(const Examples& examples, const SmoOpt
         throw Error(options.source +
                     ": has documents with several labels, and no one nu suits them all; use "
                     "--svm-type c_svc");
+    if (options.parameters.kernel.type == KernelType::precomputed)
+        throw Error(options.source +
+                    ": has documents with several labels, and a precomputed kernel takes one; "
+                    "train a model for each label");
     return std::make_unique<OneAgainstRest>(examples, options.parameters, context);
 }
 
