@@ -1,29 +1,36 @@
 #include "som/map/geometry.hpp"
 
-#include <atomic>
+#include <algorithm>
 #include <cmath>
 
 #include "core/names.hpp"
 #include "core/parallel.hpp"
+#include "core/random.hpp"
 
 namespace lexatlas {
 namespace {
 
-/// A row of zeros has no direction. Only a sparse row can be empty, which is how a map knows.
+bool has_dense_row_of_zeros(const Matrix& vectors) {
+    const auto is_zero = [&](std::size_t r) {
+        return std::ranges::all_of(vectors.row(r).values, [](float value) { return value == 0; });
+    };
+    return vectors.dense() && std::ranges::any_of(sequence(vectors.rows()), is_zero);
+}
+
+/// A row of zeros has no direction, and becomes an empty one.
 Matrix at_length_one(Matrix vectors) {
-    std::atomic<bool> has_zero_row = false;
     parallel_for(vectors.rows(), [&](std::size_t r) {
         const double squares = squared_norm(vectors.row(r));
-        if (squares == 0) has_zero_row = true;
         const double scale = squares > 0 ? 1 / std::sqrt(squares) : 0;
         for (float& value : vectors.values_of(r)) value = static_cast<float>(value * scale);
     });
-    return has_zero_row && vectors.dense() ? sparse_copy(vectors) : std::move(vectors);
+    return has_dense_row_of_zeros(vectors) ? sparse_copy(vectors) : std::move(vectors);
 }
 
-/// The origin is a point like any other, so each row gets an entry in column 0.
-SparseMatrix with_no_empty_row(const SparseMatrix& vectors) {
-    SparseMatrix filled{.width = vectors.width};
+/// The origin is a point like any other, but a device takes a dense row of zeros, or a sparse one
+/// with no entries, for an empty document. So each row gets an entry in column 0.
+SparseMatrix with_no_empty_row(const Matrix& vectors) {
+    SparseMatrix filled{.width = vectors.width()};
     for (std::size_t r = 0; r < vectors.rows(); ++r) {
         const SparseRow row = vectors.row(r);
         if (row.empty() || row.columns[0] != 0) filled.push(0, 0);
@@ -52,15 +59,13 @@ Geometry::Geometry(const Matrix& vectors, Distance distance) : distance_(distanc
 
 Matrix Geometry::apply(Matrix vectors) const {
     if (distance_ == Distance::cosine) return at_length_one(std::move(vectors));
-    if (!vectors.dense()) {
-        vectors = centre_.empty() ? Matrix(with_no_empty_row(vectors.sparse()))
-                                  : Matrix(dense_copy(vectors, vectors.width()));
-    }
+    if (!vectors.dense() && !centre_.empty()) vectors = dense_copy(vectors, vectors.width());
     parallel_for(vectors.rows(), [&](std::size_t r) {
         for (std::size_t i = 0; float& value : vectors.values_of(r))
             value = static_cast<float>((value - (i < centre_.size() ? centre_[i++] : 0)) / radius_);
     });
-    return vectors;
+    if (vectors.dense() && !has_dense_row_of_zeros(vectors)) return vectors;
+    return with_no_empty_row(vectors);
 }
 
 Geometry Geometry::load(const ModelReader& model) {

@@ -147,6 +147,22 @@ TEST_P(Maps, UnderEuclideanDistanceTellPointsOnOneRayApart) {
     EXPECT_LT(std::ranges::count_if(atlas.placements, &Placement::outlier), 10);
 }
 
+TEST_P(Maps, PlaceThePointAtTheCentreButNotAVectorWithNoDirection) {
+    Workspace work;
+    const Input input{
+        .paths = {work.write("in.svm",
+                             "0 1:0\n0 1:-4 2:-4 3:-4\n0 1:4 2:4 3:4\n0 1:8 2:-8 3:8\n"
+                             "0 1:-8 2:8 3:-8\n0 1:1 2:1 3:1\n0 1:-1 2:-1 3:-1\n0 1:0\n")}};
+    for (const Distance distance : {Distance::cosine, Distance::euclidean}) {
+        Context context(options());
+        const Placements placements =
+            cluster(input, {.map = {.clusters = 2, .distance = distance}}, context)
+                .atlas.placements;
+        EXPECT_EQ(placements.at(0).placed(), distance == Distance::euclidean);
+        EXPECT_TRUE(placements.at(1).placed());
+    }
+}
+
 TEST_P(Maps, HaveTheClustersAskedForOnAnySize) {
     Workspace work;
     const Input input{.paths = {work.write("in.jsonl", topic_documents(60, 3, 2))}};
