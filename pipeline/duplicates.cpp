@@ -12,7 +12,9 @@
 namespace lexatlas {
 namespace {
 
-/// A changed word in twenty leaves texts about 0.9 alike, and a shared half about 0.55.
+/// A changed word in twenty leaves texts about 0.9 alike, and a shared half about 0.55. "The
+/// country code for Peru" and "The country code for Chad" have 7 of 9 terms in common, just too
+/// few.
 constexpr double text_similarity = 0.78;
 constexpr double vector_similarity = 0.95;
 

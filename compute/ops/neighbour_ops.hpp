@@ -57,7 +57,8 @@ struct Wanted {
     [[nodiscard]] LEXATLAS_SHARED std::size_t seen(std::size_t query, std::size_t rows) const {
         const std::int64_t end = static_cast<std::int64_t>(query) + horizon;
         if (end < 0) return 0;
-        return static_cast<std::size_t>(end) < rows ? end : rows;
+        const std::size_t below = end;
+        return below < rows ? below : rows;
     }
 };
 

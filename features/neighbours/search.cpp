@@ -1,5 +1,7 @@
 #include "features/neighbours/search.hpp"
 
+#include <ranges>
+
 #include "core/statistics.hpp"
 #include "features/copies.hpp"
 
@@ -160,10 +162,11 @@ std::vector<Batch> shards_for(const Device& device, const Matrix& rows) {
     std::vector<Batch> shards;
     for (std::size_t row = 0, bytes = 0; row < rows.rows(); ++row) {
         const std::size_t more = row_bytes + entry_bytes * rows.row(row).size();
-        if (shards.empty() || (bytes += more) > room) {
+        if (shards.empty() || bytes + more > room) {
             shards.push_back({.first = row});
-            bytes = more;
+            bytes = 0;
         }
+        bytes += more;
         shards.back().last = row + 1;
     }
     return shards;

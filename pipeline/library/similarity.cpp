@@ -1,5 +1,7 @@
 #include "lexatlas/similarity.hpp"
 
+#include <fmt/format.h>
+
 #include "pipeline/duplicates.hpp"
 #include "pipeline/library/call.hpp"
 #include "pipeline/library/settings.hpp"

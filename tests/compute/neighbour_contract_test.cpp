@@ -22,7 +22,7 @@ Neighbours naive_nearest(const Matrix& rows, const Matrix& queries, const Wanted
         std::vector<Neighbour> all;
         for (Index r = 0; r < rows.rows() && r < q + wanted.horizon; ++r) {
             const auto score = static_cast<float>(dot(rows.row(r), queries.row(q)));
-            if (score > wanted.above && !(skip_own && r == q))
+            if (score > wanted.above && (!skip_own || r != q))
                 all.push_back({.row = r, .score = score});
         }
         std::ranges::stable_sort(all, std::greater{}, &Neighbour::score);
