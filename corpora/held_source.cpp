@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "core/random.hpp"
 #include "corpora/source.hpp"
 

@@ -59,6 +59,16 @@ Collection read_rows(Reader& reader, const std::function<void(DocumentBatch&)>& 
     return collection;
 }
 
+/// Cuts `kept` down to the `most` commonest terms, or not at all if that is 0, and counts those.
+/// The ranks are asked for the terms' `totals` only while they are empty.
+Rows count_commonest(std::size_t most, TermCounter& counter, TextShare& share,
+                     std::vector<double>& totals, Vocabulary& kept) {
+    Rows counts = counter.finish(kept.columns, kept.terms.size());
+    if (most == 0 || most >= kept.terms.size()) return counts;
+    if (totals.empty()) totals = share.totals(counts->host().sparse());
+    return host_rows(keep_commonest(most, counts->host().sparse(), totals, kept));
+}
+
 Collection read_texts(Reader& reader, const FeatureOptions& options, const CollectionPlan& plan,
                       const std::function<void()>& look_ahead, Context& context) {
     const TermFilter filter(options, plan.purpose);
@@ -115,12 +125,7 @@ Collection read_texts(Reader& reader, const FeatureOptions& options, const Colle
                 reader.name(), context.journal);
         }
         Vocabulary kept = *vocabulary;
-        Rows counts = counter.finish(kept.columns, kept.terms.size());
-        if (options.max_features > 0 && options.max_features < kept.terms.size()) {
-            if (totals.empty()) totals = share.totals(counts->host().sparse());
-            counts = host_rows(
-                keep_commonest(options.max_features, counts->host().sparse(), totals, kept));
-        }
+        const Rows counts = count_commonest(options.max_features, counter, share, totals, kept);
         columns = std::move(kept.columns);
         return std::pair(counts, collection.vectorizer
                                      .emplace(options, std::move(kept.terms), std::move(kept.idf))

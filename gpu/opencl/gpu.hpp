@@ -44,7 +44,7 @@ public:
     }
     template <class... Parts>
     void add(const std::tuple<Parts...>& parts) {
-        std::apply([this](const auto&... part) { (add(part), ...); }, parts);
+        std::apply([this](const auto&... part) { (this->add(part), ...); }, parts);
     }
 
 private:

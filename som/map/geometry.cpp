@@ -14,7 +14,7 @@ bool has_dense_row_of_zeros(const Matrix& vectors) {
     const auto is_zero = [&](std::size_t r) {
         return std::ranges::all_of(vectors.row(r).values, [](float value) { return value == 0; });
     };
-    return vectors.dense() && std::ranges::any_of(sequence(vectors.rows()), is_zero);
+    return vectors.dense() != nullptr && std::ranges::any_of(sequence(vectors.rows()), is_zero);
 }
 
 /// A row of zeros has no direction, and becomes an empty one.

@@ -67,7 +67,7 @@ constexpr auto refusals = std::to_array<Refusal>({
      "cannot write: File too large"},
     {"seq 300000 | sed 's/$/ 1:1/' | lexatlas train - -o model", 1, "of host memory"},
     {"lexatlas train good.jsonl -o model --solver linear --kernel rbf", 2, "has no kernel"},
-    {"sed 's/\"A\"/[&,\"B\"]/' good.jsonl | lexatlas train - -o model --svm-type nu_svc", 1,
+    {R"(sed 's/"A"/[&,"B"]/' good.jsonl | lexatlas train - -o model --svm-type nu_svc)", 1,
      "no one nu suits them all"},
     {"lexatlas train good.jsonl -o model --names earlier.csv", 2, "needs --labels-from"},
     {"lexatlas cluster good.jsonl -o map --distance euclidean", 2, "are for vectors"},
