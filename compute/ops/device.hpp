@@ -13,6 +13,7 @@
 namespace lexatlas {
 
 class DenseOps;
+class EncoderOps;
 class NeighbourOps;
 
 /// The one seam between algorithms and hardware: a few coarse operations per role. A device serves
@@ -38,6 +39,7 @@ public:
     virtual LinearOps& linear() = 0;
     virtual NeighbourOps& neighbours() { throw DeviceError(name() + " cannot find neighbours"); }
     virtual DenseOps& dense() { decline(Role::dense_algebra); }
+    virtual EncoderOps& encoder() { decline(Role::encoding); }
 };
 
 }  // namespace lexatlas

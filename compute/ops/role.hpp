@@ -19,7 +19,8 @@ enum class Role : std::uint8_t {
     dense_algebra,
     kernel_products,
     sparse_neighbours,
-    dense_neighbours
+    dense_neighbours,
+    encoding
 };
 
 /// For messages.
@@ -27,7 +28,7 @@ constexpr auto names_of(Role /*role*/) {
     return std::to_array<std::string_view>(
         {"linear SVMs on sparse rows", "linear SVMs on dense rows", "LS-SVM and LP-SVM",
          "the predictions of LS-SVM and LP-SVM", "neighbours among sparse rows",
-         "neighbours among dense rows"});
+         "neighbours among dense rows", "sentence encoders"});
 }
 
 /// The answer of a device that is asked for what it has declined.

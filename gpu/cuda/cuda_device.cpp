@@ -42,7 +42,9 @@ public:
     std::unique_ptr<Device> open(std::size_t number, std::size_t memory) override {
         return std::make_unique<CudaDevice>(static_cast<int>(number), memory);
     }
-    std::string declines(Role role) override { return missing_for(role); }
+    std::string declines(Role role) override {
+        return role == Role::encoding ? "only the CPU has the code" : missing_for(role);
+    }
     std::vector<Library> libraries() override { return list_libraries(); }
 };
 

@@ -22,6 +22,7 @@ Needs needs_of(Role role) {
         case Role::sparse_neighbours: return {.sparse = true};
         case Role::dense_linear:
         case Role::kernel_products:
+        case Role::encoding:
         case Role::dense_neighbours: return {.blas = true};
         case Role::dense_algebra: return {.blas = true, .solver = true};
     }

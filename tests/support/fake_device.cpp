@@ -25,6 +25,7 @@ public:
     KernelOps& kernels() override { return call().kernels(); }
     LinearOps& linear() override { return call().linear(); }
     DenseOps& dense() override { return call().dense(); }
+    EncoderOps& encoder() override { return call().encoder(); }
 
 private:
     /// Can fail between epochs.
