@@ -112,6 +112,19 @@ std::optional<std::uint64_t> parse_count(std::string_view text) {
     return value;
 }
 
+std::optional<std::size_t> parse_bytes(std::string_view text) {
+    const std::string lower = ascii_lower(text);
+    const std::size_t end = std::min(lower.find_first_not_of("0123456789."), lower.size());
+    std::string_view unit = std::string_view(lower).substr(end);
+    if (unit.ends_with('b')) unit.remove_suffix(unit.size() == 3 && unit[1] == 'i' ? 2 : 1);
+    const std::size_t power = unit.empty() ? 0 : std::string_view(" kmgt").find(unit);
+    const std::optional<double> number = parse_number(lower.substr(0, end));
+    if (!number || unit.size() > 1 || power > 4) return std::nullopt;
+    const double amount = std::ldexp(*number, 10 * static_cast<int>(power));
+    if (amount > 0x1p62) return std::nullopt;
+    return static_cast<std::size_t>(amount);
+}
+
 std::string counted(std::size_t count, std::string_view noun, std::string_view plural) {
     const auto number = fmt::group_digits(count);
     if (count == 1) return fmt::format("1 {}", noun);

@@ -91,6 +91,8 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 /// The whole of `text` as a finite number, or nothing.
 std::optional<double> parse_number(std::string_view text);
 std::optional<std::uint64_t> parse_count(std::string_view text);
+/// A size such as "4096", "512M" or "1.5GiB", in which a K is 1,024.
+std::optional<std::size_t> parse_bytes(std::string_view text);
 
 /// "1 row", "12,000 rows".
 std::string counted(std::size_t count, std::string_view noun, std::string_view plural = {});

@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 
 #include <boost/program_options.hpp>
-#include <cmath>
 #include <map>
 #include <sstream>
 
@@ -49,17 +48,9 @@ std::size_t Value::count(std::size_t least, std::size_t most) const {
 }
 
 std::size_t Value::bytes() const {
-    const std::string lower = ascii_lower(text);
-    const std::size_t end = std::min(lower.find_first_not_of("0123456789."), lower.size());
-    std::string_view unit = std::string_view(lower).substr(end);
-    if (unit.ends_with('b')) unit.remove_suffix(unit.size() == 3 && unit[1] == 'i' ? 2 : 1);
-    const std::size_t power = unit.empty() ? 0 : std::string_view(" kmgt").find(unit);
-    const double amount = unit.size() > 1 || power > 4
-                              ? 0
-                              : std::ldexp(parse_number(lower.substr(0, end)).value_or(0),
-                                           10 * static_cast<int>(power));
-    if (amount < 1 || amount > 0x1p62) refuse("a size such as 512M or 8G");
-    return static_cast<std::size_t>(amount);
+    const std::size_t size = parse_bytes(text).value_or(0);
+    if (size == 0) refuse("a size such as 512M or 8G");
+    return size;
 }
 
 std::vector<Value> Value::list(char separator) const {
