@@ -25,7 +25,7 @@ foreach(package highway fmt TBB Eigen3 ICU LibArchive LibXml2 Boost)
     lexatlas_require(${package}_FOUND)
 endforeach()
 
-foreach(library csv stemmer)
+foreach(library csv nettle stemmer)
     find_library(${library}_library ${library})
     lexatlas_require(${library}_library)
 endforeach()
