@@ -20,7 +20,8 @@ lexatlas_folder(compute PUBLIC lexatlas_core PRIVATE PkgConfig::highway)
 include(cmake/Eigen.cmake)
 lexatlas_folder(corpora PUBLIC lexatlas_core
     PRIVATE ICU::uc LibArchive::LibArchive LibXml2::LibXml2 ${csv_library})
-lexatlas_folder(tokenize PUBLIC lexatlas_core PRIVATE ICU::uc LibXml2::LibXml2 ${stemmer_library})
+lexatlas_folder(tokenize PUBLIC lexatlas_core
+    PRIVATE ICU::uc LibXml2::LibXml2 ${nettle_library} ${stemmer_library})
 lexatlas_folder(features PUBLIC lexatlas_compute lexatlas_corpora lexatlas_tokenize
     PRIVATE ${nettle_library})
 lexatlas_folder(som PUBLIC lexatlas_features)
