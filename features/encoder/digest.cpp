@@ -8,6 +8,8 @@
 #include <array>
 #include <cstdint>
 
+#include "core/strings.hpp"
+
 namespace lexatlas {
 
 std::string sha256_of(std::string_view bytes) {
@@ -29,6 +31,14 @@ std::string git_name_of(std::string_view bytes) {
     std::array<std::uint8_t, SHA1_DIGEST_SIZE> digest{};
     sha1_digest(&state, digest.size(), digest.data());
     return fmt::format("{:02x}", fmt::join(digest, ""));
+}
+
+bool is_sha256(std::string_view text) {
+    return text.size() == 64 && text.find_first_not_of("0123456789abcdef") == npos;
+}
+
+bool is_git_name(std::string_view text) {
+    return text.size() == 40 && text.find_first_not_of("0123456789abcdef") == npos;
 }
 
 }  // namespace lexatlas

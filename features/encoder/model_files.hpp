@@ -1,5 +1,7 @@
 #pragma once
 
+#include <exception>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -7,6 +9,10 @@
 #include "core/journal.hpp"
 
 namespace lexatlas {
+
+class Hub;
+class HubCache;
+struct HubEntry;
 
 /// The files of a pretrained model: those in a folder, or those of one commit on the Hugging Face
 /// hub, by way of the cache that huggingface_hub keeps. What is cached needs no network.
@@ -30,10 +36,16 @@ public:
     void verify(const Path& file, const std::string& sha256) const;
 
 private:
+    HubEntry describe(const HubCache& cache, const std::string& file);
+
     std::string name_;
     std::string revision_;
     bool is_folder_ = false;
     Journal* journal_;
+    /// Null until the cache lacks something.
+    std::shared_ptr<Hub> hub_;
+    /// Kept, so that a dead network is waited for once.
+    std::exception_ptr hub_failure_;
 };
 
 }  // namespace lexatlas
