@@ -56,6 +56,7 @@ foreach(verb svm-train svm-predict svm-scale svm-grid)
         COMMAND ${CMAKE_COMMAND} -E create_symlink lexatlas $<TARGET_FILE_DIR:lexatlas>/${verb})
 endforeach()
 
+include(cmake/DnnlModule.cmake)
 include(cmake/HttpModule.cmake)
 if(LEXATLAS_CUDA)
     include(cmake/CudaModule.cmake)

@@ -6,6 +6,7 @@
 
 #include "compute/cpu/codebook.hpp"
 #include "compute/cpu/dense.hpp"
+#include "compute/cpu/encoder.hpp"
 #include "compute/cpu/features.hpp"
 #include "compute/cpu/kernel_table.hpp"
 #include "compute/cpu/linear.hpp"
@@ -36,6 +37,7 @@ public:
     LinearOps& linear() override { return *this; }
     NeighbourOps& neighbours() override { return *neighbours_; }
     DenseOps& dense() override { return *dense_; }
+    EncoderOps& encoder() override { return *encoder_; }
 
 private:
     std::unique_ptr<TermCounter> make_counter() override { return cpu::make_counter(); }
@@ -75,6 +77,7 @@ private:
     std::size_t budget_;
     std::unique_ptr<DenseOps> dense_ = cpu::make_dense_ops();
     std::unique_ptr<NeighbourOps> neighbours_ = cpu::make_neighbour_ops();
+    std::unique_ptr<EncoderOps> encoder_ = cpu::make_encoder_ops();
     std::optional<cpu::UnitIndex> unit_index_;  ///< Kept from batch to batch.
 };
 
