@@ -24,17 +24,23 @@ bool touches_word(std::string_view text, std::size_t start, std::size_t end) {
 void AddedTokens::add(AddedToken token) {
     if (token.text.empty()) return;
     const auto first = static_cast<std::uint8_t>(token.text[0]);
-    starts_token_[first] = true;
     std::vector<AddedToken>& tokens = by_first_byte_[first];
+    if (tokens.empty()) first_bytes_ += token.text[0];
     const auto place = std::ranges::partition_point(
         tokens, [&](const AddedToken& other) { return other.text.size() >= token.text.size(); });
     tokens.insert(place, std::move(token));
 }
 
+std::size_t AddedTokens::next_start(std::string_view text, std::size_t from) const {
+    if (first_bytes_.empty()) return text.size();
+    if (first_bytes_.size() == 1) return text.find(first_bytes_[0], from);
+    const auto starts_token = [&](std::uint8_t byte) { return !by_first_byte_[byte].empty(); };
+    return std::find_if(text.begin() + from, text.end(), starts_token) - text.begin();
+}
+
 AddedTokens::Cut AddedTokens::cut(std::string_view text) const {
-    for (std::size_t at = 0; at < text.size(); ++at) {
+    for (std::size_t at = next_start(text, 0); at < text.size(); at = next_start(text, at + 1)) {
         const auto first = static_cast<std::uint8_t>(text[at]);
-        if (!starts_token_[first]) continue;
         const auto token = std::ranges::find_if(by_first_byte_[first], [&](const AddedToken& one) {
             return text.substr(at).starts_with(one.text);
         });

@@ -31,8 +31,10 @@ public:
     [[nodiscard]] Cut cut(std::string_view text) const;
 
 private:
+    [[nodiscard]] std::size_t next_start(std::string_view text, std::size_t from) const;
+
     std::array<std::vector<AddedToken>, 256> by_first_byte_;  ///< The longest first.
-    std::array<bool, 256> starts_token_{};
+    std::string first_bytes_;
 };
 
 }  // namespace lexatlas::subwords

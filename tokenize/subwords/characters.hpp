@@ -69,6 +69,10 @@ inline bool dates_from(UChar32 character, int latest_unicode) {
 /// Whether a character is in one of some general categories (U_GC_..._MASK). BERT's rules in the
 /// `tokenizers` package go by Unicode 8, and so take any later character for a letter.
 inline bool in_bert_category(UChar32 character, std::uint32_t categories) {
+    // These have changed their category since.
+    if (character == 0x166D || character == 0x111C9) return (categories & U_GC_PO_MASK) != 0;
+    if (character == 0x1734) return (categories & U_GC_MN_MASK) != 0;
+    if (character == 0x1885 || character == 0x1886 || character == 0xA9BD) return false;
     return (U_GET_GC_MASK(character) & categories) != 0 && dates_from(character, 8);
 }
 

@@ -1,5 +1,7 @@
 #include "tokenize/subwords/subword_tokenizer.hpp"
 
+#include <tbb/enumerable_thread_specific.h>
+
 #include <algorithm>
 #include <variant>
 
@@ -7,6 +9,7 @@
 #include "tokenize/subwords/normaliser.hpp"
 #include "tokenize/subwords/parts.hpp"
 #include "tokenize/subwords/unigram.hpp"
+#include "tokenize/subwords/word_cache.hpp"
 #include "tokenize/subwords/word_cutter.hpp"
 #include "tokenize/subwords/word_piece.hpp"
 
@@ -82,7 +85,8 @@ void append_around(const AddedTokens& tokens, std::string_view text, std::vector
 }  // namespace
 }  // namespace subwords
 
-/// In the order in which they work, but for the model, which is the first to check.
+/// Raw tokens are cut out, the rest is normalised, normal tokens are cut out of that, and the model
+/// gets the words that remain.
 struct SubwordTokenizer::Parts {
     subwords::PieceModel model;
     subwords::AddedTokens raw_tokens;
@@ -91,6 +95,7 @@ struct SubwordTokenizer::Parts {
     subwords::WordCutter cutter;
     subwords::Marks marks;
     std::size_t size;
+    mutable tbb::enumerable_thread_specific<subwords::WordCache> caches;
 
     explicit Parts(const Json& file)
         : model(subwords::read_piece_model(file["model"])),
@@ -120,10 +125,11 @@ struct SubwordTokenizer::Parts {
     }
 
     void append_words(std::string_view text, std::vector<Index>& ids, std::size_t limit) const {
+        subwords::WordCache& cache = caches.local();
         std::visit(
             [&](const auto& pieces) {
                 cutter.for_each_word(text, [&](std::string_view word) {
-                    pieces.append_ids(word, ids);
+                    cache.append_ids(pieces, word, ids);
                     return ids.size() < limit;
                 });
             },

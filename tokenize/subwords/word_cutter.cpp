@@ -53,10 +53,14 @@ std::string_view WordCutter::next_word(std::string_view& text) const {
         while (end < text.size() && byte_kind(end) == Kind::letter) ++end;
         if (end == text.size()) break;
         Kind kind = byte_kind(end);
-        std::size_t next = end;
-        const UChar32 character = next_character(text, next);
-        if (kind == Kind::unknown) kind = kind_of(character);
-        if (kind != Kind::letter && end > start) break;
+        std::size_t next = end + 1;
+        if (kind == Kind::unknown) kind = kind_of(next_character(text, --next));
+        if (kind != Kind::letter && end > start) {
+            // One space after a word is the rule, and skipping it here saves a branch there.
+            const std::string_view word = text.substr(start, end - start);
+            text.remove_prefix(kind == Kind::space ? next : end);
+            return word;
+        }
         end = next;
         if (kind == Kind::punctuation) break;
         if (kind == Kind::space) start = end;
