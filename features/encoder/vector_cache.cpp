@@ -23,7 +23,7 @@ namespace lexatlas {
 namespace {
 
 /// The keys of one look-up. The cache has no index that processes would have to keep in step:
-/// its tags stream past this table, at about one a nanosecond.
+/// its tags stream past this table, and a bit for each turns nearly all of them away.
 class SoughtKeys {
 public:
     explicit SoughtKeys(std::span<const TextKey> keys)
@@ -86,6 +86,14 @@ public:
           capacity_(
               divide_up(std::min(divide_up(limit, 8), largest_segment), format.entry_bytes())),
           journal_(&journal) {}
+    Shelf(const Shelf&) = delete;
+    Shelf(Shelf&&) = delete;
+    Shelf& operator=(const Shelf&) = delete;
+    Shelf& operator=(Shelf&&) = delete;
+    ~Shelf() {
+        // Other processes may have filled the same room.
+        if (room_) trim_to(limit_);
+    }
 
     void look_up(std::span<const TextKey> keys, std::span<std::int16_t> rows,
                  std::span<std::uint8_t> found) {
@@ -138,12 +146,10 @@ public:
         if (failure_ || keys.empty()) return;
         create_directories(folder_, failure_);
         if (!failure_) {
-            trim_to(limit_ - keys.size() * format_.entry_bytes());
+            make_room(keys.size() * format_.entry_bytes());
             write(keys, rows);
         }
         if (!failure_ && is_small(keys.size())) merge_small();
-        // Others may have filled the same room.
-        trim_to(limit_);
         if (!failure_) return;
         journal_->warn(
             fmt::format("{}: cannot cache encoded vectors: {}; name another folder in "
@@ -251,6 +257,15 @@ private:
         for (const Path& path : spent) unlink(path.c_str());
     }
 
+    /// Makes more than is asked for, since measuring a full cache takes as long as writing a batch.
+    void make_room(std::size_t bytes) {
+        if (!room_ || *room_ < bytes) {
+            room_ = std::max(bytes, limit_ / 32);
+            trim_to(limit_ - *room_);
+        }
+        *room_ -= bytes;
+    }
+
     /// Drops the least recently used files of any encoder, and with them what dead writers left.
     void trim_to(std::size_t most_bytes) const {
         std::vector<std::tuple<std::time_t, long, std::size_t, Path>> files;
@@ -276,6 +291,8 @@ private:
     std::size_t capacity_;
     Journal* journal_;
     std::map<std::string, Segment> segments_;
+    /// What may be stored before the folder is measured again. Nothing until the first store.
+    std::optional<std::size_t> room_;
     /// Once it is set, nothing more is stored.
     std::error_code failure_;
 };
