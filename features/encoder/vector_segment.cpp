@@ -6,9 +6,11 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cstring>
 #include <random>
+#include <utility>
 
 #include "core/strings.hpp"
 

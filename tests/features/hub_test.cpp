@@ -5,6 +5,7 @@
 #include <atomic>
 #include <future>
 #include <mutex>
+#include <regex>
 #include <thread>
 
 #include "core/error.hpp"
@@ -119,23 +120,25 @@ public:
         };
         std::smatch parts;
         const std::regex form(".*/sentence-transformers/(tiny|renamed)/resolve/(\\w+)/(.*)");
-        if (!std::regex_match(request.path, parts, form))
-            return fail(unknown_status, "RepoNotFound");
-        if (parts[1] == "renamed") {
-            return reply.set_redirect("/sentence-transformers/tiny/resolve/main/" + parts[3].str(),
-                                      307);
-        }
-        if (parts[2] != "main" && parts[2] != head_commit) return fail(404, "RevisionNotFound");
-        const bool missing = parts[3] != weights_file && !small_files.contains(parts[3]);
-        if (!missing || !is_mirror) reply.set_header("X-Repo-Commit", commit);
-        if (missing) return fail(404, "EntryNotFound");
-        if (parts[3] == weights_file) {
+        if (!std::regex_match(request.path, parts, form)) {
+            fail(unknown_status, "RepoNotFound");
+        } else if (parts[1] == "renamed") {
+            reply.set_redirect("/sentence-transformers/tiny/resolve/main/" + parts[3].str(), 307);
+        } else if (parts[2] != "main" && parts[2] != head_commit) {
+            fail(404, "RevisionNotFound");
+        } else if (parts[3] == weights_file) {
+            reply.set_header("X-Repo-Commit", commit);
             reply.set_header("X-Linked-Etag", '"' + etag.value_or(sha256_of(weights)) + '"');
             reply.set_header("X-Linked-Size", std::to_string(weights.size()));
-            return reply.set_redirect(weights_url.value_or(storage.url() + "/weights"));
+            reply.set_redirect(weights_url.value_or(storage.url() + "/weights"));
+        } else if (small_files.contains(parts[3])) {
+            reply.set_header("X-Repo-Commit", commit);
+            reply.set_header("ETag", "W/\"" + git_name_of(small_files.at(parts[3])) + '"');
+            reply.set_content(small_files.at(parts[3]), "text/plain");
+        } else {
+            if (!is_mirror) reply.set_header("X-Repo-Commit", commit);
+            fail(404, "EntryNotFound");
         }
-        reply.set_header("ETag", "W/\"" + git_name_of(small_files.at(parts[3])) + '"');
-        reply.set_content(small_files.at(parts[3]), "text/plain");
     }
 
     void send_weights(httplib::Response& reply) {

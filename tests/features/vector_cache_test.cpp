@@ -168,6 +168,7 @@ TEST_F(CachedVectors, SingleTextsDoNotPileUpAsFiles) {
 
 TEST_F(CachedVectors, SeveralJobsShareTheFolder) {
     std::vector<std::jthread> jobs;
+    jobs.reserve(4);
     for (Index job = 0; job < 4; ++job) {
         jobs.emplace_back([this, job] {
             VectorCache cache = open();
