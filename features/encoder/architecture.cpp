@@ -24,7 +24,8 @@ constexpr std::size_t distance_buckets = 32;
 /// One that is missing has that value by default.
 void require_setting(const Json& config, std::string_view name, const Json& wanted) {
     const Json* value = config.find(name);
-    if (value && !value->is_null() && value->dump() != wanted.dump()) refuse_setting(name, *value);
+    if (value != nullptr && !value->is_null() && value->dump() != wanted.dump())
+        refuse_setting(name, *value);
 }
 
 /// Bounded, so that no product of two sizes overflows.

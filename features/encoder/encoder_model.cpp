@@ -55,7 +55,7 @@ struct ModelSource {
     template <class T, class Read>
     [[nodiscard]] T read_or(const std::string& file, const Read& read, T otherwise) const {
         const std::optional<Path> path = find(file);
-        return path ? interpret(file, *path, read) : otherwise;
+        return path ? interpret(file, *path, read) : std::move(otherwise);
     }
 };
 

@@ -42,10 +42,10 @@ float from_float16(std::uint32_t bits) {
 }
 
 template <float (*Widen)(std::uint32_t)>
-void widen_halves(const char* bytes, std::span<float> values) {
+void widen_halves(std::string_view bytes, std::span<float> values) {
     parallel_for(values.size(), [=](std::size_t i) {
         std::uint16_t bits = 0;
-        std::memcpy(&bits, bytes + i * sizeof bits, sizeof bits);
+        std::memcpy(&bits, bytes.data() + i * sizeof bits, sizeof bits);
         values[i] = Widen(bits);
     });
 }
@@ -118,9 +118,9 @@ std::span<const float> Safetensors::floats(const std::string& name,
     }
     Buffer<float>& copy = copies_.emplace_back(count);
     if (tensor.type == "F16") {
-        widen_halves<from_float16>(bytes.data(), copy);
+        widen_halves<from_float16>(bytes, copy);
     } else if (tensor.type == "BF16") {
-        widen_halves<from_bfloat16>(bytes.data(), copy);
+        widen_halves<from_bfloat16>(bytes, copy);
     } else {
         std::memcpy(copy.data(), bytes.data(), bytes.size());
     }

@@ -53,7 +53,7 @@ void BertNormaliser::append_cased(UChar32 character, std::string& normal) const 
 
 void BertNormaliser::append_normal(UChar32 character, std::string& normal) const {
     if (rules_.clean && is_unclean(character)) return;
-    if (rules_.clean && is_white_space(character)) return normal.push_back(' ');
+    if (rules_.clean && is_white_space(character)) character = ' ';
     const bool apart = rules_.space_out_chinese && is_chinese(character);
     if (apart) normal += ' ';
     if (rules_.strip_accents) {

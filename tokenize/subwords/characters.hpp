@@ -28,14 +28,17 @@ inline UChar32 next_character(std::string_view text, std::size_t& at) {
 
 /// The character that ends at `at`, which moves to its start.
 inline UChar32 previous_character(std::string_view text, std::size_t& at) {
-    while (--at > 0 && continues_character(text[at])) {
-    }
+    --at;
+    while (at > 0 && continues_character(text[at])) --at;
     std::size_t start = at;
     return next_character(text, start);
 }
 
 inline void append_character(std::string& text, UChar32 character) {
-    if (character < 0x80) return text.push_back(static_cast<char>(character));
+    if (character < 0x80) {
+        text.push_back(static_cast<char>(character));
+        return;
+    }
     int more = 1 + static_cast<int>(character >= 0x800) + static_cast<int>(character >= 0x10000);
     text.push_back(static_cast<char>(0xFF80 >> more | character >> (6 * more)));
     while (more-- > 0) text.push_back(static_cast<char>(0x80 | (character >> (6 * more) & 0x3F)));
@@ -60,7 +63,7 @@ inline std::string_view without_trailing_space(std::string_view text) {
     return text;
 }
 
-inline bool dates_from(UChar32 character, int latest_unicode) {
+inline bool dates_from(UChar32 character, std::uint8_t latest_unicode) {
     UVersionInfo age{};
     u_charAge(character, age);
     return age[0] <= latest_unicode;

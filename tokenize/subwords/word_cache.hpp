@@ -18,7 +18,10 @@ public:
     /// As `model.append_ids`. The model is always the same, and the word is not empty.
     template <class Model>
     void append_ids(const Model& model, std::string_view word, std::vector<Index>& ids) {
-        if (word.size() > sizeof(Key)) return model.append_ids(word, ids);
+        if (word.size() > sizeof(Key)) {
+            model.append_ids(word, ids);
+            return;
+        }
         const Key key = key_of(word);
         constexpr std::uint64_t odd = 0x9e3779b97f4a7c15;
         const std::uint64_t hash = (((key[0] * odd + key[1]) * odd + key[2]) + word.size()) * odd;

@@ -42,14 +42,16 @@ WordPiece::WordPiece(const Json& model)
 void WordPiece::append_ids(std::string_view word, std::vector<Index>& ids) const {
     if (word.size() > most_characters_ &&
         word.size() - std::ranges::count_if(word, continues_character) > most_characters_) {
-        return ids.push_back(unknown_);
+        ids.push_back(unknown_);
+        return;
     }
     const std::size_t before = ids.size();
     for (const Pieces* pieces = &first_; !word.empty(); pieces = &later_) {
         const Index id = pieces->take(word);
         if (id == no_index) {
             ids.resize(before);
-            return ids.push_back(unknown_);
+            ids.push_back(unknown_);
+            return;
         }
         ids.push_back(id);
     }
