@@ -1,6 +1,7 @@
 // The module's entry point.
 #include "gpu/common/device.hpp"
 #include "gpu/cuda/dense.hpp"
+#include "gpu/cuda/encoder.hpp"
 #include "gpu/cuda/libraries.hpp"
 #include "gpu/cuda/linear_dense.hpp"
 #include "gpu/cuda/neighbours.hpp"
@@ -19,6 +20,7 @@ public:
     LinearOps& linear() override { return *this; }
     NeighbourOps& neighbours() override { return *neighbours_; }
     DenseOps& dense() override { return *dense_; }
+    EncoderOps& encoder() override { return *encoder_; }
 
 protected:
     Product fused_product(const TableSpec& spec, const Kernel& kernel,
@@ -34,6 +36,7 @@ private:
     Libraries libraries_{gpu()};
     std::unique_ptr<DenseOps> dense_ = make_dense_ops(gpu(), libraries_);
     std::unique_ptr<NeighbourOps> neighbours_ = make_neighbour_ops(gpu(), libraries_);
+    std::unique_ptr<EncoderOps> encoder_ = make_encoder_ops(gpu(), libraries_);
 };
 
 class CudaBackend final : public Backend {
@@ -42,9 +45,7 @@ public:
     std::unique_ptr<Device> open(std::size_t number, std::size_t memory) override {
         return std::make_unique<CudaDevice>(static_cast<int>(number), memory);
     }
-    std::string declines(Role role) override {
-        return role == Role::encoding ? "only the CPU has the code" : missing_for(role);
-    }
+    std::string declines(Role role) override { return missing_for(role); }
     std::vector<Library> libraries() override { return list_libraries(); }
 };
 

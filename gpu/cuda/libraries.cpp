@@ -90,6 +90,20 @@ void rehearse_dense_algebra() {
     }
 }
 
+/// Likewise, this can be done while the first texts are read.
+void rehearse_encoding() {
+    constexpr std::size_t size = 512;
+    constexpr std::size_t bytes = 2 * size * size * sizeof(Half);
+    const std::shared_ptr<void> memory = borrow(bytes);
+    check(cudaMemsetAsync(memory.get(), 0, bytes));
+    auto* zero = static_cast<Half*>(memory.get());
+    const auto blas = load<CublasLt>().start(borrow);
+    for (const Ending ending : {Ending::store, Ending::gelu, Ending::add}) {
+        blas->multiply({.rows = size, .inputs = size, .outputs = size, .ending = ending}, zero,
+                       zero, zero, zero + size * size);
+    }
+}
+
 }  // namespace
 
 bool cusparse_for_all() {
@@ -115,6 +129,7 @@ void Libraries::prepare(Role role) {
     if (needs.blas) blas();
     if (needs.solver) solver();
     if (role == Role::dense_algebra) rehearse_dense_algebra();
+    if (role == Role::encoding) rehearse_encoding();
 }
 
 template <class Interface>

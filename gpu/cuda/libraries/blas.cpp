@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
 
 #include "gpu/cuda/libraries/handles.hpp"
 
@@ -28,6 +29,66 @@ std::uint32_t alignment_of(const void* address) {
     return 1U << std::countr_zero(reinterpret_cast<std::uintptr_t>(address) | 256U);
 }
 
+/// To cuBLASLt, which is column-major and adds a bias only so, the product is y' = weights x'.
+class HalfPlan {
+public:
+    HalfPlan(cublasLtHandle_t handle, const HalfProduct& product, const Half* bias)
+        : handle_(handle),
+          kept_(product.ending == Ending::add ? 1 : 0),
+          weights_(columns_of(product.inputs, product.outputs)),
+          x_(columns_of(product.inputs, product.rows)),
+          y_(columns_of(product.outputs, product.rows)) {
+        set(CUBLASLT_MATMUL_DESC_TRANSA, CUBLAS_OP_T);
+        set(CUBLASLT_MATMUL_DESC_EPILOGUE,
+            product.ending == Ending::gelu ? CUBLASLT_EPILOGUE_GELU_BIAS : CUBLASLT_EPILOGUE_BIAS);
+        // The heuristic looks at its alignment.
+        set(CUBLASLT_MATMUL_DESC_BIAS_POINTER, bias);
+
+        const auto wishes =
+            own<check>(cublasLtMatmulPreferenceCreate, cublasLtMatmulPreferenceDestroy);
+        const auto wish = [&](cublasLtMatmulPreferenceAttributes_t what, auto value) {
+            check(cublasLtMatmulPreferenceSetAttribute(wishes.get(), what, &value, sizeof value));
+        };
+        // These sums are short, and their parts must not be rounded to halves.
+        wish(CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, std::uint64_t{1} << 20);
+        wish(CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK,
+             std::uint32_t{CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE});
+        int found = 0;
+        check(cublasLtMatmulAlgoGetHeuristic(handle, operation_.get(), weights_.get(), x_.get(),
+                                             y_.get(), y_.get(), wishes.get(), 1, &best_, &found));
+        if (found == 0) check(CUBLAS_STATUS_NOT_SUPPORTED);
+    }
+
+    void run(const Half* x, const Half* weights, const Half* bias, Half* y,
+             const Allocate& allocate) {
+        constexpr float factor = 1;
+        set(CUBLASLT_MATMUL_DESC_BIAS_POINTER, bias);
+        check(cublasLtMatmul(handle_, operation_.get(), &factor, weights, weights_.get(), x,
+                             x_.get(), &kept_, y, y_.get(), y, y_.get(), &best_.algo,
+                             allocate(best_.workspaceSize).get(), best_.workspaceSize, nullptr));
+    }
+
+private:
+    static Owned<cublasLtMatrixLayout_t> columns_of(std::size_t length, std::size_t count) {
+        return own<check>(cublasLtMatrixLayoutCreate, cublasLtMatrixLayoutDestroy, CUDA_R_16F,
+                          length, count, static_cast<std::int64_t>(length));
+    }
+    template <class T>
+    void set(cublasLtMatmulDescAttributes_t what, T value) {
+        check(cublasLtMatmulDescSetAttribute(operation_.get(), what,
+                                             static_cast<const void*>(&value), sizeof(T)));
+    }
+
+    cublasLtHandle_t handle_;
+    float kept_;
+    Owned<cublasLtMatrixLayout_t> weights_;
+    Owned<cublasLtMatrixLayout_t> x_;
+    Owned<cublasLtMatrixLayout_t> y_;
+    Owned<cublasLtMatmulDesc_t> operation_ = own<check>(
+        cublasLtMatmulDescCreate, cublasLtMatmulDescDestroy, CUBLAS_COMPUTE_32F, CUDA_R_32F);
+    cublasLtMatmulHeuristicResult_t best_{};
+};
+
 class StartedCublasLt final : public CublasLt {
 public:
     explicit StartedCublasLt(Allocate allocate) : allocate_(std::move(allocate)) {}
@@ -38,6 +99,11 @@ public:
     }
     void multiply(const DenseProduct<double>& product) override {
         run(product, CUDA_R_64F, CUBLAS_COMPUTE_64F);
+    }
+    void multiply(const HalfProduct& product, const Half* x, const Half* weights, const Half* bias,
+                  Half* y) override {
+        HalfPlan& plan = plans_.try_emplace(product, handle_.get(), product, bias).first->second;
+        plan.run(x, weights, bias, y, allocate_);
     }
 
 private:
@@ -81,6 +147,7 @@ private:
 
     Allocate allocate_;
     Owned<cublasLtHandle_t> handle_ = own<check>(cublasLtCreate, cublasLtDestroy);
+    std::map<HalfProduct, HalfPlan> plans_;
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -53,6 +54,25 @@ enum class Precision : std::uint8_t {
     tf32  ///< Factors are rounded to 11 bits, for the tensor cores. Sums are not.
 };
 
+/// The bits of a half-precision number.
+enum class Half : std::uint16_t {};
+
+/// What becomes of z = x weights' + bias.
+enum class Ending : std::uint8_t {
+    store,  ///< y = z
+    gelu,   ///< y = gelu(z), in its approximation by tanh.
+    add     ///< y += z
+};
+
+struct HalfProduct {
+    std::size_t rows;
+    std::size_t inputs;   ///< A multiple of 8.
+    std::size_t outputs;  ///< Likewise.
+    Ending ending;
+
+    auto operator<=>(const HalfProduct&) const = default;
+};
+
 /// Its sums are repeatable.
 class CublasLt {
 public:
@@ -63,6 +83,10 @@ public:
 
     virtual void multiply(const DenseProduct<float>& product, Precision precision) = 0;
     virtual void multiply(const DenseProduct<double>& product) = 0;
+    /// With sums in floats. The matrices are row-major and whole, the weights are outputs x inputs,
+    /// and each array is aligned to 256 bytes. It keeps a plan for every `product` that it sees.
+    virtual void multiply(const HalfProduct& product, const Half* x, const Half* weights,
+                          const Half* bias, Half* y) = 0;
 };
 
 /// With the triangular routines of cuBLAS. Square matrices are row-major, and only their lower
