@@ -18,6 +18,7 @@ from pathlib import Path
 import kernel_cases
 import linear_cases
 import map_cases
+import meaning_cases
 import sharing_cases
 import similarity_cases
 import solver_cases
@@ -34,6 +35,7 @@ CASES = [
         solver_cases,
         similarity_cases,
         sharing_cases,
+        meaning_cases,
     )
     for case in module.CASES
 ]

@@ -12,7 +12,13 @@ from runs import Run, run, run_lexatlas
 BOTH = ("cuda", "cpu")
 GPU = ("cuda",)
 CPU = ("cpu",)
-SCRIPTS = {"scikit-learn": "scikit_learn.py", "scipy": "scipy_peer.py"}
+# Each peer's script, and the module that it needs.
+SCRIPTS = {
+    "scikit-learn": ("scikit_learn.py", "sklearn"),
+    "scipy": ("scipy_peer.py", "sklearn"),
+    "sentence_transformers": ("encoder_peer.py", "sentence_transformers"),
+    "onnxruntime": ("encoder_peer.py", "onnxruntime"),
+}
 
 
 @dataclass
@@ -48,8 +54,8 @@ class Bench:
         if self.alone:
             return None
         if name in SCRIPTS:
-            script = str(Path(__file__).with_name(SCRIPTS[name]))
-            return [sys.executable, script] if importlib.util.find_spec("sklearn") else None
+            script = str(Path(__file__).with_name(SCRIPTS[name][0]))
+            return [sys.executable, script] if importlib.util.find_spec(SCRIPTS[name][1]) else None
         if name == "torch_som.py":
             script = str(self.tools / name)
             return [sys.executable, script] if importlib.util.find_spec("torch") else None

@@ -1,6 +1,7 @@
 #include "core/matrix.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/parallel.hpp"
 #include "core/random.hpp"
@@ -15,6 +16,17 @@ DenseMatrix unfilled(std::size_t rows, std::size_t width) {
 }  // namespace
 
 Matrix::Matrix(DenseMatrix&& rows) : form_(std::move(rows)), every_column_(sequence(width())) {}
+
+bool is_zero(std::span<const float> row) {
+    return std::ranges::all_of(row, [](float value) { return value == 0; });
+}
+
+void set_length_to_one(std::span<float> row) {
+    double squares = 0;
+    for (const double value : row) squares += value * value;
+    const double scale = squares > 0 ? 1 / std::sqrt(squares) : 0;
+    for (float& value : row) value = static_cast<float>(value * scale);
+}
 
 Matrix in_smaller_form(Matrix matrix) {
     const std::size_t filled = matrix.nonzeros() - std::ranges::count(matrix.values(), 0.0F);

@@ -64,6 +64,10 @@ private:
     std::vector<Index> every_column_;
 };
 
+bool is_zero(std::span<const float> row);
+/// A row of zeros stays so.
+void set_length_to_one(std::span<float> row);
+
 /// Dense if at least half of the entries are not 0, which is when that takes less memory.
 Matrix in_smaller_form(Matrix matrix);
 

@@ -58,11 +58,10 @@ void ModelWriter::write(OutputFile& file) const {
     tensors.push_back(
         {.name = "checksum", .type = "U8", .item_size = 1, .bytes = bytes_of(checksum)});
 
-    Json::Object header{
-        {"__metadata__", Json::Object{{"format", "lexatlas-model"},
-                                      {"version", std::to_string(model_format_version)},
-                                      {"kind", kind_},
-                                      {"settings", Json(settings_).dump()}}}};
+    Json::Object header{{"__metadata__", Json::Object{{"format", "lexatlas-model"},
+                                                      {"version", std::to_string(version_)},
+                                                      {"kind", kind_},
+                                                      {"settings", Json(settings_).dump()}}}};
     std::size_t offset = 0;
     for (const auto& [name, type, item_size, bytes] : tensors) {
         header.emplace_back(

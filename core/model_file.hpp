@@ -18,7 +18,8 @@
 
 namespace lexatlas {
 
-inline constexpr std::size_t model_format_version = 1;
+/// The latest. A file states the earliest version that has all its parts.
+inline constexpr std::size_t model_format_version = 2;
 
 template <class T>
 constexpr std::string_view tensor_type() {
@@ -33,6 +34,7 @@ class ModelWriter {
 public:
     explicit ModelWriter(std::string kind) : kind_(std::move(kind)) {}
 
+    void needs_version(std::size_t version) { version_ = std::max(version_, version); }
     void set(std::string name, Json value) {
         settings_.emplace_back(std::move(name), std::move(value));
     }
@@ -63,6 +65,7 @@ private:
     };
 
     std::string kind_;
+    std::size_t version_ = 1;
     Json::Object settings_;
     std::vector<Tensor> tensors_;
     std::deque<SparseMatrix> kept_;

@@ -54,6 +54,8 @@ struct Input {
     std::string id_field{};
     /// Copied to the results.
     std::vector<std::string> keep_fields{};
+    /// Whether a table need not have them. Its records then have fewer.
+    bool kept_fields_may_lack = false;
     /// Splits a label field that holds several labels. A JSON list needs none.
     std::optional<char> label_separator{};
     /// One label a line, for .npy and .npz files.

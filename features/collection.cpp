@@ -90,10 +90,15 @@ Collection read_texts(Reader& reader, const FeatureOptions& options, const Colle
         TermBatch terms = numberers.local().number(batch.texts);
         std::vector<std::uint64_t> hashes;
         if (plan.merge_copies && team.alone()) hashes = hashes_of(terms);
+        StringList to_encode;
+        if (options.meaning.encodes()) to_encode = texts_to_encode(batch.texts, options.terms);
+        for (std::size_t d = 0; d < std::min(hashes.size(), to_encode.size()); ++d)
+            hashes[d] += hash_of(to_encode[d]);
         if (!plan.sample_texts) batch.texts = {};
         return [&, terms = std::move(terms), hashes = std::move(hashes),
-                batch = std::move(batch)]() mutable {
+                to_encode = std::move(to_encode), batch = std::move(batch)]() mutable {
             look_ahead();
+            collection.to_encode.append(to_encode);
             collection.texts.offer(batch.texts,
                                    team.alone() ? collection.records.size() : batch.first);
             if (!team.alone()) {
@@ -145,6 +150,7 @@ Collection read_collection(Reader& reader, const FeatureOptions& options,
         const InputSize size = reader.expected_size();
         Work work = plan.forecast(size);
         if (!reader.holds_vectors()) work.core_seconds += tfidf_work(size).core_seconds;
+        if (options.meaning.encodes()) context.coordinator.expect(encoding_forecast(size.bytes));
         context.coordinator.expect(work);
     };
     if (reader.holds_vectors()) return read_rows(reader, plan.prepare, look_ahead);

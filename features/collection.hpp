@@ -19,6 +19,8 @@ struct Collection {
     /// Where copies are merged, `vectors` has one row for each distinct document.
     Copies copies{};
     TextSample texts{};
+    /// Where the options ask for an encoder: what it is to be given of each document.
+    StringList to_encode{};
     std::vector<TermBatch> sequences{};  ///< If asked for: each row's terms in order, by column.
     /// Where ranks share the texts: each row's number among the distinct documents. Only the leader
     /// then has the records, copies and texts, of all of them.
@@ -32,7 +34,8 @@ struct CollectionPlan {
     Purpose purpose = Purpose::export_vectors;
     /// Lets the GPU start while the texts are being read.
     WorkForecast forecast = [](const InputSize&) { return Work{}; };
-    /// Whether texts with the same terms in the same order count as one.
+    /// Whether texts with the same terms in the same order count as one. For an encoder, they must
+    /// be the same texts.
     bool merge_copies = false;
     bool sample_texts = false;
     bool keep_sequences = false;

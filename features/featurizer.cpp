@@ -5,14 +5,71 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "core/random.hpp"
+#include "features/given_vectors.hpp"
 
 namespace lexatlas {
+namespace {
+
+/// The dense block for each batch of a stream in turn.
+class MeaningStream {
+public:
+    MeaningStream(const Featurizer& featurizer, const MeaningOptions& given, Context& context)
+        : meaning_(featurizer.meaning().value()),
+          terms_(featurizer.words().value().term_options()),
+          context_(context) {
+        if (meaning_.has_encoder()) {
+            if (given.has_vectors())
+                throw UsageError("--vectors: this model has an encoder; leave the option out");
+            encoder_ = meaning_.encoder(given.encoder, context.journal);
+            return;
+        }
+        if (given.encodes() || !given.has_vectors()) {
+            throw UsageError(
+                "this model was made with --vectors; give these documents' vectors in the same "
+                "way");
+        }
+        const Featurizer columns(meaning_.width() - 1);
+        given_ = GivenVectors::read(given.vectors, &columns, context);
+        meaning_.require_fits(*given_->rows, given_->name);
+    }
+
+    /// Null once the given vectors have run out.
+    Rows next(const StringList& texts) {
+        const std::size_t first = std::exchange(seen_, seen_ + texts.size());
+        if (given_ && seen_ > given_->rows->shape().rows) return nullptr;
+        if (given_)
+            return rows_of(VectorSource(given_->rows, meaning_.width()),
+                           sequence(texts.size(), first));
+        const StringList to_encode = texts_to_encode(texts, terms_);
+        return rows_of(VectorSource(encoder_, to_encode, context_), sequence(texts.size()));
+    }
+
+    void finish() const {
+        if (given_) given_->require_one_each(seen_);
+    }
+
+private:
+    [[nodiscard]] Rows rows_of(VectorSource source, std::span<const Index> documents) const {
+        return host_rows(meaning_.apply(source.vectors_of(documents)));
+    }
+
+    const Meaning& meaning_;
+    const TermOptions& terms_;
+    Context& context_;
+    std::shared_ptr<const Encoder> encoder_;
+    std::optional<GivenVectors> given_;
+    std::size_t seen_ = 0;
+};
+
+}  // namespace
 
 Featurizer::Featurizer(const Matrix& vectors, ScaleKind scale)
     : columns_(std::max<std::size_t>(vectors.width(), 1) - 1), scaling_(vectors, scale) {}
 
 Featurizer Featurizer::load(const ModelReader& file) {
-    if (file.settings().find("features")) return Featurizer(Vectorizer::load(file));
+    if (file.settings().find("features"))
+        return Featurizer(Vectorizer::load(file), Meaning::load(file));
     Featurizer featurizer;
     featurizer.columns_ = file.settings()["columns"].count();
     featurizer.scaling_ = Scaling::load(file);
@@ -27,6 +84,7 @@ Featurizer Featurizer::load_for_text(const ModelReader& file) {
 
 void Featurizer::save(ModelWriter& file) const {
     if (words_) words_->save(file);
+    if (meaning_) meaning_->save(file);
     file.set("columns", columns_);
     scaling_.save(file);
 }
@@ -56,16 +114,26 @@ Rows Featurizer::apply(const Rows& vectors) const {
                                               : host_rows(scaling_.apply(vectors->host()));
 }
 
-void Featurizer::stream(Reader& reader, const Sink& sink) const {
+void Featurizer::stream(Reader& reader, const MeaningOptions& given, const Sink& sink,
+                        Context& context) const {
     constexpr std::size_t batch_size = std::size_t{1} << 22;  // In rows and entries together.
     check(reader);
+    if (!meaning_ && given.wanted()) {
+        throw UsageError(fmt::format("{}: this model was made without it; leave the option out",
+                                     given.has_vectors() ? "--vectors" : "--encoder"));
+    }
+    std::optional<MeaningStream> meaning;
+    if (meaning_) meaning.emplace(*this, given, context);
     DocumentBatch large;
     std::vector<Matrix> parts;
     std::size_t size = 0;
     const auto flush = [&] {
-        const Rows rows = host_rows(stack(std::exchange(parts, {})));
-        if (large.records.size() > 0) sink(std::exchange(large, {}), Features::of(rows));
+        Features features = Features::of(host_rows(stack(std::exchange(parts, {}))));
+        const DocumentBatch batch = std::exchange(large, {});
         size = 0;
+        if (batch.records.size() == 0) return;
+        if (meaning) features.dense = meaning->next(batch.texts);
+        if (!meaning || features.dense) sink(batch, features);
     };
     reader.stream([&](DocumentBatch batch) {
         batch.vectors = apply(batch);
@@ -78,6 +146,7 @@ void Featurizer::stream(Reader& reader, const Sink& sink) const {
         };
     });
     flush();
+    if (meaning) meaning->finish();
 }
 
 void require_text(const Reader& reader) {

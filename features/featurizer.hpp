@@ -5,19 +5,24 @@
 
 #include "corpora/reader.hpp"
 #include "features/columns/scaling.hpp"
+#include "features/encoder/meaning.hpp"
 #include "features/tfidf/vectorizer.hpp"
 
 namespace lexatlas {
 
-/// Turns documents into the features that a model or a map was made from: texts by their terms,
-/// and given vectors by a scaling. Every kind of model file saves, loads and applies it here.
+/// Turns documents into the features that a model or a map was made from: texts by their terms
+/// and perhaps their meaning, and given vectors by a scaling. Every kind of model file saves, loads
+/// and applies it here.
 class Featurizer {
 public:
     /// Gets documents with their records and texts, and their features.
     using Sink = std::function<void(const DocumentBatch&, const Features&)>;
 
     Featurizer() = default;
-    explicit Featurizer(Vectorizer words) : words_(std::move(words)) {}
+    explicit Featurizer(Vectorizer words, std::optional<Meaning> meaning = {})
+        : words_(std::move(words)), meaning_(std::move(meaning)) {}
+    /// For vectors of so many columns, as they are.
+    explicit Featurizer(std::size_t columns) : columns_(columns) {}
     /// Fitted to given vectors.
     Featurizer(const Matrix& vectors, ScaleKind scale);
 
@@ -31,21 +36,26 @@ public:
     /// which then have so many columns.
     [[nodiscard]] std::size_t columns() const { return columns_; }
     [[nodiscard]] const Scaling& scaling() const { return scaling_; }
+    /// What stands beside the words, if anything.
+    [[nodiscard]] const std::optional<Meaning>& meaning() const { return meaning_; }
     /// Multiplies each term's weight by a factor.
     void reweigh(std::span<const float> factors) { words_.value().reweigh(factors); }
 
     /// Throws unless the input is of the kind that this was fitted to.
     void check(const Reader& reader) const;
-    /// The rows of a batch, whose vectors it takes. Any number of threads may call it.
+    /// The terms of a batch, or its vectors, which it takes. Any number of threads may call it.
     [[nodiscard]] Matrix apply(DocumentBatch& batch) const;
     /// Of given vectors that have been read already.
     [[nodiscard]] Rows apply(const Rows& vectors) const;
     /// Streams an input through `apply` on all threads, and hands `sink` the results in order, in
-    /// batches large enough to keep a GPU busy. A batch ends early where a pipe pauses.
-    void stream(Reader& reader, const Sink& sink) const;
+    /// batches large enough to keep a GPU busy. A batch ends early where a pipe pauses. `given` may
+    /// say where the encoder is now, or have the vectors that stand in for one.
+    void stream(Reader& reader, const MeaningOptions& given, const Sink& sink,
+                Context& context) const;
 
 private:
     std::optional<Vectorizer> words_;
+    std::optional<Meaning> meaning_;
     std::size_t columns_ = 0;
     Scaling scaling_;
 };

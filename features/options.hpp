@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "compute/ops/feature_ops.hpp"
+#include "corpora/options.hpp"
 #include "tokenize/options.hpp"
 
 namespace lexatlas {
@@ -22,6 +23,22 @@ struct DocumentCount {
 
 /// What vectors are made for, which decides the options that are left unset.
 enum class Purpose : std::uint8_t { export_vectors, classify, classify_best, map };
+
+/// A vector for each text, beside its words.
+struct MeaningOptions {
+    /// Whether to encode the texts. Naming an encoder asks for that too.
+    bool encode = false;
+    /// A folder, or a name on the hub. Empty: by the texts' language, or the stored model's own.
+    std::string encoder{};
+    /// Put before each text. Unset: what the encoder asks for.
+    std::optional<std::string> prefix{};
+    /// In place of an encoder: the user's own, with a row for each document.
+    Input vectors{};
+
+    [[nodiscard]] bool encodes() const { return encode || !encoder.empty(); }
+    [[nodiscard]] bool has_vectors() const { return !vectors.paths.empty() || vectors.held; }
+    [[nodiscard]] bool wanted() const { return encodes() || has_vectors(); }
+};
 
 /// TF-IDF, with scikit-learn's meanings.
 struct FeatureOptions {
@@ -48,6 +65,7 @@ struct FeatureOptions {
     bool sublinear = true;
     bool smooth_idf = true;
     Norm norm = Norm::l2;
+    MeaningOptions meaning{};
 };
 
 }  // namespace lexatlas

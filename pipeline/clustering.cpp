@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include "features/collection.hpp"
+#include "features/given_vectors.hpp"
 #include "pipeline/fields.hpp"
 #include "pipeline/identity.hpp"
+#include "pipeline/meaning_clusters.hpp"
 #include "som/map/learner.hpp"
 
 namespace lexatlas {
@@ -18,29 +20,45 @@ Work forecast_of(const InputSize& size) {
         .gpu_cores = 67};
 }
 
-/// The distinct documents as the map sees them, and how others are brought there.
+/// The distinct documents as the map sees them, their clusters, and how others are brought there.
 struct Points {
     SharedRows vectors{};
     Copies copies{};
     Featurizer featurizer{};
     Geometry geometry{};
+    Projection projection{};
+    std::optional<Judged> judged{};
+    /// The distinct documents' terms, unless the collection still has every document's.
+    std::optional<SharedRows> words{};
+    bool of_words = false;  ///< Whether the vectors are those.
 };
 
+Points points_of_words(Collection& collection, Team& team) {
+    const SharedRows words =
+        SharedRows::of(collection.vectors, std::move(collection.numbers), team);
+    return {.vectors = words,
+            .copies = std::move(collection.copies),
+            .featurizer = Featurizer(collection.vectorizer.value()),
+            .words = words,
+            .of_words = true};
+}
+
 /// Equal embeddings are copies of a text, but equal measurements are only dense there.
-Points points_of(Rows given, const ClusterOptions& options, const std::string& source, Team& team) {
+Points points_of_vectors(GivenVectors given, const ClusterOptions& options, Team& team) {
     constexpr std::size_t most_features = std::size_t{1} << 26;
     const bool cosine = options.map.distance == Distance::cosine;
-    if (given->shape().width > most_features) {
+    Rows& rows = given.rows;
+    if (rows->shape().width > most_features) {
         throw Error(
             fmt::format("{}: feature numbers reach {}, past a map's limit of {}; renumber them",
-                        source, given->shape().width - 1, most_features));
+                        given.name, rows->shape().width - 1, most_features));
     }
-    Points points{.copies = cosine ? Copies(given->host()) : Copies::none(given->shape().rows),
-                  .featurizer = {given->host(), options.scale}};
-    Matrix vectors = select_rows(points.featurizer.apply(std::exchange(given, {}))->host(),
+    Points points{.copies = cosine ? Copies(rows->host()) : Copies::none(rows->shape().rows),
+                  .featurizer = {rows->host(), options.scale}};
+    Matrix vectors = select_rows(points.featurizer.apply(std::exchange(rows, {}))->host(),
                                  points.copies.firsts());
-    if (std::ranges::all_of(vectors.values(), [](float value) { return value == 0; }))
-        throw Error(source +
+    if (is_zero(vectors.values()))
+        throw Error(given.name +
                     ": all vectors are zero or no feature varies, so there is nothing to map");
     points.geometry = Geometry(vectors, options.map.distance);
     points.vectors =
@@ -48,12 +66,58 @@ Points points_of(Rows given, const ClusterOptions& options, const std::string& s
     return points;
 }
 
+Points points_of_meaning(Collection& collection, const Rows& words, Copies copies,
+                         VectorSource source, const MapOptions& options, Context& context) {
+    MeaningClusters found = cluster_by_meaning(words, copies, source, options, context);
+    const bool of_words = !found.meaning;
+    return {.vectors = SharedRows::cut_from(found.points, context.team),
+            .copies = std::move(copies),
+            .featurizer = Featurizer(collection.vectorizer.value(), std::move(found.meaning)),
+            .projection = std::move(found.projection),
+            .judged = std::move(found.judged),
+            .words = SharedRows::cut_from(words, context.team),
+            .of_words = of_words};
+}
+
+Points find_points(Collection& collection, std::optional<GivenVectors> given,
+                   const ClusterOptions& options, Context& context) {
+    const MapOptions& map = options.map;
+    if (options.features.meaning.encodes()) {
+        VectorSource source(options.features.meaning, collection.to_encode, context);
+        begin_mapping(SharedRows::cut_from(collection.vectors, context.team), collection.copies,
+                      map, options.scale, context,
+                      source.encoder()->record().weights + source.encoder()->record().prefix);
+        return points_of_meaning(collection, collection.vectors, std::move(collection.copies),
+                                 std::move(source), map, context);
+    }
+    const bool embeddings = given && collection.vectorizer && given->are_embeddings() &&
+                            map.distance == Distance::cosine && options.scale == ScaleKind::none;
+    const Rows rows = embeddings ? given->rows : nullptr;
+    Points points = given ? points_of_vectors(std::move(*given), options, context.team)
+                          : points_of_words(collection, context.team);
+    begin_mapping(points.vectors, points.copies, map, options.scale, context);
+    if (!embeddings) {
+        points.judged = find_clusters(points.vectors, points.copies, points.of_words, map, context);
+        return points;
+    }
+    part_from_first_release(context);
+    points.vectors = {};
+    const Rows words = select_rows(collection.vectors, points.copies.firsts());
+    return points_of_meaning(collection, words, std::move(points.copies),
+                             {rows, rows->shape().width}, map, context);
+}
+
 void check_options(const ClusterOptions& options, const Reader& reader) {
-    if (!options.vectors.empty()) require_text(reader);
-    if (!options.vectors.empty() || reader.holds_vectors()) return;
+    check_meaning(options.features.meaning, reader);
+    if (options.features.meaning.has_vectors() || reader.holds_vectors()) return;
     if (options.map.distance != Distance::cosine || options.scale != ScaleKind::none)
         throw UsageError(
             "--distance euclidean and --scale are for vectors; texts are compared by their cosine");
+}
+
+/// Of the terms that a map keeps.
+bool are_short_texts(const DeviceRows::Shape& words) {
+    return words.nonzeros < 30 * words.rows;
 }
 
 /// With no folders in it, since the page may be shared.
@@ -64,8 +128,7 @@ std::string title_of(std::span<const Path> paths) {
     return paths.size() == 1 ? name : fmt::format("{} and {} more", name, paths.size() - 1);
 }
 
-Witnesses choose_witnesses(const Collection& collection, const Points& points, bool merged,
-                           Team& team) {
+Witnesses choose_witnesses(const Collection& collection, const Points& points, Team& team) {
     Witnesses witnesses;
     std::vector<bool> seen(points.copies.firsts().size());
     for (const Index d :
@@ -74,9 +137,10 @@ Witnesses choose_witnesses(const Collection& collection, const Points& points, b
         seen[points.copies.kinds()[d]] = true;
     }
     std::vector<Index> rows = witnesses.documents;
-    if (merged || !collection.vectorizer) {
+    if (points.words || !collection.vectorizer) {
         for (Index& row : rows) row = points.copies.kinds()[row];
-        witnesses.vectors = points.vectors.gather(std::move(rows), team);
+        witnesses.vectors =
+            (points.words ? *points.words : points.vectors).gather(std::move(rows), team);
     } else {
         witnesses.vectors = select_rows(collection.vectors->host(), rows);
     }
@@ -94,7 +158,7 @@ SparseCodebook word_codebook(const Mapping& mapping, const Witnesses& witnesses,
 
 /// Fills in the clusters, units and quality.
 void summarise(const Mapping& mapping, const Collection& collection, Witnesses witnesses,
-               bool of_text, Atlas& atlas, Context& context) {
+               bool of_words, Atlas& atlas, Context& context) {
     const double start = context.journal.now();
     std::vector<std::vector<std::string>> terms;
     const auto measure = [&] {
@@ -113,10 +177,10 @@ void summarise(const Mapping& mapping, const Collection& collection, Witnesses w
                      },
                      [&] {
                          if (!wording) return;
-                         terms = of_text ? unit_terms(mapping.model.codebook(), *wording)
-                                         : unit_terms(word_codebook(mapping, witnesses,
-                                                                    context.coordinator.cpu()),
-                                                      *wording);
+                         terms = of_words ? unit_terms(mapping.model.codebook(), *wording)
+                                          : unit_terms(word_codebook(mapping, witnesses,
+                                                                     context.coordinator.cpu()),
+                                                       *wording);
                      }});
     };
     in_parallel({measure, label});
@@ -132,9 +196,10 @@ MappedCollection cluster(Input input, const ClusterOptions& options, Context& co
     prepare_input(input, context);
     Reader reader(input, LabelUse::optional, context.journal, context.seed);
     check_options(options, reader);
-    const bool of_text = !reader.holds_vectors() && options.vectors.empty();
-    Rows given =
-        options.vectors.empty() ? nullptr : read_vectors(options.vectors, nullptr, context);
+    const MeaningOptions& meaning = options.features.meaning;
+    const bool of_text = !reader.holds_vectors() && !meaning.has_vectors();
+    std::optional<GivenVectors> given;
+    if (meaning.has_vectors()) given = GivenVectors::read(meaning.vectors, nullptr, context);
     FeatureOptions features = options.features;
     features.may_quote = options.with_text;
     Collection collection = read_collection(reader, features,
@@ -142,34 +207,25 @@ MappedCollection cluster(Input input, const ClusterOptions& options, Context& co
                                              .forecast = forecast_of,
                                              .merge_copies = of_text,
                                              .sample_texts = true,
-                                             .shared = of_text},
+                                             .shared = of_text && !meaning.encodes()},
                                             context);
     std::vector<std::optional<Time>> times;
     if (!options.time_field.empty() && context.team.leads())
         times = field_times(collection.records, input, options.time_field, context.journal);
 
-    Points points;
-    if (of_text) {
-        points = {.vectors = SharedRows::of(collection.vectors, std::move(collection.numbers),
-                                            context.team),
-                  .copies = std::move(collection.copies)};
-    } else if (reader.holds_vectors()) {
-        points =
-            points_of(std::exchange(collection.vectors, {}), options, reader.name(), context.team);
-    } else {
-        require_a_vector_each(options.vectors, given->shape().rows, collection.records.size());
-        points = points_of(std::move(given), options, options.vectors.string(), context.team);
-    }
-    begin_mapping(points.vectors, points.copies, options.map, options.scale, context);
-
-    Mapping mapping = make_map(points.vectors, points.copies, of_text, options.map, context);
-    Witnesses witnesses = choose_witnesses(collection, points, of_text, context.team);
+    if (given) given->require_one_each(collection.records.size());
+    if (reader.holds_vectors())
+        given = {.name = reader.name(), .rows = std::exchange(collection.vectors, {})};
+    Points points = find_points(collection, std::move(given), options, context);
+    Mapping mapping = make_map(points.vectors, points.copies, std::move(points.judged).value(),
+                               options.map, context);
+    Witnesses witnesses = choose_witnesses(collection, points, context.team);
     if (!context.team.leads())
         return {.map = TopicMap({.model = std::move(mapping.model)}), .atlas = {}};
     Atlas atlas{.title = title_of(input.paths),
                 .grid = mapping.model.grid(),
                 .kept_fields = input.keep_fields};
-    summarise(mapping, collection, std::move(witnesses), of_text, atlas, context);
+    summarise(mapping, collection, std::move(witnesses), points.of_words, atlas, context);
     StringList labels;
     for (const ClusterSummary& summary : atlas.clusters) labels.push_back(summary.label);
     std::erase_if(atlas.clusters, [](const ClusterSummary& summary) { return summary.size == 0; });
@@ -183,6 +239,9 @@ MappedCollection cluster(Input input, const ClusterOptions& options, Context& co
                         "gathers them",
                         100 * atlas.quality.region_agreement));
     }
+    if (of_text && !meaning.encodes() && are_short_texts(points.vectors.shape))
+        context.journal.note(
+            "these texts are short, so --meaning would probably find better topics");
     if (const std::size_t stray = drop_stray_times(times); stray > 0) {
         context.journal.warn(fmt::format("the timeline leaves out {} dated decades from the rest",
                                          counted(stray, "document")));
@@ -192,12 +251,11 @@ MappedCollection cluster(Input input, const ClusterOptions& options, Context& co
     if (options.with_text) atlas.texts = std::move(collection.texts);
     atlas.documents = std::move(collection.records);
     atlas.placements = std::move(mapping.placements);
-    return {.map = TopicMap(
-                {.featurizer = of_text ? Featurizer(std::move(collection.vectorizer).value())
-                                       : std::move(points.featurizer),
-                 .geometry = std::move(points.geometry),
-                 .model = std::move(mapping.model),
-                 .labels = std::move(labels)}),
+    return {.map = TopicMap({.featurizer = std::move(points.featurizer),
+                             .geometry = std::move(points.geometry),
+                             .projection = std::move(points.projection),
+                             .model = std::move(mapping.model),
+                             .labels = std::move(labels)}),
             .atlas = std::move(atlas)};
 }
 

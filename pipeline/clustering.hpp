@@ -8,8 +8,6 @@ namespace lexatlas {
 struct ClusterOptions {
     FeatureOptions features{};
     MapOptions map{};
-    /// A file with a vector for each document, from which the map then takes its shape.
-    Path vectors{};
     ScaleKind scale = ScaleKind::none;  ///< For vectors.
     /// A field of dates, for each cluster's size over time.
     std::string time_field{};

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "features/collection.hpp"
+#include "features/given_vectors.hpp"
 #include "features/neighbours/groups.hpp"
 #include "features/neighbours/passages.hpp"
 #include "features/neighbours/search.hpp"
@@ -17,6 +18,8 @@ namespace {
 /// few.
 constexpr double text_similarity = 0.78;
 constexpr double vector_similarity = 0.95;
+/// Of centred vectors, which differ more than an encoder's own.
+constexpr double meaning_similarity = 0.85;
 
 /// One link to an earlier document joins a group, and the others may join groups to each other.
 constexpr std::size_t links_per_document = 16;
@@ -79,10 +82,49 @@ std::vector<Index> group_distinct(const Rows& rows, double min_similarity,
     return groups;
 }
 
+/// Per document: its group by meaning.
+std::vector<Index> group_by_meaning(const Collection& collection, const DuplicateOptions& options,
+                                    Context& context) {
+    const std::size_t count = collection.records.size();
+    Features documents{.sparse =
+                           host_rows(SparseMatrix{.offsets = Buffer<std::uint64_t>(count + 1, 0)})};
+    add_meaning(options.features.meaning, collection.to_encode, documents, context);
+    const Copies copies(documents.dense->host());
+    const std::vector<Index> groups =
+        group_distinct(select_rows(documents.dense, copies.firsts()),
+                       options.min_similarity.value_or(meaning_similarity), options, context);
+    std::vector<Index> group_of = copies.kinds();
+    for (Index& kind : group_of) kind = groups[kind];
+    return group_of;
+}
+
+/// Documents that share a group in either partition share one in the result. Each is named by its
+/// first member.
+std::vector<Index> join_groups(std::span<const Index> a, std::span<const Index> b) {
+    std::vector<Index> parents = sequence(a.size());
+    const auto root_of = [&](Index d) {
+        while (parents[d] != d) d = parents[d] = parents[parents[d]];
+        return d;
+    };
+    for (const std::span<const Index> groups : {a, b}) {
+        for (const std::vector<Index>& members : members_of(groups, groups.size())) {
+            for (const Index d : members) {
+                const auto [first, last] = std::minmax({root_of(d), root_of(members.front())});
+                parents[last] = first;
+            }
+        }
+    }
+    std::vector<Index> joined(a.size());
+    for (Index d = 0; d < a.size(); ++d)
+        joined[d] = a[d] == no_index && b[d] == no_index ? no_index : root_of(d);
+    return joined;
+}
+
 }  // namespace
 
 Duplicates find_duplicates(const Input& input, const DuplicateOptions& options, Context& context) {
     Reader reader(input, LabelUse::ignored, context.journal, context.seed);
+    check_meaning(options.features.meaning, reader);
     const double min_similarity = options.min_similarity.value_or(
         reader.holds_vectors() ? vector_similarity : text_similarity);
     Collection collection = read_distinct(reader, min_similarity, options, context);
@@ -91,8 +133,10 @@ Duplicates find_duplicates(const Input& input, const DuplicateOptions& options, 
 
     std::vector<Index> group_of = collection.copies.kinds();
     for (Index& kind : group_of) kind = groups[kind];
+    if (options.features.meaning.wanted())
+        group_of = join_groups(group_of, group_by_meaning(collection, options, context));
     Duplicates found{.records = std::move(collection.records),
-                     .groups = members_of(group_of, groups.size()),
+                     .groups = members_of(group_of, group_of.size()),
                      .min_similarity = min_similarity};
     std::erase_if(found.groups, [](const auto& group) { return group.size() < 2; });
     std::ranges::sort(found.groups);

@@ -11,7 +11,7 @@ namespace lexatlas {
 struct DuplicateOptions {
     /// Unless n-grams are given, terms are words and their pairs.
     FeatureOptions features{};
-    /// A cosine. Unset: 0.78 for texts, and 0.95 for vectors.
+    /// A cosine. Unset: 0.78 for words, 0.85 for meaning, and 0.95 for vectors.
     std::optional<double> min_similarity{};
     /// Whether to compare every pair, however many there are.
     bool exact = false;

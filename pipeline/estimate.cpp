@@ -46,14 +46,13 @@ double margin_of(double accuracy, const HeldOut& held_out) {
 std::string judge_classes(const FitRequest& request, const HeldOut& held_out,
                           const DecisionRule& rule, Json::Object& figures) {
     const Examples& examples = request.examples;
-    const Rows terms = request.texts ? examples.features.sparse : nullptr;
     const std::vector commonest{commonest_class(examples)};
     Tally tally;
     Tally weighted;
     for (std::size_t i = 0; i < held_out.rows.size(); ++i) {
         const Index row = held_out.rows[i];
-        // The machine is not asked about a text with no term.
-        const bool blank = terms && terms->host().row(row).empty();
+        // The machine is not asked about a text with no feature.
+        const bool blank = request.texts && examples.features.is_blank(row);
         const std::vector<Index> labels = blank ? commonest : rule.labels(held_out.scores.row(i));
         tally.add(examples.classes.row(row).columns, labels, examples.count(row));
         weighted.add(examples.classes.row(row).columns, labels, examples.weights[row]);
@@ -97,7 +96,7 @@ Estimate estimate_from(const FitRequest& request, const Validation& validation,
 }
 
 Estimate baseline_alone(const FitRequest& request) {
-    if (request.examples.regression()) return {};
+    if (request.examples.regression() || request.examples.size() == 0) return {};
     return {.text = baseline_on(sequence(request.examples.size()), request).second};
 }
 

@@ -59,7 +59,8 @@ void add_answer(const DocumentBatch& batch, std::size_t d, const Prediction& pre
 
 }  // namespace
 
-Evaluation evaluate(const Predictor& predictor, const Input& input, Context& context) {
+Evaluation evaluate(const Predictor& predictor, const Input& input, const MeaningOptions& meaning,
+                    Context& context) {
     const std::string source = input.paths.empty() ? "" : input.paths.front().string();
     const bool regression = predictor.classes().empty();
     Evaluation evaluation{.multi_label = predictor.multi_label(),
@@ -81,7 +82,7 @@ Evaluation evaluate(const Predictor& predictor, const Input& input, Context& con
         }
         keep_worst(evaluation.mistakes);
     };
-    predictor.predict(input, {.labels = LabelUse::required}, tally, context);
+    predictor.predict(input, {.labels = LabelUse::required, .meaning = meaning}, tally, context);
 
     if (evaluation.documents + unlabelled == 0)
         throw Error(fmt::format("{}: holds no documents", source));

@@ -5,6 +5,7 @@
 
 namespace lexatlas {
 
-Evaluation evaluate(const Predictor& predictor, const Input& input, Context& context);
+Evaluation evaluate(const Predictor& predictor, const Input& input, const MeaningOptions& meaning,
+                    Context& context);
 
 }  // namespace lexatlas

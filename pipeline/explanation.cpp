@@ -23,8 +23,7 @@ Explainer::Explainer(const LinearModel& model, const Featurizer& featurizer, std
       tokenizer_(vectorizer_ ? vectorizer_->term_options() : TermOptions{}) {}
 
 std::string Explainer::name_of(Index column) const {
-    if (vectorizer_ && column < vectorizer_->terms().size())
-        return std::string(vectorizer_->terms()[column]);
+    if (vectorizer_) return std::string(vectorizer_->terms()[column]);
     return std::to_string(scaling_.feature_of(column));
 }
 
@@ -68,6 +67,7 @@ std::vector<std::vector<Evidence>> Explainer::strongest_terms(std::size_t count)
     parallel_for(terms.size(), [&](Index c) {
         const SparseRow row = evidence.row(output_of(c));
         for (std::size_t i = 0; i < row.size(); ++i) {
+            if (vectorizer_ && row.columns[i] >= vectorizer_->terms().size()) break;
             std::string name = name_of(row.columns[i]);
             if (!name.starts_with(character_mark))
                 terms[c].push_back({.term = std::move(name), .weight = sign_of(c) * row.values[i]});

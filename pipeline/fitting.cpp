@@ -4,6 +4,7 @@
 
 #include "compute/schedule/sharing.hpp"
 #include "core/random.hpp"
+#include "core/statistics.hpp"
 #include "pipeline/estimate.hpp"
 #include "pipeline/identity.hpp"
 #include "pipeline/solver_plan.hpp"
@@ -57,7 +58,7 @@ bool rows_recur(const FitRequest& request, const Ties& ties) {
 /// Where it is exact and cheap, and would leave out no example whose copy or group stays in.
 bool can_leave_one_out(const FitRequest& request, const Ties& ties, Context& context) {
     const std::size_t size = request.examples.size();
-    return request.solver == Solver::lssvm &&
+    return request.solver == Solver::lssvm && !request.pool &&
            request.options.method.value_or(Method::cholesky) == Method::cholesky &&
            request.options.kernel != KernelType::sigmoid && ties.groups.empty() && size > 2 &&
            (ties.copies.empty() || ties.copies.back() + 1 == size) && keep(context, [&] {
@@ -78,7 +79,9 @@ Split choose_split(const FitRequest& request, const Ties& ties, Context& context
     if (!options.time_field.empty()) return split_by_time(ties, 3 * enough);
     if (can_leave_one_out(request, ties, context))
         return {.folds = {sequence(examples.size())}, .description = "each left out in turn"};
-    return split_at_random(examples, ties, options.search ? options.search->folds : 5, enough,
+    // Each fold of self-training is several fits to all the documents.
+    const std::size_t folds = request.pool ? 3 : 5;
+    return split_at_random(examples, ties, options.search ? options.search->folds : folds, enough,
                            context.seed);
 }
 
@@ -103,6 +106,13 @@ void warn_of_lone_examples(const FitRequest& request, Journal& journal) {
     if (!lonely.empty())
         journal.warn(fmt::format("there is only one example of {}, which no fold can test",
                                  quoted_list(lonely)));
+}
+
+/// With meaning or names, a model is of use long before its examples can test it.
+bool lacks_labels(const FitRequest& request, std::size_t in_all, double for_each_class) {
+    const Examples& examples = request.examples;
+    return (request.pool || request.options.features.meaning.wanted()) && !examples.regression() &&
+           (examples.size() < in_all || median(column_totals(examples.classes)) < for_each_class);
 }
 
 /// Chooses the setting on held-out examples, and adds to `outcome` all else that they tell.
@@ -152,9 +162,22 @@ FitOutcome fit_model(const FitRequest& request, Context& context) {
     if (options.search) plan.effort = Effort::search;
     const bool calibrates =
         classifies(type) && (options.probability || options.find_suspects || !margins);
-    const Setting setting = (tests || calibrates) && type != SvmType::one_class
+    const bool untestable = lacks_labels(request, 0, 2);
+    if (untestable && (options.search || options.want_test() || options.probability)) {
+        throw Error(request.source +
+                    ": too few labels to hold some out, which --search, --probability, --suspects, "
+                    "--group-field and --time-field need; label two documents of each class");
+    }
+    const Setting setting = (tests || calibrates) && type != SvmType::one_class && !untestable
                                 ? validate(request, plan, calibrates, outcome, context)
                                 : plan.candidates.front();
+
+    // An estimate from fewer would be off by over a tenth, or be of folds that lack whole classes.
+    if (lacks_labels(request, 50, 3)) {
+        outcome.estimate = {.text =
+                                "Too few labels for an honest estimate, which takes 50 in all and "
+                                "3 for each class\n"};
+    }
 
     Trained& trained = outcome.trained = plan.trainer->fit(setting);
     for (const double objective : trained.objectives) context.journal.record_objective(objective);

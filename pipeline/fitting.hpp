@@ -1,6 +1,7 @@
 #pragma once
 
 #include "pipeline/training_options.hpp"
+#include "svm/selection/self_training.hpp"
 #include "svm/selection/validation.hpp"
 
 // From examples to a machine, by any solver: choose a setting, calibrate, estimate, and fit.
@@ -19,6 +20,7 @@ struct FitRequest {
     /// The vectors are TF-IDF, and may be treated as suits text best.
     bool tuned_for_text;
     std::string source;
+    const Pool* pool = nullptr;  ///< Null unless there is more to learn from than the examples.
 };
 
 /// How well a model will do.

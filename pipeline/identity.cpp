@@ -73,6 +73,10 @@ void begin_training(const FitRequest& request, const StringList& fields, Context
                           options.scale != ScaleKind::none),
              examples.classes, examples.values, fields);
     if (!examples.counts.empty()) data += pack(examples.counts);
+    if (const Pool* pool = request.pool) {
+        const Rows documents = pool->documents.joined();
+        data += pack(hash_of_rows(documents->host(), sequence(documents->shape().rows), false));
+    }
     begin({.data = hash_of(data),
            .options = hash_of(
                pack(context.seed, solver_on_record(request), request.class_weights,
@@ -91,7 +95,7 @@ void part_from_first_release(Context& context) {
 }
 
 void begin_mapping(const SharedRows& vectors, const Copies& copies, const MapOptions& options,
-                   ScaleKind scale, Context& context) {
+                   ScaleKind scale, Context& context, std::string_view encoder) {
     if (!matters(context)) return;
     const auto& [clusters, columns, rows, shape, distance, epochs, cohesion] = options;
     const std::uint64_t repeats = context.team.leads() ? hash_of_items<Index>(copies.kinds()) : 0;
@@ -99,8 +103,9 @@ void begin_mapping(const SharedRows& vectors, const Copies& copies, const MapOpt
         {.data = sum_all(context.team, repeats + hash_of_rows(vectors.own->host(), vectors.numbers,
                                                               scale != ScaleKind::none ||
                                                                   distance == Distance::euclidean)),
-         .options = hash_of(
-             pack(context.seed, clusters, columns, rows, shape, distance, epochs, cohesion))},
+         .options =
+             hash_of(pack(context.seed, clusters, columns, rows, shape, distance, epochs, cohesion)
+                         .append(encoder))},
         context);
 }
 

@@ -21,6 +21,6 @@ void begin_training(const FitRequest& request, const StringList& fields, Context
 void part_from_first_release(Context& context);
 
 void begin_mapping(const SharedRows& vectors, const Copies& copies, const MapOptions& options,
-                   ScaleKind scale, Context& context);
+                   ScaleKind scale, Context& context, std::string_view encoder = {});
 
 }  // namespace lexatlas

@@ -66,6 +66,8 @@ Predictor Predictor::load(const ModelReader& file) {
                 .classes = file.strings("classes"),
                 .class_sizes = file.array<Index>("class_sizes"),
                 .training = file.settings()["training"]};
+    const auto& meaning = parts.featurizer.meaning();
+    parts.exemplars = Exemplars::load(file, meaning ? meaning->width() : 0);
     const std::size_t classes = parts.classes.size();
     parts.rule = DecisionRule::load(file, classes);
     const bool single = classes == 0 || (classes == 2 && !parts.rule.multi_label());
@@ -93,6 +95,7 @@ void Predictor::save(OutputFile& file) const {
     parts_.featurizer.save(writer);
     parts_.scorer->save(writer);
     parts_.rule.save(writer);
+    parts_.exemplars.save(writer);
     writer.add("classes", parts_.classes);
     writer.add("class_sizes", parts_.class_sizes);
     writer.set("training", parts_.training);
@@ -111,6 +114,7 @@ Json Predictor::describe() const {
         {"calibrated", calibrated()},
         {"multi_label", multi_label()},
         {"features", parts_.featurizer.words() ? parts_.featurizer.words()->settings() : Json()},
+        {"meaning", parts_.featurizer.meaning() ? parts_.featurizer.meaning()->settings() : Json()},
         {"columns", parts_.featurizer.words() ? Json() : Json(parts_.featurizer.columns())},
         {"scale", name_of(parts_.featurizer.scaling().kind())},
         {"classes", parts_.classes.items()}};
@@ -133,9 +137,9 @@ Prediction Predictor::prior(std::size_t top) const {
     return prediction;
 }
 
-std::vector<Prediction> Predictor::predict_rows(const Rows& vectors, std::size_t top,
+std::vector<Prediction> Predictor::predict_rows(const Features& features, std::size_t top,
                                                 Context& context) const {
-    std::vector<Prediction> predictions(vectors->shape().rows);
+    std::vector<Prediction> predictions(features.rows());
     const auto take_verdict = [&](std::size_t d, const Verdict& verdict) {
         predictions[d] = prediction_of(verdict, classes().size(), top);
     };
@@ -144,13 +148,13 @@ std::vector<Prediction> Predictor::predict_rows(const Rows& vectors, std::size_t
                                            : prediction_of(outputs, parts_.rule, top);
     };
     if (const KernelMachine* machine = voting_machine()) {
-        machine->predict(vectors, calibrated(), take_verdict, context);
+        machine->predict(features.joined(), calibrated(), take_verdict, context);
     } else {
-        parts_.scorer->score(vectors, take_outputs, context);
+        parts_.scorer->score(features, take_outputs, context);
     }
     for (std::size_t d = 0;
          d < predictions.size() && parts_.featurizer.words() && !parts_.class_sizes.empty(); ++d) {
-        if (vectors->host().row(d).empty()) predictions[d] = prior(top);
+        if (features.is_blank(d)) predictions[d] = prior(top);
     }
     return predictions;
 }
@@ -162,20 +166,28 @@ void Predictor::predict(const Input& input, const PredictOptions& options, const
             "--explain needs a linear model, and this one has a kernel; train it with --solver "
             "linear");
     Reader reader(input, options.labels, context.journal, context.seed);
-    parts_.featurizer.stream(reader, [&](const DocumentBatch& batch, const Features& features) {
-        const Rows vectors = features.joined();
-        std::vector<Prediction> predictions = predict_rows(vectors, options.top, context);
-        parallel_ranges(
-            options.explain ? predictions.size() : 0, [&](std::size_t first, std::size_t last) {
-                Explainer explainer(*linear_model(), parts_.featurizer, classes().size());
-                for (std::size_t d = first; d < last; ++d) {
-                    predictions[d].words =
-                        explainer.explain(batch.texts.empty() ? "" : batch.texts[d],
-                                          vectors->host().row(d), predictions[d].best.class_number);
-                }
-            });
+    const auto answer = [&](const DocumentBatch& batch, const Features& features) {
+        std::vector<Prediction> predictions = predict_rows(features, options.top, context);
+        if (options.explain) explain(batch, features, predictions, context);
         sink(batch, predictions);
+    };
+    parts_.featurizer.stream(reader, options.meaning, answer, context);
+}
+
+void Predictor::explain(const DocumentBatch& batch, const Features& features,
+                        std::span<Prediction> predictions, Context& context) const {
+    const Matrix& vectors = (features.sparse ? features.sparse : features.dense)->host();
+    parallel_ranges(predictions.size(), [&](std::size_t first, std::size_t last) {
+        Explainer explainer(*linear_model(), parts_.featurizer, classes().size());
+        for (std::size_t d = first; d < last; ++d) {
+            predictions[d].words =
+                explainer.explain(batch.texts.empty() ? "" : batch.texts[d], vectors.row(d),
+                                  predictions[d].best.class_number);
+        }
     });
+    if (!keeps_examples()) return;
+    for (std::size_t d = 0; auto& some : parts_.exemplars.nearest(features.dense->host(), context))
+        predictions[d++].examples = std::move(some);
 }
 
 }  // namespace lexatlas

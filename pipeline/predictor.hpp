@@ -4,6 +4,7 @@
 
 #include "corpora/source.hpp"
 #include "features/featurizer.hpp"
+#include "pipeline/exemplars.hpp"
 #include "pipeline/explanation.hpp"
 #include "svm/selection/decision_rule.hpp"
 #include "svm/smo/kernel_machine.hpp"
@@ -22,12 +23,16 @@ struct Prediction {
     std::vector<ScoredClass> labels{};
     std::vector<ScoredClass> top{};
     std::vector<Evidence> words{};
+    std::vector<Exemplar> examples{};
 };
 
 struct PredictOptions {
     LabelUse labels = LabelUse::ignored;
-    std::size_t top = 0;   ///< How many of the best classes to list.
-    bool explain = false;  ///< Whether to list the words that decided. It needs a linear model.
+    std::size_t top = 0;  ///< How many of the best classes to list.
+    /// Whether to list the words that decided, and any nearest examples. It needs a linear model.
+    bool explain = false;
+    /// Where the model's encoder is now, or the vectors that stand in for one.
+    MeaningOptions meaning{};
 };
 
 /// A trained classifier or regressor, with all that turns its input into vectors.
@@ -43,6 +48,7 @@ public:
         StringList classes{};  ///< Empty for regression.
         std::vector<Index> class_sizes{};
         Json training{};  ///< How it was trained, for people to read.
+        Exemplars exemplars{};
     };
 
     explicit Predictor(Parts parts) : parts_(std::move(parts)) {}
@@ -50,13 +56,14 @@ public:
     static Predictor load(const ModelReader& file);
     void save(OutputFile& file) const;
 
-    /// Hands the results to `sink` batch by batch, in order. A text with no known term gets the
+    /// Hands the results to `sink` batch by batch, in order. A text with no feature gets the
     /// commonest class, scored by its share in training: as a margin, that share less 1.
     void predict(const Input& input, const PredictOptions& options, const Sink& sink,
                  Context& context) const;
 
     [[nodiscard]] const StringList& classes() const { return parts_.classes; }
     [[nodiscard]] bool multi_label() const { return parts_.rule.multi_label(); }
+    [[nodiscard]] bool keeps_examples() const { return parts_.exemplars.size() > 0; }
     /// Whether its scores are probabilities.
     [[nodiscard]] bool calibrated() const;
     [[nodiscard]] Json describe() const;
@@ -68,9 +75,11 @@ private:
     /// Null unless it is SMO's and the rule adds nothing to it. It then answers as LIBSVM would.
     [[nodiscard]] const KernelMachine* voting_machine() const;
     [[nodiscard]] const LinearModel* linear_model() const;
-    [[nodiscard]] std::vector<Prediction> predict_rows(const Rows& vectors, std::size_t top,
+    [[nodiscard]] std::vector<Prediction> predict_rows(const Features& features, std::size_t top,
                                                        Context& context) const;
     [[nodiscard]] Prediction prior(std::size_t top) const;
+    void explain(const DocumentBatch& batch, const Features& features,
+                 std::span<Prediction> predictions, Context& context) const;
 
     Parts parts_;
 };

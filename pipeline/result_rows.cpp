@@ -7,6 +7,18 @@
 #include <utility>
 
 namespace lexatlas {
+namespace {
+
+std::string members_of_example(const Exemplar& example) {
+    std::string text =
+        fmt::format(R"("id":{},"label":{},"similarity":{:.3f})", json_string(example.id),
+                    json_string(example.label), example.similarity);
+    if (example.guessed) text += R"(,"guessed":true)";
+    if (!example.text.empty()) text += R"(,"text":)" + json_string(example.text);
+    return text;
+}
+
+}  // namespace
 
 bool is_csv(const OutputFile& file) {
     return file.has_extension(".csv");
@@ -109,6 +121,7 @@ PredictionWriter::PredictionWriter(OutputFile& file, const Predictor& predictor,
       multi_label_(predictor.multi_label()),
       kept_fields_(kept_fields),
       explain_(options.explain),
+      examples_(options.explain && predictor.keeps_examples()),
       min_score_(min_score) {
     if (min_score && classes_.empty())
         throw UsageError("--min-score is for classifiers, and this model gives values");
@@ -119,6 +132,7 @@ PredictionWriter::PredictionWriter(OutputFile& file, const Predictor& predictor,
         names.push_back(fmt::format("score_{}", rank));
     }
     if (explain_) names.emplace_back("words");
+    if (examples_) names.emplace_back("examples");
     write_header(file, names, kept_fields);
 }
 
@@ -160,6 +174,11 @@ void PredictionWriter::append_csv(const Records& records, const Prediction& pred
     std::string words;
     for (const Evidence& word : prediction.words) (words += words.empty() ? "" : ", ") += word.term;
     if (explain_) row.text(words);
+    std::string examples;
+    for (const Exemplar& example : prediction.examples)
+        examples +=
+            fmt::format("{}{} ({})", examples.empty() ? "" : ", ", example.id, example.label);
+    if (examples_) row.text(examples);
     end_csv(row, records, d, kept_fields_.size());
 }
 
@@ -194,6 +213,7 @@ void PredictionWriter::append_json(const Records& records, const Prediction& pre
             return fmt::format(R"("word":{},"weight":{:.4g})", json_string(word.term), word.weight);
         });
     }
+    if (examples_) append_list("examples", prediction.examples, members_of_example);
     end_json(records, d, kept_fields_, text);
 }
 

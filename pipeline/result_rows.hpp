@@ -67,6 +67,7 @@ private:
     bool multi_label_;
     std::span<const std::string> kept_fields_;
     bool explain_;
+    bool examples_;
     std::optional<double> min_score_;
 };
 

@@ -7,7 +7,8 @@
 namespace lexatlas {
 
 /// Documents in which to find those most like others, by the cosine of their TF-IDF or given
-/// vectors. A text that shares no term with a query is never found.
+/// vectors, or by their words and meaning together. By words alone, a text that shares no term with
+/// a query is never found.
 class SearchedCollection {
 public:
     /// Reads everything.
@@ -25,13 +26,16 @@ public:
                OutputFile& file) const;
 
 private:
-    [[nodiscard]] Neighbours nearest(const Matrix& queries, std::size_t top) const;
+    [[nodiscard]] Neighbours nearest(const Features& queries, std::size_t top) const;
+    [[nodiscard]] Features features_of(Reader& queries) const;
     [[nodiscard]] float least_score() const { return collection_.vectorizer ? 0 : -INFINITY; }
 
     Context& context_;
     std::string name_;
     std::optional<std::size_t> columns_;  ///< Where the input is a matrix.
-    Collection collection_;               ///< Its vectors have length 1.
+    Collection collection_;
+    Features documents_;  ///< The rows of each block have length 1.
+    std::optional<Meaning> meaning_;
 };
 
 }  // namespace lexatlas

@@ -31,8 +31,12 @@ Kernel kernel_for(const FitRequest& request) {
     kernel.type = kernel_of(options, request.solver);
     kernel.gamma = 0;
     if (kernel.type != KernelType::linear && kernel.type != KernelType::precomputed)
-        kernel.gamma = options.gamma ? *options.gamma
-                                     : scale_gamma(request.examples.features.joined()->host());
+        kernel.gamma =
+            options.gamma
+                ? *options.gamma
+                : scale_gamma((request.pool ? request.pool->documents : request.examples.features)
+                                  .joined()
+                                  ->host());
     return kernel;
 }
 
@@ -41,23 +45,28 @@ SolverPlan plan_linear(const FitRequest& request, Context& context) {
     const Examples& examples = request.examples;
     const double tolerance = options.tolerance.value_or(
         request.tuned_for_text ? LinearOptions::text_tolerance : LinearOptions{}.tolerance);
-    SolverPlan plan{.trainer = make_linear_trainer(examples,
-                                                   {.loss = options.loss,
-                                                    .tolerance = tolerance,
-                                                    .tuned_for_text = request.tuned_for_text},
-                                                   context),
-                    .costs = cost_axis(options, -3, 2),
-                    .gammas = {.coarse = {0}},
-                    .name = "Linear SVM",
-                    .facts = {{"loss", name_of(options.loss)}, {"tolerance", tolerance}}};
+    const LinearOptions linear{
+        .loss = options.loss, .tolerance = tolerance, .tuned_for_text = request.tuned_for_text};
+    SolverPlan plan{
+        .make = [=, &context](
+                    const Examples& some) { return make_linear_trainer(some, linear, context); },
+        .costs = cost_axis(options, -3, 2),
+        .gammas = {.coarse = {0}},
+        .name = "Linear SVM",
+        .facts = {{"loss", name_of(options.loss)}, {"tolerance", tolerance}}};
     // The more there is to learn from, the less C matters and the more trying it costs.
     const bool small = examples.features.shape().nonzeros * examples.outputs() < 100'000'000;
     std::vector<double> costs{options.cost.value_or(1)};
-    if (!options.cost && small) costs = {1, 0.25, 4};
+    if (!options.cost && small && !request.pool) costs = {1, 0.25, 4};
     const bool blends = request.tuned_for_text && !examples.multi_label;
+    std::vector<double> shares = blends ? std::vector{1.0, 0.0, 0.4, 2.5} : std::vector{0.0};
+    // Naive Bayes sees only the words, of which a few examples tell far less than their meaning.
+    const std::size_t documents =
+        examples.size() + (request.pool ? request.pool->unlabelled.size() : 0);
+    if (blends && examples.features.dense && documents < 50 * examples.classes.width)
+        std::swap(shares[0], shares[1]);
     for (const double cost : costs) {
-        for (const double blend : blends ? std::vector{1.0, 0.0, 0.4, 2.5} : std::vector{0.0})
-            plan.candidates.push_back({.cost = cost, .blend = blend});
+        for (const double blend : shares) plan.candidates.push_back({.cost = cost, .blend = blend});
     }
     return plan;
 }
@@ -82,17 +91,20 @@ SolverPlan plan_smo(const FitRequest& request, Context& context) {
     // Only a bounded kernel can afford a very large C: the others converge too slowly there.
     const bool bounded =
         svm.kernel.type == KernelType::rbf || svm.kernel.type == KernelType::sigmoid;
-    SolverPlan plan{
-        .trainer = make_smo_trainer(
-            request.examples,
-            {.parameters = svm, .probability = options.probability, .source = request.source},
-            context),
-        .effort = effort_of_smo(request, svm.kernel),
-        .candidates = {{.cost = options.cost.value_or(1), .gamma = svm.kernel.gamma}},
-        .costs = cost_axis(options, bounded ? -1 : -3, bounded ? 4 : 2),
-        .gammas = gamma_axis(options, svm.kernel, -3, bounded ? 2 : 0),
-        .name = fmt::format("SVM with {} kernel", name_of(svm.kernel.type)),
-        .facts = {{"tolerance", svm.tolerance}}};
+    SolverPlan plan{.make =
+                        [svm, &request, &context](const Examples& some) {
+                            return make_smo_trainer(some,
+                                                    {.parameters = svm,
+                                                     .probability = request.options.probability,
+                                                     .source = request.source},
+                                                    context);
+                        },
+                    .effort = effort_of_smo(request, svm.kernel),
+                    .candidates = {{.cost = options.cost.value_or(1), .gamma = svm.kernel.gamma}},
+                    .costs = cost_axis(options, bounded ? -1 : -3, bounded ? 4 : 2),
+                    .gammas = gamma_axis(options, svm.kernel, -3, bounded ? 2 : 0),
+                    .name = fmt::format("SVM with {} kernel", name_of(svm.kernel.type)),
+                    .facts = {{"tolerance", svm.tolerance}}};
     if (plan.effort == Effort::validation && bounded && takes_cost(svm.type) && !options.cost)
         plan.candidates.push_back({.cost = 8, .gamma = svm.kernel.gamma});
     if (takes_nu(svm.type)) plan.facts.emplace_back("nu", svm.nu);
@@ -105,9 +117,13 @@ SolverPlan plan_lssvm_or_lp(const FitRequest& request, Context& context) {
     const bool lp = request.solver == Solver::lp;
     const Kernel kernel = kernel_for(request);
     SolverPlan plan{
-        .trainer = (lp ? make_lp_trainer : make_least_squares_trainer)(
-            request.examples,
-            {.kernel = kernel, .method = options.method, .tolerance = options.tolerance}, context),
+        .make =
+            [lp, kernel, &options, &context](const Examples& some) {
+                return (lp ? make_lp_trainer : make_least_squares_trainer)(
+                    some,
+                    {.kernel = kernel, .method = options.method, .tolerance = options.tolerance},
+                    context);
+            },
         .candidates = {{.cost = options.cost.value_or(lp ? 1 : 4), .gamma = kernel.gamma}},
         .costs = cost_axis(options, lp ? -2 : -1, lp ? 2 : 4),
         .gammas = gamma_axis(options, kernel, -2, kernel.type == KernelType::rbf ? 2 : 0),
@@ -122,6 +138,11 @@ SolverPlan plan_solver(const FitRequest& request, Context& context) {
     constexpr std::array planners{plan_linear, plan_smo, plan_lssvm_or_lp, plan_lssvm_or_lp};
     SolverPlan plan = planners.at(static_cast<std::size_t>(request.solver))(request, context);
     if (request.options.solver && request.options.cost) plan.effort = Effort::plain_fit;
+    const LinearOptions guessing{.tolerance = LinearOptions::text_tolerance,
+                                 .tuned_for_text = request.tuned_for_text};
+    plan.trainer = request.pool ? make_self_trainer(request.examples, *request.pool, guessing,
+                                                    plan.make, context)
+                                : plan.make(request.examples);
     return plan;
 }
 

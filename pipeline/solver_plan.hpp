@@ -12,7 +12,8 @@ enum class Effort : std::uint8_t { plain_fit, validation, search };
 
 /// A solver, with what to try on it.
 struct SolverPlan {
-    std::unique_ptr<Trainer> trainer{};
+    MakeTrainer make{};
+    std::unique_ptr<Trainer> trainer{};  ///< On the request's examples.
     Effort effort = Effort::validation;
     /// The first is used unless validation surely favours another.
     std::vector<Setting> candidates{};

@@ -62,10 +62,9 @@ Targets read_targets(const Records& records, std::span<const float> weights, Svm
                      const std::string& source, Journal& journal) {
     Targets targets;
     StringSet found;
-    std::size_t missing = 0;
     for (Index d = 0; d < records.size(); ++d) {
         const bool lacks_label = records.labels[d].empty() && type != SvmType::one_class;
-        missing += lacks_label ? 1 : 0;
+        if (lacks_label) targets.unlabelled.push_back(d);
         if (lacks_label || (!weights.empty() && weights[d] == 0)) continue;
         targets.documents.push_back(d);
         if (!weights.empty()) targets.counts.push_back(weights[d]);
@@ -77,16 +76,14 @@ Targets read_targets(const Records& records, std::span<const float> weights, Svm
         for (const Index c : classes_of(records.labels[d], found)) targets.classes.push(c, 1);
         targets.classes.end_row();
     }
-    if (missing == records.size()) {
+    if (targets.unlabelled.size() == records.size()) {
         throw Error(
-            fmt::format("{}: no document has a label; choose --label-field, or put the files in "
-                        "one sub-folder per class",
+            fmt::format("{}: no document has a label; choose --label-field, put the files in "
+                        "one sub-folder per class, or name the classes with --classes",
                         source));
     }
     if (targets.documents.empty())
         throw Error(source + ": every example has the weight 0; give some a weight above that");
-    if (missing > 0)
-        journal.warn(fmt::format("left out {} with no label", counted(missing, "document")));
     if (classifies(type)) sort_classes(found, targets);
     if (targets.classes.width == 1)
         throw Error(

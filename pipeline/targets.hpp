@@ -12,15 +12,15 @@ struct Targets {
     StringList names{};
     /// The documents that have a label and do not weigh 0, and for each of those
     std::vector<Index> documents{};
-    SparseMatrix classes{};        ///< its classes, of which there may be none at all,
-    std::vector<double> values{};  ///< or its value,
-    std::vector<float> counts{};   ///< and its weight, if any are given.
+    SparseMatrix classes{};           ///< its classes, of which there may be none at all,
+    std::vector<double> values{};     ///< or its value,
+    std::vector<float> counts{};      ///< and its weight, if any are given.
+    std::vector<Index> unlabelled{};  ///< The documents that have no label.
 
     [[nodiscard]] bool multi_label() const { return classes.nonzeros() > documents.size(); }
 };
 
-/// Warns of documents with no label, and of labels that differ only in case. `weights` may be
-/// empty.
+/// Warns of labels that differ only in case. `weights` may be empty.
 Targets read_targets(const Records& records, std::span<const float> weights, SvmType type,
                      const std::string& source, Journal& journal);
 

@@ -4,7 +4,8 @@
 
 #include "core/names.hpp"
 #include "core/statistics.hpp"
-#include "features/collection.hpp"
+#include "features/given_vectors.hpp"
+#include "pipeline/meaning_clusters.hpp"
 
 namespace lexatlas {
 namespace {
@@ -50,23 +51,6 @@ std::string_view unguarded(std::string_view cell) {
 
 }  // namespace
 
-Rows read_vectors(const Path& path, const Featurizer* featurizer, Context& context) {
-    Reader reader({.paths = {path}}, LabelUse::ignored, context.journal, context.seed);
-    if (!reader.holds_vectors())
-        throw Error(path.string() +
-                    ": holds no vectors; --vectors takes .npy, .npz or LIBSVM data");
-    return (featurizer ? read_collection(reader, *featurizer)
-                       : read_collection(reader, {}, {}, context))
-        .vectors;
-}
-
-void require_a_vector_each(const Path& path, std::size_t vectors, std::size_t documents) {
-    if (vectors == documents) return;
-    throw Error(fmt::format("{}: has {} for {}; --vectors needs one for each, in order",
-                            path.string(), counted(vectors, "vector"),
-                            counted(documents, "document")));
-}
-
 TopicMap TopicMap::load(const ModelReader& file) {
     if (file.kind() != kind) {
         throw Error(
@@ -79,6 +63,13 @@ TopicMap TopicMap::load(const ModelReader& file) {
                 .model = MapModel::load(file, geometry.distance()),
                 .labels = file.strings("clusters.labels")};
     const auto& words = parts.featurizer.words();
+    const auto& meaning = parts.featurizer.meaning();
+    if (meaning) parts.projection = Projection::load(file, meaning->width());
+    const std::size_t columns = meaning ? parts.projection.columns() : 0;
+    file.require(
+        parts.model.rule().meaning_columns() == columns &&
+            (!meaning || parts.model.width() == std::min(columns, MeaningView::unit_columns)),
+        "projection");
     file.require(parts.labels.size() == parts.model.rule().clusters() &&
                      (!words || words->terms().size() == parts.model.rule().terms()),
                  "map");
@@ -89,6 +80,7 @@ void TopicMap::save(OutputFile& file) const {
     ModelWriter writer{std::string(kind)};
     parts_.featurizer.save(writer);
     parts_.geometry.save(writer);
+    if (featurizer().meaning()) parts_.projection.save(writer);
     parts_.model.save(writer);
     writer.add("clusters.labels", parts_.labels);
     writer.write(file);
@@ -101,12 +93,13 @@ Json TopicMap::describe() const {
         {"distance", name_of(parts_.geometry.distance())},
         {"usual_fit", parts_.model.usual_fit()},
         {"features", featurizer().words() ? featurizer().words()->settings() : Json()},
+        {"meaning", featurizer().meaning() ? featurizer().meaning()->settings() : Json()},
         {"clusters", parts_.labels.items()}};
 }
 
 Rows TopicMap::points_of(const Rows& rows, const std::string& source) const {
     if (featurizer().words()) return rows;
-    const std::size_t width = parts_.model.rule().terms();
+    const std::size_t width = parts_.model.width();
     if (rows->shape().width > width) {
         throw Error(
             fmt::format("{}: has feature {}, but the map's end at {}; give it vectors like "
@@ -116,33 +109,66 @@ Rows TopicMap::points_of(const Rows& rows, const std::string& source) const {
     return host_rows(parts_.geometry.apply(widened(rows->host(), width)));
 }
 
-void TopicMap::place(const Input& input, const Path& vectors, const Sink& sink,
+void TopicMap::judge(Reader& reader, const MeaningOptions& given, const Judge& take,
                      Context& context) const {
-    const MapModel& model = parts_.model;
-    Reader reader(input, LabelUse::ignored, context.journal, context.seed);
-    DriftWatch drift(model, reader.name(), context.journal);
-    const auto place_points = [&](const Records& records, const Rows& points) {
-        const Placements placements =
-            model.place(points, model.rule().judge(points->host()), context.coordinator);
-        sink(records, placements);
-        drift.add(placements);
+    const ClusterRule& rule = parts_.model.rule();
+    const auto& meaning = featurizer().meaning();
+    const auto judge_batch = [&](const DocumentBatch& batch, const Features& features) {
+        if (meaning) {
+            MeaningView view = MeaningView::of(features, parts_.projection);
+            take(batch.records, host_rows(Geometry().apply(std::move(view.point))),
+                 rule.judge(view.for_rule));
+        } else {
+            const Rows points = points_of(features.joined(), reader.name());
+            take(batch.records, points, rule.judge(Features::of(points)));
+        }
     };
-    if (vectors.empty()) {
-        featurizer().stream(reader, [&](const DocumentBatch& batch, const Features& features) {
-            place_points(batch.records, points_of(features.joined(), reader.name()));
-        });
+    if (meaning && !meaning->has_encoder() && reader.holds_vectors()) {
+        const auto with_no_words = [&](const DocumentBatch& batch, const Features& features) {
+            const Rows vectors = features.joined();
+            meaning->require_fits(*vectors, reader.name());
+            const DenseMatrix rows =
+                VectorSource(vectors, meaning->width()).vectors_of(sequence(features.rows()));
+            judge_batch(batch, {.dense = host_rows(meaning->apply(rows))});
+        };
+        Featurizer(meaning->width() - 1).stream(reader, {}, with_no_words, context);
+    } else if (featurizer().words() || !given.has_vectors()) {
+        featurizer().stream(reader, given, judge_batch, context);
     } else {
-        if (featurizer().words())
-            throw UsageError("--vectors: this map was made from texts alone; leave the option out");
-        const Rows given = read_vectors(vectors, &featurizer(), context);
+        const GivenVectors vectors = GivenVectors::read(given.vectors, &featurizer(), context);
         Records all;
         reader.stream([&](DocumentBatch batch) {
             return [&, records = std::move(batch.records)] { all.append(records); };
         });
-        require_a_vector_each(vectors, given->shape().rows, all.size());
-        place_points(all, points_of(given, vectors.string()));
+        vectors.require_one_each(all.size());
+        const Rows points = points_of(vectors.rows, vectors.name);
+        take(all, points, rule.judge(Features::of(points)));
     }
+}
+
+void TopicMap::place(const Input& input, const MeaningOptions& given, const Sink& sink,
+                     Context& context) const {
+    Reader reader(input, LabelUse::ignored, context.journal, context.seed);
+    DriftWatch drift(parts_.model, reader.name(), context.journal);
+    const auto place_points = [&](const Records& records, const Rows& points,
+                                  std::span<const Index> clusters) {
+        const Placements placements = parts_.model.place(points, clusters, context.coordinator);
+        sink(records, placements);
+        drift.add(placements);
+    };
+    judge(reader, given, place_points, context);
     drift.check();
+}
+
+StringList TopicMap::labels_of(const Input& input, const MeaningOptions& given,
+                               Context& context) const {
+    Reader reader(input, LabelUse::ignored, context.journal, context.seed);
+    StringList labels;
+    const auto name = [&](const Records&, const Rows&, std::span<const Index> clusters) {
+        for (const Index c : clusters) labels.push_back(c == no_index ? "" : parts_.labels[c]);
+    };
+    judge(reader, given, name, context);
+    return labels;
 }
 
 void TopicMap::label(DocumentBatch& batch, const std::string& source) const {
@@ -150,7 +176,7 @@ void TopicMap::label(DocumentBatch& batch, const std::string& source) const {
     const Rows points = points_of(host_rows(featurizer().apply(batch)), source);
     batch.vectors = std::move(given);
     batch.records.labels.clear();
-    for (const Index cluster : parts_.model.rule().judge(points->host()))
+    for (const Index cluster : parts_.model.rule().judge(Features::of(points)))
         batch.records.labels.push_back(cluster == no_index ? "" : parts_.labels[cluster]);
 }
 

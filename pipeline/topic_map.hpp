@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "corpora/reader.hpp"
+#include "features/encoder/projection.hpp"
 #include "features/featurizer.hpp"
 #include "som/map/geometry.hpp"
 #include "som/map_model.hpp"
@@ -19,7 +20,8 @@ public:
 
     struct Parts {
         Featurizer featurizer{};
-        Geometry geometry{};  ///< For given vectors.
+        Geometry geometry{};      ///< For given vectors.
+        Projection projection{};  ///< For meaning.
         MapModel model;
         StringList labels{};
     };
@@ -30,10 +32,15 @@ public:
     void save(OutputFile& file) const;
 
     /// Hands the results to `sink` batch by batch, in order, and warns if the documents are unlike
-    /// the map's. `vectors`, if not empty, names a file with a vector for each document.
-    void place(const Input& input, const Path& vectors, const Sink& sink, Context& context) const;
-    /// Replaces the labels of a batch by those of its documents' clusters.
+    /// the map's. `given` may say where the encoder is now, or have a vector for each document.
+    void place(const Input& input, const MeaningOptions& given, const Sink& sink,
+               Context& context) const;
+    /// Replaces the labels of a batch by those of its documents' clusters. Any thread may
+    /// call it, for a map with no meaning.
     void label(DocumentBatch& batch, const std::string& source) const;
+    /// The label of each document's cluster, on any map.
+    [[nodiscard]] StringList labels_of(const Input& input, const MeaningOptions& given,
+                                       Context& context) const;
 
     /// Takes the clusters' labels from a CSV file that map.html has exported: `cluster,label,name`.
     void rename(const Path& names);
@@ -44,17 +51,15 @@ public:
     [[nodiscard]] Json describe() const;
 
 private:
+    /// Gets the documents' records, their points, and their clusters.
+    using Judge = std::function<void(const Records&, const Rows&, std::span<const Index>)>;
+
+    void judge(Reader& reader, const MeaningOptions& given, const Judge& take,
+               Context& context) const;
     /// The featurizer's rows, as the map sees them.
     [[nodiscard]] Rows points_of(const Rows& rows, const std::string& source) const;
 
     Parts parts_;
 };
-
-/// All rows of a file of vectors that is to have one for each document: as they are, or as a
-/// featurizer sees them.
-Rows read_vectors(const Path& path, const Featurizer* featurizer, Context& context);
-
-/// Throws unless there are as many.
-void require_a_vector_each(const Path& path, std::size_t vectors, std::size_t documents);
 
 }  // namespace lexatlas

@@ -2,61 +2,85 @@
 
 #include <fmt/format.h>
 
-#include <atomic>
-
-#include "core/csv_row.hpp"
-#include "core/names.hpp"
 #include "core/statistics.hpp"
-#include "features/collection.hpp"
+#include "features/given_vectors.hpp"
 #include "pipeline/fields.hpp"
 #include "pipeline/identity.hpp"
-#include "pipeline/solver_plan.hpp"
-#include "pipeline/targets.hpp"
-#include "pipeline/topic_map.hpp"
+#include "pipeline/training_documents.hpp"
+#include "pipeline/training_summary.hpp"
 #include "pipeline/weights.hpp"
 
 namespace lexatlas {
 namespace {
 
-Collection read_for_training(Reader& reader, const Input& input, const TrainOptions& options,
-                             Solver solver, bool tuned, Context& context) {
-    const TopicMap* map = options.labels_from;
-    if (map) map->featurizer().check(reader);
-    std::atomic<std::size_t> read = 0;
-    std::atomic<std::size_t> kept = 0;
-    const CollectionPlan plan{
-        .purpose = tuned ? Purpose::classify_best : Purpose::classify,
-        .forecast =
-            [&](const InputSize& size) { return forecast_training(options, solver, tuned, size); },
-        .sample_texts = options.find_suspects,
-        .prepare =
-            [&](DocumentBatch& batch) {
-                read += batch.records.size();
-                if (!options.weight_field.empty())
-                    drop_weightless(batch, input, options.weight_field);
-                kept += batch.records.size();
-                if (map) map->label(batch, reader.name());
-            }};
-    try {
-        return read_collection(reader, options.features, plan, context);
-    } catch (const Error& error) {
-        if (read == 0 || kept > 0) throw;
-        throw Error(fmt::format("{} (all that were read have the weight 0)", error.what()));
-    }
-}
-
 /// The rows are copied only where some documents are left out.
-Examples examples_of(const Rows& vectors, const Targets& targets) {
-    const bool all = targets.documents.size() == vectors->shape().rows;
-    Examples examples{
-        .features = Features::of(all ? vectors : select_rows(vectors, targets.documents)),
-        .classes = targets.classes,
-        .values = targets.values,
-        .weights = targets.counts,
-        .counts = targets.counts,
-        .multi_label = targets.multi_label()};
+Examples examples_of(const Features& documents, const Targets& targets) {
+    const bool all = targets.documents.size() == documents.rows();
+    Examples examples{.features = all ? documents : documents.select(targets.documents),
+                      .classes = targets.classes,
+                      .values = targets.values,
+                      .weights = targets.counts,
+                      .counts = targets.counts,
+                      .multi_label = targets.multi_label()};
     examples.weights.resize(targets.documents.size(), 1);
     return examples;
+}
+
+/// Takes the classes' names, which are the last documents, out of the targets. They test nothing.
+std::vector<Guess> take_names(std::size_t first_name, Targets& targets) {
+    const std::size_t count =
+        std::ranges::lower_bound(targets.documents, first_name) - targets.documents.begin();
+    std::vector<Guess> names;
+    for (std::size_t i = count; i < targets.documents.size(); ++i)
+        names.push_back(
+            {.row = targets.documents[i], .class_number = targets.classes.row(i).columns.front()});
+    if (names.empty()) return names;
+    targets.documents.resize(count);
+    targets.counts.resize(std::min(count, targets.counts.size()));
+    targets.classes = select_rows(targets.classes, sequence(count));
+    return names;
+}
+
+void warn_of_unlisted(const Targets& targets, std::span<const Guess> names, Journal& journal) {
+    std::vector<std::string> unlisted;
+    for (Index c = 0; c < targets.names.size() && !names.empty(); ++c) {
+        if (std::ranges::count(names, c, &Guess::class_number) == 0)
+            unlisted.emplace_back(targets.names[c]);
+    }
+    if (!unlisted.empty())
+        journal.warn(fmt::format(
+            "--classes does not list {}, which the documents have and the model gets too",
+            quoted_list(unlisted)));
+}
+
+/// The examples first, and guesses while there is room; of too many, an even sample.
+Exemplars exemplars_of(const Collection& collection, const Features& documents,
+                       const Targets& targets, std::span<const Guess> guesses, bool with_text) {
+    Exemplars kept;
+    const auto keep_some = [&](std::size_t count, const auto& label_of, const auto& row_of,
+                               bool guessed) {
+        const std::size_t wanted = std::min(count, Exemplars::most - kept.size());
+        for (std::size_t i = 0; i < wanted; ++i) {
+            const std::size_t at = count * i / wanted;
+            const Index d = row_of(at);
+            const std::string label(label_of(at));
+            kept.add({.id = collection.records.ids[d],
+                      .label = label,
+                      .text = with_text ? collection.texts.text_of(d) : "",
+                      .guessed = guessed},
+                     documents.dense->host().row(d).values);
+        }
+    };
+    keep_some(
+        targets.documents.size(),
+        [&](std::size_t i) {
+            return shown_labels(collection.records.labels[targets.documents[i]]);
+        },
+        [&](std::size_t i) { return targets.documents[i]; }, false);
+    keep_some(
+        guesses.size(), [&](std::size_t i) { return targets.names[guesses[i].class_number]; },
+        [&](std::size_t i) { return guesses[i].row; }, true);
+    return kept;
 }
 
 /// Whether the linear solver suits them: several labels, or many features that are mostly 0.
@@ -71,7 +95,7 @@ std::vector<double> weigh_classes(const TrainOptions& options, const StringList&
                                   Examples& examples) {
     std::vector<double> weights = examples.class_sizes();
     const double mean = ratio(std::accumulate(weights.begin(), weights.end(), 0.0), weights.size());
-    for (double& weight : weights) weight = options.balanced ? mean / weight : 1;
+    for (double& weight : weights) weight = options.balanced && weight > 0 ? mean / weight : 1;
     const StringSet classes(names);
     for (const auto& [label, weight] : options.class_weights) {
         Index c = classes.find(label);
@@ -92,6 +116,7 @@ std::vector<double> weigh_classes(const TrainOptions& options, const StringList&
 
 /// As if the examples' weights had a mean of 1.
 std::vector<Index> sizes_to_store(const Examples& examples) {
+    if (examples.size() == 0) return std::vector<Index>(examples.classes.width);
     double total = 0;
     for (std::size_t row = 0; row < examples.size(); ++row) total += examples.count(row);
     std::vector<Index> sizes;
@@ -102,7 +127,8 @@ std::vector<Index> sizes_to_store(const Examples& examples) {
 
 Ties ties_of(const Examples& examples, const Targets& targets, const Records& records,
              const Input& input, const TrainOptions& options, Journal& journal) {
-    Ties ties{.copies = Copies(examples.features.joined()->host()).kinds()};
+    const auto& [sparse, dense] = examples.features;
+    Ties ties{.copies = Copies((dense ? dense : sparse)->host()).kinds()};
     if (!options.group_field.empty()) {
         const StringList values = field_values(records, input, options.group_field);
         StringSet groups;
@@ -117,102 +143,64 @@ Ties ties_of(const Examples& examples, const Targets& targets, const Records& re
     return ties;
 }
 
-std::string describe_terms(const Vectorizer& vectorizer, bool reweighed) {
-    const TermOptions& terms = vectorizer.term_options();
-    const auto range = [](std::size_t least, std::size_t most) {
-        return least == most ? std::to_string(most) : fmt::format("{}-{}", least, most);
-    };
-    return fmt::format(
-        "{}: --ngrams {} --char-ngrams {}, by TF-IDF{}\n",
-        counted(vectorizer.terms().size(), "term"), range(terms.min_ngram, terms.max_ngram),
-        terms.max_characters > 0 ? range(terms.min_characters, terms.max_characters) : "none",
-        reweighed ? " and by how well each tells the classes apart" : "");
+LabelUse label_use(const TrainOptions& options) {
+    if (options.svm.type == SvmType::one_class || options.labels_from) return LabelUse::ignored;
+    return options.classes.empty() ? LabelUse::required : LabelUse::optional;
 }
 
-/// The largest first.
-std::string describe_classes(const Targets& targets) {
-    constexpr std::size_t most = 10;
-    const std::vector<double> sizes = column_totals(targets.classes);
-    std::vector<Index> order = sequence(sizes.size());
-    std::ranges::stable_sort(order, std::greater{}, [&](Index c) { return sizes[c]; });
-    std::string text = counted(sizes.size(), "class", "classes");
-    for (std::size_t i = 0; i < std::min(order.size(), most); ++i)
-        text += fmt::format(R"({} "{}" ({}))", i == 0 ? ':' : ',',
-                            printable(targets.names[order[i]], 40), sizes[order[i]]);
-    if (order.size() > most) text += fmt::format(" and {} more", order.size() - most);
-    return text + '\n';
-}
-
-std::string summary_of(const FitRequest& request, const FitOutcome& outcome, const Targets& targets,
-                       const Featurizer& featurizer) {
-    const TrainOptions& options = request.options;
-    std::string summary = fmt::format("{}, on {}\n", outcome.description,
-                                      counted(request.examples.size(), "example"));
-    if (classifies(options.svm.type)) summary += describe_classes(targets);
-    if (const auto& words = featurizer.words())
-        summary += describe_terms(*words, !outcome.trained.feature_weights.empty());
-    summary += outcome.estimate.text;
-    if (!outcome.estimate.figures.is_null() && request.texts && options.time_field.empty() &&
-        options.group_field.empty())
-        summary +=
-            "Later documents, or other people's, often do worse; test that with --time-field or "
-            "--group-field\n";
-    return summary;
-}
-
-Json facts_of(const FitRequest& request, const FitOutcome& outcome) {
-    Json::Object facts{{"solver", name_of(request.solver)}, {"examples", request.examples.size()}};
-    facts.insert(facts.end(), outcome.trained.facts.begin(), outcome.trained.facts.end());
-    facts.emplace_back("held_out", outcome.estimate.figures);
-    if (request.options.balanced || !request.options.class_weights.empty())
-        facts.emplace_back("class_weights", request.class_weights);
-    if (!request.examples.counts.empty()) facts.emplace_back("weighted", true);
-    return facts;
-}
-
-std::string suspects_csv(std::span<const Suspect> suspects, const Collection& collection,
-                         const Targets& targets) {
-    constexpr std::size_t quoted_bytes = 500;
-    std::string text =
-        fmt::format("{}id,label,label_score,suggested,suggested_score,text\n", byte_order_mark);
-    for (const Suspect& suspect : suspects) {
-        const Index d = targets.documents[suspect.row];
-        const std::string labels = shown_labels(collection.records.labels[d]);
-        CsvRow(text)
-            .text(collection.records.ids[d])
-            .text(labels)
-            .number(suspect.own_score)
-            .text(targets.names[suspect.suggested])
-            .number(suspect.score)
-            .text(printable(collection.texts.text_of(d), quoted_bytes))
-            .end();
-    }
-    return text;
+/// Fits the scaling to the examples, and applies it.
+Featurizer scale_vectors(const TrainOptions& options, Examples& examples, Pool& pool) {
+    const Rows given = examples.features.joined();
+    Featurizer featurizer(given->host(), options.scale);
+    examples.features = Features::of(featurizer.apply(given));
+    if (options.has_pool())
+        pool.documents = Features::of(featurizer.apply(pool.documents.joined()));
+    return featurizer;
 }
 
 }  // namespace
 
-Training train(Input input, const TrainOptions& options, Context& context) {
+Training train(Input input, TrainOptions options, Context& context) {
     const SvmType type = options.svm.type;
+    MeaningOptions& meaning = options.features.meaning;
+    if (!options.classes.empty() && meaning.has_vectors())
+        throw UsageError(
+            "--classes needs an encoder for the names; give --encoder in place of --vectors");
+    meaning.encode = meaning.encode || !options.classes.empty();
     for (const std::string& field : {options.group_field, options.time_field, options.weight_field})
         keep_field(field, input);
     prepare_input(input, context);
-    Reader reader(
-        input,
-        type == SvmType::one_class || options.labels_from ? LabelUse::ignored : LabelUse::required,
-        context.journal, context.seed);
+    Reader reader(input, label_use(options), context.journal, context.seed);
+    check_meaning(meaning, reader);
     // Vectors may yet prove unlike texts, but only where the options suit either solver.
     const bool texts = !reader.holds_vectors();
     const Solver likely = choose_solver(options, true);
     check_options(options, likely, !texts);
     const bool tuned = texts && likely == Solver::linear && !(options.solver && options.cost);
-    Collection collection = read_for_training(reader, input, options, likely, tuned, context);
+    TrainingDocuments read = read_for_training(reader, input, options, likely, tuned, context);
 
-    const Records& records = collection.records;
-    const Targets targets =
-        read_targets(records, weights_of(records, input, options, reader.name()), type,
-                     reader.name(), context.journal);
-    Examples examples = examples_of(std::exchange(collection.vectors, {}), targets);
+    Collection& collection = read.collection;
+    const Records& records = read.own_records();
+    std::vector<float> weights = weights_of(records, input, options, reader.name());
+    if (!weights.empty()) weights.resize(collection.records.size(), 1);
+    Targets targets =
+        read_targets(collection.records, weights, type, reader.name(), context.journal);
+    if (options.has_pool() && targets.multi_label())
+        throw UsageError("--unlabelled and --classes are for documents that have one label each");
+    if (!options.has_pool() && !targets.unlabelled.empty()) {
+        context.journal.warn(fmt::format("left out {} with no label",
+                                         counted(targets.unlabelled.size(), "document")));
+    }
+    Pool pool{.documents = Features::of(std::exchange(collection.vectors, {})),
+              .unlabelled = targets.unlabelled,
+              .names = take_names(read.first_name, targets)};
+    pool.examples = targets.documents;
+    warn_of_unlisted(targets, pool.names, context.journal);
+    std::optional<Meaning> fitted =
+        add_meaning(meaning, collection.to_encode, pool.documents, context);
+
+    Examples examples = examples_of(pool.documents, targets);
+    if (!options.has_pool() && !fitted) pool.documents = {};
     const FitRequest request{
         .options = options,
         .solver = choose_solver(options, texts || are_like_text(examples)),
@@ -223,28 +211,33 @@ Training train(Input input, const TrainOptions& options, Context& context) {
             [&] { return ties_of(examples, targets, records, input, options, context.journal); },
         .texts = texts,
         .tuned_for_text = tuned,
-        .source = reader.name()};
+        .source = reader.name(),
+        .pool = options.has_pool() ? &pool : nullptr};
     note_unused_options(options, request.solver, context.journal);
-    Featurizer featurizer;
-    if (collection.vectorizer) {
-        featurizer = Featurizer(std::move(*collection.vectorizer));
-    } else {
-        const Rows given = examples.features.joined();
-        featurizer = Featurizer(given->host(), options.scale);
-        examples.features = Features::of(featurizer.apply(given));
+    Featurizer featurizer =
+        texts ? Featurizer(std::move(collection.vectorizer).value(), std::move(fitted))
+              : scale_vectors(options, examples, pool);
+    if (texts && !meaning.wanted() && classifies(type)) {
+        const InputSize size = reader.expected_size();
+        suggest_meaning(examples, ratio(size.bytes, size.documents), context.journal);
     }
 
     begin_training(request, records.kept, context);
     const FitOutcome outcome = fit_model(request, context);
     const Trained& trained = outcome.trained;
     if (!trained.feature_weights.empty()) featurizer.reweigh(trained.feature_weights);
-    std::string summary = summary_of(request, outcome, targets, featurizer);
+    std::string summary = training_summary(request, outcome, targets, featurizer);
+    Exemplars exemplars;
+    if (featurizer.meaning() && request.solver == Solver::linear)
+        exemplars =
+            exemplars_of(collection, pool.documents, targets, trained.guesses, options.with_text);
     return {.predictor = Predictor({.featurizer = std::move(featurizer),
                                     .scorer = trained.scorer,
                                     .rule = outcome.rule,
                                     .classes = targets.names,
                                     .class_sizes = sizes_to_store(examples),
-                                    .training = facts_of(request, outcome)}),
+                                    .training = training_facts(request, outcome),
+                                    .exemplars = std::move(exemplars)}),
             .search = outcome.search,
             .summary = std::move(summary),
             .suspects = suspects_csv(outcome.suspects, collection, targets)};

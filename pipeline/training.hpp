@@ -14,6 +14,6 @@ struct Training {
     std::string suspects;
 };
 
-Training train(Input input, const TrainOptions& options, Context& context);
+Training train(Input input, TrainOptions options, Context& context);
 
 }  // namespace lexatlas

@@ -48,6 +48,8 @@ void check_options(const TrainOptions& options, Solver solver, bool vectors) {
               "give either --weight-field or --weights");
     refuse_if(!options.weight_field.empty() && vectors,
               "--weight-field: vectors have no fields; give --weights FILE, with one a line");
+    refuse_if(options.has_pool() && (!classifies(type) || precomputed),
+              "--unlabelled and --classes are for classifiers, and not for a precomputed kernel");
     refuse_if(options.find_suspects && !classifies(type), "--suspects is for classes");
     refuse_if(options.cost && options.search && !options.search->costs.empty(),
               "give either -C or --grid-C");

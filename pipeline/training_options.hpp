@@ -6,6 +6,7 @@
 #include "compute/ops/linear_ops.hpp"
 #include "features/columns/scaling.hpp"
 #include "features/options.hpp"
+#include "pipeline/class_list.hpp"
 #include "svm/lssvm/least_squares.hpp"
 #include "svm/options.hpp"
 #include "svm/selection/search.hpp"
@@ -50,6 +51,20 @@ struct TrainOptions {
     bool find_suspects = false;
     /// A map whose clusters stand in for the documents' labels. May be null.
     const TopicMap* labels_from = nullptr;
+
+    /// More documents to learn from, whose labels are ignored.
+    std::vector<Path> unlabelled{};
+    /// Whether to learn from the input's documents that have no label, also without those.
+    bool use_unlabelled = false;
+    /// With these, no document needs a label. They need an encoder.
+    std::vector<ClassDescription> classes{};
+    /// Whether a model with meaning may quote its examples.
+    bool with_text = true;
+
+    /// Whether documents with no label are learnt from.
+    [[nodiscard]] bool has_pool() const {
+        return use_unlabelled || !unlabelled.empty() || !classes.empty();
+    }
 
     /// Whether they ask for something that only a kernel machine has.
     [[nodiscard]] bool want_kernel() const;

@@ -13,12 +13,6 @@
 namespace lexatlas {
 namespace {
 
-void write_lines(const StringList& lines, OutputFile& file) {
-    file.write_items(lines.size(), [&](std::size_t i, std::string& text) {
-        (text += printable(lines[i], SIZE_MAX)) += '\n';
-    });
-}
-
 /// Labels that are all numbers stay as they are. Others are numbered from 0 in sorted order, and
 /// then named in the result.
 StringSet classes_to_number(const StringList& labels) {
@@ -42,6 +36,12 @@ void write_libsvm(const SparseMatrix& vectors, const StringList& labels, const S
 }
 
 }  // namespace
+
+void write_lines(const StringList& lines, OutputFile& file) {
+    file.write_items(lines.size(), [&](std::size_t i, std::string& text) {
+        (text += printable(lines[i], SIZE_MAX)) += '\n';
+    });
+}
 
 void write_tokens(const Input& input, OutputFile& file, Context& context) {
     Reader reader(input, LabelUse::ignored, context.journal, context.seed);

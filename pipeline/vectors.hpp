@@ -9,6 +9,9 @@
 
 namespace lexatlas {
 
+/// Without their control characters.
+void write_lines(const StringList& lines, OutputFile& file);
+
 /// Writes `{"id", "tokens"}` for each document: its words as segmented and folded.
 void write_tokens(const Input& input, OutputFile& file, Context& context);
 

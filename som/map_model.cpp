@@ -44,10 +44,11 @@ MapModel MapModel::load(const ModelReader& model, Distance distance) {
     loaded.usual_fit_ = static_cast<float>(model.settings()["usual_fit"].number());
     loaded.least_fit_ = static_cast<float>(model.settings()["least_fit"].number());
     const std::size_t cells = loaded.rule_.clusters() * loaded.grid_.units();
-    model.require(loaded.codebook().scales.size() == loaded.grid_.units() &&
-                      loaded.codebook().weights.rows() == loaded.rule_.terms() &&
-                      loaded.map_.bonus.size() == cells && loaded.subclusters_.size() == cells,
-                  "clusters");
+    model.require(
+        loaded.codebook().scales.size() == loaded.grid_.units() &&
+            (loaded.rule_.meaning_columns() > 0 || loaded.width() == loaded.rule_.terms()) &&
+            loaded.map_.bonus.size() == cells && loaded.subclusters_.size() == cells,
+        "clusters");
     return loaded;
 }
 

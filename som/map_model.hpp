@@ -45,6 +45,8 @@ public:
     [[nodiscard]] Distance distance() const { return distance_; }
     [[nodiscard]] const ClusterRule& rule() const { return rule_; }
     [[nodiscard]] const SparseCodebook& codebook() const { return *map_.codebook; }
+    /// Of the vectors that it places.
+    [[nodiscard]] std::size_t width() const { return codebook().weights.rows(); }
     [[nodiscard]] Index subcluster(Index cluster, Index unit) const {
         return subclusters_[cluster * grid_.units() + unit];
     }

@@ -8,7 +8,6 @@
 #include "compute/schedule/sharing.hpp"
 #include "core/random.hpp"
 #include "core/strings.hpp"
-#include "som/topics/clustering.hpp"
 
 namespace lexatlas {
 namespace {
@@ -41,8 +40,8 @@ bool counts_things(const SharedRows& vectors, Team& team) {
 }
 
 /// Clusters are found by the leader, on as many documents as they need.
-ClusterRule find_clusters(const SharedRows& vectors, bool topics, const ClusterPlan& plan,
-                          Context& context) {
+ClusterRule find_rule(const SharedRows& vectors, bool topics, const ClusterPlan& plan,
+                      Context& context) {
     const std::size_t enough = std::max<std::size_t>(125'000, 1000 * plan.clusters);
     const Thinning thinning = Thinning::below(2 * enough, vectors.shape.rows);
     FoundClusters found = keep(context, [&] {
@@ -65,23 +64,16 @@ ClusterRule find_clusters(const SharedRows& vectors, bool topics, const ClusterP
     return {std::make_shared<SparseCodebook>(std::move(found.centroids)), plan.distance};
 }
 
-/// Each document's cluster, on every rank, once the rule has numbered them by size.
-std::vector<Index> judge_all(const SharedRows& vectors, const Copies& copies, ClusterRule& rule,
-                             Context& context) {
-    const double start = context.journal.now();
-    std::vector<Index> clusters = put_in_place(
-        gather_all(context.team, std::pair(vectors.numbers, rule.judge(vectors.own->host()))),
-        vectors.shape.rows);
+void number_by_size(const Copies& copies, Judged& judged, Context& context) {
+    const std::vector<Index>& clusters = judged.clusters;
     const std::vector<std::size_t> sizes = from_leader(context.team, [&] {
-        std::vector<std::size_t> counts(rule.clusters());
+        std::vector<std::size_t> counts(judged.rule.clusters());
         for (const Index row : copies.kinds()) {
             if (clusters[row] != no_index) ++counts[clusters[row]];
         }
         return counts;
     });
-    rule.number_by_size(sizes, clusters);
-    context.journal.record("judge", "cpu", start);
-    return clusters;
+    judged.rule.number_by_size(sizes, judged.clusters);
 }
 
 /// Of the distinct documents, on the leader.
@@ -97,31 +89,48 @@ Placements place_all(const SharedRows& vectors, std::span<const Index> clusters,
 
 }  // namespace
 
-Mapping make_map(SharedRows vectors, const Copies& copies, bool of_text, const MapOptions& options,
-                 Context& context) {
-    const DeviceRows::Shape shape = vectors.shape;
+ClusterPlan plan_clusters(const MapOptions& options, const Copies& copies, std::size_t distinct,
+                          Context& context) {
     const std::size_t documents = copies.kinds().size();
     if (context.team.leads() && options.clusters > documents) {
         throw Error(fmt::format("{} cannot form {}; lower --clusters",
                                 counted(documents, "document"),
                                 counted(options.clusters, "cluster")));
     }
+    return {.clusters = options.clusters > 0 ? std::min(options.clusters, distinct)
+                                             : default_clusters(distinct),
+            .may_join = options.clusters == 0,
+            .distance = options.distance,
+            .seed = context.seed};
+}
+
+Judged find_clusters(const SharedRows& vectors, const Copies& copies, bool of_text,
+                     const MapOptions& options, Context& context) {
+    const ClusterPlan plan = plan_clusters(options, copies, vectors.shape.rows, context);
     const bool topics =
         of_text || (options.distance == Distance::cosine && counts_things(vectors, context.team));
-    ClusterRule rule =
-        find_clusters(vectors, topics,
-                      {.clusters = options.clusters > 0 ? std::min(options.clusters, shape.rows)
-                                                        : default_clusters(shape.rows),
-                       .may_join = options.clusters == 0,
-                       .distance = options.distance,
-                       .seed = context.seed},
-                      context);
+    Judged judged{.rule = find_rule(vectors, topics, plan, context)};
+    const double start = context.journal.now();
+    judged.clusters = put_in_place(
+        gather_all(context.team,
+                   std::pair(vectors.numbers, judged.rule.judge(Features::of(vectors.own)))),
+        vectors.shape.rows);
+    context.journal.record("judge", "cpu", start);
+    return judged;
+}
+
+Mapping make_map(SharedRows vectors, const Copies& copies, Judged judged, const MapOptions& options,
+                 Context& context) {
+    const DeviceRows::Shape shape = vectors.shape;
+    const std::size_t documents = copies.kinds().size();
+    number_by_size(copies, judged, context);
+    ClusterRule& rule = judged.rule;
+    const std::vector<Index>& clusters = judged.clusters;
     if (options.clusters == 0 && rule.clusters() < default_clusters(shape.rows)) {
         context.journal.note(
             fmt::format("joined alike clusters into {}; --clusters {} keeps them apart",
                         rule.clusters(), default_clusters(shape.rows)));
     }
-    const std::vector<Index> clusters = judge_all(vectors, copies, rule, context);
 
     const MapPlan plan{.grid = choose_grid(options, shape.rows, rule.clusters()),
                        .distance = options.distance,

@@ -3,6 +3,7 @@
 #include "compute/context.hpp"
 #include "features/copies.hpp"
 #include "som/map_model.hpp"
+#include "som/topics/clustering.hpp"
 
 namespace lexatlas {
 
@@ -13,10 +14,25 @@ struct Mapping {
     Placements placements;
 };
 
-/// Finds the clusters, and then trains a map on which each document is drawn to its own cluster's
-/// units. `vectors` are the distinct documents, as `Geometry` leaves them. Only the leader needs
-/// `copies`.
-Mapping make_map(SharedRows vectors, const Copies& copies, bool of_text, const MapOptions& options,
+/// A rule, and the cluster that it gives each distinct document.
+struct Judged {
+    ClusterRule rule;
+    std::vector<Index> clusters{};
+};
+
+// In all of these, `vectors` are the distinct documents as `Geometry` leaves them, and only the
+// leader needs `copies`.
+
+/// For so many distinct documents. Throws if the options want more clusters than can be.
+ClusterPlan plan_clusters(const MapOptions& options, const Copies& copies, std::size_t distinct,
+                          Context& context);
+
+Judged find_clusters(const SharedRows& vectors, const Copies& copies, bool of_text,
+                     const MapOptions& options, Context& context);
+
+/// Numbers the clusters by size, and trains a map on which each document is drawn to its own
+/// cluster's units.
+Mapping make_map(SharedRows vectors, const Copies& copies, Judged judged, const MapOptions& options,
                  Context& context);
 
 }  // namespace lexatlas

@@ -4,7 +4,8 @@
 
 namespace lexatlas {
 
-void Scorer::score(const Rows& rows, const Sink& sink, Context& context) const {
+void Scorer::score(const Features& features, const Sink& sink, Context& context) const {
+    const Rows rows = features.joined();
     context.coordinator.run_on_shards(
         "predict", rows, scoring_work(rows->shape().rows),
         [&](Device& device, const Rows& shard, std::size_t first) {

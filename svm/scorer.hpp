@@ -25,7 +25,7 @@ public:
     virtual void score_on(Device& device, const Rows& rows, const Sink& sink) const = 0;
     [[nodiscard]] virtual Work scoring_work(std::size_t rows) const = 0;
 
-    void score(const Rows& rows, const Sink& sink, Context& context) const;
+    virtual void score(const Features& features, const Sink& sink, Context& context) const;
     [[nodiscard]] Scores score_all(const Rows& rows, Device& device) const;
 };
 
@@ -39,12 +39,19 @@ struct Setting {
     bool operator==(const Setting&) const = default;
 };
 
+/// A document that has no label, and the class that it is taken to have.
+struct Guess {
+    Index row;
+    Index class_number;
+};
+
 struct Trained {
     std::shared_ptr<const Scorer> scorer{};
     /// Factors on the features, after which a row gets length 1 again. Empty: none.
     std::vector<float> feature_weights{};
     std::vector<double> objectives{};  ///< Per output.
     Json::Object facts{};              ///< How the solver ended.
+    std::vector<Guess> guesses{};      ///< Those that it was fitted to besides the examples.
 };
 
 /// One solver, on one set of examples.

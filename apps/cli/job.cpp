@@ -33,6 +33,7 @@ Job::Job(CommandLine& command_line, std::shared_ptr<Team> team) : Job(command_li
 
 Context& Job::start(Input& input, const FeatureOptions& features) {
     files_.reads(input.labels_file);
+    for (const Path& path : features.meaning.vectors.paths) files_.reads(path);
     for (const std::string& list : features.stop_words) {
         if (list != "auto" && list != "none") files_.reads(list);
     }

@@ -35,6 +35,7 @@ constexpr auto verbs = std::to_array<Verb>({
     {"similar", run_similar, "find the documents that are most like a text"},
     {"duplicates", run_duplicates, "find copies and near copies"},
     {"vectorize", run_vectorize, "write TF-IDF vectors"},
+    {"embed", run_embed, "write a sentence encoder's vectors"},
     {"tokenize", run_tokenize, "print each document's words"},
     {"inspect", run_inspect, "describe a stored model"},
     {"devices", run_devices, "list the CPU and GPUs, or say why one is missing"},

@@ -10,12 +10,6 @@
 namespace lexatlas::cli {
 namespace {
 
-void add_vectors_option(CommandLine& command_line, Path& vectors) {
-    command_line.option("vectors", "FILE",
-                        "your own embeddings, as .npy: one row for each document",
-                        [&](const Value& value) { vectors = value.text; });
-}
-
 void add_map_options(CommandLine& command_line, ClusterOptions& options) {
     MapOptions& map = options.map;
     command_line.option("clusters", "K", "default: from the documents",
@@ -36,7 +30,6 @@ void add_map_options(CommandLine& command_line, ClusterOptions& options) {
     command_line.option("cohesion", "X",
                         "how strongly clusters are kept together on the map; default: 0.25",
                         [&](const Value& value) { map.cohesion = value.not_negative(); });
-    add_vectors_option(command_line, options.vectors);
     command_line.option("distance", "NAME", "for vectors: cosine (the default) or euclidean",
                         [&](const Value& value) { map.distance = value.choice<Distance>(); });
     command_line.option("scale", "KIND", "for vectors: none (the default), range or standard",
@@ -61,12 +54,12 @@ void run_cluster(Arguments arguments, const std::shared_ptr<Team>& team) {
     ClusterOptions options;
     add_output_option(command_line, "FOLDER", "for map.html, the tables and map.model", folder);
     add_map_options(command_line, options);
+    add_meaning_options(command_line, options.features.meaning);
     add_input_options(command_line, input);
     add_feature_options(command_line, options.features);
     Job job(command_line, team);
     take_inputs(command_line.parse(arguments), folder, input);
 
-    job.files().reads(options.vectors);
     const MapFolder files(folder, job.files());
     input.excluded.push_back(folder);
     Context& context = job.start(input, options.features);
@@ -88,19 +81,19 @@ void run_place(Arguments arguments) {
     Input input;
     add_output_option(command_line, "FILE", "JSON Lines, or CSV if it ends in .csv", output);
     Path names;
-    Path vectors;
+    MeaningOptions meaning;
     add_names_option(command_line, names);
-    add_vectors_option(command_line, vectors);
+    add_stored_meaning_options(command_line, meaning);
     add_input_options(command_line, input);
     Job job(command_line);
     const Path model = take_model_and_inputs(command_line.parse(arguments), output, input);
 
-    for (const Path& path : {model, names, vectors}) job.files().reads(path);
+    for (const Path& path : {model, names}) job.files().reads(path);
     OutputFile& file = job.files().writes(output);
-    Context& context = job.start(input);
+    Context& context = job.start(input, {.meaning = meaning});
     TopicMap map = TopicMap::load(ModelReader(model));
     if (!names.empty()) map.rename(names);
-    map.place(input, vectors,
+    map.place(input, meaning,
               PlacementWriter(file, map, input.keep_fields, {.names = !names.empty()}), context);
     file.commit();
     job.finish();

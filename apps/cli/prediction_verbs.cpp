@@ -21,14 +21,17 @@ void run_predict(Arguments arguments) {
                         [&](const Value& value) { options.top = value.count(1); });
     command_line.option("min-score", "X", "answer \"unsure\" below it; `evaluate` helps to choose",
                         [&](const Value& value) { min_score = value.number(); });
-    command_line.flag("explain", "list the words that decided", options.explain);
+    command_line.flag("explain",
+                      "list the words that decided, and with meaning the nearest examples",
+                      options.explain);
+    add_stored_meaning_options(command_line, options.meaning);
     add_input_options(command_line, input);
     Job job(command_line);
     const Path model = take_model_and_inputs(command_line.parse(arguments), output, input);
 
     job.files().reads(model);
     OutputFile& file = job.files().writes(output);
-    Context& context = job.start(input);
+    Context& context = job.start(input, {.meaning = options.meaning});
     const Predictor predictor = Predictor::load(ModelReader(model));
     predictor.predict(input, options,
                       PredictionWriter(file, predictor, input.keep_fields, options, min_score),
@@ -51,6 +54,8 @@ void run_evaluate(Arguments arguments) {
     command_line.option("html", "FILE",
                         "also write a page with the confusion matrix and the worst mistakes",
                         [&](const Value& value) { page_path = value.text; });
+    MeaningOptions meaning;
+    add_stored_meaning_options(command_line, meaning);
     add_input_options(command_line, input);
     Job job(command_line);
     const Path model = take_model_and_inputs(command_line.parse(arguments), output, input);
@@ -58,11 +63,11 @@ void run_evaluate(Arguments arguments) {
     job.files().reads(model);
     OutputFile& file = job.files().writes(output);
     OutputFile* const page = job.files().may_write(page_path);
-    Context& context = job.start(input);
+    Context& context = job.start(input, {.meaning = meaning});
     const Predictor predictor = Predictor::load(ModelReader(model));
     if (page && predictor.classes().empty())
         throw UsageError("--html is for classifiers, and this model gives values");
-    const Evaluation evaluation = evaluate(predictor, input, context);
+    const Evaluation evaluation = evaluate(predictor, input, meaning, context);
     if (page) {
         write_evaluation_page(evaluation, *page);
         page->commit();

@@ -1,5 +1,6 @@
 #include "apps/cli/shared_options.hpp"
 #include "core/model_file.hpp"
+#include "corpora/io/text.hpp"
 
 namespace lexatlas::cli {
 namespace {
@@ -29,6 +30,19 @@ DocumentCount document_count(const Value& value) {
     if (value.not_negative() > 1)
         value.refuse("a whole number of documents, or a share from 0.0 to 1.0");
     return {.value = value.number(), .is_share = true};
+}
+
+void add_vectors_option(CommandLine& command_line, MeaningOptions& meaning) {
+    command_line.option("vectors", "FILE",
+                        "your own embeddings, as .npy: one row for each document",
+                        [&](const Value& value) { meaning.vectors.paths = {value.text}; });
+}
+
+void add_encoder_option(CommandLine& command_line, std::string help, MeaningOptions& meaning) {
+    command_line.option("encoder", "NAME", std::move(help), [&](const Value& value) {
+        if (value.text.empty()) value.refuse("a name or a folder");
+        meaning.encoder = value.text;
+    });
 }
 
 }  // namespace
@@ -123,6 +137,28 @@ void add_feature_options(CommandLine& command_line, FeatureOptions& features) {
     command_line.flag("no-sublinear", "weigh by the count", features.sublinear, false);
     command_line.flag("no-smooth-idf", "do not add 1 to document frequencies", features.smooth_idf,
                       false);
+}
+
+void add_encoder_options(CommandLine& command_line, MeaningOptions& meaning) {
+    add_encoder_option(command_line,
+                       "on the Hugging Face hub, or a folder; default: by the texts' language",
+                       meaning);
+    command_line.option(
+        "prefix", "TEXT", "put before each text; default: what the encoder wants",
+        [&](const Value& value) { repair_utf8(meaning.prefix.emplace(value.text)); });
+}
+
+void add_meaning_options(CommandLine& command_line, MeaningOptions& meaning) {
+    command_line.section("Meaning");
+    command_line.flag("meaning", "add a sentence encoder to the words; --encoder implies it",
+                      meaning.encode);
+    add_encoder_options(command_line, meaning);
+    add_vectors_option(command_line, meaning);
+}
+
+void add_stored_meaning_options(CommandLine& command_line, MeaningOptions& meaning) {
+    add_encoder_option(command_line, "the folder of the model's encoder, if it has moved", meaning);
+    add_vectors_option(command_line, meaning);
 }
 
 void take_inputs(const std::vector<std::string>& arguments, const Path& output, Input& input) {

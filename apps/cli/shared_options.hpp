@@ -15,6 +15,11 @@ void add_names_option(CommandLine& command_line, Path& names);
 void add_table_options(CommandLine& command_line, Input& input);
 void add_input_options(CommandLine& command_line, Input& input);
 void add_feature_options(CommandLine& command_line, FeatureOptions& features);
+void add_encoder_options(CommandLine& command_line, MeaningOptions& meaning);
+/// With `--meaning` and `--vectors` too.
+void add_meaning_options(CommandLine& command_line, MeaningOptions& meaning);
+/// For a verb that applies a stored model.
+void add_stored_meaning_options(CommandLine& command_line, MeaningOptions& meaning);
 
 /// All arguments are inputs, and there is an output.
 void take_inputs(const std::vector<std::string>& arguments, const Path& output, Input& input);

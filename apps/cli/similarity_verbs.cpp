@@ -23,8 +23,8 @@ void run_similar(Arguments arguments) {
     CommandLine command_line(
         "lexatlas similar posts.jsonl --to \"my sourdough will not rise\"\n\n"
         "Usage: lexatlas similar INPUT... --to TEXT\n"
-        "Lists the documents that are most like a text, best first, by the cosine of their "
-        "TF-IDF.");
+        "Lists the documents that are most like a text, best first, by their words, and with "
+        "--meaning by that too.");
     Path output = "-";
     Input input;
     FeatureOptions features;
@@ -38,6 +38,7 @@ void run_similar(Arguments arguments) {
     command_line.option("top", "K", "how many to list; default: 10",
                         [&](const Value& value) { top = value.count(1); });
     add_output_option(command_line, "FILE", "JSON Lines, or CSV if it ends in .csv", output);
+    add_meaning_options(command_line, features.meaning);
     add_input_options(command_line, input);
     add_feature_options(command_line, features);
     Job job(command_line);
@@ -64,11 +65,13 @@ void run_duplicates(Arguments arguments) {
     Path output = "-";
     Input input;
     DuplicateOptions options;
-    command_line.option("min-similarity", "X",
-                        "how alike they must be, up to 1; default: 0.78, or 0.95 for vectors",
-                        [&](const Value& value) { options.min_similarity = value.fraction(); });
+    command_line.option(
+        "min-similarity", "X",
+        "how alike they must be, up to 1; default: 0.78, 0.85 by meaning, 0.95 for vectors",
+        [&](const Value& value) { options.min_similarity = value.fraction(); });
     command_line.flag("exact", "compare every pair, also of over 10,000 documents", options.exact);
     add_output_option(command_line, "FILE", "JSON Lines, or CSV if it ends in .csv", output);
+    add_meaning_options(command_line, options.features.meaning);
     add_input_options(command_line, input);
     add_feature_options(command_line, options.features);
     Job job(command_line);

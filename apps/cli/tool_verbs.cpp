@@ -3,6 +3,7 @@
 #include "apps/cli/job.hpp"
 #include "apps/cli/shared_options.hpp"
 #include "apps/cli/verbs.hpp"
+#include "pipeline/embedding.hpp"
 #include "pipeline/predictor.hpp"
 #include "pipeline/report.hpp"
 #include "pipeline/topic_map.hpp"
@@ -104,6 +105,26 @@ void run_vectorize(Arguments arguments) {
     job.finish();
 }
 
+void run_embed(Arguments arguments) {
+    CommandLine command_line(
+        "lexatlas embed posts.jsonl -o posts.npy\n\n"
+        "Usage: lexatlas embed INPUT... -o FILE.npy\n"
+        "Writes a sentence encoder's vector for each document, with FILE.npy.ids beside them.");
+    Path output;
+    Input input;
+    MeaningOptions meaning;
+    add_output_option(command_line, "FILE", "for NumPy: one row of length 1 for each document",
+                      output);
+    add_encoder_options(command_line, meaning);
+    add_input_options(command_line, input);
+    Job job(command_line);
+    take_inputs(command_line.parse(arguments), output, input);
+
+    const EmbeddingFiles files(output, job.files());
+    const EncoderRecord encoder = write_embeddings(input, meaning, files, job.start(input));
+    job.finish({{"encoder", encoder.to_json()}});
+}
+
 void run_tokenize(Arguments arguments) {
     CommandLine command_line(
         "lexatlas tokenize posts.jsonl\n\n"
@@ -112,12 +133,20 @@ void run_tokenize(Arguments arguments) {
     Path output = "-";
     Input input;
     add_output_option(command_line, "FILE", "JSON Lines; default: standard output", output);
+    std::string encoder;
+    command_line.option("encoder", "NAME", "print this encoder's token ids instead",
+                        [&](const Value& value) { encoder = value.text; });
     add_input_options(command_line, input);
     Job job(command_line);
     take_inputs(command_line.parse(arguments), output, input);
 
     OutputFile& file = job.files().writes(output);
-    write_tokens(input, file, job.start(input));
+    Context& context = job.start(input);
+    if (encoder.empty()) {
+        write_tokens(input, file, context);
+    } else {
+        write_token_ids(input, encoder, file, context);
+    }
     file.commit();
     job.finish();
 }

@@ -123,12 +123,22 @@ void run_train(Arguments arguments, const std::shared_ptr<Team>& team) {
                         "take each document's cluster on this map as its label",
                         [&](const Value& value) { map_path = model_path(value.text); });
     add_names_option(command_line, names);
+    command_line.option("unlabelled", "FILE", "more documents to learn from; may be repeated",
+                        [&](const Value& value) { options.unlabelled.emplace_back(value.text); });
+    Path classes;
+    command_line.option(
+        "classes", "FILE",
+        "CSV of label and, if you like, description: no document then needs a label",
+        [&](const Value& value) { classes = value.text; });
     add_model_options(command_line, options);
     command_line.option("weight-field", "NAME", "how many examples each document counts as",
                         [&](const Value& value) { options.weight_field = value.text; });
     Path weights;
     command_line.option("weights", "FILE", "the same for vectors, with one number a line",
                         [&](const Value& value) { weights = value.text; });
+    add_meaning_options(command_line, options.features.meaning);
+    command_line.flag("no-text", "keep the examples' text out of a model with meaning",
+                      options.with_text, false);
     Path suspects_path;
     add_validation_options(command_line, options, suspects_path);
     add_search_options(command_line, options.search);
@@ -140,7 +150,9 @@ void run_train(Arguments arguments, const std::shared_ptr<Team>& team) {
     if (map_path.empty() && !names.empty())
         throw UsageError("--names needs --labels-from, the map that they are for");
     JobFiles& files = job.files();
-    for (const Path& path : {map_path, names, weights}) files.reads(path);
+    for (const Path& path : {map_path, names, weights, classes}) files.reads(path);
+    for (const Path& path : options.unlabelled) files.reads(path);
+    if (!classes.empty()) options.classes = read_class_list(classes);
     if (!weights.empty()) options.weights = read_weights(weights);
     OutputFile& model = files.writes(output);
     std::optional<TopicMap> map;

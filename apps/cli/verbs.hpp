@@ -18,6 +18,7 @@ void run_similar(Arguments arguments);
 void run_duplicates(Arguments arguments);
 
 void run_vectorize(Arguments arguments);
+void run_embed(Arguments arguments);
 void run_tokenize(Arguments arguments);
 void run_inspect(Arguments arguments);
 void run_devices(Arguments arguments);

@@ -102,6 +102,12 @@ void bind_data(nb::module_& module) {
                     .dense = {.width = width, .values = {values.data(), values.size()}}};
             },
             nb::arg(), nb::arg().noconvert(), nb::keep_alive<0, 2>())
+        .def(
+            "set_embeddings",
+            [](Documents& documents, std::size_t width, const Array<float>& values) {
+                documents.embeddings = {.width = width, .values = {values.data(), values.size()}};
+            },
+            nb::arg(), nb::arg().noconvert(), nb::keep_alive<1, 3>())
         .def_rw("labels", &Documents::labels)
         .def_rw("weights", &Documents::weights);
     nb::class_<Answers>(module, "Answers")
@@ -118,7 +124,17 @@ void bind_settings(nb::module_& module) {
         .def(nb::init())
         .def_rw("device", &RunSettings::device)
         .def_rw("threads", &RunSettings::threads)
-        .def_rw("seed", &RunSettings::seed);
+        .def_rw("seed", &RunSettings::seed)
+        .def_rw("encoder", &RunSettings::encoder);
+    nb::class_<MeaningSettings>(module, "MeaningSettings")
+        .def(nb::init())
+        .def_rw("encode", &MeaningSettings::encode)
+        .def_rw("encoder", &MeaningSettings::encoder)
+        .def_rw("prefix", &MeaningSettings::prefix);
+    nb::class_<NamedClass>(module, "NamedClass")
+        .def(nb::init())
+        .def_rw("label", &NamedClass::label)
+        .def_rw("description", &NamedClass::description);
     nb::class_<TermSettings>(module, "TermSettings")
         .def(nb::init())
         .def_rw("ngrams", &TermSettings::ngrams)
@@ -151,7 +167,11 @@ void bind_settings(nb::module_& module) {
         .def_rw("balanced", &ModelSettings::balanced)
         .def_rw("probability", &ModelSettings::probability)
         .def_rw("search", &ModelSettings::search)
-        .def_rw("terms", &ModelSettings::terms);
+        .def_rw("terms", &ModelSettings::terms)
+        .def_rw("meaning", &ModelSettings::meaning)
+        .def_rw("unlabelled", &ModelSettings::unlabelled)
+        .def_rw("classes", &ModelSettings::classes)
+        .def_rw("with_text", &ModelSettings::with_text);
     nb::class_<MapSettings>(module, "MapSettings")
         .def(nb::init())
         .def_rw("clusters", &MapSettings::clusters)
@@ -162,7 +182,8 @@ void bind_settings(nb::module_& module) {
         .def_rw("cohesion", &MapSettings::cohesion)
         .def_rw("distance", &MapSettings::distance)
         .def_rw("with_text", &MapSettings::with_text)
-        .def_rw("terms", &MapSettings::terms);
+        .def_rw("terms", &MapSettings::terms)
+        .def_rw("meaning", &MapSettings::meaning);
 }
 
 void bind_models(nb::module_& module) {
@@ -179,6 +200,7 @@ void bind_models(nb::module_& module) {
         .def_static("load", &Model::load, released)
         .def("save", &Model::save, released)
         .def("predict", applying(&Model::predict))
+        .def("explain", applying(&Model::explain))
         .def("classes", &Model::classes)
         .def("is_calibrated", &Model::is_calibrated)
         .def("is_multi_label", &Model::is_multi_label)
@@ -195,16 +217,50 @@ void bind_models(nb::module_& module) {
         .def("rows", &DocumentMap::rows);
 }
 
+/// Lets NumPy have the vectors without a copy.
+struct Encoded {
+    std::vector<float> values;
+};
+
+void bind_meaning(nb::module_& module) {
+    nb::class_<Explanation::Word>(module, "Word")
+        .def_ro("word", &Explanation::Word::word)
+        .def_ro("weight", &Explanation::Word::weight);
+    nb::class_<Explanation::Example>(module, "Example")
+        .def_ro("id", &Explanation::Example::id)
+        .def_ro("label", &Explanation::Example::label)
+        .def_ro("text", &Explanation::Example::text)
+        .def_ro("similarity", &Explanation::Example::similarity)
+        .def_ro("guessed", &Explanation::Example::guessed);
+    nb::class_<Explanation>(module, "Explanation")
+        .def_ro("words", &Explanation::words)
+        .def_ro("examples", &Explanation::examples);
+    nb::class_<Encoded>(module, "Encoded").def_prop_ro("values", as_array(&Encoded::values));
+    nb::class_<SentenceEncoder>(module, "SentenceEncoder")
+        .def_static("choose", making(&SentenceEncoder::choose))
+        .def(
+            "encode",
+            [](const SentenceEncoder& encoder, const Documents& documents, const RunSettings& run) {
+                return interruptible(run, [&](const RunSettings& watched) {
+                    return Encoded{encoder.encode(documents, watched)};
+                });
+            })
+        .def("name", &SentenceEncoder::name)
+        .def("width", &SentenceEncoder::width);
+}
+
 void bind_similarity(nb::module_& module) {
     nb::class_<SimilarSettings>(module, "SimilarSettings")
         .def(nb::init())
         .def_rw("top", &SimilarSettings::top)
-        .def_rw("terms", &SimilarSettings::terms);
+        .def_rw("terms", &SimilarSettings::terms)
+        .def_rw("meaning", &SimilarSettings::meaning);
     nb::class_<DuplicateSettings>(module, "DuplicateSettings")
         .def(nb::init())
         .def_rw("min_similarity", &DuplicateSettings::min_similarity)
         .def_rw("exact", &DuplicateSettings::exact)
-        .def_rw("terms", &DuplicateSettings::terms);
+        .def_rw("terms", &DuplicateSettings::terms)
+        .def_rw("meaning", &DuplicateSettings::meaning);
     nb::class_<Ranking>(module, "Ranking")
         .def_prop_ro("offsets", as_array(&Ranking::offsets))
         .def_prop_ro("documents", as_array(&Ranking::documents))
@@ -228,5 +284,6 @@ NB_MODULE(_core, module) {  // NOLINT: nanobind's macro.
     lexatlas::bind_data(module);
     lexatlas::bind_settings(module);
     lexatlas::bind_models(module);
+    lexatlas::bind_meaning(module);
     lexatlas::bind_similarity(module);
 }

@@ -14,6 +14,11 @@ DeviceRows::Shape Features::shape() const {
             .nonzeros = sparse->shape().nonzeros + dense->shape().nonzeros};
 }
 
+bool Features::is_blank(std::size_t row) const {
+    return (!sparse || sparse->host().row(row).empty()) &&
+           (!dense || is_zero(dense->host().row(row).values));
+}
+
 Features Features::select(std::span<const Index> chosen) const {
     return {.sparse = sparse ? select_rows(sparse, chosen) : nullptr,
             .dense = dense ? select_rows(dense, chosen) : nullptr};

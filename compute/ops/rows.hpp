@@ -75,6 +75,8 @@ struct Features {
     [[nodiscard]] std::size_t rows() const { return (sparse ? sparse : dense)->shape().rows; }
     /// Of both blocks together. It is dense if there is no sparse one.
     [[nodiscard]] DeviceRows::Shape shape() const;
+    /// Whether a row has no sparse entry, and no dense one but 0.
+    [[nodiscard]] bool is_blank(std::size_t row) const;
     [[nodiscard]] Features select(std::span<const Index> chosen) const;
     /// As one matrix, for a method that treats all columns alike. A lone block is not copied.
     [[nodiscard]] Rows joined() const;

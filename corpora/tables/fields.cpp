@@ -74,6 +74,7 @@ FieldChoice choose_fields(Names names, const std::string& file, Reading& reading
     }
     if (choice.text.empty()) choice.text.push_back(obvious_text(names, choice, file));
     for (const std::string& field : input.keep_fields) {
+        if (input.kept_fields_may_lack && find_any(names, {field}).empty()) continue;
         choice.kept.push_back(find_given(names, field, "the option that names it", file));
     }
     if (labels == LabelUse::ignored) choice.label.clear();

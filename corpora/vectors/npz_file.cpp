@@ -10,6 +10,7 @@
 #include <memory>
 
 #include "core/error.hpp"
+#include "corpora/vectors/npy_file.hpp"
 
 namespace lexatlas {
 namespace {
@@ -27,13 +28,7 @@ public:
     /// `type` and `shape` are in NumPy's notation.
     void add(const std::string& name, std::string_view type, std::string_view shape,
              std::span<const std::byte> data) {
-        constexpr std::string_view magic("\x93NUMPY\x01\x00", 8);
-        constexpr std::size_t header_bytes = 128;
-        const std::size_t length = header_bytes - magic.size() - 2;
-        const std::string header = fmt::format(
-            "{}{:c}{:c}{:<{}}\n", magic, length, 0,
-            fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': {}, }}", type, shape),
-            length - 1);
+        const std::string header = npy_header(type, shape);
         const std::unique_ptr<archive_entry, void (*)(archive_entry*)> entry(archive_entry_new(),
                                                                              archive_entry_free);
         archive_entry_set_pathname(entry.get(), (name + ".npy").c_str());

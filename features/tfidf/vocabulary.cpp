@@ -109,6 +109,8 @@ Vocabulary TermFilter::select(const TermDictionary& dictionary, std::span<const 
     }
     std::vector<Index> kept = sequence(terms.size());
     const auto drop = [&](const std::string& filter, const auto& dropped) {
+        // Beside meaning the words need not be of use, so a filter that leaves none is passed over.
+        if (options_.meaning.wanted() && std::ranges::all_of(kept, dropped)) return;
         std::erase_if(kept, dropped);
         if (kept.empty()) throw Error(fmt::format("{}: no term is left after {}", source, filter));
     };

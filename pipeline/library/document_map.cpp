@@ -26,7 +26,8 @@ DocumentMap DocumentMap::build(const Documents& documents, const MapSettings& se
                                const RunSettings& run) {
     DocumentMap map;
     call(documents, run, [&](const Input& input, Context& context) {
-        map.state_ = std::make_shared<State>(State{cluster(input, options_of(settings), context)});
+        map.state_ = std::make_shared<State>(
+            State{cluster(input, options_of(settings, documents), context)});
     });
     return map;
 }
@@ -55,7 +56,7 @@ Places DocumentMap::place(const Documents& documents, const RunSettings& run) co
     Places places;
     const auto collect = [&](const Records&, const Placements& some) { append(some, places); };
     call(documents, run, [&](const Input& input, Context& context) {
-        state_->mapped.map.place(input, {}, collect, context);
+        state_->mapped.map.place(input, options_of(run, documents), collect, context);
     });
     return places;
 }

@@ -19,12 +19,26 @@ void append(const Prediction& prediction, std::size_t classes, Answers& answers)
     for (const auto& [number, score] : prediction.top) answers.scores[first + number] = score;
 }
 
+Explanation explanation_of(const Prediction& prediction) {
+    Explanation explanation;
+    for (const auto& [term, weight] : prediction.words)
+        explanation.words.push_back({.word = term, .weight = weight});
+    for (const Exemplar& example : prediction.examples) {
+        explanation.examples.push_back({.id = std::string(example.id),
+                                        .label = std::string(example.label),
+                                        .text = std::string(example.text),
+                                        .similarity = example.similarity,
+                                        .guessed = example.guessed});
+    }
+    return explanation;
+}
+
 /// Not even the terms of a text that weighs 0 are to be counted.
 std::optional<Documents> without_weightless_texts(const Documents& all) {
     const std::size_t count = all.texts.size();
     const std::size_t weightless = std::ranges::count(all.weights, 0);
     if (weightless == 0 || weightless >= count || all.weights.size() != count ||
-        all.labels.size() != count)
+        all.labels.size() != count || !all.embeddings.values.empty())
         return std::nullopt;
     Documents rest;
     for (std::size_t d = 0; d < count; ++d) {
@@ -45,9 +59,7 @@ struct Model::State {
 Model Model::train(const Documents& documents, const ModelSettings& settings,
                    const RunSettings& run) {
     if (const auto rest = without_weightless_texts(documents)) return train(*rest, settings, run);
-    TrainOptions options = options_of(settings);
-    options.weights = documents.weights;
-    options.weight_field = documents.weight_field;
+    const TrainOptions options = options_of(settings, documents);
     Model model;
     call(documents, run, [&](const Input& input, Context& context) {
         model.state_ =
@@ -76,9 +88,22 @@ Answers Model::predict(const Documents& documents, const RunSettings& run) const
         for (const Prediction& prediction : predictions) append(prediction, classes, answers);
     };
     call(documents, run, [&](const Input& input, Context& context) {
-        state_->predictor.predict(input, {.top = classes}, collect, context);
+        state_->predictor.predict(input, {.top = classes, .meaning = options_of(run, documents)},
+                                  collect, context);
     });
     return answers;
+}
+
+std::vector<Explanation> Model::explain(const Documents& documents, const RunSettings& run) const {
+    std::vector<Explanation> all;
+    const auto collect = [&](const DocumentBatch&, std::span<const Prediction> predictions) {
+        std::ranges::transform(predictions, std::back_inserter(all), explanation_of);
+    };
+    call(documents, run, [&](const Input& input, Context& context) {
+        state_->predictor.predict(input, {.explain = true, .meaning = options_of(run, documents)},
+                                  collect, context);
+    });
+    return all;
 }
 
 std::vector<std::string> Model::classes() const {

@@ -4,6 +4,7 @@
 
 #include "core/names.hpp"
 #include "corpora/io/text.hpp"
+#include "pipeline/library/call.hpp"
 
 namespace lexatlas {
 namespace {
@@ -68,9 +69,35 @@ FeatureOptions options_of(const TermSettings& settings) {
     return options;
 }
 
-TrainOptions options_of(const ModelSettings& settings) {
+MeaningOptions options_of(const MeaningSettings& settings, const Documents& documents) {
+    MeaningOptions options{
+        .encode = settings.encode, .encoder = settings.encoder, .prefix = settings.prefix};
+    if (options.prefix) repair_utf8(*options.prefix);
+    if (!documents.embeddings.values.empty())
+        options.vectors = input_of({.dense = documents.embeddings});
+    return options;
+}
+
+MeaningOptions options_of(const RunSettings& run, const Documents& documents) {
+    return options_of(MeaningSettings{.encoder = run.encoder}, documents);
+}
+
+FeatureOptions options_of(const TermSettings& terms, const MeaningSettings& meaning,
+                          const Documents& documents) {
+    FeatureOptions options = options_of(terms);
+    options.meaning = options_of(meaning, documents);
+    return options;
+}
+
+TrainOptions options_of(const ModelSettings& settings, const Documents& documents) {
+    std::vector<ClassDescription> classes;
+    for (auto [label, description] : settings.classes) {
+        repair_utf8(label);
+        repair_utf8(description);
+        classes.push_back({.label = label, .description = description});
+    }
     for (const auto& [label, weight] : settings.class_weights) positive("class weight", weight);
-    return {.features = options_of(settings.terms),
+    return {.features = options_of(settings.terms, settings.meaning, documents),
             .scale = parse_name<ScaleKind>(settings.scale, "scale"),
             .solver = choice<Solver>("solver", settings.solver),
             .svm = {.type = settings.regression ? SvmType::epsilon_svr : SvmType::c_svc,
@@ -85,14 +112,19 @@ TrainOptions options_of(const ModelSettings& settings) {
             .method = choice<Method>("method", settings.method),
             .class_weights = settings.class_weights,
             .balanced = settings.balanced,
+            .weight_field = documents.weight_field,
+            .weights = documents.weights,
             .probability = settings.probability,
-            .search = settings.search ? std::optional(SearchOptions()) : std::nullopt};
+            .search = settings.search ? std::optional(SearchOptions()) : std::nullopt,
+            .use_unlabelled = settings.unlabelled,
+            .classes = std::move(classes),
+            .with_text = settings.with_text};
 }
 
-ClusterOptions options_of(const MapSettings& settings) {
+ClusterOptions options_of(const MapSettings& settings, const Documents& documents) {
     const std::size_t least_side = settings.columns + settings.rows > 0 ? 1 : 0;
     return {
-        .features = options_of(settings.terms),
+        .features = options_of(settings.terms, settings.meaning, documents),
         .map = {.clusters = settings.clusters,
                 .columns = within("columns", settings.columns, least_side, MapOptions::max_side),
                 .rows = within("rows", settings.rows, least_side, MapOptions::max_side),

@@ -16,8 +16,8 @@ Ranking ranking_of(const Documents& documents, const SimilarSettings& settings,
     if (settings.top == 0) throw UsageError("top: 0 is not 1 or more");
     Ranking ranking;
     call(documents, run, [&](const Input& input, Context& context) {
-        const Neighbours found =
-            search(SearchedCollection(input, options_of(settings.terms), context));
+        const Neighbours found = search(SearchedCollection(
+            input, options_of(settings.terms, settings.meaning, documents), context));
         for (std::size_t query = 0; query < found.queries(); ++query) {
             for (const auto [document, score] : found.of(query)) {
                 ranking.documents.push_back(document);
@@ -51,9 +51,10 @@ std::vector<std::vector<std::uint32_t>> duplicates(const Documents& documents,
                                                    const RunSettings& run) {
     if (const double least = settings.min_similarity.value_or(1); !(least > 0) || least > 1)
         throw UsageError(fmt::format("min_similarity: {} is not above 0 and at most 1", least));
-    const DuplicateOptions options{.features = options_of(settings.terms),
-                                   .min_similarity = settings.min_similarity,
-                                   .exact = settings.exact};
+    const DuplicateOptions options{
+        .features = options_of(settings.terms, settings.meaning, documents),
+        .min_similarity = settings.min_similarity,
+        .exact = settings.exact};
     std::vector<std::vector<Index>> groups;
     call(documents, run, [&](const Input& input, Context& context) {
         groups = find_duplicates(input, options, context).groups;

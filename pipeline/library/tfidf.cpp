@@ -38,8 +38,8 @@ std::pair<Tfidf, Vectors> Tfidf::fit(const Documents& documents, const TermSetti
 
 Tfidf Tfidf::load(const Path& path) {
     Tfidf tfidf;
-    tfidf.state_ =
-        std::make_shared<State>(State{Featurizer::load_for_text(ModelReader(model_path(path)))});
+    tfidf.state_ = std::make_shared<State>(State{
+        Featurizer(Featurizer::load_for_text(ModelReader(model_path(path))).words().value())});
     return tfidf;
 }
 

@@ -11,19 +11,13 @@ namespace lexatlas {
 namespace {
 
 bool has_dense_row_of_zeros(const Matrix& vectors) {
-    const auto is_zero = [&](std::size_t r) {
-        return std::ranges::all_of(vectors.row(r).values, [](float value) { return value == 0; });
-    };
-    return vectors.dense() != nullptr && std::ranges::any_of(sequence(vectors.rows()), is_zero);
+    const auto blank = [&](std::size_t r) { return is_zero(vectors.row(r).values); };
+    return vectors.dense() != nullptr && std::ranges::any_of(sequence(vectors.rows()), blank);
 }
 
 /// A row of zeros has no direction, and becomes an empty one.
 Matrix at_length_one(Matrix vectors) {
-    parallel_for(vectors.rows(), [&](std::size_t r) {
-        const double squares = squared_norm(vectors.row(r));
-        const double scale = squares > 0 ? 1 / std::sqrt(squares) : 0;
-        for (float& value : vectors.values_of(r)) value = static_cast<float>(value * scale);
-    });
+    parallel_for(vectors.rows(), [&](std::size_t r) { set_length_to_one(vectors.values_of(r)); });
     return has_dense_row_of_zeros(vectors) ? sparse_copy(vectors) : std::move(vectors);
 }
 

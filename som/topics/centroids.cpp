@@ -96,8 +96,12 @@ FoundClusters find_centroids(const Rows& vectors, const ClusterPlan& plan, Devic
     Random random(plan.seed);
     std::vector<Index> best;
     double most = -INFINITY;
-    for (std::size_t start = 0; start < affordable_starts(vectors->shape(), clusters); ++start) {
-        std::vector<Index> members = draw_seeds(vectors->host(), clusters, random);
+    const bool given = !plan.starts.empty();
+    const std::size_t starts =
+        given ? plan.starts.size() : affordable_starts(vectors->shape(), clusters);
+    for (std::size_t start = 0; start < starts; ++start) {
+        std::vector<Index> members =
+            given ? plan.starts[start] : draw_seeds(vectors->host(), clusters, random);
         const double nearness = settle(learner, clusters, members);
         if (nearness <= most) continue;
         most = nearness;

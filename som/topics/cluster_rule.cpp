@@ -45,6 +45,9 @@ ClusterRule::ClusterRule(std::shared_ptr<const SparseCodebook> centroids, Distan
       offsets_(unit_offsets(*centroids, distance)),
       numbers_(sequence(offsets_.size())) {}
 
+ClusterRule::ClusterRule(LinearRule scores)
+    : by_scores_(std::move(scores)), numbers_(sequence(by_scores_->weights().width)) {}
+
 ClusterRule ClusterRule::load(const ModelReader& model, Distance distance) {
     std::vector<Index> numbers = model.array<Index>("clusters.numbers");
     const auto by_sums = [&] {
@@ -57,9 +60,18 @@ ClusterRule ClusterRule::load(const ModelReader& model, Distance distance) {
                       "clusters");
         return ClusterRule(std::move(weights), std::move(sums));
     };
-    ClusterRule rule = model.settings().find("centroids.width")
-                           ? ClusterRule(load_codebook(model, "centroids"), distance)
-                           : by_sums();
+    const auto by_scores = [&] {
+        SparseMatrix weights = model.matrix("clusters.weights");
+        const std::size_t terms = model.settings()["clusters.terms"].count();
+        model.require(terms < weights.rows() && weights.width == numbers.size() && !numbers.empty(),
+                      "clusters");
+        return ClusterRule(LinearRule(std::move(weights), terms));
+    };
+    ClusterRule rule = [&] {
+        if (model.settings().find("centroids.width"))
+            return ClusterRule(load_codebook(model, "centroids"), distance);
+        return model.settings().find("clusters.terms") ? by_scores() : by_sums();
+    }();
     model.require(!numbers.empty() && std::ranges::is_permutation(numbers, rule.numbers_),
                   "clusters");
     rule.numbers_ = std::move(numbers);
@@ -70,6 +82,10 @@ void ClusterRule::save(ModelWriter& model) const {
     model.add("clusters.numbers", numbers_);
     if (by_centroids_) {
         save_codebook(model, "centroids", *by_centroids_->codebook());
+    } else if (by_scores_) {
+        model.needs_version(2);
+        model.set("clusters.terms", terms());
+        model.add("clusters.weights", by_scores_->weights());
     } else {
         model.add("clusters.term_weights", term_weights_);
         model.add("clusters.sums", sums_);
@@ -77,23 +93,33 @@ void ClusterRule::save(ModelWriter& model) const {
 }
 
 std::size_t ClusterRule::terms() const {
+    if (by_scores_) return by_scores_->terms();
     return by_centroids_ ? by_centroids_->codebook()->weights.rows() : sums_.rows();
 }
 
-std::vector<Index> ClusterRule::judge(const Matrix& vectors) const {
+std::vector<Index> ClusterRule::judge_by_sums(const Matrix& vectors) const {
     std::vector<Index> clusters(vectors.rows());
-    if (by_centroids_) {
-        std::ranges::copy(by_centroids_->place(vectors, {.bonus = offsets_}).best,
-                          clusters.begin());
+    parallel_ranges(vectors.rows(), [&](std::size_t first, std::size_t last) {
+        std::vector<float> shares;
+        std::vector<float> scratch;
+        for (std::size_t d = first; d < last; ++d) {
+            clusters[d] = by_sums_.value().best_cluster(
+                weighed(vectors.row(d), term_weights_, shares), no_index, nullptr, scratch);
+        }
+    });
+    return clusters;
+}
+
+std::vector<Index> ClusterRule::judge(const Features& documents) const {
+    std::vector<Index> clusters;
+    if (by_scores_) {
+        clusters = by_scores_->judge(documents);
+    } else if (by_centroids_) {
+        const Matches nearest =
+            by_centroids_->place(documents.joined()->host(), {.bonus = offsets_});
+        clusters.assign(nearest.best.begin(), nearest.best.end());
     } else {
-        parallel_ranges(vectors.rows(), [&](std::size_t first, std::size_t last) {
-            std::vector<float> shares;
-            std::vector<float> scratch;
-            for (std::size_t d = first; d < last; ++d) {
-                clusters[d] = by_sums_.value().best_cluster(
-                    weighed(vectors.row(d), term_weights_, shares), no_index, nullptr, scratch);
-            }
-        });
+        clusters = judge_by_sums(documents.joined()->host());
     }
     for (Index& cluster : clusters) cluster = cluster == no_index ? cluster : numbers_[cluster];
     return clusters;

@@ -6,6 +6,7 @@
 #include "compute/cpu/placement.hpp"
 #include "core/model_file.hpp"
 #include "som/options.hpp"
+#include "som/topics/linear_rule.hpp"
 
 namespace lexatlas {
 
@@ -20,23 +21,31 @@ public:
     ClusterRule(std::vector<float> term_weights, SparseMatrix sums);
     /// By the nearest centroid.
     ClusterRule(std::shared_ptr<const SparseCodebook> centroids, Distance distance);
+    explicit ClusterRule(LinearRule scores);
 
     static ClusterRule load(const ModelReader& model, Distance distance);
     void save(ModelWriter& model) const;
 
     [[nodiscard]] std::size_t clusters() const { return numbers_.size(); }
     [[nodiscard]] std::size_t terms() const;
+    /// How many dense features it wants beside the terms.
+    [[nodiscard]] std::size_t meaning_columns() const {
+        return by_scores_ ? by_scores_->dense_features() : 0;
+    }
     /// `no_index` for an empty row.
-    [[nodiscard]] std::vector<Index> judge(const Matrix& vectors) const;
+    [[nodiscard]] std::vector<Index> judge(const Features& documents) const;
 
     /// Numbers the clusters by `sizes`, largest first, and updates `judged`.
     void number_by_size(std::span<const std::size_t> sizes, std::vector<Index>& judged);
 
 private:
+    [[nodiscard]] std::vector<Index> judge_by_sums(const Matrix& vectors) const;
+
     std::vector<float> term_weights_;
     SparseMatrix sums_;
     std::optional<cpu::ClusterSums> by_sums_;
     std::optional<cpu::UnitIndex> by_centroids_;
+    std::optional<LinearRule> by_scores_;
     std::vector<float> offsets_;
     /// Clusters keep the order in which they were found, since ties depend on it. This is the
     /// number that users see for each.

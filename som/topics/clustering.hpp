@@ -14,6 +14,8 @@ struct ClusterPlan {
     bool may_join = false;
     Distance distance = Distance::cosine;
     std::uint64_t seed = 1;
+    /// For k-means: partitions to start from, in place of random ones.
+    std::vector<std::vector<Index>> starts{};
 };
 
 /// The makings of a `ClusterRule`: centroids, or else the other two.

@@ -55,7 +55,7 @@ std::vector<double> Autoregression::next(std::span<const std::span<const double>
     const auto record = [&](std::size_t i, std::span<const double> outputs) {
         values[i] = window_.value(pasts[i], outputs.front());
     };
-    machine_->score(host_rows(std::move(rows)), record, context);
+    machine_->score({.sparse = host_rows(std::move(rows))}, record, context);
     return values;
 }
 

@@ -72,6 +72,13 @@ void LinearModel::score_on(Device& /*device*/, const Rows& rows, const Sink& sin
     score_rows(Features::of(rows), sink);
 }
 
+void LinearModel::score(const Features& features, const Sink& sink, Context& context) const {
+    context.coordinator.run("predict", scoring_work(features.rows()), [&](Device& /*cpu*/) {
+        score_rows(features, sink);
+        return true;
+    });
+}
+
 Scores LinearModel::scores_of(const Features& features) const {
     Scores scores{.width = outputs(), .values = std::vector<double>(features.rows() * outputs())};
     score_rows(features, [&](std::size_t row, std::span<const double> values) {

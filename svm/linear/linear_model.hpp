@@ -23,6 +23,7 @@ public:
     [[nodiscard]] Json settings() const override;
     void save(ModelWriter& model) const override;
     void score_on(Device& device, const Rows& rows, const Sink& sink) const override;
+    void score(const Features& features, const Sink& sink, Context& context) const override;
     [[nodiscard]] Work scoring_work(std::size_t /*rows*/) const override {
         return {.gpu_cores = 0};
     }

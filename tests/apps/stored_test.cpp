@@ -27,11 +27,15 @@ std::vector<Case> stored_cases() {
     for (std::size_t version = 1; version <= model_format_version; ++version) {
         const Path folder = program_folder() / fmt::format("../share/stored/v{}", version);
         const FileBytes list(folder / "cases.tsv");
+        const std::string vectors =
+            fmt::format(" --vectors '{}'", (folder / "vectors.svm").string());
         for (const std::string_view line : split(trim(list.view()), '\n')) {
             const std::vector<std::string_view> cells = split(line, '\t');
+            const bool given = cells.at(3).starts_with("--vectors");
             cases.push_back({.stem = folder / cells.at(0),
                              .verb = std::string(cells.at(1)),
-                             .input = fmt::format("'{}'", (folder / cells.at(2)).string()),
+                             .input = fmt::format("'{}'{}", (folder / cells.at(2)).string(),
+                                                  given ? vectors : ""),
                              .options = std::string(cells.at(3))});
         }
     }

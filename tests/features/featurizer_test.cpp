@@ -22,7 +22,7 @@ std::string npy_of(const DenseMatrix& rows) {
            std::string(reinterpret_cast<const char*>(rows.values.data()), 4 * rows.values.size());
 }
 
-class GivenVectors : public testing::Test {
+class InputVectors : public testing::Test {
 protected:
     Reader reader_of(Input input) {
         return {std::move(input), LabelUse::ignored, context.journal, 1};
@@ -36,7 +36,7 @@ protected:
     Context context{{.devices = {DeviceKind::cpu}}};
 };
 
-TEST_F(GivenVectors, ALongArrayIsReadDenselyWithoutItsBadRows) {
+TEST_F(InputVectors, ALongArrayIsReadDenselyWithoutItsBadRows) {
     DenseMatrix given{.width = 3};
     DenseMatrix expected{.width = 4};
     for (int row = 0; row < 5000; ++row) {
@@ -49,7 +49,7 @@ TEST_F(GivenVectors, ALongArrayIsReadDenselyWithoutItsBadRows) {
     EXPECT_EQ(rows->host(), Matrix(std::move(expected)));
 }
 
-TEST_F(GivenVectors, TheFormFollowsTheEntriesAndNotTheFile) {
+TEST_F(InputVectors, TheFormFollowsTheEntriesAndNotTheFile) {
     const Path full = work.write("full.npy", npy_of({.width = 2, .values = {1, 2, 0, 3}}));
     EXPECT_TRUE(read({.paths = {full}})->shape().dense);
     EXPECT_EQ(read({.paths = {work.write("full.libsvm", "0 1:1 2:2\n0 2:3\n")}})->host(),
@@ -60,7 +60,7 @@ TEST_F(GivenVectors, TheFormFollowsTheEntriesAndNotTheFile) {
     EXPECT_EQ(read({.paths = {thin}})->host(), Matrix(sparse_of({{0, 1, 0, 0}, {0, 0, 0, 2}})));
 }
 
-TEST_F(GivenVectors, AStoredFeaturizerScalesNewRowsAsItDidItsOwn) {
+TEST_F(InputVectors, AStoredFeaturizerScalesNewRowsAsItDidItsOwn) {
     const Rows own = read({.paths = {work.write("own.libsvm", "0 1:2 2:7 3:10\n0 2:7 3:30\n")}});
     ModelWriter writer("test");
     const Featurizer fitted(own->host(), ScaleKind::range);
@@ -76,12 +76,12 @@ TEST_F(GivenVectors, AStoredFeaturizerScalesNewRowsAsItDidItsOwn) {
         std::ranges::copy(features.dense->host().values(), std::back_inserter(values));
     };
     Reader fresh = reader_of({.paths = {work.write("new.libsvm", "0 1:1 2:9 3:40\n")}});
-    stored.stream(fresh, collect);
+    stored.stream(fresh, {}, collect, context);
     EXPECT_THAT(values, ElementsAre(0, 2));
 
     Reader narrow =
         reader_of({.paths = {work.write("x.npy", npy_of({.width = 2, .values = {1, 2}}))}});
-    EXPECT_THAT(error_of([&] { stored.stream(narrow, collect); }),
+    EXPECT_THAT(error_of([&] { stored.stream(narrow, {}, collect, context); }),
                 HasSubstr("x.npy: has 2 columns, but the model was made from 3"));
     EXPECT_THAT(error_of([&] { Featurizer::load_for_text(ModelReader(work / "model")); }),
                 HasSubstr("has no vocabulary"));

@@ -14,6 +14,12 @@ WORDS = {
 FILLER = "please help today again thanks problem urgent question my the"
 
 
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path_factory, monkeypatch):
+    """No test finds vectors that an earlier build encoded."""
+    monkeypatch.setenv("LEXATLAS_CACHE", str(tmp_path_factory.getbasetemp()))
+
+
 @pytest.fixture
 def tickets():
     """Texts and their labels."""

@@ -80,8 +80,9 @@ std::string Workspace::refused(const std::string& script) {
 
 Outcome Workspace::run(const std::string& script) {
     write("../script",
-          fmt::format("BIN='{}'\nPATH='{}':$PATH\nset -o pipefail\n{}\n", program_folder().string(),
-                      root_.parent_path().string(), script));
+          fmt::format(
+              "BIN='{0}'\nPATH='{1}':$PATH\nexport LEXATLAS_CACHE='{1}'\nset -o pipefail\n{2}\n",
+              program_folder().string(), root_.parent_path().string(), script));
     const std::string line =
         fmt::format("cd '{}' && bash ../script </dev/null >../out 2>../err", root_.string());
     const int status =

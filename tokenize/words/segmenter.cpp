@@ -127,4 +127,9 @@ std::string fold(std::string_view text) {
     return folded;
 }
 
+std::string lower_case(std::string_view text) {
+    std::string lowered;
+    return icu::UnicodeString::fromUTF8(text).toLower(icu::Locale::getRoot()).toUTF8String(lowered);
+}
+
 }  // namespace lexatlas

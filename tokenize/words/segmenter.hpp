@@ -47,5 +47,6 @@ private:
 
 /// A whole text folded as words are.
 std::string fold(std::string_view text);
+std::string lower_case(std::string_view text);
 
 }  // namespace lexatlas

@@ -53,6 +53,15 @@ class Runs:
     n_jobs: int | None = None
     random_state: Seed = None
 
+    def _run(self, **more: object) -> _core.RunSettings:
+        seed = self.random_state
+        if isinstance(seed, np.random.RandomState):
+            seed = seed.randint(2**31)
+        threads = self.n_jobs
+        if threads is not None and threads < 0:
+            threads = max(joblib.cpu_count() + 1 + threads, 1)
+        return settings(_core.RunSettings, device=self.device, threads=threads, seed=seed, **more)
+
 
 class Estimator(Runs, BaseEstimator):
     _kind: ClassVar[type[_core.Tfidf | _core.Model | _core.DocumentMap]]
@@ -73,15 +82,6 @@ class Estimator(Runs, BaseEstimator):
 
     def _adopt(self, fitted: Any) -> None:
         self._fitted = fitted
-
-    def _run(self) -> _core.RunSettings:
-        seed = self.random_state
-        if isinstance(seed, np.random.RandomState):
-            seed = seed.randint(2**31)
-        threads = self.n_jobs
-        if threads is not None and threads < 0:
-            threads = max(joblib.cpu_count() + 1 + threads, 1)
-        return settings(_core.RunSettings, device=self.device, threads=threads, seed=seed)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_fitted")

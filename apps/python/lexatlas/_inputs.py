@@ -1,8 +1,9 @@
 """From what users hold to the library's documents and settings."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar, Union
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,7 +13,7 @@ from lexatlas import _core
 
 Texts: TypeAlias = Iterable[str | bytes | None]
 Matrix: TypeAlias = ArrayLike | sparse.spmatrix | sparse.sparray
-Data: TypeAlias = Texts | Matrix
+Data: TypeAlias = Union[Texts, Matrix, "WithVectors"]
 Settings = TypeVar("Settings")
 
 
@@ -47,15 +48,39 @@ def _encoded(text: object) -> bytes:
     raise ValueError(f"a text must be a string, not {type(text).__name__}")
 
 
-def texts(X: Data) -> _core.Documents:
+@dataclass(frozen=True)
+class WithVectors:
+    """Texts with their own embeddings, which stand in for an encoder. It goes wherever texts do."""
+
+    texts: Texts
+    vectors: ArrayLike
+
+
+def listed_texts(X: Data) -> list[bytes]:
     """A missing value is an empty text. The columns of a table are joined."""
+    if isinstance(X, WithVectors):
+        return listed_texts(X.texts)
     if isinstance(X, str | bytes):
         raise ValueError("expected a list of texts, not one string; put it in a list")
     if not isinstance(X, Iterable) or sparse.issparse(X):
         raise ValueError(f"expected a list of texts, not {type(X).__name__}")
     if getattr(X, "ndim", 1) == 2:
-        return _core.Documents.of_texts([b"\n".join(map(_encoded, row)) for row in np.asarray(X)])
-    return _core.Documents.of_texts([_encoded(text) for text in X])
+        return [b"\n".join(map(_encoded, row)) for row in np.asarray(X)]
+    return [_encoded(text) for text in X]
+
+
+def with_vectors_of(documents: _core.Documents, *parts: Data) -> _core.Documents:
+    """Adds the vectors of those parts that have them."""
+    if rows := [np.asarray(X.vectors, np.float32) for X in parts if isinstance(X, WithVectors)]:
+        if any(some.ndim != 2 or some.size == 0 for some in rows):
+            raise ValueError("expected the vectors as a matrix, with a row for each text")
+        dense = np.ascontiguousarray(np.concatenate(rows))
+        documents.set_embeddings(dense.shape[1], dense.reshape(-1))
+    return documents
+
+
+def texts(X: Data) -> _core.Documents:
+    return with_vectors_of(_core.Documents.of_texts(listed_texts(X)), X)
 
 
 def vectors(validated: Matrix) -> _core.Documents:
@@ -75,6 +100,8 @@ def vectors(validated: Matrix) -> _core.Documents:
 
 
 def texts_or_vectors(X: Data, validate: Callable[[Any], Matrix]) -> _core.Documents:
+    if isinstance(X, WithVectors):
+        return texts(X)
     if not sparse.issparse(X) and getattr(X, "dtype", np.dtype(object)).kind not in "biuf":
         items = np.asarray(list(X) if isinstance(X, Iterator) else X, dtype=object)
         if items.ndim < 2 or any(isinstance(item, str | bytes) for item in items[:100].flat):

@@ -15,12 +15,13 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from lexatlas import _core
 from lexatlas._estimator import Array, Estimator, FilePath, parameters, told
 from lexatlas._inputs import Data, is_missing, settings, texts_or_vectors
+from lexatlas._meaning import Means
 from lexatlas._terms import Terms
 
 
 @parameters
 class DocumentMap(  # type: ignore[call-arg]
-    ClusterMixin, TransformerMixin, Terms, Estimator, auto_wrap_output_keys=None
+    ClusterMixin, TransformerMixin, Terms, Means, Estimator, auto_wrap_output_keys=None
 ):
     """What `lexatlas cluster` makes of texts, or of vectors. In a notebook it shows its page.
 
@@ -55,6 +56,7 @@ class DocumentMap(  # type: ignore[call-arg]
             distance=self.distance,
             with_text=self.with_text,
             terms=self._terms(),
+            meaning=self._meaning(),
         )
         self._adopt(told(_core.DocumentMap.build(documents, chosen, self._run())))
         places = self._fitted.places()

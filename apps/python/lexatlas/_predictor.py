@@ -108,7 +108,12 @@ class Classifier(ClassifierMixin, Predictor):
         return scores
 
     def _fit(
-        self, documents: _core.Documents, labels: Iterable[Iterable[Hashable]], classes: Array
+        self,
+        documents: _core.Documents,
+        labels: Iterable[Iterable[Hashable]],
+        classes: Array,
+        /,
+        **more: object,
     ) -> Self:
         if len(classes) < 2:
             raise ValueError("all examples are of one class; a classifier needs two")
@@ -119,7 +124,7 @@ class Classifier(ClassifierMixin, Predictor):
         if isinstance(weights, Mapping):
             weights = {label_name(label): weight for label, weight in weights.items()}
         self._fitted = self._train(
-            documents, balanced=balanced, class_weights=None if balanced else weights
+            documents, balanced=balanced, class_weights=None if balanced else weights, **more
         )
         self._order(classes)
         return self

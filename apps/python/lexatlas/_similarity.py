@@ -11,18 +11,20 @@ from sklearn.utils import check_array
 from lexatlas import _core
 from lexatlas._estimator import Estimator, parameters, told
 from lexatlas._inputs import Data, settings, texts_or_vectors
+from lexatlas._meaning import Means
 from lexatlas._terms import Terms
 
 
 @parameters
-class _Options(Terms, Estimator):
-    """Those for terms and for running, as the estimators take them."""
+class _Options(Terms, Means, Estimator):
+    """Those for terms, for meaning and for running, as the estimators take them."""
 
     sublinear_tf: bool = True
     smooth_idf: bool = True
 
     def of(self, **own: object) -> dict[str, object]:
-        return own | {"terms": self._terms(sublinear=self.sublinear_tf, smooth_idf=self.smooth_idf)}
+        terms = self._terms(sublinear=self.sublinear_tf, smooth_idf=self.smooth_idf)
+        return own | {"terms": terms, "meaning": self._meaning()}
 
 
 def _documents(X: Data) -> _core.Documents:

@@ -1,6 +1,6 @@
 """Estimators that take texts. docs/python.md describes their parameters."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -13,7 +13,16 @@ from sklearn.utils.validation import check_is_fitted
 
 from lexatlas import _core
 from lexatlas._estimator import Array, Estimator, parameters, takes_texts, told
-from lexatlas._inputs import Data, is_missing, texts
+from lexatlas._inputs import (
+    Data,
+    is_missing,
+    label_name,
+    listed_texts,
+    settings,
+    texts,
+    with_vectors_of,
+)
+from lexatlas._meaning import Means
 from lexatlas._predictor import Classifier, ClassWeight
 from lexatlas._terms import Terms
 
@@ -69,18 +78,27 @@ class TfidfVectorizer(  # type: ignore[call-arg]
 
 
 @parameters
-class TextClassifier(Classifier, Terms):
+class TextClassifier(Means, Classifier, Terms):
     """What `lexatlas train` makes of texts: it chooses what is left unset, and calibrates.
 
     `y` holds a label for each text, a list of labels for each, or a matrix of zeros and ones.
     `predict` answers in the same form, with at least one label. A text with none is left out.
+
+    With `classes`, which are labels or a mapping from them to descriptions, `y` may be None. With
+    those or `unlabelled`, the texts whose label is missing are learnt from too.
     """
 
     C: float | None = None
     class_weight: ClassWeight = None
     search: bool = False
+    classes: Collection[Any] | None = None
+    with_text: bool = True
 
-    def fit(self, X: Data, y: Any, sample_weight: Any = None) -> Self:
+    def fit(
+        self, X: Data, y: Any = None, sample_weight: Any = None, *, unlabelled: Data | None = None
+    ) -> Self:
+        if unlabelled is not None or self.classes is not None:
+            return self._fit_few(X, y, sample_weight, () if unlabelled is None else unlabelled)
         documents = texts(X)
         if sample_weight is not None:
             documents.weights = column_or_1d(sample_weight, dtype=float).tolist()
@@ -93,7 +111,9 @@ class TextClassifier(Classifier, Terms):
             return self._fit(documents, y, np.unique([label for some in y for label in some]))
         labels = column_or_1d(y, warn=True)
         if missing := sum(map(is_missing, labels)):
-            raise ValueError(f"{missing} of the labels are missing; leave those texts out")
+            raise ValueError(
+                f"{missing} of the labels are missing; leave those texts out, or give `unlabelled`"
+            )
         check_classification_targets(labels)
         return self._fit(documents, labels[:, None], np.unique(labels))
 
@@ -117,6 +137,35 @@ class TextClassifier(Classifier, Terms):
             return float(np.average(right, weights=sample_weight))
         return float(accuracy_score(y, found, sample_weight=sample_weight))
 
+    def explain(self, X: Data) -> list[dict[str, Any]]:
+        """For each text, the "words" that decided, and with meaning the nearest "examples"."""
+        check_is_fitted(self)
+        shown = ("id", "label", "similarity", "guessed", "text")
+        return [
+            {
+                "words": [{"word": word.word, "weight": word.weight} for word in why.words],
+                "examples": [{key: getattr(one, key) for key in shown} for one in why.examples],
+            }
+            for why in told(self._fitted.explain(texts(X), self._run()))
+        ]
+
+    def _fit_few(self, X: Data, y: Any, sample_weight: Any, unlabelled: Data) -> Self:
+        own, more = listed_texts(X), listed_texts(unlabelled)
+        documents = with_vectors_of(texts(own + more), X, unlabelled)
+        if sample_weight is not None:
+            documents.weights = column_or_1d(sample_weight, dtype=float).tolist() + [1] * len(more)
+        given = [None] * len(own) if y is None else list(column_or_1d(np.array(y, dtype=object)))
+        labels = [[] if is_missing(label) else [label] for label in given] + [[]] * len(more)
+        classes = () if self.classes is None else self.classes
+        described = classes if isinstance(classes, Mapping) else dict.fromkeys(classes)
+        named = [
+            settings(_core.NamedClass, label=label_name(label), description=description)
+            for label, description in described.items()
+        ]
+        found = np.unique([*described, *(label for some in labels for label in some)])
+        self._indicates = self._lists = False
+        return self._fit(documents, labels, found, unlabelled=True, classes=named)
+
     def _adopt(self, fitted: _core.Model) -> None:
         super()._adopt(fitted)
         self._indicates, self._lists = False, fitted.is_multi_label()
@@ -125,7 +174,13 @@ class TextClassifier(Classifier, Terms):
         return texts(X)
 
     def _settings(self) -> dict[str, object]:
-        return {"cost": self.C, "search": self.search, "terms": self._terms()}
+        return {
+            "cost": self.C,
+            "search": self.search,
+            "terms": self._terms(),
+            "meaning": self._meaning(),
+            "with_text": self.with_text,
+        }
 
     def __sklearn_tags__(self) -> Tags:
         tags = takes_texts(super().__sklearn_tags__())

@@ -42,6 +42,9 @@ struct Documents {
     /// their --weight-field.
     std::vector<double> weights{};
     std::string weight_field{};
+
+    /// Beside texts or files, in place of an encoder: --vectors, with a row for each document.
+    DenseVectors embeddings{};
 };
 
 }  // namespace lexatlas

@@ -5,5 +5,6 @@
 
 #include "lexatlas/document_map.hpp"
 #include "lexatlas/model.hpp"
+#include "lexatlas/sentence_encoder.hpp"
 #include "lexatlas/similarity.hpp"
 #include "lexatlas/tfidf.hpp"

@@ -16,6 +16,24 @@ struct Answers {
     std::vector<double> scores{};
 };
 
+/// Why a document got its class: what `predict --explain` lists.
+struct Explanation {
+    struct Word {
+        std::string word{};
+        double weight = 0;
+    };
+    struct Example {
+        std::string id{};  ///< For texts from memory: the place among them, from 1.
+        std::string label{};
+        std::string text{};
+        float similarity = 0;
+        bool guessed = false;
+    };
+
+    std::vector<Word> words{};
+    std::vector<Example> examples{};  ///< Only from a model with meaning.
+};
+
 /// A classifier or regressor: what `lexatlas train` makes.
 class [[gnu::visibility("default")]] Model {
 public:
@@ -25,6 +43,9 @@ public:
     void save(const std::filesystem::path& path) const;
 
     [[nodiscard]] Answers predict(const Documents& documents, const RunSettings& run = {}) const;
+    /// For a linear model.
+    [[nodiscard]] std::vector<Explanation> explain(const Documents& documents,
+                                                   const RunSettings& run = {}) const;
 
     /// Empty for regression.
     [[nodiscard]] std::vector<std::string> classes() const;

@@ -26,6 +26,8 @@ struct RunSettings {
     std::function<void(std::string_view)> on_message{};
     /// Once a stop is requested, the call soon throws.
     std::stop_token stop{};
+    /// The folder of a stored model's encoder, if it has moved.
+    std::string encoder{};
 };
 
 struct TermSettings {
@@ -48,6 +50,17 @@ struct TermSettings {
     std::string norm = "l2";
 };
 
+struct MeaningSettings {
+    bool encode = false;  ///< --meaning. Naming an encoder implies it.
+    std::string encoder{};
+    std::optional<std::string> prefix{};
+};
+
+struct NamedClass {
+    std::string label{};
+    std::string description{};
+};
+
 struct ModelSettings {
     std::string solver{};  ///< linear, smo, lssvm or lp.
     bool regression = false;
@@ -66,6 +79,12 @@ struct ModelSettings {
     bool search = false;
     std::string scale = "none";
     TermSettings terms{};
+    MeaningSettings meaning{};
+    /// Whether to learn from the documents that have no label. `classes` imply it, and meaning.
+    bool unlabelled = false;
+    std::vector<NamedClass> classes{};
+    /// Whether a model with meaning may quote its examples.
+    bool with_text = true;
 };
 
 struct MapSettings {
@@ -80,6 +99,7 @@ struct MapSettings {
     /// Whether the page and the tables may quote the documents.
     bool with_text = true;
     TermSettings terms{};
+    MeaningSettings meaning{};
 };
 
 }  // namespace lexatlas

@@ -10,16 +10,18 @@ namespace lexatlas {
 struct SimilarSettings {
     std::size_t top = 10;
     TermSettings terms{};
+    MeaningSettings meaning{};
 };
 
 struct DuplicateSettings {
     std::optional<double> min_similarity{};
     bool exact = false;
     TermSettings terms{};
+    MeaningSettings meaning{};
 };
 
 /// For each query, from `offsets[query]` up to the next: documents and their cosines, best first.
-/// A text that shares no term with the query is not among them.
+/// Without meaning, a text that shares no term with the query is not among them.
 struct Ranking {
     std::vector<std::uint64_t> offsets{0};
     std::vector<std::uint32_t> documents{};

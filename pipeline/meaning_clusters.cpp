@@ -1,0 +1,116 @@
+#include "pipeline/meaning_clusters.hpp"
+
+#include <fmt/format.h>
+
+#include "compute/schedule/sharing.hpp"
+#include "som/map/geometry.hpp"
+#include "som/topics/meaning_topics.hpp"
+
+namespace lexatlas {
+namespace {
+
+/// Past this, the CPU encodes only the sample.
+constexpr double patience_in_seconds = 900;
+
+/// The graph's time grows as the square of its documents.
+std::vector<Index> rows_to_learn_from(std::size_t rows, std::size_t clusters) {
+    const Thinning thinning =
+        Thinning::below(std::max<std::size_t>(125'000, 1000 * clusters), rows);
+    std::vector<Index> drawn = sequence(thinning.count(rows));
+    for (Index& row : drawn) row = thinning.document(row);
+    return drawn;
+}
+
+/// Throws if a checkpoint is of other words, which its identity does not always cover.
+LinearRule find_rule(const Features& sample, const ClusterPlan& plan, bool words_alone,
+                     Context& context) {
+    const SparseMatrix& words = sample.sparse->host().sparse();
+    const std::uint64_t hash = hash_of_items<Index>(words.columns) + (words_alone ? 1 : 0);
+    auto [weights, kept_hash] = keep(context, [&] {
+        return from_leader(context.team, [&] {
+            const Partition topics = find_meaning_topics(sample, plan, context);
+            const Features seen = words_alone ? Features{.sparse = sample.sparse} : sample;
+            return std::pair(learn_rule(seen, topics, context), hash);
+        });
+    });
+    if (kept_hash != hash) {
+        throw Error(context.checkpoint.folder().string() +
+                    ": holds the work of another job; remove it, or name another folder");
+    }
+    return {std::move(weights), words.width};
+}
+
+}  // namespace
+
+MeaningView MeaningView::of(const Features& features, const Projection& projection) {
+    DenseMatrix projected = projection.apply(*features.dense->host().dense());
+    DenseMatrix point = leading_columns(projected, unit_columns);
+    return {.for_rule = {.sparse = features.sparse, .dense = host_rows(std::move(projected))},
+            .point = std::move(point)};
+}
+
+MeaningClusters cluster_by_meaning(const Rows& words, const Copies& copies, VectorSource& source,
+                                   const MapOptions& options, Context& context) {
+    const std::size_t count = words->shape().rows;
+    const auto vectors_of = [&](std::vector<Index> rows) {
+        for (Index& row : rows) row = copies.firsts()[row];
+        return source.vectors_of(rows);
+    };
+    const ClusterPlan plan = plan_clusters(options, copies, count, context);
+    const std::vector<Index> drawn = rows_to_learn_from(count, plan.clusters);
+    const bool words_alone =
+        drawn.size() < count &&
+        from_leader(context.team, [&] { return source.seconds_on_cpu() > patience_in_seconds; });
+    if (words_alone) {
+        context.journal.note(fmt::format(
+            "with no GPU, only {} are encoded; their words carry the topics to the rest",
+            counted(drawn.size(), "document")));
+    }
+
+    DenseMatrix vectors = vectors_of(drawn);
+    Meaning meaning(source, vectors);
+    const Rows centred = host_rows(meaning.apply(std::move(vectors)));
+    if (is_zero(centred->host().values()))
+        throw Error("all the texts are blank or their vectors zero, so there is nothing to map");
+    Projection projection = keep(context, [&] {
+        return from_leader(context.team, [&] {
+            return Projection(*centred->host().dense(), MeaningView::rule_columns, context.seed);
+        });
+    });
+    const MeaningView sample =
+        MeaningView::of({.sparse = select_rows(words, drawn), .dense = centred}, projection);
+    Judged judged{.rule = ClusterRule(find_rule(sample.for_rule, plan, words_alone, context))};
+    if (words_alone) {
+        judged.clusters = judged.rule.judge({.sparse = words});
+        return {.meaning = {}, .projection = {}, .judged = std::move(judged), .points = words};
+    }
+
+    judged.clusters.assign(count, no_index);
+    DenseMatrix points{.width = sample.point.width};
+    points.values.resize(count * points.width);
+    const auto take = [&](std::span<const Index> rows, const MeaningView& view) {
+        const std::vector<Index> clusters = judged.rule.judge(view.for_rule);
+        parallel_for(rows.size(), [&](std::size_t i) {
+            judged.clusters[rows[i]] = clusters[i];
+            std::ranges::copy(view.point.row(i), points.row(rows[i]).begin());
+        });
+    };
+    take(drawn, sample);
+    // The encoder's own vectors are large, so the rest pass through in slices.
+    constexpr std::size_t slice = std::size_t{1} << 17;
+    std::vector<Index> rest;
+    std::ranges::set_difference(sequence(count), drawn, std::back_inserter(rest));
+    for (std::size_t first = 0; first < rest.size(); first += slice) {
+        const auto rows = std::span(rest).subspan(first, std::min(slice, rest.size() - first));
+        const Features features{
+            .sparse = select_rows(words, rows),
+            .dense = host_rows(meaning.apply(vectors_of({rows.begin(), rows.end()})))};
+        take(rows, MeaningView::of(features, projection));
+    }
+    return {.meaning = std::move(meaning),
+            .projection = std::move(projection),
+            .judged = std::move(judged),
+            .points = host_rows(Geometry().apply(std::move(points)))};
+}
+
+}  // namespace lexatlas

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "features/encoder/meaning.hpp"
+#include "features/encoder/projection.hpp"
+#include "som/mapping.hpp"
+
+namespace lexatlas {
+
+/// What a map by meaning makes of a document: its rule sees the words and the projection, and its
+/// units only the first columns of that.
+struct MeaningView {
+    static constexpr std::size_t rule_columns = 128;
+    static constexpr std::size_t unit_columns = 64;
+
+    Features for_rule;
+    DenseMatrix point;
+
+    /// The words may be null.
+    static MeaningView of(const Features& features, const Projection& projection);
+};
+
+struct MeaningClusters {
+    /// Empty where only a sample was encoded, and the map is then one of words.
+    std::optional<Meaning> meaning;
+    Projection projection;
+    Judged judged;
+    Rows points;  ///< Per distinct document.
+};
+
+/// `words` has a row for each distinct document, and `source` a vector for each document.
+MeaningClusters cluster_by_meaning(const Rows& words, const Copies& copies, VectorSource& source,
+                                   const MapOptions& options, Context& context);
+
+}  // namespace lexatlas

@@ -1,0 +1,115 @@
+#include "som/topics/meaning_topics.hpp"
+
+#include "core/statistics.hpp"
+#include "features/neighbours/graph.hpp"
+#include "features/neighbours/search.hpp"
+
+namespace lexatlas {
+namespace {
+
+Partition by_centroids(const Rows& rows, const ClusterPlan& plan, Context& context) {
+    FoundClusters found = context.coordinator.run(
+        "refine", centroids_work(rows->shape(), plan.clusters),
+        [&](Device& device) { return find_centroids(device.features().hold(rows), plan, device); });
+    const ClusterRule rule(std::make_shared<SparseCodebook>(std::move(found.centroids)),
+                           Distance::cosine);
+    return {.clusters = rule.clusters(), .members = rule.judge(Features::of(rows))};
+}
+
+std::vector<Index> by_words(const Rows& words, const ClusterPlan& plan, Context& context) {
+    if (words->shape().nonzeros == 0) return std::vector(words->shape().rows, no_index);
+    FoundClusters found = context.coordinator.run(
+        "refine", topics_work(words->shape(), plan.clusters),
+        [&](Device& device) { return find_topics(device.features().hold(words), plan, device); });
+    return ClusterRule(std::move(found.term_weights), std::move(found.sums))
+        .judge({.sparse = words});
+}
+
+/// From 0 to 1. The words' topics must keep neighbours together nearly as well as topics that were
+/// made to, and each must rest on enough terms to be more than chance.
+double trust_in_words(const SparseMatrix& graph, std::span<const Index> words,
+                      const Partition& meaning, std::size_t terms) {
+    const double agreement =
+        ratio(share_within(graph, words), share_within(graph, meaning.members));
+    return std::clamp((agreement - 0.68) / 0.1, 0.0, 1.0) *
+           std::min(ratio(terms, meaning.clusters) / 5000, 1.0);
+}
+
+/// Each partition gets a column for each cluster. Together they have the length `weight`.
+DenseMatrix with_topic_columns(const DenseMatrix& rows,
+                               std::span<const std::vector<Index>> partitions, std::size_t clusters,
+                               double weight) {
+    const std::size_t width = rows.width + partitions.size() * clusters;
+    const auto entry = static_cast<float>(weight / std::sqrt(partitions.size()));
+    DenseMatrix wider{.width = width, .values = Buffer<float>(rows.rows() * width, 0)};
+    parallel_for(rows.rows(), [&](std::size_t d) {
+        std::ranges::copy(rows.row(d), wider.row(d).begin());
+        for (std::size_t p = 0; p < partitions.size(); ++p) {
+            if (const Index cluster = partitions[p][d]; cluster != no_index)
+                wider.row(d)[rows.width + p * clusters + cluster] = entry;
+        }
+        set_length_to_one(wider.row(d));
+    });
+    return wider;
+}
+
+}  // namespace
+
+Partition find_meaning_topics(const Features& documents, const ClusterPlan& plan,
+                              Context& context) {
+    // A small topic would be smoothed into the ones around it.
+    const std::size_t usual_size = documents.rows() / plan.clusters;
+    const std::size_t neighbours = std::clamp<std::size_t>(usual_size / 4, 2, 15);
+    const std::size_t steps = std::min<std::size_t>(usual_size / 8, 4);
+    const SparseMatrix graph =
+        symmetric_graph(neighbour_graph(documents.dense, neighbours, 0, context));
+    const Rows smooth = host_rows(smooth_over(graph, *documents.dense->host().dense(), steps));
+    const Partition meaning = by_centroids(smooth, plan, context);
+
+    ClusterPlan joint{.clusters = meaning.clusters, .seed = plan.seed};
+    const auto add_topics_of_words = [&] {
+        const std::uint64_t seed = plan.seed + (joint.starts.size() << 32);
+        joint.starts.push_back(
+            by_words(documents.sparse, {.clusters = joint.clusters, .seed = seed}, context));
+    };
+    add_topics_of_words();
+    const double trust =
+        trust_in_words(graph, joint.starts.front(), meaning, documents.sparse->shape().nonzeros);
+    // Each run of the words errs in its own way, so where they lead, several of them vote.
+    while (trust > 0.5 && joint.starts.size() < 4) add_topics_of_words();
+    const Rows both = host_rows(with_topic_columns(*smooth->host().dense(), joint.starts,
+                                                   joint.clusters, 0.35 + 0.65 * trust));
+    joint.starts.push_back(meaning.members);
+    return by_centroids(both, joint, context);
+}
+
+SparseMatrix learn_rule(const Features& documents, const Partition& partition, Context& context) {
+    SparseMatrix classes{.width = partition.clusters};
+    std::vector<float> weights;
+    for (const Index cluster : partition.members) {
+        classes.push(cluster == no_index ? 0 : cluster, 1);
+        classes.end_row();
+        weights.push_back(cluster == no_index ? 0 : 1);
+    }
+    LinearTask task{.features = documents,
+                    .classes = &classes,
+                    .weights = weights,
+                    .tolerance = 0.03,
+                    .negligible = 0.02F,
+                    .seed = context.seed};
+    // A rule that is too stiff to learn each document by heart mends the partition's stray ones.
+    const auto cost =
+        static_cast<float>(std::clamp(ratio(20 * partition.clusters, documents.rows()), 0.12, 4.0));
+    for (Index c = 0; c < partition.clusters; ++c)
+        task.columns.push_back({.positive_class = c, .cost = cost});
+    Work work{.core_seconds = 4e-9 * static_cast<double>(documents.shape().nonzeros *
+                                                         round_up(partition.clusters, 16)),
+              .gpu_cores = 100,
+              .roles = {Role::sparse_linear}};
+    if (documents.dense) work.roles.add(Role::dense_linear);
+    return context.coordinator.run("refine", work, [&](Device& device) {
+        return join_columns(device.linear().fit(task).blocks);
+    });
+}
+
+}  // namespace lexatlas

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "compute/context.hpp"
+#include "som/topics/clustering.hpp"
+
+namespace lexatlas {
+
+struct Partition {
+    std::size_t clusters = 0;
+    std::vector<Index> members{};  ///< Per document. May be `no_index`.
+};
+
+/// For documents with words and meaning, both at length 1: k-means on their meaning, smoothed over
+/// the graph of neighbours, with the words' own topics as further columns.
+Partition find_meaning_topics(const Features& documents, const ClusterPlan& plan, Context& context);
+
+/// The weights of a `LinearRule` that gives about this partition.
+SparseMatrix learn_rule(const Features& documents, const Partition& partition, Context& context);
+
+}  // namespace lexatlas
