@@ -58,7 +58,7 @@ bool rows_recur(const FitRequest& request, const Ties& ties) {
 /// Where it is exact and cheap, and would leave out no example whose copy or group stays in.
 bool can_leave_one_out(const FitRequest& request, const Ties& ties, Context& context) {
     const std::size_t size = request.examples.size();
-    return request.solver == Solver::lssvm && !request.pool &&
+    return request.solver == Solver::lssvm && request.pool == nullptr &&
            request.options.method.value_or(Method::cholesky) == Method::cholesky &&
            request.options.kernel != KernelType::sigmoid && ties.groups.empty() && size > 2 &&
            (ties.copies.empty() || ties.copies.back() + 1 == size) && keep(context, [&] {
@@ -111,7 +111,8 @@ void warn_of_lone_examples(const FitRequest& request, Journal& journal) {
 /// With meaning or names, a model is of use long before its examples can test it.
 bool lacks_labels(const FitRequest& request, std::size_t in_all, double for_each_class) {
     const Examples& examples = request.examples;
-    return (request.pool || request.options.features.meaning.wanted()) && !examples.regression() &&
+    return (request.pool != nullptr || request.options.features.meaning.wanted()) &&
+           !examples.regression() &&
            (examples.size() < in_all || median(column_totals(examples.classes)) < for_each_class);
 }
 

@@ -26,7 +26,7 @@ public:
                OutputFile& file) const;
 
 private:
-    [[nodiscard]] Neighbours nearest(const Features& queries, std::size_t top) const;
+    [[nodiscard]] Neighbours nearest(const Features& asked, std::size_t top) const;
     [[nodiscard]] Features features_of(Reader& queries) const;
     [[nodiscard]] float least_score() const { return collection_.vectorizer ? 0 : -INFINITY; }
 

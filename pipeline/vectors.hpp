@@ -2,6 +2,7 @@
 
 #include "compute/context.hpp"
 #include "core/job_files.hpp"
+#include "core/strings.hpp"
 #include "corpora/options.hpp"
 #include "features/options.hpp"
 

@@ -90,7 +90,7 @@ DenseMatrix Encoding::vectors_of(std::span<const Index> documents) {
 }
 
 Encoding::Codes Encoding::codes_of(std::span<const std::string_view> texts) {
-    for (const std::size_t done = done_;; done_ = done) {
+    for (;;) {
         Worker& worker = context_.coordinator.choose(work_);
         try {
             return codes_on(worker, texts);
