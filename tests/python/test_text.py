@@ -144,7 +144,7 @@ def test_pickles_answer_alike(kind, tickets):
 
 
 def test_stored_pickles_give_their_answers():
-    files = sorted(Path(__file__).parents[1].glob("stored/v*/python.pickle"))
+    files = sorted(STORED.glob("v*/python.pickle"))
     cases = [case for file in files for case in pickle.loads(file.read_bytes())]
     assert cases
     for estimator, method, data, expected in cases:
