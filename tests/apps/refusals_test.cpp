@@ -69,6 +69,8 @@ constexpr auto refusals = std::to_array<Refusal>({
     {"lexatlas train good.jsonl -o model --solver linear --kernel rbf", 2, "has no kernel"},
     {R"(sed 's/"A"/[&,"B"]/' good.jsonl | lexatlas train - -o model --svm-type nu_svc)", 1,
      "no one nu suits them all"},
+    {"lexatlas train good.npz -o model --labels tags --label-separator , --kernel precomputed", 1,
+     "a precomputed kernel takes one"},
     {"lexatlas train good.jsonl -o model --names earlier.csv", 2, "needs --labels-from"},
     {"lexatlas cluster good.jsonl -o map --distance euclidean", 2, "are for vectors"},
     {"lexatlas cluster good.jsonl -o map --time-field label", 1, "is a date"},
@@ -99,6 +101,9 @@ TEST(Refusals, AreOneLineAndLeaveEveryFileAsItWas) {
     work.ok(
         "lexatlas cluster good.jsonl -o map && lexatlas train good.jsonl -o model && lexatlas "
         "svm-train good.svm");
+    work.ok(
+        "lexatlas vectorize good.jsonl -o good.npz && sed 's/.*/a,b/; 1~2s/a,//' good.jsonl > "
+        "tags");
     const std::string fingerprint = "find . | sort; find . -type f | sort | xargs cksum";
     const std::string before = work.ok(fingerprint).out;
     for (const auto& [command, status, message] : refusals) {
