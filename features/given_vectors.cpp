@@ -48,13 +48,19 @@ bool GivenVectors::are_embeddings() const {
     return shape.dense && shape.width > narrowest && shape.width <= widest_embedding + 1;
 }
 
+std::pair<Meaning, Rows> fit_meaning(const MeaningOptions& options, const StringList& texts,
+                                     std::size_t documents, Context& context) {
+    VectorSource source = open_vector_source(options, texts, documents, context);
+    DenseMatrix vectors = source.vectors_of(sequence(documents));
+    const Meaning meaning(source, vectors);
+    return {meaning, host_rows(meaning.apply(std::move(vectors)))};
+}
+
 std::optional<Meaning> add_meaning(const MeaningOptions& options, const StringList& texts,
                                    Features& documents, Context& context) {
     if (!options.wanted()) return std::nullopt;
-    VectorSource source = open_vector_source(options, texts, documents.rows(), context);
-    DenseMatrix vectors = source.vectors_of(sequence(documents.rows()));
-    Meaning meaning(source, vectors);
-    documents.dense = host_rows(meaning.apply(std::move(vectors)));
+    const auto [meaning, rows] = fit_meaning(options, texts, documents.rows(), context);
+    documents.dense = rows;
     return meaning;
 }
 

@@ -19,8 +19,11 @@ struct GivenVectors {
     [[nodiscard]] bool are_embeddings() const;
 };
 
-/// If the options ask for meaning: fits it to all of the documents, and makes it their dense block.
-/// `texts` are those to encode.
+/// Fitted to all of so many documents, and with their rows. `texts` are those to encode.
+std::pair<Meaning, Rows> fit_meaning(const MeaningOptions& options, const StringList& texts,
+                                     std::size_t documents, Context& context);
+
+/// If the options ask for meaning: fits it, and makes its rows the documents' dense block.
 std::optional<Meaning> add_meaning(const MeaningOptions& options, const StringList& texts,
                                    Features& documents, Context& context);
 

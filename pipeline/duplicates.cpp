@@ -60,9 +60,10 @@ Collection read_distinct(Reader& reader, double min_similarity, const DuplicateO
     return collection;
 }
 
-/// Per distinct document: its group, or `no_index` if it has nothing to compare.
-std::vector<Index> group_distinct(const Rows& rows, double min_similarity,
-                                  const DuplicateOptions& options, Context& context) {
+/// Per document: its group, or `no_index` if it has nothing to compare. `rows` are the distinct
+/// ones.
+std::vector<Index> group_documents(const Rows& rows, const Copies& copies, double min_similarity,
+                                   const DuplicateOptions& options, Context& context) {
     constexpr double rounding = 1e-5;
     const double least = std::max(min_similarity - rounding, 0.0);
     const auto search =
@@ -79,45 +80,19 @@ std::vector<Index> group_distinct(const Rows& rows, double min_similarity,
         if (squared_norm(rows->host().row(row)) == 0) groups[row] = no_index;
     });
     context.journal.record("group", "cpu", start);
-    return groups;
-}
-
-/// Per document: its group by meaning.
-std::vector<Index> group_by_meaning(const Collection& collection, const DuplicateOptions& options,
-                                    Context& context) {
-    const std::size_t count = collection.records.size();
-    Features documents{.sparse =
-                           host_rows(SparseMatrix{.offsets = Buffer<std::uint64_t>(count + 1, 0)})};
-    add_meaning(options.features.meaning, collection.to_encode, documents, context);
-    const Copies copies(documents.dense->host());
-    const std::vector<Index> groups =
-        group_distinct(select_rows(documents.dense, copies.firsts()),
-                       options.min_similarity.value_or(meaning_similarity), options, context);
     std::vector<Index> group_of = copies.kinds();
     for (Index& kind : group_of) kind = groups[kind];
     return group_of;
 }
 
-/// Documents that share a group in either partition share one in the result. Each is named by its
-/// first member.
-std::vector<Index> join_groups(std::span<const Index> a, std::span<const Index> b) {
-    std::vector<Index> parents = sequence(a.size());
-    const auto root_of = [&](Index d) {
-        while (parents[d] != d) d = parents[d] = parents[parents[d]];
-        return d;
-    };
-    for (const std::span<const Index> groups : {a, b}) {
-        for (const std::vector<Index>& members : members_of(groups, groups.size())) {
-            for (const Index d : members) {
-                const auto [first, last] = std::minmax({root_of(d), root_of(members.front())});
-                parents[last] = first;
-            }
-        }
-    }
-    std::vector<Index> joined(a.size());
-    for (Index d = 0; d < a.size(); ++d)
-        joined[d] = a[d] == no_index && b[d] == no_index ? no_index : root_of(d);
-    return joined;
+std::vector<Index> group_by_meaning(const Collection& collection, const DuplicateOptions& options,
+                                    Context& context) {
+    const Rows vectors = fit_meaning(options.features.meaning, collection.to_encode,
+                                     collection.records.size(), context)
+                             .second;
+    const Copies copies(vectors->host());
+    return group_documents(select_rows(vectors, copies.firsts()), copies,
+                           options.min_similarity.value_or(meaning_similarity), options, context);
 }
 
 }  // namespace
@@ -128,11 +103,8 @@ Duplicates find_duplicates(const Input& input, const DuplicateOptions& options, 
     const double min_similarity = options.min_similarity.value_or(
         reader.holds_vectors() ? vector_similarity : text_similarity);
     Collection collection = read_distinct(reader, min_similarity, options, context);
-    const std::vector<Index> groups =
-        group_distinct(collection.vectors, min_similarity, options, context);
-
-    std::vector<Index> group_of = collection.copies.kinds();
-    for (Index& kind : group_of) kind = groups[kind];
+    std::vector<Index> group_of =
+        group_documents(collection.vectors, collection.copies, min_similarity, options, context);
     if (options.features.meaning.wanted())
         group_of = join_groups(group_of, group_by_meaning(collection, options, context));
     Duplicates found{.records = std::move(collection.records),

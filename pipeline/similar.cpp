@@ -83,7 +83,8 @@ Neighbours SearchedCollection::graph(std::size_t top) const {
 
 Neighbours SearchedCollection::nearest(const Features& asked, std::size_t top) const {
     if (meaning_) return nearest_by_both(documents_, &asked, top, context_);
-    const Matrix& queries = (asked.sparse ? asked.sparse : asked.dense)->host();
+    const Rows rows = asked.joined();
+    const Matrix& queries = rows->host();
     std::size_t empty = 0;
     for (std::size_t q = 0; q < queries.rows(); ++q) empty += queries.row(q).empty() ? 1 : 0;
     if (empty > 0 && collection_.vectorizer) {

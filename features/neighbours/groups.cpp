@@ -35,6 +35,9 @@ public:
         for (const Index row : std::span(members_[larger]).subspan(first)) sets_[row] = larger;
         members_[smaller] = {};
     }
+    void connect(const Link& link) {
+        if (const auto [a, b] = ends_of(link); a != b) join(a, b);
+    }
 
 private:
     std::vector<Index> sets_;
@@ -48,7 +51,7 @@ std::vector<std::vector<Link>> connected_parts(const Neighbours& graph) {
     for (Index row = 0; row < graph.queries(); ++row) {
         for (const auto [other, score] : graph.of(row)) {
             links.push_back({.score = score, .row = row, .other = other});
-            if (const auto [a, b] = connected.ends_of(links.back()); a != b) connected.join(a, b);
+            connected.connect(links.back());
         }
     }
     std::vector<std::vector<Link>> parts(graph.queries());
@@ -88,6 +91,21 @@ std::vector<Index> tight_groups(const Matrix& rows, const Neighbours& links, dou
         }
     });
     return groups.sets();
+}
+
+std::vector<Index> join_groups(std::span<const Index> a, std::span<const Index> b) {
+    RowSets connected(a.size());
+    for (const std::span<const Index> groups : {a, b}) {
+        for (const std::vector<Index>& members : members_of(groups, groups.size())) {
+            for (const Index row : members)
+                connected.connect({.score = 1, .row = row, .other = members.front()});
+        }
+    }
+    std::vector<Index> joined = connected.sets();
+    for (std::size_t row = 0; row < joined.size(); ++row) {
+        if (a[row] == no_index && b[row] == no_index) joined[row] = no_index;
+    }
+    return joined;
 }
 
 }  // namespace lexatlas

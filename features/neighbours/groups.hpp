@@ -9,4 +9,8 @@ namespace lexatlas {
 /// Returns each row's group, as one of its rows.
 std::vector<Index> tight_groups(const Matrix& rows, const Neighbours& links, double least);
 
+/// Rows that share a group in either partition share one in the result, as one of its rows.
+/// `no_index` is no group, and other groups are numbered below the count of rows.
+std::vector<Index> join_groups(std::span<const Index> a, std::span<const Index> b);
+
 }  // namespace lexatlas
