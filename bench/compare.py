@@ -93,6 +93,7 @@ def parser_of(description: str | None) -> argparse.ArgumentParser:
     parser.add_argument("--program", default=str(ROOT / "build/bin/lexatlas"))
     parser.add_argument("--data", type=Path, default=ROOT / "build/bench", help="for the inputs")
     parser.add_argument("--only", default="", help="a regular expression for the rows to run")
+    parser.add_argument("--on", default="", help="a regular expression for their devices")
     parser.add_argument("--repeats", type=int, default=3, help="how often lexatlas runs")
     return parser
 
@@ -114,6 +115,7 @@ def rows_to_run(arguments: argparse.Namespace) -> tuple[Bench, list[tuple[Case, 
         for device in case.devices
         if set(device.replace("auto", "cuda").split(",")) <= set(devices)
         and re.search(arguments.only, case.work)
+        and re.search(arguments.on, device)
     ]
     prepare(corpora, bench.folder, " ".join(case.work for case, _ in rows))
     print("; ".join(devices.values()), end="\n\n")
