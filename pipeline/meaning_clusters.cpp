@@ -95,18 +95,24 @@ MeaningClusters cluster_by_meaning(const Rows& words, const Copies& copies, Vect
             std::ranges::copy(view.point.row(i), points.row(rows[i]).begin());
         });
     };
-    take(drawn, sample);
-    // The encoder's own vectors are large, so the rest pass through in slices.
+    // The encoder's own vectors are large, so the rest pass through in slices. The cores judge one
+    // while the device encodes the next.
     constexpr std::size_t slice = std::size_t{1} << 17;
     std::vector<Index> rest;
     std::ranges::set_difference(sequence(count), drawn, std::back_inserter(rest));
+    std::function<void()> judge_last = [&] { take(drawn, sample); };
     for (std::size_t first = 0; first < rest.size(); first += slice) {
         const auto rows = std::span(rest).subspan(first, std::min(slice, rest.size() - first));
-        const Features features{
-            .sparse = select_rows(words, rows),
-            .dense = host_rows(meaning.apply(vectors_of({rows.begin(), rows.end()})))};
-        take(rows, MeaningView::of(features, projection));
+        DenseMatrix encoded;
+        in_parallel(
+            {[&] { encoded = vectors_of({rows.begin(), rows.end()}); }, std::ref(judge_last)});
+        judge_last = [&, rows, encoded = std::move(encoded)]() mutable {
+            take(rows, MeaningView::of({.sparse = select_rows(words, rows),
+                                        .dense = host_rows(meaning.apply(std::move(encoded)))},
+                                       projection));
+        };
     }
+    judge_last();
     return {.meaning = std::move(meaning),
             .projection = std::move(projection),
             .judged = std::move(judged),
