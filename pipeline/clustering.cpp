@@ -6,8 +6,8 @@
 #include "features/given_vectors.hpp"
 #include "pipeline/fields.hpp"
 #include "pipeline/identity.hpp"
+#include "pipeline/map_summary.hpp"
 #include "pipeline/meaning_clusters.hpp"
-#include "som/map/learner.hpp"
 
 namespace lexatlas {
 namespace {
@@ -147,48 +147,6 @@ Witnesses choose_witnesses(const Collection& collection, const Points& points, T
     return witnesses;
 }
 
-/// What the units would be if the map were one of these documents' words.
-SparseCodebook word_codebook(const Mapping& mapping, const Witnesses& witnesses, Device& device) {
-    const Neighbourhood near = mapping.model.grid().neighbourhood(0.7);
-    std::vector<Index> units = witnesses.documents;
-    for (Index& unit : units) unit = mapping.placements[unit].unit;
-    return Learner(host_rows(Matrix(witnesses.vectors)), near, Distance::cosine, device)
-        .finish({.neighbourhood = near, .units = units});
-}
-
-/// Fills in the clusters, units and quality.
-void summarise(const Mapping& mapping, const Collection& collection, Witnesses witnesses,
-               bool of_words, Atlas& atlas, Context& context) {
-    const double start = context.journal.now();
-    std::vector<std::vector<std::string>> terms;
-    const auto measure = [&] {
-        atlas.units = summarise_units(mapping);
-        atlas.quality =
-            measure_quality(atlas.grid, mapping.placements, atlas.units, collection.records.labels);
-    };
-    const auto label = [&] {
-        std::optional<Wording> wording;
-        if (collection.vectorizer)
-            witnesses.wording =
-                &wording.emplace(*collection.vectorizer, collection.texts, witnesses.documents);
-        in_parallel({[&] {
-                         atlas.clusters = summarise_clusters(
-                             mapping.placements, mapping.model.rule().clusters(), witnesses);
-                     },
-                     [&] {
-                         if (!wording) return;
-                         terms = of_words ? unit_terms(mapping.model.codebook(), *wording)
-                                          : unit_terms(word_codebook(mapping, witnesses,
-                                                                     context.coordinator.cpu()),
-                                                       *wording);
-                     }});
-    };
-    in_parallel({measure, label});
-    for (std::size_t unit = 0; unit < terms.size(); ++unit)
-        atlas.units[unit].terms = std::move(terms[unit]);
-    context.journal.record("label", "cpu", start);
-}
-
 }  // namespace
 
 MappedCollection cluster(Input input, const ClusterOptions& options, Context& context) {
@@ -224,11 +182,17 @@ MappedCollection cluster(Input input, const ClusterOptions& options, Context& co
         return {.map = TopicMap({.model = std::move(mapping.model)}), .atlas = {}};
     Atlas atlas{.title = title_of(input.paths),
                 .grid = mapping.model.grid(),
+                .tree = mapping.model.tree(),
                 .kept_fields = input.keep_fields};
     summarise(mapping, collection, std::move(witnesses), points.of_words, atlas, context);
-    StringList labels;
-    for (const ClusterSummary& summary : atlas.clusters) labels.push_back(summary.label);
-    std::erase_if(atlas.clusters, [](const ClusterSummary& summary) { return summary.size == 0; });
+    const auto is_empty = [](const ClusterSummary& summary) { return summary.size == 0; };
+    std::vector<StringList> labels;
+    for (std::vector<ClusterSummary>& level : atlas.levels) {
+        labels.emplace_back();
+        for (const ClusterSummary& summary : level) labels.back().push_back(summary.label);
+        std::erase_if(level, is_empty);
+    }
+    std::erase_if(atlas.clusters, is_empty);
     if (atlas.clusters.size() < options.map.clusters) {
         context.journal.warn(fmt::format("the documents differ enough for only {}",
                                          counted(atlas.clusters.size(), "cluster")));

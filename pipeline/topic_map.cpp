@@ -44,6 +44,11 @@ private:
     bool warned_ = false;
 };
 
+std::string labels_key(const TopicTree& tree, std::size_t level) {
+    return level == tree.cluster_level() ? "clusters.labels"
+                                         : fmt::format("levels.{}.labels", level);
+}
+
 /// Undoes the apostrophe that keeps a spreadsheet from running a name.
 std::string_view unguarded(std::string_view cell) {
     return cell.starts_with('\'') && cell.find_first_of("=+-@") == 1 ? cell.substr(1) : cell;
@@ -60,8 +65,12 @@ TopicMap TopicMap::load(const ModelReader& file) {
     const Geometry geometry = Geometry::load(file);
     Parts parts{.featurizer = Featurizer::load(file),
                 .geometry = geometry,
-                .model = MapModel::load(file, geometry.distance()),
-                .labels = file.strings("clusters.labels")};
+                .model = MapModel::load(file, geometry.distance())};
+    const TopicTree& tree = parts.model.tree();
+    for (std::size_t level = 0; level < tree.levels(); ++level) {
+        parts.labels.push_back(file.strings(labels_key(tree, level)));
+        file.require(parts.labels.back().size() == tree.topics(level), "map");
+    }
     const auto& words = parts.featurizer.words();
     const auto& meaning = parts.featurizer.meaning();
     if (meaning) parts.projection = Projection::load(file, meaning->width());
@@ -70,9 +79,7 @@ TopicMap TopicMap::load(const ModelReader& file) {
         parts.model.rule().meaning_columns() == columns &&
             (!meaning || parts.model.width() == std::min(columns, MeaningView::unit_columns)),
         "projection");
-    file.require(parts.labels.size() == parts.model.rule().clusters() &&
-                     (!words || words->terms().size() == parts.model.rule().terms()),
-                 "map");
+    file.require(!words || words->terms().size() == parts.model.rule().terms(), "map");
     return TopicMap(std::move(parts));
 }
 
@@ -82,7 +89,8 @@ void TopicMap::save(OutputFile& file) const {
     parts_.geometry.save(writer);
     if (featurizer().meaning()) parts_.projection.save(writer);
     parts_.model.save(writer);
-    writer.add("clusters.labels", parts_.labels);
+    for (std::size_t level = 0; level < tree().levels(); ++level)
+        writer.add(labels_key(tree(), level), parts_.labels[level]);
     writer.write(file);
 }
 
@@ -94,7 +102,7 @@ Json TopicMap::describe() const {
         {"usual_fit", parts_.model.usual_fit()},
         {"features", featurizer().words() ? featurizer().words()->settings() : Json()},
         {"meaning", featurizer().meaning() ? featurizer().meaning()->settings() : Json()},
-        {"clusters", parts_.labels.items()}};
+        {"clusters", cluster_labels().items()}};
 }
 
 Rows TopicMap::points_of(const Rows& rows, const std::string& source) const {
@@ -165,7 +173,7 @@ StringList TopicMap::labels_of(const Input& input, const MeaningOptions& given,
     Reader reader(input, LabelUse::ignored, context.journal, context.seed);
     StringList labels;
     const auto name = [&](const Records&, const Rows&, std::span<const Index> clusters) {
-        for (const Index c : clusters) labels.push_back(c == no_index ? "" : parts_.labels[c]);
+        for (const Index c : clusters) labels.push_back(c == no_index ? "" : cluster_labels()[c]);
     };
     judge(reader, given, name, context);
     return labels;
@@ -177,11 +185,11 @@ void TopicMap::label(DocumentBatch& batch, const std::string& source) const {
     batch.vectors = std::move(given);
     batch.records.labels.clear();
     for (const Index cluster : parts_.model.rule().judge(Features::of(points)))
-        batch.records.labels.push_back(cluster == no_index ? "" : parts_.labels[cluster]);
+        batch.records.labels.push_back(cluster == no_index ? "" : cluster_labels()[cluster]);
 }
 
 void TopicMap::rename(const Path& names) {
-    std::vector<std::string> labels = parts_.labels.items();
+    std::vector<std::string> labels = cluster_labels().items();
     Journal silent;
     Reader reader({.paths = {names},
                    .format = InputFormat::csv,
@@ -195,7 +203,7 @@ void TopicMap::rename(const Path& names) {
                 const std::size_t cluster =
                     parse_count(trim(batch.records.ids[row])).value_or(SIZE_MAX);
                 const std::string_view label = unguarded(trim(batch.records.kept[row]));
-                if (cluster >= labels.size() || label != parts_.labels[cluster]) {
+                if (cluster >= labels.size() || label != cluster_labels()[cluster]) {
                     throw Error(fmt::format(
                         "{}: this map has no cluster {} labelled \"{}\"; export the names from its "
                         "own map.html",
@@ -206,8 +214,9 @@ void TopicMap::rename(const Path& names) {
             }
         };
     });
-    parts_.labels.clear();
-    for (const std::string& label : labels) parts_.labels.push_back(label);
+    StringList& own = parts_.labels[tree().cluster_level()];
+    own.clear();
+    for (const std::string& label : labels) own.push_back(label);
 }
 
 }  // namespace lexatlas

@@ -23,7 +23,7 @@ public:
         Geometry geometry{};      ///< For given vectors.
         Projection projection{};  ///< For meaning.
         MapModel model;
-        StringList labels{};
+        std::vector<StringList> labels{};  ///< Per level.
     };
 
     explicit TopicMap(Parts parts) : parts_(std::move(parts)) {}
@@ -46,8 +46,11 @@ public:
     void rename(const Path& names);
 
     [[nodiscard]] const Featurizer& featurizer() const { return parts_.featurizer; }
+    [[nodiscard]] const TopicTree& tree() const { return parts_.model.tree(); }
     [[nodiscard]] const Grid& grid() const { return parts_.model.grid(); }
-    [[nodiscard]] const StringList& cluster_labels() const { return parts_.labels; }
+    [[nodiscard]] const StringList& cluster_labels() const {
+        return parts_.labels[tree().cluster_level()];
+    }
     [[nodiscard]] Json describe() const;
 
 private:

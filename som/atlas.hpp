@@ -11,6 +11,7 @@ namespace lexatlas {
 struct Atlas {
     std::string title{};
     Grid grid{};
+    TopicTree tree{};
     Records documents{};
     std::vector<std::string> kept_fields{};
     /// Empty for vectors, and for a map that must hold no text.
@@ -18,6 +19,8 @@ struct Atlas {
     Placements placements{};
     /// Those that have documents, largest first.
     std::vector<ClusterSummary> clusters{};
+    /// Per level of the tree: likewise.
+    std::vector<std::vector<ClusterSummary>> levels{};
     std::vector<UnitSummary> units{};
     MapQuality quality{};
     std::optional<Timeline> timeline{};

@@ -31,6 +31,7 @@ MapModel::MapModel(const Grid& grid, Distance distance, ClusterRule rule, Traine
     : grid_(grid),
       distance_(distance),
       rule_(std::move(rule)),
+      tree_(rule_.clusters()),
       map_(std::move(map)),
       offsets_(unit_offsets(*map_.codebook, distance)),
       subclusters_(map_.bonus.size()) {}
@@ -41,6 +42,7 @@ MapModel MapModel::load(const ModelReader& model, Distance distance) {
                     {.codebook = load_codebook(model, "codebook"),
                      .bonus = model.array<float>("clusters.bonus")});
     loaded.subclusters_ = model.array<std::uint8_t>("clusters.subclusters");
+    loaded.tree_ = TopicTree::load(model, loaded.rule_.clusters());
     loaded.usual_fit_ = static_cast<float>(model.settings()["usual_fit"].number());
     loaded.least_fit_ = static_cast<float>(model.settings()["least_fit"].number());
     const std::size_t cells = loaded.rule_.clusters() * loaded.grid_.units();
@@ -57,6 +59,7 @@ void MapModel::save(ModelWriter& model) const {
     model.set("usual_fit", usual_fit_);
     model.set("least_fit", least_fit_);
     rule_.save(model);
+    tree_.save(model);
     save_codebook(model, "codebook", codebook());
     model.add("clusters.bonus", map_.bonus);
     model.add("clusters.subclusters", subclusters_);
@@ -89,6 +92,7 @@ Placements MapModel::place(const Rows& vectors, std::span<const Index> clusters,
         fit = std::isnan(fit) ? -1 : std::clamp(fit, -1.0, 1.0);
         placements[d] = {.cluster = clusters[d],
                          .subcluster = subcluster(clusters[d], unit),
+                         .leaf = leaf_of(clusters[d], unit),
                          .unit = unit,
                          .second_unit = matches.second[d],
                          .fit = static_cast<float>(fit),
@@ -113,6 +117,34 @@ bool MapModel::is_drift(float fit) const {
            1 - fit > 2.5F * misfit_of(usual_fit_);
 }
 
+Index MapModel::leaf_of(Index cluster, Index unit) const {
+    if (tree_.levels() == 1) return cluster;
+    const std::vector<Index> parts = tree_.children(1, cluster);
+    return parts[std::min<std::size_t>(subcluster(cluster, unit), parts.size() - 1)];
+}
+
+/// The broad level has the clusters of each quarter of the map, and the fine one the sub-clusters.
+void MapModel::grow_tree(const Placements& placements) {
+    std::vector<std::array<std::size_t, 4>> hits(rule_.clusters());
+    std::vector<Index> parts(rule_.clusters(), 1);
+    for (const Placement& at : placements) {
+        if (!at.placed()) continue;
+        ++hits[at.cluster][2 * (at.unit % grid_.columns) / grid_.columns +
+                           2 * (2 * (at.unit / grid_.columns) / grid_.rows)];
+        parts[at.cluster] = std::max(parts[at.cluster], subcluster(at.cluster, at.unit) + 1);
+    }
+    std::vector<std::vector<Index>> parents(3);
+    std::vector<Index> quarters;
+    for (Index c = 0; c < hits.size(); ++c) {
+        const Index quarter = std::ranges::max_element(hits[c]) - hits[c].begin();
+        if (std::ranges::count(quarters, quarter) == 0) quarters.push_back(quarter);
+        parents[1].push_back(std::ranges::find(quarters, quarter) - quarters.begin());
+        parents[2].insert(parents[2].end(), parts[c], c);
+    }
+    parents[0].assign(quarters.size(), no_index);
+    tree_ = {std::move(parents), 1};
+}
+
 void MapModel::complete(Placements& placements, std::span<const std::size_t> repeats,
                         std::uint64_t seed) {
     std::vector<Index> clusters(placements.size());
@@ -131,10 +163,12 @@ void MapModel::complete(Placements& placements, std::span<const std::size_t> rep
                      subclusters_ = find_subclusters(grid_, codebook(), clusters, rule_.clusters(),
                                                      units, seed);
                  }});
+    grow_tree(placements);
     parallel_for(placements.size(), [&](std::size_t d) {
         Placement& placement = placements[d];
         if (!placement.placed()) return;
         placement.subcluster = subcluster(placement.cluster, placement.unit);
+        placement.leaf = leaf_of(placement.cluster, placement.unit);
         placement.outlier = (repeats[d] > 1 ? placement.fit : fit_if_new(placement)) < least_fit_;
     });
 }

@@ -3,13 +3,16 @@
 #include "compute/ops/device.hpp"
 #include "som/map/training.hpp"
 #include "som/topics/cluster_rule.hpp"
+#include "som/topics/tree.hpp"
 
 namespace lexatlas {
 
 /// Where a document lies on a map. All is `no_index` for one with no term.
 struct Placement {
     Index cluster = no_index;
+    /// Which of its cluster's parts on the next level it is in, counted from 0, largest first.
     Index subcluster = no_index;
+    Index leaf = no_index;
     Index unit = no_index;
     Index second_unit = no_index;
     /// The cosine to its unit; under Euclidean distance d, 1 - d^2 / 2 and at least -1.
@@ -19,7 +22,9 @@ struct Placement {
 
     [[nodiscard]] bool placed() const { return unit != no_index; }
     bool operator==(const Placement&) const = default;
-    void serialize(auto& archive) { archive(cluster, subcluster, unit, second_unit, fit, outlier); }
+    void serialize(auto& archive) {
+        archive(cluster, subcluster, leaf, unit, second_unit, fit, outlier);
+    }
 };
 
 using Placements = std::vector<Placement>;
@@ -44,6 +49,7 @@ public:
     [[nodiscard]] const Grid& grid() const { return grid_; }
     [[nodiscard]] Distance distance() const { return distance_; }
     [[nodiscard]] const ClusterRule& rule() const { return rule_; }
+    [[nodiscard]] const TopicTree& tree() const { return tree_; }
     [[nodiscard]] const SparseCodebook& codebook() const { return *map_.codebook; }
     /// Of the vectors that it places.
     [[nodiscard]] std::size_t width() const { return codebook().weights.rows(); }
@@ -55,12 +61,16 @@ public:
     /// Whether a batch of documents whose median fit is `fit` is unlike the collection.
     [[nodiscard]] bool is_drift(float fit) const;
 
+    [[nodiscard]] Index leaf_of(Index cluster, Index unit) const;
+
 private:
+    void grow_tree(const Placements& placements);
     [[nodiscard]] float fit_if_new(const Placement& placement) const;
 
     Grid grid_;
     Distance distance_;
     ClusterRule rule_;
+    TopicTree tree_;
     TrainedMap map_;
     std::vector<float> offsets_;
     std::vector<std::uint8_t> subclusters_;  ///< Clusters x units.

@@ -211,6 +211,22 @@ std::vector<ClusterSummary> summarise_clusters(const Placements& placements, std
     return summaries;
 }
 
+std::vector<std::vector<ClusterSummary>> summarise_levels(const Placements& placements,
+                                                          const TopicTree& tree,
+                                                          const Witnesses& witnesses) {
+    std::vector<std::vector<ClusterSummary>> levels(tree.levels());
+    for (std::size_t level = 0; level < levels.size(); ++level) {
+        Placements flat = placements;
+        for (Placement& at : flat) {
+            at.cluster = tree.topic_of(at.leaf, level);
+            at.subcluster = 0;
+        }
+        levels[level] = summarise_clusters(flat, tree.topics(level), witnesses);
+        for (ClusterSummary& topic : levels[level]) topic.subclusters.clear();
+    }
+    return levels;
+}
+
 std::vector<std::vector<std::string>> unit_terms(const SparseCodebook& codebook,
                                                  const Wording& wording) {
     constexpr std::size_t count = 5;

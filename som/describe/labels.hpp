@@ -14,6 +14,8 @@ struct ClusterSummary {
     std::vector<std::string> terms{};
     /// Typical documents, by number. No two are alike.
     std::vector<Index> examples{};
+    /// Its documents have little in common.
+    bool mixed = false;
     std::vector<ClusterSummary> subclusters{};
 };
 
@@ -29,6 +31,11 @@ struct Witnesses {
 /// sub-cluster those that set it apart within its cluster. Labels are distinct.
 std::vector<ClusterSummary> summarise_clusters(const Placements& placements, std::size_t clusters,
                                                const Witnesses& witnesses);
+
+/// The same for each level of a tree, without sub-clusters.
+std::vector<std::vector<ClusterSummary>> summarise_levels(const Placements& placements,
+                                                          const TopicTree& tree,
+                                                          const Witnesses& witnesses);
 
 /// For each unit, the words that weigh most in it.
 std::vector<std::vector<std::string>> unit_terms(const SparseCodebook& codebook,

@@ -36,6 +36,7 @@ void assign_clusters(const Mapping& mapping, std::vector<UnitSummary>& units) {
     for (Index unit = 0; unit < units.size(); ++unit) {
         units[unit].cluster = owners[unit];
         units[unit].subcluster = mapping.model.subcluster(owners[unit], unit);
+        units[unit].leaf = mapping.model.leaf_of(owners[unit], unit);
     }
 }
 

@@ -12,6 +12,7 @@ struct UnitSummary {
     /// That of most of its documents, or of those nearby.
     Index cluster = 0;
     Index subcluster = 0;
+    Index leaf = 0;
     /// The U-matrix: the mean of half the squared distance to the units that it touches, which
     /// under cosine distance is 1 - cosine.
     double height = 0;
