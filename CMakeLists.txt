@@ -24,7 +24,7 @@ lexatlas_folder(tokenize PUBLIC lexatlas_core
     PRIVATE ICU::uc LibXml2::LibXml2 ${nettle_library} ${stemmer_library})
 lexatlas_folder(features PUBLIC lexatlas_compute lexatlas_corpora lexatlas_tokenize
     PRIVATE ${nettle_library})
-lexatlas_folder(som PUBLIC lexatlas_features)
+lexatlas_folder(som PUBLIC lexatlas_features PRIVATE Eigen3::Eigen)
 lexatlas_folder(svm PUBLIC lexatlas_features)
 lexatlas_folder(views PUBLIC lexatlas_som lexatlas_svm PRIVATE ICU::uc)
 lexatlas_page(map)

@@ -176,7 +176,7 @@ MappedCollection cluster(Input input, const ClusterOptions& options, Context& co
         given = {.name = reader.name(), .rows = std::exchange(collection.vectors, {})};
     Points points = find_points(collection, std::move(given), options, context);
     Mapping mapping = make_map(points.vectors, points.copies, std::move(points.judged).value(),
-                               options.map, context);
+                               !reader.holds_vectors(), options.map, context);
     Witnesses witnesses = choose_witnesses(collection, points, context.team);
     if (!context.team.leads())
         return {.map = TopicMap({.model = std::move(mapping.model)}), .atlas = {}};
@@ -196,12 +196,6 @@ MappedCollection cluster(Input input, const ClusterOptions& options, Context& co
     if (atlas.clusters.size() < options.map.clusters) {
         context.journal.warn(fmt::format("the documents differ enough for only {}",
                                          counted(atlas.clusters.size(), "cluster")));
-    }
-    if (of_text && atlas.quality.region_agreement < 0.6 && options.map.cohesion < 1) {
-        context.journal.note(
-            fmt::format("only {:.0f}% of the documents lie in their cluster's region; --cohesion 1 "
-                        "gathers them",
-                        100 * atlas.quality.region_agreement));
     }
     if (of_text && !meaning.encodes() && are_short_texts(points.vectors.shape))
         context.journal.note(

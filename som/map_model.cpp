@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "core/parallel.hpp"
 #include "core/statistics.hpp"
 #include "som/map/geometry.hpp"
+#include "som/topics/levels.hpp"
 #include "som/topics/subclusters.hpp"
 
 namespace lexatlas {
@@ -27,22 +29,22 @@ float least_good_fit(std::vector<float> fits, float usual, Distance distance) {
 
 }  // namespace
 
-MapModel::MapModel(const Grid& grid, Distance distance, ClusterRule rule, TrainedMap map)
+MapModel::MapModel(const Grid& grid, Distance distance, ClusterRule rule, TopicTree tree,
+                   TrainedMap map)
     : grid_(grid),
       distance_(distance),
       rule_(std::move(rule)),
-      tree_(rule_.clusters()),
+      tree_(std::move(tree)),
       map_(std::move(map)),
       offsets_(unit_offsets(*map_.codebook, distance)),
       subclusters_(map_.bonus.size()) {}
 
 MapModel MapModel::load(const ModelReader& model, Distance distance) {
     MapModel loaded(Grid::from_json(model.settings()["grid"]), distance,
-                    ClusterRule::load(model, distance),
+                    ClusterRule::load(model, distance), TopicTree(),
                     {.codebook = load_codebook(model, "codebook"),
                      .bonus = model.array<float>("clusters.bonus")});
     loaded.subclusters_ = model.array<std::uint8_t>("clusters.subclusters");
-    loaded.tree_ = TopicTree::load(model, loaded.rule_.clusters());
     loaded.usual_fit_ = static_cast<float>(model.settings()["usual_fit"].number());
     loaded.least_fit_ = static_cast<float>(model.settings()["least_fit"].number());
     const std::size_t cells = loaded.rule_.clusters() * loaded.grid_.units();
@@ -51,6 +53,10 @@ MapModel MapModel::load(const ModelReader& model, Distance distance) {
             (loaded.rule_.meaning_columns() > 0 || loaded.width() == loaded.rule_.terms()) &&
             loaded.map_.bonus.size() == cells && loaded.subclusters_.size() == cells,
         "clusters");
+    loaded.set_tree(TopicTree::load(model, loaded.rule_.clusters()));
+    for (std::size_t at = 0; at < cells && !loaded.parts_.empty(); ++at)
+        model.require(loaded.subclusters_[at] < loaded.parts_[at / loaded.grid_.units()].size(),
+                      "levels");
     return loaded;
 }
 
@@ -90,9 +96,10 @@ Placements MapModel::place(const Rows& vectors, std::span<const Index> clusters,
             fit += 1 + offsets_[unit] - squared_norm(rows.row(d)) / 2;
         // Rounding in the codebook can take it just past 1, and a huge vector can overflow.
         fit = std::isnan(fit) ? -1 : std::clamp(fit, -1.0, 1.0);
+        const auto [subcluster, leaf] = part_of(clusters[d], unit);
         placements[d] = {.cluster = clusters[d],
-                         .subcluster = subcluster(clusters[d], unit),
-                         .leaf = leaf_of(clusters[d], unit),
+                         .subcluster = subcluster,
+                         .leaf = leaf,
                          .unit = unit,
                          .second_unit = matches.second[d],
                          .fit = static_cast<float>(fit),
@@ -117,32 +124,24 @@ bool MapModel::is_drift(float fit) const {
            1 - fit > 2.5F * misfit_of(usual_fit_);
 }
 
-Index MapModel::leaf_of(Index cluster, Index unit) const {
-    if (tree_.levels() == 1) return cluster;
-    const std::vector<Index> parts = tree_.children(1, cluster);
-    return parts[std::min<std::size_t>(subcluster(cluster, unit), parts.size() - 1)];
+void MapModel::set_tree(TopicTree tree) {
+    tree_ = std::move(tree);
+    const std::size_t level = tree_.cluster_level();
+    if (level + 1 == tree_.levels()) return;
+    std::vector<Index> children(tree_.clusters());
+    std::vector<Index> subclusters;
+    for (const Index cluster : tree_.parents()[level + 1])
+        subclusters.push_back(children[cluster]++);
+    parts_.resize(tree_.clusters());
+    for (Index leaf = 0; leaf < tree_.leaves(); ++leaf)
+        parts_[tree_.topic_of(leaf, level)].emplace_back(
+            subclusters[tree_.topic_of(leaf, level + 1)], leaf);
 }
 
-/// The broad level has the clusters of each quarter of the map, and the fine one the sub-clusters.
-void MapModel::grow_tree(const Placements& placements) {
-    std::vector<std::array<std::size_t, 4>> hits(rule_.clusters());
-    std::vector<Index> parts(rule_.clusters(), 1);
-    for (const Placement& at : placements) {
-        if (!at.placed()) continue;
-        ++hits[at.cluster][2 * (at.unit % grid_.columns) / grid_.columns +
-                           2 * (2 * (at.unit / grid_.columns) / grid_.rows)];
-        parts[at.cluster] = std::max(parts[at.cluster], subcluster(at.cluster, at.unit) + 1);
-    }
-    std::vector<std::vector<Index>> parents(3);
-    std::vector<Index> quarters;
-    for (Index c = 0; c < hits.size(); ++c) {
-        const Index quarter = std::ranges::max_element(hits[c]) - hits[c].begin();
-        if (std::ranges::count(quarters, quarter) == 0) quarters.push_back(quarter);
-        parents[1].push_back(std::ranges::find(quarters, quarter) - quarters.begin());
-        parents[2].insert(parents[2].end(), parts[c], c);
-    }
-    parents[0].assign(quarters.size(), no_index);
-    tree_ = {std::move(parents), 1};
+// A map of the first release has parts that are no level of its tree.
+std::pair<Index, Index> MapModel::part_of(Index cluster, Index unit) const {
+    const Index part = subclusters_[cluster * grid_.units() + unit];
+    return parts_.empty() ? std::pair(part, cluster) : parts_[cluster][part];
 }
 
 void MapModel::complete(Placements& placements, std::span<const std::size_t> repeats,
@@ -150,10 +149,13 @@ void MapModel::complete(Placements& placements, std::span<const std::size_t> rep
     std::vector<Index> clusters(placements.size());
     std::vector<Index> units(placements.size());
     std::vector<float> fits;
+    std::vector<std::size_t> hits(subclusters_.size());
     for (std::size_t d = 0; d < placements.size(); ++d) {
         clusters[d] = placements[d].cluster;
         units[d] = placements[d].unit;
-        if (placements[d].placed()) fits.push_back(fit_if_new(placements[d]));
+        if (!placements[d].placed()) continue;
+        fits.push_back(fit_if_new(placements[d]));
+        hits[clusters[d] * grid_.units() + units[d]] += repeats[d];
     }
     in_parallel({[&] {
                      usual_fit_ = median(fits);
@@ -162,13 +164,12 @@ void MapModel::complete(Placements& placements, std::span<const std::size_t> rep
                  [&] {
                      subclusters_ = find_subclusters(grid_, codebook(), clusters, rule_.clusters(),
                                                      units, seed);
+                     set_tree(with_fine_levels(tree_, codebook(), hits, subclusters_));
                  }});
-    grow_tree(placements);
     parallel_for(placements.size(), [&](std::size_t d) {
         Placement& placement = placements[d];
         if (!placement.placed()) return;
-        placement.subcluster = subcluster(placement.cluster, placement.unit);
-        placement.leaf = leaf_of(placement.cluster, placement.unit);
+        std::tie(placement.subcluster, placement.leaf) = part_of(placement.cluster, placement.unit);
         placement.outlier = (repeats[d] > 1 ? placement.fit : fit_if_new(placement)) < least_fit_;
     });
 }

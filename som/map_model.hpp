@@ -30,10 +30,10 @@ struct Placement {
 using Placements = std::vector<Placement>;
 
 /// All that is needed to place a document. Its cluster is judged first; its unit is then the
-/// nearest one, with a bonus for those of its own cluster; and the two give its sub-cluster.
+/// nearest one, with a bonus for those of its own cluster; and the two give its leaf.
 class MapModel {
 public:
-    MapModel(const Grid& grid, Distance distance, ClusterRule rule, TrainedMap map);
+    MapModel(const Grid& grid, Distance distance, ClusterRule rule, TopicTree tree, TrainedMap map);
 
     static MapModel load(const ModelReader& model, Distance distance);
     void save(ModelWriter& model) const;
@@ -42,7 +42,7 @@ public:
     [[nodiscard]] Placements place(const Rows& vectors, std::span<const Index> clusters,
                                    Coordinator& coordinator) const;
 
-    /// Learns the sub-clusters and what a usual fit is from the placements of the documents that
+    /// Learns the finer levels and what a usual fit is from the placements of the documents that
     /// it was made from, and completes those. Each stands `repeats` times in the collection.
     void complete(Placements& placements, std::span<const std::size_t> repeats, std::uint64_t seed);
 
@@ -53,18 +53,17 @@ public:
     [[nodiscard]] const SparseCodebook& codebook() const { return *map_.codebook; }
     /// Of the vectors that it places.
     [[nodiscard]] std::size_t width() const { return codebook().weights.rows(); }
-    [[nodiscard]] Index subcluster(Index cluster, Index unit) const {
-        return subclusters_[cluster * grid_.units() + unit];
-    }
+    /// Clusters x units: what draws each cluster's documents to its region.
+    [[nodiscard]] std::span<const float> bonus() const { return map_.bonus; }
+    /// The sub-cluster and the leaf of a cluster's documents on a unit.
+    [[nodiscard]] std::pair<Index, Index> part_of(Index cluster, Index unit) const;
     /// The median fit that a new document like the collection's can expect.
     [[nodiscard]] float usual_fit() const { return usual_fit_; }
     /// Whether a batch of documents whose median fit is `fit` is unlike the collection.
     [[nodiscard]] bool is_drift(float fit) const;
 
-    [[nodiscard]] Index leaf_of(Index cluster, Index unit) const;
-
 private:
-    void grow_tree(const Placements& placements);
+    void set_tree(TopicTree tree);
     [[nodiscard]] float fit_if_new(const Placement& placement) const;
 
     Grid grid_;
@@ -73,7 +72,9 @@ private:
     TopicTree tree_;
     TrainedMap map_;
     std::vector<float> offsets_;
-    std::vector<std::uint8_t> subclusters_;  ///< Clusters x units.
+    std::vector<std::uint8_t> subclusters_;  ///< Clusters x units: which of its parts.
+    /// Per cluster and part: the sub-cluster and the leaf. A tree with no finer level has none.
+    std::vector<std::vector<std::pair<Index, Index>>> parts_;
     float usual_fit_ = 0;
     float least_fit_ = -1;  ///< Below it, a document is an outlier.
 };

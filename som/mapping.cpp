@@ -7,7 +7,9 @@
 
 #include "compute/schedule/sharing.hpp"
 #include "core/random.hpp"
+#include "core/statistics.hpp"
 #include "core/strings.hpp"
+#include "som/topics/levels.hpp"
 
 namespace lexatlas {
 namespace {
@@ -39,34 +41,39 @@ bool counts_things(const SharedRows& vectors, Team& team) {
            sum_all(team, std::ranges::count_if(vectors.own->host().values(), negative)) == 0;
 }
 
+std::vector<Index> drawn_by(Thinning thinning, const SharedRows& vectors) {
+    std::vector<Index> drawn = sequence(thinning.count(vectors.shape.rows));
+    for (Index& d : drawn) d = thinning.document(d);
+    return drawn;
+}
+
 /// Clusters are found by the leader, on as many documents as they need.
 ClusterRule find_rule(const SharedRows& vectors, bool topics, const ClusterPlan& plan,
                       Context& context) {
     const std::size_t enough = std::max<std::size_t>(125'000, 1000 * plan.clusters);
     const Thinning thinning = Thinning::below(2 * enough, vectors.shape.rows);
     FoundClusters found = keep(context, [&] {
-        Rows sample = vectors.own;
-        if (thinning.shift > 0 || !context.team.alone()) {
-            std::vector<Index> drawn = sequence(thinning.count(vectors.shape.rows));
-            for (Index& d : drawn) d = thinning.document(d);
-            sample = host_rows(vectors.gather(std::move(drawn), context.team));
-        }
+        const Rows sample =
+            thinning.shift == 0 && context.team.alone()
+                ? vectors.own
+                : host_rows(vectors.gather(drawn_by(thinning, vectors), context.team));
         return from_leader(context.team, [&] {
-            const Work work =
-                (topics ? topics_work : centroids_work)(sample->shape(), plan.clusters);
+            const Work work = topics ? topics_work(sample->shape(), plan)
+                                     : centroids_work(sample->shape(), plan.clusters);
             return context.coordinator.run("refine", work, [&](Device& device) {
                 return (topics ? find_topics : find_centroids)(device.features().hold(sample), plan,
                                                                device);
             });
         });
     });
-    if (topics) return {std::move(found.term_weights), std::move(found.sums)};
+    if (topics) return rule_of_topics(std::move(found), vectors.shape, plan);
     return {std::make_shared<SparseCodebook>(std::move(found.centroids)), plan.distance};
 }
 
-void number_by_size(const Copies& copies, Judged& judged, Context& context) {
+/// Returns the sizes.
+std::vector<std::size_t> number_by_size(const Copies& copies, Judged& judged, Context& context) {
     const std::vector<Index>& clusters = judged.clusters;
-    const std::vector<std::size_t> sizes = from_leader(context.team, [&] {
+    std::vector<std::size_t> sizes = from_leader(context.team, [&] {
         std::vector<std::size_t> counts(judged.rule.clusters());
         for (const Index row : copies.kinds()) {
             if (clusters[row] != no_index) ++counts[clusters[row]];
@@ -74,6 +81,33 @@ void number_by_size(const Copies& copies, Judged& judged, Context& context) {
         return counts;
     });
     judged.rule.number_by_size(sizes, judged.clusters);
+    std::ranges::sort(sizes, std::greater{});
+    return sizes;
+}
+
+/// Clusters are compared by a few hundred documents of each.
+TopicTree tree_over(const SharedRows& vectors, std::span<const Index> clusters,
+                    const std::vector<std::size_t>& sizes, Team& team) {
+    constexpr std::size_t enough = 400;
+    std::vector<Index> drawn;
+    std::vector<std::vector<Index>> sets;
+    for (const std::vector<Index>& members : members_of(clusters, sizes.size())) {
+        const std::size_t count = std::min(members.size(), enough);
+        sets.push_back(sequence(count, drawn.size()));
+        for (std::size_t i = 0; i < count; ++i)
+            drawn.push_back(members[i * members.size() / count]);
+    }
+    const Matrix sample = vectors.gather(std::move(drawn), team);
+    std::vector<std::vector<Index>> parents = from_leader(team, [&] {
+        SparseMatrix sums = sum_rows(sample, sets);
+        for (std::size_t c = 0; c < sets.size(); ++c) {
+            for (auto at = sums.offsets[c]; at < sums.offsets[c + 1]; ++at)
+                sums.values[at] *= static_cast<float>(ratio(sizes[c], sets[c].size()));
+        }
+        return broad_levels(std::move(sums), sizes).parents();
+    });
+    const std::size_t last = parents.size() - 1;
+    return {std::move(parents), last};
 }
 
 /// Of the distinct documents, on the leader.
@@ -99,7 +133,7 @@ ClusterPlan plan_clusters(const MapOptions& options, const Copies& copies, std::
     }
     return {.clusters = options.clusters > 0 ? std::min(options.clusters, distinct)
                                              : default_clusters(distinct),
-            .may_join = options.clusters == 0,
+            .free_count = options.clusters == 0,
             .distance = options.distance,
             .seed = context.seed};
 }
@@ -119,32 +153,28 @@ Judged find_clusters(const SharedRows& vectors, const Copies& copies, bool of_te
     return judged;
 }
 
-Mapping make_map(SharedRows vectors, const Copies& copies, Judged judged, const MapOptions& options,
-                 Context& context) {
+Mapping make_map(SharedRows vectors, const Copies& copies, Judged judged, bool of_text,
+                 const MapOptions& options, Context& context) {
     const DeviceRows::Shape shape = vectors.shape;
     const std::size_t documents = copies.kinds().size();
-    number_by_size(copies, judged, context);
+    const std::vector<std::size_t> sizes = number_by_size(copies, judged, context);
     ClusterRule& rule = judged.rule;
     const std::vector<Index>& clusters = judged.clusters;
-    if (options.clusters == 0 && rule.clusters() < default_clusters(shape.rows)) {
-        context.journal.note(
-            fmt::format("joined alike clusters into {}; --clusters {} keeps them apart",
-                        rule.clusters(), default_clusters(shape.rows)));
-    }
-
     const MapPlan plan{.grid = choose_grid(options, shape.rows, rule.clusters()),
                        .distance = options.distance,
                        .epochs = options.epochs,
                        .cohesion = options.cohesion,
                        .seed = context.seed,
                        .clusters = clusters,
-                       .cluster_count = rule.clusters()};
+                       .tree = tree_over(vectors, clusters, sizes, context.team),
+                       .gather = of_text && options.cohesion > 0};
     const Work work = map_work(shape, plan);
     if (context.team.alone() && context.coordinator.crew(work).size() == 1) {
         vectors.own = context.coordinator.run(
             "load", work, [&](Device& device) { return device.features().hold(vectors.own); });
     }
-    MapModel model(plan.grid, options.distance, std::move(rule), train_map(vectors, plan, context));
+    MapModel model(plan.grid, options.distance, std::move(rule), plan.tree,
+                   train_map(vectors, plan, context));
     Placements distinct = place_all(vectors, clusters, model, context);
     if (!context.team.leads()) return {.model = std::move(model), .placements = {}};
 

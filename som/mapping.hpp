@@ -31,8 +31,8 @@ Judged find_clusters(const SharedRows& vectors, const Copies& copies, bool of_te
                      const MapOptions& options, Context& context);
 
 /// Numbers the clusters by size, and trains a map on which each document is drawn to its own
-/// cluster's units.
-Mapping make_map(SharedRows vectors, const Copies& copies, Judged judged, const MapOptions& options,
-                 Context& context);
+/// cluster's units. For texts, each topic then becomes one region.
+Mapping make_map(SharedRows vectors, const Copies& copies, Judged judged, bool of_text,
+                 const MapOptions& options, Context& context);
 
 }  // namespace lexatlas

@@ -44,10 +44,10 @@ public:
         });
     }
 
-    void sweep(std::span<const Index> partitions, const Noise& noise) override {
+    void sweep(std::span<const Index> partitions, const Noise& noise, float prior) override {
         parallel_for(partitions.size(), [&](std::size_t i) {
             for (std::size_t slice = 0; slice < std::min(slices, shares_.rows()); ++slice)
-                judge_slice(slice, partitions[i], noise);
+                judge_slice(slice, partitions[i], noise, prior);
         });
     }
 
@@ -55,7 +55,7 @@ public:
     Buffer<float> sums(Index partition) override { return sums_[partition].sums(); }
 
 private:
-    void judge_slice(std::size_t slice, Index partition, const Noise& noise) {
+    void judge_slice(std::size_t slice, Index partition, const Noise& noise, float prior) {
         std::vector<Index>& members = members_[partition];
         ClusterSums& sums = sums_[partition];
         std::vector<Index> verdicts(divide_up(shares_.rows() - slice, slices));
@@ -64,7 +64,8 @@ private:
             for (std::size_t i = first; i < last; ++i) {
                 const std::size_t d = slice + i * slices;
                 const float* own_noise = &noise.values[Noise::place(noise.salt, partition, d)];
-                verdicts[i] = sums.best_cluster(shares_.row(d), members[d], own_noise, scratch);
+                verdicts[i] =
+                    sums.best_cluster(shares_.row(d), members[d], own_noise, prior, scratch);
             }
         });
         std::vector<std::pair<Index, Wish>> wishes;
@@ -126,7 +127,7 @@ void ClusterSums::add(const SparseRow& shares, Index cluster, int sign) {
     masses_[cluster] = static_cast<float>(fixed_masses_[cluster]) / mass_one;
 }
 
-Index ClusterSums::best_cluster(const SparseRow& shares, Index own, const float* noise,
+Index ClusterSums::best_cluster(const SparseRow& shares, Index own, const float* noise, float prior,
                                 std::vector<float>& scratch) const {
     if (shares.empty()) return no_index;
     scratch.resize(stride_);
@@ -135,7 +136,8 @@ Index ClusterSums::best_cluster(const SparseRow& shares, Index own, const float*
                         {.stride = stride_,
                          .scales = scales_.data(),
                          .sums = sums_.data(),
-                         .masses = masses_.data()},
+                         .masses = masses_.data(),
+                         .prior = prior},
                         own, scratch.data());
     const auto gains = std::span(scratch).first(fixed_masses_.size());
     if (noise) {

@@ -21,7 +21,7 @@ public:
     /// The best cluster for a document that is now in `own`, which may be `no_index`.
     /// `noise` is null, or holds a number for each cluster.
     [[nodiscard]] Index best_cluster(const SparseRow& shares, Index own, const float* noise,
-                                     std::vector<float>& scratch) const;
+                                     float prior, std::vector<float>& scratch) const;
     [[nodiscard]] float mass(Index cluster) const { return masses_[cluster]; }
     [[nodiscard]] Buffer<float> sums() const;
 

@@ -55,6 +55,7 @@ struct ClusterArrays {
     const float* scales;       ///< Per term, for `fixed_share`.
     const std::int32_t* sums;  ///< Terms x `stride`.
     const float* masses;
+    float prior;
 };
 
 /// The gains that `Partitions` describes, without noise, of a document that is now in cluster

@@ -112,13 +112,13 @@ void store_weights(const float* weights, std::size_t count, Bfloat16* tiles,
 
 void cluster_gains(const SparseRow& shares, float mass, const ClusterArrays& clusters, Index own,
                    float* gains) {
-    const auto& [stride, scales, sums, masses] = clusters;
+    const auto& [stride, scales, sums, masses, prior] = clusters;
     for (std::size_t at = 0; at < stride; at += lanes) {
         const auto is_own = hn::Eq(hn::Iota(integers, static_cast<std::int32_t>(at)),
                                    hn::Set(integers, static_cast<std::int32_t>(own)));
         const Floats added = hn::IfThenElse(hn::RebindMask(floats, is_own),
                                             hn::Set(floats, -mass / 2), hn::Set(floats, mass / 2));
-        Floats gain = hn::Mul(hn::Set(floats, -mass),
+        Floats gain = hn::Mul(hn::Set(floats, (prior - 1) * mass),
                               portable_log2(hn::Add(hn::LoadU(floats, masses + at), added)));
         for (std::size_t i = 0; i < shares.size(); ++i) {
             const Index term = shares.columns[i];

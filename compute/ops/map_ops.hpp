@@ -105,10 +105,13 @@ struct Wish {
 /// bottleneck (Slonim, Friedman and Tishby 2002). A document d with term shares p_dt, which sum to
 /// its mass m_d, wishes for the cluster c with the largest
 ///
-///     gain(d, c) = sum over t of p_dt log2(s_tc + p_dt / e) - m_d log2(n_c + m_d / 2) + m_d noise
+///     gain(d, c) = sum over t of p_dt log2(s_tc + p_dt / e)
+///                  - (1 - prior) m_d log2(n_c + m_d / 2) + m_d noise
 ///
 /// where s_tc sums the shares and n_c the masses of c, both without d. This is the exact gain in
-/// mutual information, less a constant, when s_tc is 0 or large, at one logarithm a term.
+/// mutual information, less a constant, when s_tc is 0 or large, at one logarithm a term. It
+/// favours equal sizes. A prior takes that share of the clusters' entropy off the information
+/// (Strouse and Schwab 2017), which lets a large cluster stay large.
 class Partitions {
 public:
     /// Documents whose numbers agree modulo this are judged at once, against frozen sums.
@@ -117,7 +120,7 @@ public:
     virtual ~Partitions() = default;
 
     /// One pass over all documents, in the partitions named.
-    virtual void sweep(std::span<const Index> partitions, const Noise& noise) = 0;
+    virtual void sweep(std::span<const Index> partitions, const Noise& noise, float prior) = 0;
     /// Each document's cluster, or `no_index` for an empty one.
     virtual std::vector<Index> clusters(Index partition) = 0;
     /// s_tc, terms x clusters.

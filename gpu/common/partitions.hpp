@@ -15,6 +15,8 @@ struct Pass {
     std::uint64_t count;
     Index clusters;
     Index partitions;
+    float prior = 0;
+    Index padding = 0;
 };
 
 class GpuPartitions final : public Partitions {
@@ -39,12 +41,13 @@ public:
         join_first_clusters(pass_over(0, 1, starts.size()));
     }
 
-    void sweep(std::span<const Index> partitions, const Noise& noise) override {
+    void sweep(std::span<const Index> partitions, const Noise& noise, float prior) override {
         chosen_.upload(partitions);
         noise_.upload(noise.values.first(noise_.size()));
         applicants_.fill(0);
         for (std::size_t slice = 0; slice < std::min(slices, documents_); ++slice) {
-            const Pass pass = pass_over(slice, slices, partitions.size());
+            Pass pass = pass_over(slice, slices, partitions.size());
+            pass.prior = prior;
             judge(pass, noise.salt);
             grant_wishes(pass, noise.salt);
         }

@@ -114,7 +114,7 @@ __device__ float lane_gain(const State& state, std::size_t d, float mass, Index 
         }
     }
     const float others = static_cast<float>(state.masses()[cluster]) / mass_one;
-    return gain - mass * log2f(others + (is_own ? -mass : mass) / 2 + FLT_MIN);
+    return gain - (1 - state.prior) * mass * log2f(others + (is_own ? -mass : mass) / 2 + FLT_MIN);
 }
 
 /// One lane per cluster. Bound by the latency of the sums.

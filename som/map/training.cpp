@@ -8,6 +8,7 @@
 #include "core/parallel.hpp"
 #include "core/random.hpp"
 #include "som/map/geometry.hpp"
+#include "som/map/regions.hpp"
 #include "som/map/shared_learner.hpp"
 
 namespace lexatlas {
@@ -113,6 +114,26 @@ std::vector<float> cluster_shares(std::span<const Index> clusters, std::size_t c
 
 namespace {
 
+/// bonus_cu = strength * the share of cluster c around u. Clusters of k-means are compact already,
+/// and vectors that all point one way differ by far less than their cosine.
+std::vector<float> attraction(const MapPlan& plan, std::span<const Index> clusters,
+                              const Winners& winners, double cosine) {
+    const auto strength = static_cast<float>(
+        plan.distance == Distance::cosine ? plan.cohesion * std::min(cosine, 1 - cosine) : 0);
+    std::vector<float> bonuses =
+        cluster_shares(clusters, plan.tree.clusters(), winners.units, winners.neighbourhood);
+    for (float& bonus : bonuses) bonus *= strength;
+    return bonuses;
+}
+
+/// bonus_cu = more than any two cosines differ, where c owns u.
+std::vector<float> fences_of(std::span<const Index> owners, std::size_t clusters) {
+    std::vector<float> bonuses(clusters * owners.size());
+    for (std::size_t unit = 0; unit < owners.size(); ++unit)
+        bonuses[owners[unit] * owners.size() + unit] = 2;
+    return bonuses;
+}
+
 /// The codebook and the bonus.
 std::pair<SparseCodebook, std::vector<float>> run_epochs(const DeviceRows::Shape& documents,
                                                          const MapPlan& plan,
@@ -121,6 +142,7 @@ std::pair<SparseCodebook, std::vector<float>> run_epochs(const DeviceRows::Shape
     // All documents start on a grid of one unit, from which they scatter at random.
     Grid grid;
     std::vector<Index> clusters = drawn_clusters(plan.clusters, epochs.front().thinning);
+    std::vector<float> fences;
     Matches matches;
     matches.best.assign(clusters.size(), 0);
     matches.cosine.assign(clusters.size(), 0);
@@ -135,13 +157,12 @@ std::pair<SparseCodebook, std::vector<float>> run_epochs(const DeviceRows::Shape
         const Winners winners{.neighbourhood = grid.neighbourhood(epoch.radius),
                               .units = matches.best,
                               .thinning = epoch.thinning};
-        // bonus_cu = strength * the share of cluster c around u. Clusters of k-means are compact
-        // already, and vectors that all point one way differ by far less than their cosine.
-        const double cosine = plan.distance == Distance::cosine ? mean_cosine(matches) : 0;
-        const auto strength = static_cast<float>(plan.cohesion * std::min(cosine, 1 - cosine));
+        if (plan.gather && fences.empty() && epoch.grid == plan.grid &&
+            epoch.radius < 2 * last_radius)
+            fences = fences_of(grow_regions(grid, plan.tree, clusters, matches.best),
+                               plan.tree.clusters());
         std::vector<float> bonuses =
-            cluster_shares(clusters, plan.cluster_count, winners.units, winners.neighbourhood);
-        for (float& bonus : bonuses) bonus *= strength;
+            fences.empty() ? attraction(plan, clusters, winners, mean_cosine(matches)) : fences;
         if (e + 1 == epochs.size()) {
             context.journal.progress({.task = progress.task,
                                       .done = ++progress.done,

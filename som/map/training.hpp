@@ -6,6 +6,7 @@
 #include "compute/context.hpp"
 #include "features/shared_rows.hpp"
 #include "som/map/grid.hpp"
+#include "som/topics/tree.hpp"
 
 namespace lexatlas {
 
@@ -17,7 +18,10 @@ struct MapPlan {
     std::uint64_t seed = 1;
     /// Per document: a cluster, to whose units it is drawn so that clusters become regions.
     std::span<const Index> clusters{};
-    std::size_t cluster_count = 0;
+    /// Its leaves are the clusters.
+    TopicTree tree{};
+    /// Whether the last epochs keep each cluster's documents within one region.
+    bool gather = false;
 };
 
 struct TrainedMap {

@@ -1,6 +1,7 @@
 #include "som/map/units.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "core/parallel.hpp"
 
@@ -23,6 +24,8 @@ void assign_clusters(const Mapping& mapping, std::vector<UnitSummary>& units) {
         ++units[places[d]].count;
         votes[clusters[d] * units.size() + places[d]] += 1;
     }
+    std::ranges::transform(votes, mapping.model.bonus(), votes.begin(),
+                           [](float vote, float bonus) { return vote + std::max(bonus, 0.0F); });
     std::vector<Index> owners(units.size(), no_index);
     for (Index unit = 0; unit < units.size(); ++unit) {
         float most = 0;
@@ -35,8 +38,8 @@ void assign_clusters(const Mapping& mapping, std::vector<UnitSummary>& units) {
     grid.fill_gaps(owners);
     for (Index unit = 0; unit < units.size(); ++unit) {
         units[unit].cluster = owners[unit];
-        units[unit].subcluster = mapping.model.subcluster(owners[unit], unit);
-        units[unit].leaf = mapping.model.leaf_of(owners[unit], unit);
+        std::tie(units[unit].subcluster, units[unit].leaf) =
+            mapping.model.part_of(owners[unit], unit);
     }
 }
 

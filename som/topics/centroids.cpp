@@ -107,7 +107,7 @@ FoundClusters find_centroids(const Rows& vectors, const ClusterPlan& plan, Devic
         most = nearness;
         best = std::move(members);
     }
-    if (plan.may_join) {
+    if (plan.free_count) {
         clusters = join_alike(vectors->host(), clusters, false, best);
         settle(learner, clusters, best);
     }

@@ -34,9 +34,10 @@ std::vector<Index> ranks_by_size(std::span<const std::size_t> sizes) {
     return ranks;
 }
 
-ClusterRule::ClusterRule(std::vector<float> term_weights, SparseMatrix sums)
+ClusterRule::ClusterRule(std::vector<float> term_weights, SparseMatrix sums, float prior)
     : term_weights_(std::move(term_weights)),
       sums_(std::move(sums)),
+      prior_(prior),
       by_sums_(sums_),
       numbers_(sequence(sums_.width)) {}
 
@@ -58,7 +59,9 @@ ClusterRule ClusterRule::load(const ModelReader& model, Distance distance) {
                           std::ranges::all_of(sums.values, positive) &&
                           std::ranges::all_of(weights, positive),
                       "clusters");
-        return ClusterRule(std::move(weights), std::move(sums));
+        const Json* prior = model.settings().find("clusters.prior");
+        return ClusterRule(std::move(weights), std::move(sums),
+                           prior ? static_cast<float>(prior->number()) : 0);
     };
     const auto by_scores = [&] {
         SparseMatrix weights = model.matrix("clusters.weights");
@@ -89,6 +92,10 @@ void ClusterRule::save(ModelWriter& model) const {
     } else {
         model.add("clusters.term_weights", term_weights_);
         model.add("clusters.sums", sums_);
+        if (prior_ > 0) {
+            model.needs_version(2);
+            model.set("clusters.prior", prior_);
+        }
     }
 }
 
@@ -104,7 +111,7 @@ std::vector<Index> ClusterRule::judge_by_sums(const Matrix& vectors) const {
         std::vector<float> scratch;
         for (std::size_t d = first; d < last; ++d) {
             clusters[d] = by_sums_.value().best_cluster(
-                weighed(vectors.row(d), term_weights_, shares), no_index, nullptr, scratch);
+                weighed(vectors.row(d), term_weights_, shares), no_index, nullptr, prior_, scratch);
         }
     });
     return clusters;

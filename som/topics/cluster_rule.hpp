@@ -17,8 +17,8 @@ std::vector<Index> ranks_by_size(std::span<const std::size_t> sizes);
 class ClusterRule {
 public:
     /// By the information bottleneck, on vectors weighed by `term_weights`. `sums` is terms x
-    /// clusters.
-    ClusterRule(std::vector<float> term_weights, SparseMatrix sums);
+    /// clusters, and `prior` is that of `Partitions`.
+    ClusterRule(std::vector<float> term_weights, SparseMatrix sums, float prior = 0);
     /// By the nearest centroid.
     ClusterRule(std::shared_ptr<const SparseCodebook> centroids, Distance distance);
     explicit ClusterRule(LinearRule scores);
@@ -43,6 +43,7 @@ private:
 
     std::vector<float> term_weights_;
     SparseMatrix sums_;
+    float prior_ = 0;
     std::optional<cpu::ClusterSums> by_sums_;
     std::optional<cpu::UnitIndex> by_centroids_;
     std::optional<LinearRule> by_scores_;

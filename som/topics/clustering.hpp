@@ -10,8 +10,9 @@ namespace lexatlas {
 
 struct ClusterPlan {
     std::size_t clusters = 1;
-    /// Whether clusters that differ only by chance are joined, which leaves fewer.
-    bool may_join = false;
+    /// Whether the data decide how many there are. Words do so freely; for coordinates, and for
+    /// very few documents, those of `clusters` that differ only by chance are joined.
+    bool free_count = false;
     Distance distance = Distance::cosine;
     std::uint64_t seed = 1;
     /// For k-means: partitions to start from, in place of random ones.
@@ -31,7 +32,9 @@ struct FoundClusters {
 /// from several random starts, and then repeated with more weight on the terms that told the
 /// clusters apart.
 FoundClusters find_topics(const Rows& vectors, const ClusterPlan& plan, Device& device);
-Work topics_work(const DeviceRows::Shape& vectors, std::size_t clusters);
+ClusterRule rule_of_topics(FoundClusters found, const DeviceRows::Shape& vectors,
+                           const ClusterPlan& plan);
+Work topics_work(const DeviceRows::Shape& vectors, const ClusterPlan& plan);
 
 /// For any other vectors: k-means from several starts.
 FoundClusters find_centroids(const Rows& vectors, const ClusterPlan& plan, Device& device);

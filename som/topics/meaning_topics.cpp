@@ -3,6 +3,7 @@
 #include "core/statistics.hpp"
 #include "features/neighbours/graph.hpp"
 #include "features/neighbours/search.hpp"
+#include "som/topics/natural_topics.hpp"
 
 namespace lexatlas {
 namespace {
@@ -16,13 +17,14 @@ Partition by_centroids(const Rows& rows, const ClusterPlan& plan, Context& conte
     return {.clusters = rule.clusters(), .members = rule.judge(Features::of(rows))};
 }
 
-std::vector<Index> by_words(const Rows& words, const ClusterPlan& plan, Context& context) {
-    if (words->shape().nonzeros == 0) return std::vector(words->shape().rows, no_index);
+Partition by_words(const Rows& words, const ClusterPlan& plan, Context& context) {
+    if (words->shape().nonzeros == 0)
+        return {.clusters = plan.clusters, .members = std::vector(words->shape().rows, no_index)};
     FoundClusters found = context.coordinator.run(
-        "refine", topics_work(words->shape(), plan.clusters),
+        "refine", topics_work(words->shape(), plan),
         [&](Device& device) { return find_topics(device.features().hold(words), plan, device); });
-    return ClusterRule(std::move(found.term_weights), std::move(found.sums))
-        .judge({.sparse = words});
+    const ClusterRule rule = rule_of_topics(std::move(found), words->shape(), plan);
+    return {.clusters = rule.clusters(), .members = rule.judge({.sparse = words})};
 }
 
 /// From 0 to 1. The words' topics must keep neighbours together nearly as well as topics that were
@@ -33,6 +35,16 @@ double trust_in_words(const SparseMatrix& graph, std::span<const Index> words,
         ratio(share_within(graph, words), share_within(graph, meaning.members));
     return std::clamp((agreement - 0.68) / 0.1, 0.0, 1.0) *
            std::min(ratio(terms, meaning.clusters) / 5000, 1.0);
+}
+
+/// Whether neighbours share a topic far more often than any two documents do.
+bool follows_graph(const Partition& topics, const SparseMatrix& graph) {
+    double by_chance = 0;
+    for (const std::vector<Index>& members : members_of(topics.members, topics.clusters))
+        by_chance += std::pow(ratio(members.size(), topics.members.size()), 2);
+    if (getenv("SHOW"))
+        fprintf(stderr, "within %.2f %.2f ", share_within(graph, topics.members), by_chance);
+    return share_within(graph, topics.members) - by_chance > 0.12;
 }
 
 /// Each partition gets a column for each cluster. Together they have the length `weight`.
@@ -57,30 +69,43 @@ DenseMatrix with_topic_columns(const DenseMatrix& rows,
 
 Partition find_meaning_topics(const Features& documents, const ClusterPlan& plan,
                               Context& context) {
+    const bool natural = plan.free_count && documents.rows() >= fewest_for_natural_topics;
+    Partition words;
+    if (natural) words = by_words(documents.sparse, plan, context);
     // A small topic would be smoothed into the ones around it.
-    const std::size_t usual_size = documents.rows() / plan.clusters;
+    const std::size_t usual_size = documents.rows() / std::max(plan.clusters, words.clusters);
     const std::size_t neighbours = std::clamp<std::size_t>(usual_size / 4, 2, 15);
     const std::size_t steps = std::min<std::size_t>(usual_size / 8, 4);
     const SparseMatrix graph =
         symmetric_graph(neighbour_graph(documents.dense, neighbours, 0, context));
     const Rows smooth = host_rows(smooth_over(graph, *documents.dense->host().dense(), steps));
-    const Partition meaning = by_centroids(smooth, plan, context);
+    const auto with_words = [&](const ClusterPlan& joint, std::size_t voters, double trust) {
+        const Rows both = host_rows(with_topic_columns(*smooth->host().dense(),
+                                                       std::span(joint.starts).first(voters),
+                                                       joint.clusters, 0.35 + 0.65 * trust));
+        return by_centroids(both, joint, context);
+    };
+    const auto trust_beside = [&](const Partition& meaning) {
+        return trust_in_words(graph, words.members, meaning, documents.sparse->shape().nonzeros);
+    };
+    if (natural && follows_graph(words, graph)) {
+        const ClusterPlan joint{.clusters = words.clusters, .starts = {words.members}};
+        return with_words(joint, 1, trust_beside(by_centroids(smooth, joint, context)));
+    }
 
+    const Partition meaning = by_centroids(smooth, plan, context);
     ClusterPlan joint{.clusters = meaning.clusters, .seed = plan.seed};
     const auto add_topics_of_words = [&] {
         const std::uint64_t seed = plan.seed + (joint.starts.size() << 32);
-        joint.starts.push_back(
-            by_words(documents.sparse, {.clusters = joint.clusters, .seed = seed}, context));
+        words = by_words(documents.sparse, {.clusters = joint.clusters, .seed = seed}, context);
+        joint.starts.push_back(words.members);
     };
     add_topics_of_words();
-    const double trust =
-        trust_in_words(graph, joint.starts.front(), meaning, documents.sparse->shape().nonzeros);
+    const double trust = trust_beside(meaning);
     // Each run of the words errs in its own way, so where they lead, several of them vote.
     while (trust > 0.5 && joint.starts.size() < 4) add_topics_of_words();
-    const Rows both = host_rows(with_topic_columns(*smooth->host().dense(), joint.starts,
-                                                   joint.clusters, 0.35 + 0.65 * trust));
     joint.starts.push_back(meaning.members);
-    return by_centroids(both, joint, context);
+    return with_words(joint, joint.starts.size() - 1, trust);
 }
 
 SparseMatrix learn_rule(const Features& documents, const Partition& partition, Context& context) {

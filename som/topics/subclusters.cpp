@@ -8,46 +8,10 @@
 #include "core/parallel.hpp"
 #include "core/random.hpp"
 #include "som/topics/cluster_rule.hpp"
+#include "som/topics/linkage.hpp"
 
 namespace lexatlas {
 namespace {
-
-/// Units x units: the products of the units, once their weighted mean is taken away and they have
-/// length 1. With these, k-means needs no centroids: that of a group is its weighted sum.
-std::vector<float> unit_cosines(const SparseMatrix& units, std::span<const float> scales,
-                                std::span<const double> hits) {
-    const std::size_t count = units.rows();
-    std::vector<float> cosines(count * count);
-    std::vector<float> dense(units.width);
-    for (std::size_t a = 0; a < count; ++a) {
-        const SparseRow own = units.row(a);
-        for (std::size_t i = 0; i < own.size(); ++i)
-            dense[own.columns[i]] = own.values[i] * scales[a];
-        for (std::size_t b = 0; b <= a; ++b) {
-            const SparseRow other = units.row(b);
-            float product = 0;
-            for (std::size_t i = 0; i < other.size(); ++i)
-                product += dense[other.columns[i]] * other.values[i];
-            cosines[a * count + b] = cosines[b * count + a] = product * scales[b];
-        }
-        for (const Index column : own.columns) dense[column] = 0;
-    }
-    const double total = std::accumulate(hits.begin(), hits.end(), 0.0);
-    std::vector<double> to_mean(count);
-    for (std::size_t a = 0; a < count; ++a)
-        to_mean[a] = std::inner_product(hits.begin(), hits.end(), &cosines[a * count], 0.0) / total;
-    const double mean = std::inner_product(hits.begin(), hits.end(), to_mean.begin(), 0.0) / total;
-    std::vector<double> lengths(count);
-    for (std::size_t a = 0; a < count; ++a)
-        lengths[a] = std::sqrt(std::max(cosines[a * count + a] - 2 * to_mean[a] + mean, 1e-12));
-    for (std::size_t at = 0; at < cosines.size(); ++at) {
-        const std::size_t a = at / count;
-        const std::size_t b = at % count;
-        cosines[at] = static_cast<float>((cosines[at] - to_mean[a] - to_mean[b] + mean) /
-                                         lengths[a] / lengths[b]);
-    }
-    return cosines;
-}
 
 /// Each next seed is drawn by its hits and its distance from the earlier ones (k-means++).
 std::vector<Index> seeded_groups(std::span<const float> cosines, std::span<const double> hits,
@@ -135,8 +99,9 @@ std::vector<Index> divide(const Grid& grid, const SparseMatrix& weights,
         own_hits.push_back(static_cast<double>(hits[unit]));
         own_scales.push_back(scales[unit]);
     }
-    const std::vector<Index> groups = group_units(
-        unit_cosines(select_rows(weights, busiest), own_scales, own_hits), own_hits, count, random);
+    const std::vector<Index> groups =
+        group_units(centred_cosines(select_rows(weights, busiest), own_scales, own_hits), own_hits,
+                    count, random);
     std::vector<Index> parts(hits.size(), no_index);
     for (std::size_t i = 0; i < busiest.size(); ++i) parts[busiest[i]] = groups[i];
     grid.fill_gaps(parts);

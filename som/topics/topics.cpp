@@ -3,84 +3,22 @@
 #include <numeric>
 
 #include "core/parallel.hpp"
-#include "core/random.hpp"
 #include "core/statistics.hpp"
 #include "features/tfidf/topicality.hpp"
 #include "som/topics/clustering.hpp"
+#include "som/topics/natural_topics.hpp"
 
 namespace lexatlas {
 namespace {
 
-/// Sweeps with noise that falls geometrically, and then two with none.
-struct Cooling {
-    double hot;
-    double cold;
-    std::size_t noisy_sweeps;
-
-    [[nodiscard]] std::size_t sweeps() const { return noisy_sweeps + 2; }
-    [[nodiscard]] double temperature(std::size_t sweep) const {
-        if (sweep >= noisy_sweeps) return 0;
-        return hot * std::pow(cold / hot,
-                              static_cast<double>(sweep) / static_cast<double>(noisy_sweeps - 1));
-    }
-};
-
 constexpr Cooling from_random{.hot = 0.18, .cold = 0.06, .noisy_sweeps = 10};
 constexpr Cooling from_clusters{.hot = 0.3, .cold = 0.08, .noisy_sweeps = 6};
+constexpr Cooling scouting{.hot = 0.18, .cold = 0.06, .noisy_sweeps = 6};
+constexpr std::size_t scouts = 4;
+constexpr std::size_t scouted_clusters = 32;
 constexpr std::size_t reweighings = 3;
 constexpr double mixed_mass = 4;
 constexpr double topicality_power = 0.65;
-
-/// The largest gain plus Gumbel noise is a draw with odds of 2^(gain / temperature).
-std::vector<float> gumbel_noise(double temperature, std::size_t clusters, Random& random) {
-    std::vector<float> noise(Noise::places + clusters);
-    for (float& value : noise)
-        value = static_cast<float>(-temperature * std::log2(-std::log(random.uniform() + 0x1p-54)));
-    return noise;
-}
-
-/// n I(C; T) = sum s_tc ln s_tc - sum n_c ln n_c + a constant
-double information(std::span<const float> sums, std::size_t clusters) {
-    constexpr std::size_t bands = 64;
-    const std::size_t terms = sums.size() / clusters;
-    std::vector<double> parts(bands);
-    std::vector<std::vector<double>> masses(bands, std::vector<double>(clusters));
-    parallel_for(bands, [&](std::size_t band) {
-        double part = 0;
-        for (std::size_t term = terms * band / bands; term < terms * (band + 1) / bands; ++term) {
-            for (std::size_t c = 0; c < clusters; ++c) {
-                part += x_log_x(sums[term * clusters + c]);
-                masses[band][c] += sums[term * clusters + c];
-            }
-        }
-        parts[band] = part;
-    });
-    double total = std::accumulate(parts.begin(), parts.end(), 0.0);
-    for (std::size_t c = 0; c < clusters; ++c) {
-        double mass = 0;
-        for (const auto& band : masses) mass += band[c];
-        total -= x_log_x(mass);
-    }
-    return total;
-}
-
-/// Anneals all starts, dropping the worse ones on the way. Returns the one that says the most about
-/// the terms.
-Index anneal(Partitions& partitions, std::size_t starts, std::size_t clusters,
-             const Cooling& cooling, Random& random) {
-    std::vector<Index> running = sequence(starts);
-    for (std::size_t sweep = 0; sweep < cooling.sweeps(); ++sweep) {
-        const std::vector<float> noise = gumbel_noise(cooling.temperature(sweep), clusters, random);
-        partitions.sweep(running, {.values = noise, .salt = static_cast<Index>(random.next())});
-        const bool last = sweep + 1 == cooling.sweeps();
-        if (running.size() == 1 || (!last && sweep + 1 != cooling.sweeps() / 2)) continue;
-        std::vector<double> scores(starts);
-        for (const Index p : running) scores[p] = information(partitions.sums(p), clusters);
-        std::ranges::stable_sort(running, std::greater{}, [&](Index p) { return scores[p]; });
-        running.resize(divide_up(running.size(), 2));
-    }
-    return running.front();
-}
 
 SparseMatrix without_zeros(std::span<const float> dense, std::size_t width) {
     SparseMatrix sparse{.width = width};
@@ -93,59 +31,115 @@ SparseMatrix without_zeros(std::span<const float> dense, std::size_t width) {
     return sparse;
 }
 
-double topics_sweep_seconds(const DeviceRows::Shape& vectors, std::size_t clusters) {
-    constexpr double seconds_per_gain = 2.5e-10;
-    constexpr double seconds_per_entry = 4e-9;
-    return static_cast<double>(vectors.nonzeros) *
-           (seconds_per_entry + seconds_per_gain * static_cast<double>(round_up(clusters, 16)));
-}
-
 std::size_t affordable_annealings(const DeviceRows::Shape& vectors, std::size_t clusters) {
     constexpr double seconds_per_sweep_of_all = 0.12;
-    constexpr std::size_t most_sums = std::size_t{1} << 26;
     const auto by_time = static_cast<std::size_t>(
         std::clamp(seconds_per_sweep_of_all / topics_sweep_seconds(vectors, clusters), 2.0, 24.0));
-    return std::clamp<std::size_t>(most_sums / (vectors.width * round_up(clusters, 16)), 1,
-                                   by_time);
+    return std::min(most_partitions(vectors, clusters), by_time);
 }
 
-std::vector<Index> first_topics(const Rows& vectors, std::size_t clusters, Random& random,
-                                Device& device) {
-    std::vector<std::vector<Index>> starts(affordable_annealings(vectors->shape(), clusters));
-    for (std::vector<Index>& start : starts) {
-        start = sequence(vectors->shape().rows);
-        for (Index& cluster : start) cluster %= clusters;
-        random.shuffle(start);
+bool is_natural(const DeviceRows::Shape& vectors, const ClusterPlan& plan) {
+    return plan.free_count && vectors.rows >= fewest_for_natural_topics;
+}
+
+/// Terms x clusters.
+SparseMatrix term_sums(const Rows& vectors, const Partition& partition) {
+    return transpose(sum_rows(vectors->host(), members_of(partition.members, partition.clusters)));
+}
+
+Rows weighed(const Rows& vectors, std::span<const float> weights, Device& device) {
+    return device.features().weigh(vectors, {.sublinear = false, .idf = weights});
+}
+
+Partition best_of_starts(const Rows& vectors, const ClusterPlan& plan, Random& random,
+                         Device& device) {
+    const std::size_t starts = affordable_annealings(vectors->shape(), plan.clusters);
+    const auto partitions = device.maps().make_partitions(
+        vectors, plan.clusters,
+        random_starts(starts, vectors->shape().rows, plan.clusters, random));
+    Partition best{.clusters = plan.clusters,
+                   .members = partitions->clusters(
+                       anneal(*partitions, starts, plan.clusters, from_random, random))};
+    if (plan.free_count)
+        best.clusters = join_alike(vectors->host(), best.clusters, true, best.members);
+    return best;
+}
+
+/// The mean over a few runs, so that the weights favour no one partition.
+std::vector<float> scouted_weights(const Rows& vectors, Random& random, Device& device) {
+    const std::size_t clusters = std::min(scouted_clusters, vectors->shape().rows / 8);
+    const std::vector<Members> runs =
+        anneal_each(vectors, scouts, clusters, scouting, random, device);
+    std::vector<std::vector<float>> each(runs.size());
+    parallel_for(runs.size(), [&](std::size_t r) {
+        each[r] = topicality(term_sums(vectors, {.clusters = clusters, .members = runs[r]}),
+                             mixed_mass, 1);
+    });
+    std::vector<float> weights(vectors->shape().width);
+    for (const std::vector<float>& own : each)
+        std::ranges::transform(weights, own, weights.begin(), std::plus{});
+    for (float& weight : weights) weight = static_cast<float>(std::pow(weight, topicality_power));
+    return weights;
+}
+
+/// Somewhat below the information that the clusters give for each bit of their entropy. Above that,
+/// one of them would swallow the rest.
+float size_prior(const SparseMatrix& sums) {
+    double joint = 0;
+    double of_terms = 0;
+    for (std::size_t term = 0; term < sums.rows(); ++term) {
+        double total = 0;
+        for (const float sum : sums.row(term).values) {
+            joint += x_log_x(sum);
+            total += sum;
+        }
+        of_terms += x_log_x(total);
     }
-    const auto partitions = device.maps().make_partitions(vectors, clusters, starts);
-    return partitions->clusters(anneal(*partitions, starts.size(), clusters, from_random, random));
+    const std::vector<double> masses = column_totals(sums);
+    double entropy = x_log_x(std::accumulate(masses.begin(), masses.end(), 0.0));
+    for (const double mass : masses) entropy -= x_log_x(mass);
+    if (entropy <= 0) return 0;
+    return static_cast<float>(std::clamp(0.8 * (1 + (joint - of_terms) / entropy), 0.0, 0.4));
 }
 
 }  // namespace
 
 FoundClusters find_topics(const Rows& vectors, const ClusterPlan& plan, Device& device) {
     Random random(plan.seed);
-    std::size_t clusters = plan.clusters;
-    std::vector<Index> members = first_topics(vectors, clusters, random, device);
-    if (plan.may_join) clusters = join_alike(vectors->host(), clusters, true, members);
-    for (std::size_t round = 1;; ++round) {
+    const bool natural = is_natural(vectors->shape(), plan);
+    Partition found =
+        natural ? natural_topics(weighed(vectors, scouted_weights(vectors, random, device), device),
+                                 random, device)
+                : best_of_starts(vectors, plan, random, device);
+    for (std::size_t round = natural ? 2 : 1;; ++round) {
         std::vector<float> weights =
-            topicality(transpose(sum_rows(vectors->host(), members_of(members, clusters))),
-                       mixed_mass, topicality_power);
-        const Rows shares = device.features().weigh(vectors, {.sublinear = false, .idf = weights});
-        const auto partitions = device.maps().make_partitions(shares, clusters, {&members, 1});
-        anneal(*partitions, 1, clusters, from_clusters, random);
-        if (round == reweighings)
-            return {.term_weights = std::move(weights),
-                    .sums = without_zeros(partitions->sums(0), clusters)};
-        members = partitions->clusters(0);
+            topicality(term_sums(vectors, found), mixed_mass, topicality_power);
+        const auto partitions = device.maps().make_partitions(weighed(vectors, weights, device),
+                                                              found.clusters, {&found.members, 1});
+        const auto sums = [&] { return without_zeros(partitions->sums(0), found.clusters); };
+        Cooling cooling = from_clusters;
+        if (natural) cooling.prior = size_prior(sums());
+        anneal(*partitions, 1, found.clusters, cooling, random);
+        if (round == reweighings) return {.term_weights = std::move(weights), .sums = sums()};
+        found.members = partitions->clusters(0);
     }
 }
 
-Work topics_work(const DeviceRows::Shape& vectors, std::size_t clusters) {
-    const std::size_t sweeps = affordable_annealings(vectors, clusters) * from_random.sweeps() +
-                               reweighings * from_clusters.sweeps();
-    return {.core_seconds = topics_sweep_seconds(vectors, clusters) * static_cast<double>(sweeps)};
+ClusterRule rule_of_topics(FoundClusters found, const DeviceRows::Shape& vectors,
+                           const ClusterPlan& plan) {
+    const float prior = is_natural(vectors, plan) ? size_prior(found.sums) : 0;
+    return {std::move(found.term_weights), std::move(found.sums), prior};
+}
+
+Work topics_work(const DeviceRows::Shape& vectors, const ClusterPlan& plan) {
+    const auto seconds = [&](std::size_t sweeps) {
+        return topics_sweep_seconds(vectors, plan.clusters) * static_cast<double>(sweeps);
+    };
+    const double first =
+        is_natural(vectors, plan)
+            ? natural_topics_seconds(vectors)
+            : seconds(affordable_annealings(vectors, plan.clusters) * from_random.sweeps());
+    return {.core_seconds = first + seconds(reweighings * from_clusters.sweeps())};
 }
 
 }  // namespace lexatlas

@@ -25,6 +25,7 @@ public:
     [[nodiscard]] std::size_t clusters() const { return topics(cluster_level_); }
     [[nodiscard]] std::size_t leaves() const { return parents_.back().size(); }
 
+    [[nodiscard]] const std::vector<std::vector<Index>>& parents() const { return parents_; }
     [[nodiscard]] Index parent(std::size_t level, Index topic) const {
         return parents_[level][topic];
     }

@@ -208,11 +208,11 @@ Dense naive_sums(const Dense& shares, std::span<const Index> members, std::size_
 }
 
 std::vector<double> naive_gains(const std::vector<double>& document, const Dense& sums,
-                                const float* noise) {
+                                const float* noise, float prior) {
     const double mass = std::accumulate(document.begin(), document.end(), 0.0);
     std::vector<double> gains;
     for (std::size_t c = 0; c < sums[0].size(); ++c) {
-        gains.push_back(mass * (noise[c] - std::log2(sums.back()[c] + mass / 2)));
+        gains.push_back(mass * (noise[c] - (1 - prior) * std::log2(sums.back()[c] + mass / 2)));
         for (std::size_t t = 0; t < document.size(); ++t) {
             if (document[t] > 0)
                 gains[c] += document[t] * std::log2(sums[t][c] + document[t] / std::numbers::e);
@@ -223,14 +223,14 @@ std::vector<double> naive_gains(const std::vector<double>& document, const Dense
 
 /// Each document must have gone to its best cluster, given the slices before its own.
 void expect_sweep(const Dense& shares, std::vector<Index> before, std::span<const Index> after,
-                  std::size_t clusters, const Noise& noise) {
+                  std::size_t clusters, const Noise& noise, float prior) {
     for (std::size_t slice = 0; slice < Partitions::slices; ++slice) {
         const std::size_t judged = divide_up(shares.size() - slice, Partitions::slices);
         for (std::size_t d = slice; d < shares.size(); d += Partitions::slices) {
             if (before[d] == no_index) continue;
             const std::vector<double> gains =
                 naive_gains(shares[d], naive_sums(shares, before, clusters, d),
-                            &noise.values[Noise::place(noise.salt, 2, d)]);
+                            &noise.values[Noise::place(noise.salt, 2, d)], prior);
             const Index best = std::ranges::max_element(gains) - gains.begin();
             const bool may_be_full = std::cmp_less(std::ranges::count(before, best), judged);
             if (after[d] == before[d] && may_be_full) continue;
@@ -258,10 +258,11 @@ TEST_P(MapContract, SweepsMoveEachDocumentToItsBestCluster) {
         std::vector<float> values(Noise::places + clusters);
         for (float& value : values) value = static_cast<float>(random.uniform() / 2);
         const Noise noise{.values = values, .salt = 9};
-        partitions->sweep(std::vector<Index>{2, 0}, noise);
+        const float prior = clusters == 5 ? 0.4F : 0;
+        partitions->sweep(std::vector<Index>{2, 0}, noise, prior);
         const std::vector<Index> after = partitions->clusters(2);
         EXPECT_EQ(partitions->clusters(1), resting);
-        expect_sweep(dense, before, after, clusters, noise);
+        expect_sweep(dense, before, after, clusters, noise, prior);
 
         const Buffer<float> sums = partitions->sums(2);
         const Dense expected = naive_sums(dense, after, clusters, SIZE_MAX);
@@ -278,7 +279,7 @@ TEST_P(MapContract, ASliceDoesNotRushIntoAnEmptyCluster) {
     const std::vector<std::vector<Index>> starts{random_numbers(shares.rows(), 399, random)};
     const auto partitions = device().maps().make_partitions(host_rows(shares), 400, starts);
     const std::vector<float> none(Noise::places + 400);
-    partitions->sweep(std::vector<Index>{0}, {.values = none, .salt = 9});
+    partitions->sweep(std::vector<Index>{0}, {.values = none, .salt = 9}, 0);
     const std::vector<Index> after = partitions->clusters(0);
     EXPECT_GT(std::ranges::count(after, 399), 0);
     for (Index c = 0; c < 400; ++c) EXPECT_LT(std::ranges::count(after, c), 50) << c;

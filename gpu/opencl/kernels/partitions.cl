@@ -19,13 +19,15 @@ typedef struct {
     ulong count;
     uint clusters;
     uint partitions;
+    float prior;
+    uint padding;
 } Pass;
 
 /// The arrays of `GpuPartitions`.
-#define STATE                                                                                   \
-    Pass pass, global const uint* chosen, MATRIX(shares), global const float* document_masses,  \
-        global const float* scales, global uint* members, global int* restrict all_sums,        \
-        global long* masses, global uint* all_applicants
+#define STATE                                                                                  \
+    Pass pass, global const uint *chosen, MATRIX(shares), global const float *document_masses, \
+        global const float *scales, global uint *members, global int *restrict all_sums,       \
+        global long *masses, global uint *all_applicants
 
 /// As in compute/ops/map_ops.hpp.
 typedef struct {
@@ -121,7 +123,8 @@ KERNEL void judge(STATE, global Wish* wishes, global const float* all_noise, uin
     for (uint c = lane_number(); own != NO_INDEX && c < pass.clusters; c += TEAM_SIZE) {
         global const int* sums = all_sums + partition * pass.terms * pass.clusters + c;
         const float others = (float)masses[partition * pass.clusters + c] * (1 / MASS_ONE);
-        float gain = mass * (noise[c] - log2(others + (c == own ? -mass : mass) / 2 + FLT_MIN));
+        const float size = log2(others + (c == own ? -mass : mass) / 2 + FLT_MIN);
+        float gain = mass * (noise[c] - (1 - pass.prior) * size);
         for (ulong at = shares_offsets[d]; at < shares_offsets[d + 1]; ++at) {
             const uint term = shares_columns[at];
             const int fixed = fixed_share(shares_values[at], scales[term]);

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "som/topics/consensus.hpp"
+
+namespace lexatlas {
+
+/// Fewer documents than this are too few for runs to be compared.
+inline constexpr std::size_t fewest_for_natural_topics = 64;
+
+/// As many topics as the data has: those that runs of the information bottleneck agree on, at the
+/// finest scale at which they agree well.
+Partition natural_topics(const Rows& shares, Random& random, Device& device);
+/// On one core, at most.
+double natural_topics_seconds(const DeviceRows::Shape& shares);
+
+}  // namespace lexatlas
