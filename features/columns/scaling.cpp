@@ -47,7 +47,11 @@ Scaling::Scaling(const Matrix& rows, ScaleKind kind) : kind_(kind) {
     }
     for (auto& [feature, moments] : features) {
         moments.add(0, static_cast<double>(rows.rows()) - moments.count);
-        if (moments.least == moments.most) continue;
+        if (moments.least == moments.most) {
+            constant_features_.push_back(feature);
+            constants_.push_back(moments.least);
+            continue;
+        }
         features_.push_back(feature);
         const bool range = kind == ScaleKind::range;
         centres_.push_back(range ? std::midpoint(moments.least, moments.most) : moments.mean);
@@ -76,13 +80,34 @@ Matrix Scaling::apply(const Matrix& rows) const {
     return scaled;
 }
 
+SparseMatrix Scaling::undo(const Matrix& rows) const {
+    if (kind_ == ScaleKind::none) return sparse_copy(rows);
+    const DenseMatrix scaled = dense_copy(rows, features_.size());
+    std::map<Index, double> row;
+    for (std::size_t k = 0; k < constants_.size(); ++k) row[constant_features_[k]] = constants_[k];
+    SparseMatrix given;
+    for (std::size_t r = 0; r < scaled.rows(); ++r) {
+        for (std::size_t k = 0; k < features_.size(); ++k)
+            row[features_[k]] = centres_[k] + spreads_[k] * scaled.row(r)[k];
+        for (const auto& [feature, value] : row) given.push(feature, static_cast<float>(value));
+        given.end_row();
+        given.width = given.columns.back() + 1;
+    }
+    return given;
+}
+
 Scaling Scaling::load(const ModelReader& model) {
     Scaling scaling;
     scaling.kind_ = parse_name<ScaleKind>(model.settings()["scale"].text(), "scale");
     scaling.features_ = model.array<Index>("scale.features");
     scaling.centres_ = model.array<double>("scale.centres");
     scaling.spreads_ = model.array<double>("scale.spreads");
-    model.require(scaling.centres_.size() == scaling.features_.size() &&
+    if (model.settings().find("scale.constants")) {
+        scaling.constant_features_ = model.array<Index>("scale.constant_features");
+        scaling.constants_ = model.array<double>("scale.constants");
+    }
+    model.require(scaling.constants_.size() == scaling.constant_features_.size() &&
+                      scaling.centres_.size() == scaling.features_.size() &&
                       scaling.spreads_.size() == scaling.features_.size(),
                   "scaling");
     return scaling;
@@ -93,6 +118,10 @@ void Scaling::save(ModelWriter& model) const {
     model.add("scale.features", features_);
     model.add("scale.centres", centres_);
     model.add("scale.spreads", spreads_);
+    if (constants_.empty()) return;
+    model.set("scale.constants", constants_.size());
+    model.add("scale.constant_features", constant_features_);
+    model.add("scale.constants", constants_);
 }
 
 double scale_gamma(const Matrix& rows) {

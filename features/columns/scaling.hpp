@@ -32,12 +32,17 @@ public:
     }
     /// Not for `ScaleKind::none`. The result is dense, since 0 does not stay 0.
     [[nodiscard]] Matrix apply(const Matrix& rows) const;
+    /// The reverse of `apply`, for any kind. Features that were dropped come back.
+    [[nodiscard]] SparseMatrix undo(const Matrix& rows) const;
 
 private:
     ScaleKind kind_ = ScaleKind::none;
     std::vector<Index> features_;
     std::vector<double> centres_;
     std::vector<double> spreads_;
+    /// The features that were dropped and are not 0, and their values.
+    std::vector<Index> constant_features_;
+    std::vector<double> constants_;
 };
 
 /// 1 / (features * the variance of all entries), scikit-learn's gamma="scale". Feature 0 counts
