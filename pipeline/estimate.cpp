@@ -62,8 +62,9 @@ std::string judge_classes(const FitRequest& request, const HeldOut& held_out,
         {"accuracy", accuracy}, {"micro_f1", tally.micro_f1()}, {"macro_f1", tally.macro_f1()}};
     if (examples.multi_label)
         return fmt::format("micro F1 {:.3f}, macro F1 {:.3f}", tally.micro_f1(), tally.macro_f1());
-    std::string text = fmt::format("accuracy {:.1f}% ± {:.1f}", 100 * accuracy,
-                                   100 * margin_of(accuracy, held_out));
+    std::string text = fmt::format(
+        "{} {:.1f}% ± {:.1f}", request.options.labels_from ? "agreement with the map" : "accuracy",
+        100 * accuracy, 100 * margin_of(accuracy, held_out));
     if (std::ranges::min(request.class_weights) < std::ranges::max(request.class_weights)) {
         figures.emplace_back("weighted_accuracy", weighted.accuracy());
         text += fmt::format(", weighted accuracy {:.1f}%", 100 * weighted.accuracy());
@@ -90,6 +91,7 @@ Estimate estimate_from(const FitRequest& request, const Validation& validation,
         baseline = line;
     }
     figures.insert(figures.end(), {{"examples", held_out.rows.size()}, {"split", split}});
+    if (request.options.labels_from) figures.emplace_back("against", "map");
     return {.figures = std::move(figures),
             .text = fmt::format("Held-out {}, on {}: {}\n{}", result,
                                 counted(held_out.rows.size(), "example"), split, baseline)};

@@ -8,20 +8,32 @@ namespace lexatlas {
 /// The files that `cluster` writes. None is replaced until all have been written.
 class MapFolder {
 public:
-    /// Checks that they can be written, before any work is done.
-    MapFolder(const Path& folder, JobFiles& files);
+    /// Checks that they can be written, before any work is done. The first so many kept fields are
+    /// those that a user has asked for, which get a table.
+    MapFolder(const Path& folder, JobFiles& files, std::size_t fields = 0);
 
-    /// A timeline that an earlier map left there is removed, if this one has none.
+    [[nodiscard]] bool holds_a_map() const { return exists(model_.path()); }
+
+    /// What an earlier map left there and this one lacks is removed.
     void write(const MappedCollection& mapped) const;
 
 private:
+    /// Of the files that only some maps have, those that the folder's present map wrote.
+    [[nodiscard]] std::vector<OutputFile*> earlier_extras() const;
+
+    std::size_t field_count_;
     OutputFile& json_;
     OutputFile& documents_;
     OutputFile& clusters_;
+    OutputFile& topics_;
     OutputFile& model_;
     OutputFile& page_;
     OutputFile& picture_;
     OutputFile& timeline_;
+    OutputFile& fields_;
+    OutputFile& dense_codebook_;
+    OutputFile& sparse_codebook_;
+    OutputFile& umatrix_;
 };
 
 }  // namespace lexatlas

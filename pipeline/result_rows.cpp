@@ -53,66 +53,6 @@ void end_json(const Records& records, std::size_t d, std::span<const std::string
     text += "}\n";
 }
 
-void append_placement_json(std::string_view id, const Placement& placement, std::string& text) {
-    const auto out = std::back_inserter(text);
-    if (!placement.placed()) {
-        fmt::format_to(out, R"({{"id":{},"unit":null,"cluster":null,"subcluster":null,"fit":0)",
-                       json_string(id));
-        return;
-    }
-    fmt::format_to(out, R"({{"id":{},"unit":{},"cluster":{},"subcluster":{},"fit":{:.4f}{})",
-                   json_string(id), placement.unit, placement.cluster, placement.subcluster,
-                   placement.fit, placement.outlier ? R"(,"outlier":true)" : "");
-}
-
-PlacementWriter::PlacementWriter(OutputFile& file, const TopicMap& map,
-                                 std::span<const std::string> kept_fields, Extras extras)
-    : file_(file), map_(map), kept_fields_(kept_fields), extras_(extras) {
-    std::vector<std::string> names{"id", "cluster", "cluster_label", "subcluster", "unit",
-                                   "x",  "y",       "fit",           "outlier"};
-    if (extras.labels) names.emplace_back("label");
-    write_header(file, names, kept_fields);
-}
-
-void PlacementWriter::operator()(const Records& records, const Placements& placements) const {
-    file_.write_items(records.size(), [&, csv = is_csv(file_)](std::size_t d, std::string& text) {
-        if (csv) {
-            append_csv(records, placements[d], d, text);
-            return;
-        }
-        append_placement_json(records.ids[d], placements[d], text);
-        if (extras_.names)
-            text += R"(,"name":)" + (placements[d].placed()
-                                         ? json_string(map_.cluster_labels()[placements[d].cluster])
-                                         : "null");
-        end_json(records, d, kept_fields_, text);
-    });
-}
-
-void PlacementWriter::append_csv(const Records& records, const Placement& placement, std::size_t d,
-                                 std::string& text) const {
-    CsvRow row(text);
-    row.text(records.ids[d]);
-    if (placement.placed()) {
-        const auto columns = static_cast<Index>(map_.grid().columns);
-        const Index y = placement.unit / columns;
-        row.number(placement.cluster)
-            .text(map_.cluster_labels()[placement.cluster])
-            .number(placement.subcluster)
-            .number(placement.unit)
-            .number(placement.unit % columns)
-            .number(y);
-    } else {
-        row.text("").text("").text("").text("").text("").text("");
-    }
-    row.text(fmt::format("{:.4f}", placement.fit)).text(placement.outlier ? "yes" : "");
-    if (extras_.labels) {
-        const std::string labels = shown_labels(records.labels[d]);
-        row.text(labels);
-    }
-    end_csv(row, records, d, kept_fields_.size());
-}
-
 PredictionWriter::PredictionWriter(OutputFile& file, const Predictor& predictor,
                                    std::span<const std::string> kept_fields,
                                    const PredictOptions& options, std::optional<double> min_score)

@@ -6,7 +6,6 @@
 #include "core/csv_row.hpp"
 #include "core/output_file.hpp"
 #include "pipeline/predictor.hpp"
-#include "pipeline/topic_map.hpp"
 
 // One result per document, as JSON Lines or, for a file named .csv, as CSV.
 
@@ -21,30 +20,6 @@ Json kept_json(const Records& records, std::size_t d, std::span<const std::strin
 void end_csv(CsvRow& row, const Records& records, std::size_t d, std::size_t kept_fields);
 void end_json(const Records& records, std::size_t d, std::span<const std::string> kept_fields,
               std::string& text);
-
-/// `{"id", "unit", "cluster", "subcluster", "fit"` and any `"outlier"`, left open for more members.
-void append_placement_json(std::string_view id, const Placement& placement, std::string& text);
-
-class PlacementWriter {
-public:
-    struct Extras {
-        bool labels = false;  ///< The documents' own, in CSV.
-        bool names = false;   ///< The clusters', in JSON. CSV always has them.
-    };
-
-    PlacementWriter(OutputFile& file, const TopicMap& map, std::span<const std::string> kept_fields,
-                    Extras extras);
-    void operator()(const Records& records, const Placements& placements) const;
-
-private:
-    void append_csv(const Records& records, const Placement& placement, std::size_t d,
-                    std::string& text) const;
-
-    OutputFile& file_;
-    const TopicMap& map_;
-    std::span<const std::string> kept_fields_;
-    Extras extras_;
-};
 
 class PredictionWriter {
 public:

@@ -49,11 +49,6 @@ std::string labels_key(const TopicTree& tree, std::size_t level) {
                                          : fmt::format("levels.{}.labels", level);
 }
 
-/// Undoes the apostrophe that keeps a spreadsheet from running a name.
-std::string_view unguarded(std::string_view cell) {
-    return cell.starts_with('\'') && cell.find_first_of("=+-@") == 1 ? cell.substr(1) : cell;
-}
-
 }  // namespace
 
 TopicMap TopicMap::load(const ModelReader& file) {
@@ -80,7 +75,11 @@ TopicMap TopicMap::load(const ModelReader& file) {
             (!meaning || parts.model.width() == std::min(columns, MeaningView::unit_columns)),
         "projection");
     file.require(!words || words->terms().size() == parts.model.rule().terms(), "map");
-    return TopicMap(std::move(parts));
+    TopicMap map(std::move(parts));
+    if (file.settings().find("marks")) map.remember(file.array<Mark>("marks"));
+    if (file.settings().find("edits"))
+        map.rename(NamesFile::of_cells(file.strings("edits"), file.path().string()));
+    return map;
 }
 
 void TopicMap::save(OutputFile& file) const {
@@ -91,10 +90,30 @@ void TopicMap::save(OutputFile& file) const {
     parts_.model.save(writer);
     for (std::size_t level = 0; level < tree().levels(); ++level)
         writer.add(labels_key(tree(), level), parts_.labels[level]);
+    if (!marks_.empty()) {
+        writer.set("marks", marks_.size());
+        writer.add("marks", marks_);
+    }
+    const StringList edits = naming_.file().cells();
+    if (!edits.empty()) {
+        writer.needs_version(2);
+        writer.set("edits", naming_.file().edits.size());
+        writer.add("edits", edits);
+    }
     writer.write(file);
 }
 
+std::vector<std::string> TopicMap::cluster_names() const {
+    std::vector<std::string> names(tree().clusters());
+    for (Index c = 0; c < names.size(); ++c)
+        names[c] = naming_.topic(tree().cluster_level(), c).shown();
+    return names;
+}
+
 Json TopicMap::describe() const {
+    Json::Array levels;
+    for (std::size_t level = 0; level < tree().levels(); ++level)
+        levels.emplace_back(tree().topics(level));
     return Json::Object{
         {"kind", kind},
         {"grid", grid().to_json()},
@@ -102,7 +121,9 @@ Json TopicMap::describe() const {
         {"usual_fit", parts_.model.usual_fit()},
         {"features", featurizer().words() ? featurizer().words()->settings() : Json()},
         {"meaning", featurizer().meaning() ? featurizer().meaning()->settings() : Json()},
-        {"clusters", cluster_labels().items()}};
+        {"topics_per_level", std::move(levels)},
+        {"cluster_level", tree().cluster_level()},
+        {"clusters", cluster_names()}};
 }
 
 Rows TopicMap::points_of(const Rows& rows, const std::string& source) const {
@@ -158,65 +179,52 @@ void TopicMap::place(const Input& input, const MeaningOptions& given, const Sink
                      Context& context) const {
     Reader reader(input, LabelUse::ignored, context.journal, context.seed);
     DriftWatch drift(parts_.model, reader.name(), context.journal);
+    Moves::Tally tally;
     const auto place_points = [&](const Records& records, const Rows& points,
                                   std::span<const Index> clusters) {
-        const Placements placements = parts_.model.place(points, clusters, context.coordinator);
+        Placements placements = parts_.model.place(points, clusters, context.coordinator);
+        moves_.apply(records.ids, placements, tally);
         sink(records, placements);
         drift.add(placements);
     };
     judge(reader, given, place_points, context);
     drift.check();
+    moves_.report(tally, context.journal);
 }
 
-StringList TopicMap::labels_of(const Input& input, const MeaningOptions& given,
-                               Context& context) const {
-    Reader reader(input, LabelUse::ignored, context.journal, context.seed);
-    StringList labels;
-    const auto name = [&](const Records&, const Rows&, std::span<const Index> clusters) {
-        for (const Index c : clusters) labels.push_back(c == no_index ? "" : cluster_labels()[c]);
+Placements TopicMap::placements_of(const std::shared_ptr<const HeldDocuments>& documents,
+                                   const std::string& source, const Input& vectors,
+                                   Context& context) const {
+    Placements all;
+    const auto add = [&](const Records&, const Rows& points, std::span<const Index> clusters) {
+        const Placements some = parts_.model.place(points, clusters, context.coordinator);
+        all.insert(all.end(), some.begin(), some.end());
     };
-    judge(reader, given, name, context);
-    return labels;
+    if (featurizer().words()) {
+        const auto& meaning = featurizer().meaning();
+        Reader reader({.held = documents}, LabelUse::ignored, context.journal, context.seed);
+        judge(reader, {.vectors = meaning && !meaning->has_encoder() ? vectors : Input()}, add,
+              context);
+    } else {
+        // A reader would want them as wide as the map's, which LIBSVM data need not be.
+        const Rows points =
+            points_of(featurizer().apply(host_rows(Matrix(documents->vectors))), source);
+        add({}, points, parts_.model.rule().judge(Features::of(points)));
+    }
+    move(documents->records.ids, all, context.journal);
+    return all;
 }
 
-void TopicMap::label(DocumentBatch& batch, const std::string& source) const {
-    Matrix given = batch.vectors;
-    const Rows points = points_of(host_rows(featurizer().apply(batch)), source);
-    batch.vectors = std::move(given);
-    batch.records.labels.clear();
-    for (const Index cluster : parts_.model.rule().judge(Features::of(points)))
-        batch.records.labels.push_back(cluster == no_index ? "" : cluster_labels()[cluster]);
+void TopicMap::rename(const NamesFile& file) {
+    Naming named = naming_.with(file);
+    moves_ = Moves(named.file(), tree(), marks_, !featurizer().meaning());
+    naming_ = std::move(named);
 }
 
-void TopicMap::rename(const Path& names) {
-    std::vector<std::string> labels = cluster_labels().items();
-    Journal silent;
-    Reader reader({.paths = {names},
-                   .format = InputFormat::csv,
-                   .text_fields = {"name"},
-                   .id_field = "cluster",
-                   .keep_fields = {"label"}},
-                  LabelUse::ignored, silent, 1);
-    reader.stream([&](DocumentBatch batch) {
-        return [&, batch = std::move(batch)] {
-            for (std::size_t row = 0; row < batch.records.size(); ++row) {
-                const std::size_t cluster =
-                    parse_count(trim(batch.records.ids[row])).value_or(SIZE_MAX);
-                const std::string_view label = unguarded(trim(batch.records.kept[row]));
-                if (cluster >= labels.size() || label != cluster_labels()[cluster]) {
-                    throw Error(fmt::format(
-                        "{}: this map has no cluster {} labelled \"{}\"; export the names from its "
-                        "own map.html",
-                        names.string(), printable(batch.records.ids[row]), printable(label)));
-                }
-                if (const std::string_view name = unguarded(trim(batch.texts[row])); !name.empty())
-                    labels[cluster] = name;
-            }
-        };
-    });
-    StringList& own = parts_.labels[tree().cluster_level()];
-    own.clear();
-    for (const std::string& label : labels) own.push_back(label);
+void TopicMap::move(const StringList& ids, Placements& placements, Journal& journal) const {
+    Moves::Tally tally;
+    moves_.apply(ids, placements, tally);
+    moves_.report(tally, journal);
 }
 
 }  // namespace lexatlas

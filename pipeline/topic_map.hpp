@@ -5,6 +5,8 @@
 #include "corpora/reader.hpp"
 #include "features/encoder/projection.hpp"
 #include "features/featurizer.hpp"
+#include "pipeline/names/moves.hpp"
+#include "pipeline/names/naming.hpp"
 #include "som/map/geometry.hpp"
 #include "som/map_model.hpp"
 
@@ -26,7 +28,7 @@ public:
         std::vector<StringList> labels{};  ///< Per level.
     };
 
-    explicit TopicMap(Parts parts) : parts_(std::move(parts)) {}
+    explicit TopicMap(Parts parts) : parts_(std::move(parts)), naming_(tree(), parts_.labels) {}
 
     static TopicMap load(const ModelReader& file);
     void save(OutputFile& file) const;
@@ -35,22 +37,25 @@ public:
     /// the map's. `given` may say where the encoder is now, or have a vector for each document.
     void place(const Input& input, const MeaningOptions& given, const Sink& sink,
                Context& context) const;
-    /// Replaces the labels of a batch by those of its documents' clusters. Any thread may
-    /// call it, for a map with no meaning.
-    void label(DocumentBatch& batch, const std::string& source) const;
-    /// The label of each document's cluster, on any map.
-    [[nodiscard]] StringList labels_of(const Input& input, const MeaningOptions& given,
-                                       Context& context) const;
+    /// For documents in memory, which came from `source`. `vectors` are as `--vectors` gives them.
+    [[nodiscard]] Placements placements_of(const std::shared_ptr<const HeldDocuments>& documents,
+                                           const std::string& source, const Input& vectors,
+                                           Context& context) const;
 
-    /// Takes the clusters' labels from a CSV file that map.html has exported: `cluster,label,name`.
-    void rename(const Path& names);
+    /// Takes the marks of the documents that it was made from.
+    void remember(std::vector<Mark> marks) { marks_ = std::move(marks); }
+    /// Takes a file's names and moves in place of any that it has, or throws and stays as it is.
+    void rename(const NamesFile& file);
+    /// Makes those moves, as `place` does.
+    void move(const StringList& ids, Placements& placements, Journal& journal) const;
 
+    [[nodiscard]] const Naming& naming() const { return naming_; }
+    [[nodiscard]] const Geometry& geometry() const { return parts_.geometry; }
+    [[nodiscard]] const SparseCodebook& codebook() const { return parts_.model.codebook(); }
     [[nodiscard]] const Featurizer& featurizer() const { return parts_.featurizer; }
     [[nodiscard]] const TopicTree& tree() const { return parts_.model.tree(); }
     [[nodiscard]] const Grid& grid() const { return parts_.model.grid(); }
-    [[nodiscard]] const StringList& cluster_labels() const {
-        return parts_.labels[tree().cluster_level()];
-    }
+    [[nodiscard]] std::vector<std::string> cluster_names() const;
     [[nodiscard]] Json describe() const;
 
 private:
@@ -63,6 +68,9 @@ private:
     [[nodiscard]] Rows points_of(const Rows& rows, const std::string& source) const;
 
     Parts parts_;
+    Naming naming_;
+    std::vector<Mark> marks_;
+    Moves moves_;
 };
 
 }  // namespace lexatlas

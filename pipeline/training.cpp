@@ -144,8 +144,9 @@ Ties ties_of(const Examples& examples, const Targets& targets, const Records& re
 }
 
 LabelUse label_use(const TrainOptions& options) {
-    if (options.svm.type == SvmType::one_class || options.labels_from) return LabelUse::ignored;
-    return options.classes.empty() ? LabelUse::required : LabelUse::optional;
+    if (options.svm.type == SvmType::one_class) return LabelUse::ignored;
+    return options.classes.empty() && !options.labels_from ? LabelUse::required
+                                                           : LabelUse::optional;
 }
 
 /// Fits the scaling to the examples, and applies it.
@@ -226,7 +227,7 @@ Training train(Input input, TrainOptions options, Context& context) {
     const FitOutcome outcome = fit_model(request, context);
     const Trained& trained = outcome.trained;
     if (!trained.feature_weights.empty()) featurizer.reweigh(trained.feature_weights);
-    std::string summary = training_summary(request, outcome, targets, featurizer);
+    std::string summary = training_summary(request, outcome, targets, featurizer, read.map_labels);
     Exemplars exemplars;
     if (featurizer.meaning() && request.solver == Solver::linear)
         exemplars =
@@ -236,7 +237,7 @@ Training train(Input input, TrainOptions options, Context& context) {
                                     .rule = outcome.rule,
                                     .classes = targets.names,
                                     .class_sizes = sizes_to_store(examples),
-                                    .training = training_facts(request, outcome),
+                                    .training = training_facts(request, outcome, read.map_labels),
                                     .exemplars = std::move(exemplars)}),
             .search = outcome.search,
             .summary = std::move(summary),

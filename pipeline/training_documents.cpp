@@ -6,7 +6,6 @@
 
 #include "pipeline/identity.hpp"
 #include "pipeline/solver_plan.hpp"
-#include "pipeline/topic_map.hpp"
 #include "pipeline/weights.hpp"
 
 namespace lexatlas {
@@ -73,13 +72,9 @@ TrainingDocuments read_together(Reader& reader, const Input& input, const TrainO
     hold(reader, std::exchange(plan.prepare, [](DocumentBatch&) {}), *held);
     if (held->records.size() == 0 && options.classes.empty())
         throw Error(reader.name() + ": holds no documents");
-    if (const TopicMap* map = options.labels_from; map && map->featurizer().meaning()) {
-        const MeaningOptions given{.vectors = options.features.meaning.vectors};
-        const bool encodes = map->featurizer().meaning()->has_encoder();
-        held->records.labels =
-            map->labels_of({.held = held}, encodes ? MeaningOptions() : given, context);
-    }
-    TrainingDocuments all{.own = held->records};
+    TrainingDocuments all;
+    if (options.labels_from) all.map_labels = label_by_map(held, reader.name(), options, context);
+    all.own = held->records;
     if (!options.unlabelled.empty())
         hold_unlabelled(unlabelled_input(options.unlabelled, input, context), reader, *held,
                         context);
@@ -97,8 +92,7 @@ TrainingDocuments read_together(Reader& reader, const Input& input, const TrainO
 TrainingDocuments read_for_training(Reader& reader, const Input& input, const TrainOptions& options,
                                     Solver solver, bool tuned, Context& context) {
     const TopicMap* map = options.labels_from;
-    const bool map_has_meaning = map != nullptr && map->featurizer().meaning();
-    if (map && !map_has_meaning) map->featurizer().check(reader);
+    if (map && !map->featurizer().meaning()) map->featurizer().check(reader);
     const MeaningOptions& meaning = options.features.meaning;
     std::atomic<std::size_t> read = 0;
     std::atomic<std::size_t> kept = 0;
@@ -114,10 +108,9 @@ TrainingDocuments read_for_training(Reader& reader, const Input& input, const Tr
                 if (!options.weight_field.empty() && !meaning.has_vectors())
                     drop_weightless(batch, input, options.weight_field);
                 kept += batch.records.size();
-                if (map && !map_has_meaning) map->label(batch, reader.name());
             }};
     try {
-        if (!options.unlabelled.empty() || !options.classes.empty() || map_has_meaning)
+        if (!options.unlabelled.empty() || !options.classes.empty() || map)
             return read_together(reader, input, options, plan, context);
         Collection collection = read_collection(reader, options.features, plan, context);
         const std::size_t count = collection.records.size();

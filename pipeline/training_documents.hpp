@@ -1,7 +1,7 @@
 #pragma once
 
 #include "features/collection.hpp"
-#include "pipeline/training_options.hpp"
+#include "pipeline/names/map_labels.hpp"
 
 namespace lexatlas {
 
@@ -11,6 +11,7 @@ struct TrainingDocuments {
     Collection collection{};
     std::size_t first_name = 0;
     std::optional<Records> own{};  ///< The input's alone, where there are others.
+    MapLabels map_labels{};        ///< Empty unless the labels are a map's.
 
     /// Only these have their kept fields.
     [[nodiscard]] const Records& own_records() const { return own ? *own : collection.records; }

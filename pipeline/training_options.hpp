@@ -51,6 +51,8 @@ struct TrainOptions {
     bool find_suspects = false;
     /// A map whose clusters stand in for the documents' labels. May be null.
     const TopicMap* labels_from = nullptr;
+    /// The level of its topics that do. Unset: the clusters'.
+    std::optional<std::size_t> level{};
 
     /// More documents to learn from, whose labels are ignored.
     std::vector<Path> unlabelled{};

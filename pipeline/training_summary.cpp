@@ -44,7 +44,8 @@ std::string describe_pool(const Pool& pool, const Trained& trained) {
 }  // namespace
 
 std::string training_summary(const FitRequest& request, const FitOutcome& outcome,
-                             const Targets& targets, const Featurizer& featurizer) {
+                             const Targets& targets, const Featurizer& featurizer,
+                             const MapLabels& map_labels) {
     const TrainOptions& options = request.options;
     std::string summary = fmt::format("{}, on {}\n", outcome.description,
                                       counted(request.examples.size(), "example"));
@@ -54,7 +55,7 @@ std::string training_summary(const FitRequest& request, const FitOutcome& outcom
         summary += describe_terms(*words, !outcome.trained.feature_weights.empty());
     if (const auto& meaning = featurizer.meaning())
         summary += fmt::format("Beside them: {}\n", meaning->describe());
-    summary += outcome.estimate.text;
+    summary += outcome.estimate.text + map_labels.text;
     if (!outcome.estimate.figures.is_null() && request.texts && options.time_field.empty() &&
         options.group_field.empty())
         summary +=
@@ -63,7 +64,8 @@ std::string training_summary(const FitRequest& request, const FitOutcome& outcom
     return summary;
 }
 
-Json training_facts(const FitRequest& request, const FitOutcome& outcome) {
+Json training_facts(const FitRequest& request, const FitOutcome& outcome,
+                    const MapLabels& map_labels) {
     Json::Object facts{{"solver", name_of(request.solver)}, {"examples", request.examples.size()}};
     facts.insert(facts.end(), outcome.trained.facts.begin(), outcome.trained.facts.end());
     facts.emplace_back("held_out", outcome.estimate.figures);
@@ -71,6 +73,7 @@ Json training_facts(const FitRequest& request, const FitOutcome& outcome) {
         facts.emplace_back("class_weights", request.class_weights);
     if (request.pool) facts.emplace_back("unlabelled", request.pool->unlabelled.size());
     if (!request.examples.counts.empty()) facts.emplace_back("weighted", true);
+    if (request.options.labels_from) facts.emplace_back("labels_from", map_labels.facts);
     return facts;
 }
 

@@ -2,6 +2,7 @@
 
 #include "features/collection.hpp"
 #include "pipeline/fitting.hpp"
+#include "pipeline/names/map_labels.hpp"
 #include "pipeline/targets.hpp"
 
 // What training has to tell.
@@ -10,10 +11,12 @@ namespace lexatlas {
 
 /// What was chosen and how well it does, in a few lines.
 std::string training_summary(const FitRequest& request, const FitOutcome& outcome,
-                             const Targets& targets, const Featurizer& featurizer);
+                             const Targets& targets, const Featurizer& featurizer,
+                             const MapLabels& map_labels);
 
 /// The same for the model to keep.
-Json training_facts(const FitRequest& request, const FitOutcome& outcome);
+Json training_facts(const FitRequest& request, const FitOutcome& outcome,
+                    const MapLabels& map_labels);
 
 std::string suspects_csv(std::span<const Suspect> suspects, const Collection& collection,
                          const Targets& targets);

@@ -3,8 +3,9 @@
 #include "apps/cli/job.hpp"
 #include "apps/cli/shared_options.hpp"
 #include "apps/cli/verbs.hpp"
+#include "pipeline/map_files/placement_rows.hpp"
 #include "pipeline/map_folder.hpp"
-#include "pipeline/result_rows.hpp"
+#include "pipeline/named_collection.hpp"
 #include "views/map_views.hpp"
 
 namespace lexatlas::cli {
@@ -42,6 +43,22 @@ void add_map_options(CommandLine& command_line, ClusterOptions& options) {
                       options.features.keep_footers);
 }
 
+/// Whether names suit a map is known only once it is made. If they do not, neither that work is
+/// lost, nor an earlier map, which they may be for.
+void write_named(MappedCollection& mapped, const NamesFile& names, const MapFolder& files,
+                 Journal& journal) {
+    try {
+        if (!names.edits.empty()) rename(mapped, names, journal);
+    } catch (const Error& error) {
+        const bool kept = files.holds_a_map();
+        if (!kept) files.write(mapped);
+        throw Error(fmt::format(
+            "{} ({})", error.what(),
+            kept ? "the folder keeps its earlier map" : "the map was written without names"));
+    }
+    files.write(mapped);
+}
+
 }  // namespace
 
 void run_cluster(Arguments arguments, const std::shared_ptr<Team>& team) {
@@ -54,17 +71,21 @@ void run_cluster(Arguments arguments, const std::shared_ptr<Team>& team) {
     ClusterOptions options;
     add_output_option(command_line, "FOLDER", "for map.html, the tables and map.model", folder);
     add_map_options(command_line, options);
+    Path names_path;
+    add_names_option(command_line, names_path);
     add_meaning_options(command_line, options.features.meaning);
     add_input_options(command_line, input);
     add_feature_options(command_line, options.features);
     Job job(command_line, team);
     take_inputs(command_line.parse(arguments), folder, input);
 
-    const MapFolder files(folder, job.files());
+    job.files().reads(names_path);
+    const MapFolder files(folder, job.files(), input.keep_fields.size());
+    const NamesFile names = names_path.empty() ? NamesFile() : NamesFile::read(names_path);
     input.excluded.push_back(folder);
     Context& context = job.start(input, options.features);
-    const MappedCollection mapped = cluster(input, options, context);
-    job.write([&] { files.write(mapped); });
+    MappedCollection mapped = map_collection(input, options, context);
+    job.write([&] { write_named(mapped, names, files, context.journal); });
     job.finish({{"model", mapped.map.describe()}, {"epochs", options.map.epochs}});
     if (!job.quiet()) print(cluster_table(mapped.atlas));
     context.journal.note(fmt::format("mapped {}; open {}",
@@ -82,7 +103,9 @@ void run_place(Arguments arguments) {
     add_output_option(command_line, "FILE", "JSON Lines, or CSV if it ends in .csv", output);
     Path names;
     MeaningOptions meaning;
+    std::optional<std::size_t> level;
     add_names_option(command_line, names);
+    add_level_option(command_line, level);
     add_stored_meaning_options(command_line, meaning);
     add_input_options(command_line, input);
     Job job(command_line);
@@ -92,9 +115,11 @@ void run_place(Arguments arguments) {
     OutputFile& file = job.files().writes(output);
     Context& context = job.start(input, {.meaning = meaning});
     TopicMap map = TopicMap::load(ModelReader(model));
-    if (!names.empty()) map.rename(names);
-    map.place(input, meaning,
-              PlacementWriter(file, map, input.keep_fields, {.names = !names.empty()}), context);
+    if (!names.empty()) map.rename(NamesFile::read(names));
+    map.place(
+        input, meaning,
+        PlacementWriter(file, map, input.keep_fields, {.names = !names.empty(), .level = level}),
+        context);
     file.commit();
     job.finish();
 }

@@ -54,8 +54,13 @@ void add_output_option(CommandLine& command_line, std::string value_name, std::s
 }
 
 void add_names_option(CommandLine& command_line, Path& names) {
-    command_line.option("names", "FILE", "the clusters' names, as map.html exports them",
+    command_line.option("names", "FILE", "names, splits and moves, as map.html exports them",
                         [&](const Value& value) { names = value.text; });
+}
+
+void add_level_option(CommandLine& command_line, std::optional<std::size_t>& level) {
+    command_line.option("level", "N", "of the map's topics, 0 the broadest; default: the clusters'",
+                        [&](const Value& value) { level = value.count(); });
 }
 
 void add_table_options(CommandLine& command_line, Input& input) {

@@ -12,6 +12,7 @@ namespace lexatlas::cli {
 void add_output_option(CommandLine& command_line, std::string value_name, std::string help,
                        Path& output);
 void add_names_option(CommandLine& command_line, Path& names);
+void add_level_option(CommandLine& command_line, std::optional<std::size_t>& level);
 void add_table_options(CommandLine& command_line, Input& input);
 void add_input_options(CommandLine& command_line, Input& input);
 void add_feature_options(CommandLine& command_line, FeatureOptions& features);

@@ -123,6 +123,7 @@ void run_train(Arguments arguments, const std::shared_ptr<Team>& team) {
                         "take each document's cluster on this map as its label",
                         [&](const Value& value) { map_path = model_path(value.text); });
     add_names_option(command_line, names);
+    add_level_option(command_line, options.level);
     command_line.option("unlabelled", "FILE", "more documents to learn from; may be repeated",
                         [&](const Value& value) { options.unlabelled.emplace_back(value.text); });
     Path classes;
@@ -149,6 +150,8 @@ void run_train(Arguments arguments, const std::shared_ptr<Team>& team) {
 
     if (map_path.empty() && !names.empty())
         throw UsageError("--names needs --labels-from, the map that they are for");
+    if (map_path.empty() && options.level)
+        throw UsageError("--level needs --labels-from, the map whose level it is");
     JobFiles& files = job.files();
     for (const Path& path : {map_path, names, weights, classes}) files.reads(path);
     for (const Path& path : options.unlabelled) files.reads(path);
@@ -158,7 +161,8 @@ void run_train(Arguments arguments, const std::shared_ptr<Team>& team) {
     std::optional<TopicMap> map;
     if (!map_path.empty()) {
         options.labels_from = &map.emplace(TopicMap::load(ModelReader(map_path)));
-        if (!names.empty()) map->rename(names);
+        if (!names.empty()) map->rename(NamesFile::read(names));
+        options.level = map->naming().level_of(options.level);
     }
     OutputFile* const suspects = files.may_write(suspects_path);
     const bool searches = options.search && !model.is_in_place();

@@ -34,6 +34,8 @@ TEST_P(Library, MakesTheCommandsFilesFromTextsInMemory) {
     Model::train(documents, {}, run()).save(work / "ours");
     const auto map = DocumentMap::build(documents, {.clusters = 3}, run());
     map.write_folder(work / "our_map");
+    // A map knows its documents' ids, and texts in memory have record numbers.
+    work.ok(R"(sed -i 's/"id": "[^"]*", //' in.jsonl)");
     const std::string rest = " in.jsonl --device " + device_name();
     work.ok("lexatlas train -o theirs" + rest + " && cmp ours theirs");
     work.ok("lexatlas cluster --clusters 3 -o map" + rest + " && cmp {our_,}map/map.model");
