@@ -116,7 +116,16 @@ void bind_data(nb::module_& module) {
     nb::class_<Places>(module, "Places")
         .def_prop_ro("clusters", as_array(&Places::clusters))
         .def_prop_ro("units", as_array(&Places::units))
-        .def_prop_ro("fits", as_array(&Places::fits));
+        .def_prop_ro("fits", as_array(&Places::fits))
+        .def_prop_ro("leaves", as_array(&Places::leaves));
+    nb::class_<MapTopic>(module, "MapTopic")
+        .def_ro("parent", &MapTopic::parent)
+        .def_ro("label", &MapTopic::label)
+        .def_ro("name", &MapTopic::name)
+        .def_ro("split", &MapTopic::split)
+        .def_ro("size", &MapTopic::size)
+        .def_ro("terms", &MapTopic::terms)
+        .def_ro("mixed", &MapTopic::mixed);
 }
 
 void bind_settings(nb::module_& module) {
@@ -181,6 +190,7 @@ void bind_settings(nb::module_& module) {
         .def_rw("epochs", &MapSettings::epochs)
         .def_rw("cohesion", &MapSettings::cohesion)
         .def_rw("distance", &MapSettings::distance)
+        .def_rw("scale", &MapSettings::scale)
         .def_rw("with_text", &MapSettings::with_text)
         .def_rw("terms", &MapSettings::terms)
         .def_rw("meaning", &MapSettings::meaning);
@@ -214,7 +224,14 @@ void bind_models(nb::module_& module) {
         .def("places", &DocumentMap::places)
         .def("names", &DocumentMap::names)
         .def("columns", &DocumentMap::columns)
-        .def("rows", &DocumentMap::rows);
+        .def("rows", &DocumentMap::rows)
+        .def("renamed", &DocumentMap::renamed, released)
+        .def("levels", &DocumentMap::levels)
+        .def("cluster_level", &DocumentMap::cluster_level)
+        .def("leaf_topics", &DocumentMap::leaf_topics, nb::arg().none())
+        .def("leaf_names", &DocumentMap::leaf_names, nb::arg().none())
+        .def("codebook", &DocumentMap::codebook, released)
+        .def("umatrix", &DocumentMap::umatrix, released);
 }
 
 /// Lets NumPy have the vectors without a copy.

@@ -2,7 +2,9 @@
 
 #include "pipeline/library/call.hpp"
 #include "pipeline/library/settings.hpp"
+#include "pipeline/map_files/codebook.hpp"
 #include "pipeline/map_folder.hpp"
+#include "pipeline/named_collection.hpp"
 
 namespace lexatlas {
 namespace {
@@ -13,6 +15,7 @@ void append(const Placements& placements, Places& places) {
         places.clusters.push_back(static_cast<std::int32_t>(placement.cluster));
         places.units.push_back(static_cast<std::int32_t>(placement.unit));
         places.fits.push_back(placement.fit);
+        places.leaves.push_back(static_cast<std::int32_t>(placement.leaf));
     }
 }
 
@@ -20,6 +23,8 @@ void append(const Placements& placements, Places& places) {
 
 struct DocumentMap::State {
     MappedCollection mapped;
+    /// Where `mapped` has been renamed: what it was before, from which other names start.
+    std::shared_ptr<const State> unnamed{};
 };
 
 DocumentMap DocumentMap::build(const Documents& documents, const MapSettings& settings,
@@ -27,7 +32,7 @@ DocumentMap DocumentMap::build(const Documents& documents, const MapSettings& se
     DocumentMap map;
     call(documents, run, [&](const Input& input, Context& context) {
         map.state_ = std::make_shared<State>(
-            State{cluster(input, options_of(settings, documents), context)});
+            State{.mapped = map_collection(input, options_of(settings, documents), context)});
     });
     return map;
 }
@@ -35,7 +40,7 @@ DocumentMap DocumentMap::build(const Documents& documents, const MapSettings& se
 DocumentMap DocumentMap::load(const Path& path) {
     DocumentMap map;
     map.state_ = std::make_shared<State>(
-        State{{.map = TopicMap::load(ModelReader(model_path(path))), .atlas = {}}});
+        State{.mapped = {.map = TopicMap::load(ModelReader(model_path(path))), .atlas = {}}});
     return map;
 }
 
@@ -50,6 +55,16 @@ void DocumentMap::write_folder(const Path& folder) const {
         throw Error("a loaded map has no documents to write about; save its model instead");
     JobFiles files;
     MapFolder(folder, files).write(state_->mapped);
+}
+
+DocumentMap DocumentMap::renamed(const Path& names) const {
+    const std::shared_ptr<const State> unnamed = state_->unnamed ? state_->unnamed : state_;
+    State state{.mapped = unnamed->mapped, .unnamed = unnamed};
+    Journal silent;
+    rename(state.mapped, NamesFile::read(names), silent);
+    DocumentMap map;
+    map.state_ = std::make_shared<State>(std::move(state));
+    return map;
 }
 
 Places DocumentMap::place(const Documents& documents, const RunSettings& run) const {
@@ -68,7 +83,7 @@ Places DocumentMap::places() const {
 }
 
 std::vector<std::string> DocumentMap::names() const {
-    return state_->mapped.map.cluster_labels().items();
+    return state_->mapped.map.cluster_names();
 }
 
 std::size_t DocumentMap::columns() const {
@@ -77,6 +92,57 @@ std::size_t DocumentMap::columns() const {
 
 std::size_t DocumentMap::rows() const {
     return state_->mapped.map.grid().rows;
+}
+
+std::vector<std::vector<MapTopic>> DocumentMap::levels() const {
+    const auto& [map, atlas] = state_->mapped;
+    std::vector<std::vector<MapTopic>> levels(map.tree().levels());
+    for (std::size_t level = 0; level < levels.size(); ++level) {
+        for (Index id = 0; id < map.tree().topics(level); ++id) {
+            const Naming::Topic& named = map.naming().topic(level, id);
+            const bool listed = level < atlas.levels.size() && id < atlas.levels[level].size();
+            const ClusterSummary summary = listed ? atlas.levels[level][id] : ClusterSummary();
+            levels[level].push_back(
+                {.parent = static_cast<std::int32_t>(map.tree().parent(level, id)),
+                 .label = named.label,
+                 .name = named.shown(),
+                 .split = named.split,
+                 .size = summary.size,
+                 .terms = summary.terms,
+                 .mixed = summary.mixed});
+        }
+    }
+    return levels;
+}
+
+std::size_t DocumentMap::cluster_level() const {
+    return state_->mapped.map.tree().cluster_level();
+}
+
+std::vector<std::int32_t> DocumentMap::leaf_topics(std::optional<std::size_t> level) const {
+    const TopicMap& map = state_->mapped.map;
+    std::vector<std::int32_t> topics(map.tree().leaves());
+    for (Index leaf = 0; std::int32_t& topic : topics)
+        topic =
+            static_cast<std::int32_t>(map.tree().topic_of(leaf++, map.naming().level_of(level)));
+    return topics;
+}
+
+std::vector<std::string> DocumentMap::leaf_names(std::optional<std::size_t> level) const {
+    const Naming& naming = state_->mapped.map.naming();
+    return naming.leaf_names(naming.level_of(level));
+}
+
+Vectors DocumentMap::codebook() const {
+    const auto [width, offsets, columns, values] = UnitVectors::of(state_->mapped.map).weights;
+    return {.width = width,
+            .offsets = {offsets.begin(), offsets.end()},
+            .columns = {columns.begin(), columns.end()},
+            .values = {values.begin(), values.end()}};
+}
+
+std::vector<float> DocumentMap::umatrix() const {
+    return UnitVectors::of(state_->mapped.map).umatrix();
 }
 
 }  // namespace lexatlas

@@ -1,22 +1,38 @@
 """The map of a collection. docs/python.md describes its parameters."""
 
 import html
+import os
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal, Self
 
 import numpy as np
+from scipy import sparse
 from sklearn.base import ClusterMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from lexatlas import _core
-from lexatlas._estimator import Array, Estimator, FilePath, parameters, told
+from lexatlas._estimator import Array, Estimator, FilePath, Result, parameters, told
 from lexatlas._inputs import Data, is_missing, settings, texts_or_vectors
 from lexatlas._meaning import Means
 from lexatlas._terms import Terms
+
+
+def _level(level: int | None) -> int | None:
+    if level is not None and level < 0:
+        raise ValueError(f"level: {level} is not 0 or more")
+    return level
+
+
+def _numeric(get: Callable[[], Result]) -> Result:
+    """To `hasattr`, a map of texts must simply lack what only a map of vectors has."""
+    try:
+        return get()
+    except _core.Error as error:
+        raise AttributeError(str(error)) from None
 
 
 @parameters
@@ -25,8 +41,9 @@ class DocumentMap(  # type: ignore[call-arg]
 ):
     """What `lexatlas cluster` makes of texts, or of vectors. In a notebook it shows its page.
 
-    After `fit`, `labels_` has each document's cluster, `units_` its unit and `fits_` its cosine
-    to that, and `cluster_names_` has each cluster's label. A text with no known term gets -1.
+    After `fit`, `labels_` has each document's cluster, `leaves_` its finest topic, `units_` its
+    unit and `fits_` its cosine to that, and `cluster_names_` has each cluster's label. A text with
+    no known term gets -1. A `level` counts from 0, the broadest, and is by default the clusters'.
     """
 
     _kind = _core.DocumentMap
@@ -37,6 +54,7 @@ class DocumentMap(  # type: ignore[call-arg]
     epochs: int | None = None
     cohesion: float | None = None
     distance: Literal["cosine", "euclidean"] = "cosine"
+    scale: Literal["none", "range", "standard"] = "none"
     with_text: bool = True
 
     def fit(self, X: Data, y: Iterable[object] | None = None) -> Self:
@@ -54,18 +72,73 @@ class DocumentMap(  # type: ignore[call-arg]
             epochs=self.epochs,
             cohesion=self.cohesion,
             distance=self.distance,
+            scale=self.scale,
             with_text=self.with_text,
             terms=self._terms(),
             meaning=self._meaning(),
         )
         self._adopt(told(_core.DocumentMap.build(documents, chosen, self._run())))
-        places = self._fitted.places()
-        self.labels_, self.units_, self.fits_ = places.clusters, places.units, places.fits
+        self._take_places()
         return self
 
-    def predict(self, X: Data) -> Array:
-        """Each document's cluster."""
-        return self._place(X).clusters
+    def rename(self, names: FilePath) -> Self:
+        """Takes a names file's names, splits and moves, in place of any earlier ones."""
+        os.stat(names)  # A missing file is Python's usual error.
+        self._fitted = self._map.renamed(names)
+        self.cluster_names_ = self._map.names()
+        self._take_places()
+        return self
+
+    def predict(self, X: Data, level: int | None = None) -> Array:
+        """Each document's cluster, or its topic on a level."""
+        return self.topics_of(self._place(X).leaves, level)
+
+    def predict_names(self, X: Data, level: int | None = None) -> Array:
+        """The name of that, or None."""
+        return self.names_of(self._place(X).leaves, level)
+
+    def topics_of(self, leaves: Array, level: int | None = None) -> Array:
+        """The topics on a level that hold these leaves, such as `leaves_`."""
+        return np.array([*self._map.leaf_topics(_level(level)), -1], np.int32)[leaves]
+
+    def names_of(self, leaves: Array, level: int | None = None) -> Array:
+        """Their names, with merges and splits."""
+        return np.array([*self._map.leaf_names(_level(level)), None], object)[leaves]
+
+    @property
+    def levels_(self) -> list[list[dict[str, Any]]]:
+        """The topics of each level, from broad to fine. Only a fitted map has sizes and terms."""
+        members = ("label", "name", "split", "size", "terms", "mixed")
+        return [
+            [
+                {"id": number, "parent": None if topic.parent < 0 else topic.parent}
+                | {member: getattr(topic, member) for member in members}
+                for number, topic in enumerate(level)
+            ]
+            for level in self._map.levels()
+        ]
+
+    @property
+    def cluster_level_(self) -> int:
+        return self._map.cluster_level()
+
+    @property
+    def sparse_codebook_(self) -> sparse.csr_array:
+        """Of a map of vectors, in their own units: a row for each unit."""
+        units = _numeric(self._map.codebook)
+        return sparse.csr_array(
+            (units.values, units.columns, units.offsets), (len(units.offsets) - 1, units.width)
+        )
+
+    @property
+    def codebook_(self) -> Array:
+        """The same as rows x columns x features. `codebook_[:, :, j]` is a component plane."""
+        return np.reshape(self.sparse_codebook_.toarray(), (*self.shape_[::-1], -1))
+
+    @property
+    def umatrix_(self) -> Array:
+        """Rows x columns: each unit's mean Euclidean distance to those that it touches."""
+        return np.array(_numeric(self._map.umatrix), np.float32).reshape(self.shape_[::-1])
 
     def transform(self, X: Data) -> Array:
         """Each document's column and row on the map, or NaN."""
@@ -76,8 +149,7 @@ class DocumentMap(  # type: ignore[call-arg]
 
     def write(self, folder: FilePath) -> None:
         """Writes the page, the tables and the model, as `lexatlas cluster` does."""
-        check_is_fitted(self)
-        self._fitted.write_folder(folder)
+        self._map.write_folder(folder)
 
     @classmethod
     def load(cls, path: FilePath) -> Self:
@@ -114,14 +186,28 @@ class DocumentMap(  # type: ignore[call-arg]
         self.cluster_names_ = fitted.names()
         self.shape_ = (fitted.columns(), fitted.rows())
 
+    @property
+    def _map(self) -> _core.DocumentMap:
+        check_is_fitted(self)
+        fitted: _core.DocumentMap = self._fitted
+        return fitted
+
+    def _take_places(self) -> None:
+        places = self._map.places()
+        if len(places.units) > 0:
+            self.labels_, self.leaves_ = places.clusters, places.leaves
+            self.units_, self.fits_ = places.units, places.fits
+        else:
+            # A pickle has these without the documents, so moves could not reach them.
+            for stale in ("labels_", "leaves_"):
+                vars(self).pop(stale, None)
+
     def _positions(self, units: Array) -> Array:
         rows, columns = np.divmod(units, self.shape_[0])
         return np.where(units[:, None] < 0, np.nan, np.column_stack([columns, rows]))
 
     def _place(self, X: Data) -> _core.Places:
-        check_is_fitted(self)
-        fitted: _core.DocumentMap = self._fitted
-        return told(fitted.place(self._documents(X, reset=False), self._run()))
+        return told(self._map.place(self._documents(X, reset=False), self._run()))
 
     def _documents(self, X: Data, *, reset: bool) -> _core.Documents:
         return texts_or_vectors(X, partial(validate_data, self, accept_sparse="csr", reset=reset))

@@ -1,17 +1,32 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "lexatlas/documents.hpp"
 #include "lexatlas/settings.hpp"
 
 namespace lexatlas {
 
-/// Where documents lie on a map. One with no known term has -1 for its cluster and unit.
+/// Where documents lie on a map. One with no known term has -1 for its cluster, leaf and unit.
 struct Places {
     std::vector<std::int32_t> clusters{};  ///< From 0, the largest first.
     std::vector<std::int32_t> units{};     ///< y * columns + x
     std::vector<float> fits{};             ///< The cosine to the unit.
+    std::vector<std::int32_t> leaves{};    ///< The topics on the last level.
+};
+
+/// A topic on one level of a map. Its id is its place there.
+struct MapTopic {
+    std::int32_t parent = -1;  ///< On the level above.
+    std::string label{};       ///< As it was found.
+    std::string name{};        ///< From a names file, else the label.
+    bool split = false;
+
+    // A loaded map has none of these.
+    std::size_t size = 0;
+    std::vector<std::string> terms{};
+    bool mixed = false;  ///< Its documents have little in common.
 };
 
 /// A map of a collection's topics: what `lexatlas cluster` makes.
@@ -27,6 +42,10 @@ public:
     /// Writes all that the command does: the page, the tables and the model. It needs documents.
     void write_folder(const std::filesystem::path& folder) const;
 
+    /// This map with a names file's names, splits and moves, in place of any that it has. Documents
+    /// that were given in memory have the ids 1, 2, 3...
+    [[nodiscard]] DocumentMap renamed(const std::filesystem::path& names) const;
+
     [[nodiscard]] Places place(const Documents& documents, const RunSettings& run = {}) const;
 
     /// Of the documents that it was built from.
@@ -35,6 +54,20 @@ public:
     [[nodiscard]] std::vector<std::string> names() const;
     [[nodiscard]] std::size_t columns() const;
     [[nodiscard]] std::size_t rows() const;
+
+    /// From broad to fine.
+    [[nodiscard]] std::vector<std::vector<MapTopic>> levels() const;
+    [[nodiscard]] std::size_t cluster_level() const;
+    /// By leaf: the id of its topic on a level, which by default is the clusters',
+    [[nodiscard]] std::vector<std::int32_t> leaf_topics(
+        std::optional<std::size_t> level = {}) const;
+    /// and its name there, with merges and splits.
+    [[nodiscard]] std::vector<std::string> leaf_names(std::optional<std::size_t> level = {}) const;
+
+    /// Of a map of vectors, in their own units: a row for each unit,
+    [[nodiscard]] Vectors codebook() const;
+    /// and its mean Euclidean distance to the units that it touches.
+    [[nodiscard]] std::vector<float> umatrix() const;
 
 private:
     struct State;
