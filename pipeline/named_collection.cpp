@@ -9,23 +9,25 @@ namespace {
 /// Follows a document that has moved through the sizes, the examples and the timeline.
 void recount(Index d, const Placement& before, Atlas& atlas) {
     const Placement& now = atlas.placements[d];
+    const bool was_empty = now.leaf >= atlas.levels.back().size();
     for (std::size_t level = 0; level < atlas.levels.size(); ++level) {
         std::vector<ClusterSummary>& topics = atlas.levels[level];
         const Index from = atlas.tree.topic_of(before.leaf, level);
         const Index to = atlas.tree.topic_of(now.leaf, level);
-        topics.resize(std::max<std::size_t>(topics.size(), to + 1));
+        if (was_empty) topics.resize(atlas.tree.topics(level));
         ++topics[to].size;
         if (from == no_index) continue;
         --topics[from].size;
         if (from != to) std::erase(topics[from].examples, d);
     }
     if (!atlas.timeline) return;
-    auto& [step, periods, sizes, document_periods] = *atlas.timeline;
-    sizes.resize(std::max<std::size_t>(sizes.size(), now.cluster + 1),
-                 std::vector<std::size_t>(periods.size()));
-    if (document_periods[d] == no_index) return;
-    ++sizes[now.cluster][document_periods[d]];
-    if (before.placed()) --sizes[before.cluster][document_periods[d]];
+    Timeline& timeline = *atlas.timeline;
+    timeline.sizes.resize(atlas.levels[atlas.tree.cluster_level()].size(),
+                          std::vector<std::size_t>(timeline.periods.size()));
+    const Index period = timeline.document_periods[d];
+    if (period == no_index) return;
+    ++timeline.sizes[now.cluster][period];
+    if (before.placed()) --timeline.sizes[before.cluster][period];
 }
 
 }  // namespace

@@ -104,6 +104,7 @@ void TopicMap::save(OutputFile& file) const {
 }
 
 std::vector<std::string> TopicMap::cluster_names() const {
+    if (parts_.labels.empty()) return {};  // In a team, only the leader has them.
     std::vector<std::string> names(tree().clusters());
     for (Index c = 0; c < names.size(); ++c)
         names[c] = naming_.topic(tree().cluster_level(), c).shown();
@@ -200,11 +201,11 @@ Placements TopicMap::placements_of(const std::shared_ptr<const HeldDocuments>& d
         const Placements some = parts_.model.place(points, clusters, context.coordinator);
         all.insert(all.end(), some.begin(), some.end());
     };
-    if (featurizer().words()) {
+    if (featurizer().words() || !documents->texts.empty()) {
         const auto& meaning = featurizer().meaning();
+        const bool takes_vectors = meaning ? !meaning->has_encoder() : !featurizer().words();
         Reader reader({.held = documents}, LabelUse::ignored, context.journal, context.seed);
-        judge(reader, {.vectors = meaning && !meaning->has_encoder() ? vectors : Input()}, add,
-              context);
+        judge(reader, {.vectors = takes_vectors ? vectors : Input()}, add, context);
     } else {
         // A reader would want them as wide as the map's, which LIBSVM data need not be.
         const Rows points =

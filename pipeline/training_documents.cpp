@@ -92,8 +92,9 @@ TrainingDocuments read_together(Reader& reader, const Input& input, const TrainO
 TrainingDocuments read_for_training(Reader& reader, const Input& input, const TrainOptions& options,
                                     Solver solver, bool tuned, Context& context) {
     const TopicMap* map = options.labels_from;
-    if (map && !map->featurizer().meaning()) map->featurizer().check(reader);
     const MeaningOptions& meaning = options.features.meaning;
+    if (map && !map->featurizer().meaning() && !meaning.has_vectors())
+        map->featurizer().check(reader);
     std::atomic<std::size_t> read = 0;
     std::atomic<std::size_t> kept = 0;
     const CollectionPlan plan{

@@ -37,7 +37,7 @@ std::vector<Mark> marks_of(const StringList& ids, const Placements& placements) 
 }
 
 Moves::Moves(const NamesFile& file, const TopicTree& tree, std::span<const Mark> marks, bool exact)
-    : source_(file.source), exact_(exact) {
+    : source_(file.source), exact_(exact), stored_(file.stored) {
     for (const Edit& edit : file.edits) {
         if (edit.document.empty()) continue;
         const Move move = move_to(edit, tree);
@@ -102,7 +102,8 @@ void Moves::apply(const StringList& ids, Placements& placements, Tally& tally) c
 }
 
 void Moves::report(const Tally& tally, Journal& journal) const {
-    if (tally.strangers > 0) {
+    // A named model is there to place other documents, so those are no news.
+    if (tally.strangers > 0 && !stored_) {
         journal.warn(fmt::format(
             R"({}: did not move {}, such as "{}": the map's document with that id is another one)",
             source_, counted(tally.strangers, "document"), printable(tally.a_stranger)));

@@ -45,6 +45,7 @@ private:
     StringSet ids_;
     std::vector<Move> moves_;  ///< Per id.
     bool exact_ = true;
+    bool stored_ = false;
 };
 
 }  // namespace lexatlas

@@ -107,7 +107,7 @@ StringList NamesFile::cells() const {
 }
 
 NamesFile NamesFile::of_cells(const StringList& cells, std::string source) {
-    NamesFile file{.source = std::move(source)};
+    NamesFile file{.source = std::move(source), .stored = true};
     Cells row;
     for (std::size_t i = 0; i < cells.size(); ++i) {
         row.at(i % row.size()) = cells[i];

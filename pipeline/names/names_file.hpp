@@ -9,6 +9,7 @@ namespace lexatlas {
 struct NamesFile {
     std::string source{};  ///< For messages.
     std::vector<Edit> edits{};
+    bool stored = false;  ///< It is kept in a model, and the user has not asked for it now.
 
     /// Refuses a file that could suit no map.
     static NamesFile read(const Path& path);

@@ -48,7 +48,7 @@ Edit Naming::checked(Edit edit, const std::string& source) const {
 
 Naming Naming::with(const NamesFile& file) const {
     Naming named = *this;
-    named.file_ = {.source = file.source};
+    named.file_ = {.source = file.source, .stored = file.stored};
     for (std::vector<Topic>& level : named.topics_) {
         for (Topic& topic : level) topic = {.label = topic.label};
     }

@@ -6,6 +6,7 @@ import pickle
 import random
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -112,7 +113,9 @@ def test_the_list_of_topics_is_a_names_file(mapped):
 
 def test_each_level_has_its_own_names_and_splits_reach_down(mapped):
     leaf = mapped.leaves[0]
-    splits = [mapped.row(at, mapped.topic(leaf, at)["id"], split="yes") for at in range(mapped.last)]
+    splits = [
+        mapped.row(at, mapped.topic(leaf, at)["id"], split="yes") for at in range(mapped.last)
+    ]
     mapped.write(*splits, mapped.row(mapped.last, leaf, "mine"))
 
     def name(other):
@@ -148,8 +151,8 @@ def test_cluster_carries_the_names_into_its_files(mapped):
     assert [document["name"] for document in named["documents"]] == names
     assert named["clusters"][1]["label"] == "=both"
     assert named["clusters"][1]["original_label"] == mapped.json["clusters"][1]["label"]
-    growth = [a["size"] - b["size"] for a, b in zip(named["clusters"], mapped.json["clusters"])]
-    assert growth == [-1, 0, 1, 0, 0, 0]
+    now, before = (pd.DataFrame(each["clusters"])["size"] for each in (named, mapped.json))
+    assert (now - before).tolist() == [-1, 0, 1, 0, 0, 0]
 
     guarded = pd.Series(names).replace("=both", "'=both")
     assert pd.read_csv("named/documents.csv").cluster_label.tolist() == guarded.tolist()
@@ -163,6 +166,25 @@ def test_cluster_carries_the_names_into_its_files(mapped):
     mapped.write(mapped.row(mapped.level, 0, "first"))
     assert mapped.place("named in.csv --names names.csv") == mapped.place()
     assert mapped.place()[moved]["name"] == "first"
+
+
+def test_moves_hold_with_vectors_and_for_a_text_with_no_place(mapped):
+    table = pd.read_csv("in.csv")
+    for name, width in [("in.npy", 6), ("wide.npy", 64)]:
+        noise = np.random.default_rng(1).normal(0, 0.1, (900, width))
+        np.save(name, np.eye(6, width)[pd.factorize(table.label)[0]] + noise)
+    pd.concat([table, table[:1].assign(text="the")]).to_csv("more.csv", index=False)
+    cases = {"in.csv --vectors in.npy": 1, "in.csv --vectors wide.npy": 1, "more.csv": 901}
+    for documents, moved in cases.items():
+        mapped.shell(f"lexatlas cluster {documents} -o other --clusters 6")
+        cluster = 1 if mapped.place(f"other {documents}")[moved - 1]["cluster"] == 0 else 0
+        label = DocumentMap.load("other").cluster_names_[cluster]
+        mapped.write([cluster, label, "", "", "", moved])
+        assert mapped.place(f"other {documents} --names names.csv")[moved - 1]["name"] == label
+        mapped.shell(f"lexatlas cluster {documents} -o other --clusters 6 --names names.csv")
+        assert pd.read_csv("other/documents.csv").cluster[moved - 1] == cluster
+        said = mapped.shell(f"lexatlas train {documents} --labels-from other -o model 2>&1")
+        assert "moved 1 document" in said
 
 
 def test_a_wrong_file_costs_neither_the_old_map_nor_the_work(mapped):
@@ -257,7 +279,9 @@ def test_train_learns_the_names_and_says_what_its_figure_is(mapped):
     assert compared["agreement"] is None
     assert compared["purity"] == pytest.approx(pd.crosstab(own, pd.Series(broad)).max().sum() / 900)
 
-    said = mapped.shell("cut -d, -f1 in.csv > a.csv; lexatlas train a.csv --labels-from map -o m 2>&1")
+    said = mapped.shell(
+        "cut -d, -f1 in.csv > a.csv; lexatlas train a.csv --labels-from map -o m 2>&1"
+    )
     assert "own labels" not in said
 
 

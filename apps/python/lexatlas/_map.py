@@ -200,7 +200,7 @@ class DocumentMap(  # type: ignore[call-arg]
         else:
             # A pickle has these without the documents, so moves could not reach them.
             for stale in ("labels_", "leaves_"):
-                vars(self).pop(stale, None)
+                self.__dict__.pop(stale, None)
 
     def _positions(self, units: Array) -> Array:
         rows, columns = np.divmod(units, self.shape_[0])
