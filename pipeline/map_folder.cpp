@@ -34,11 +34,11 @@ MapFolder::MapFolder(const Path& folder, JobFiles& files, std::size_t fields)
       sparse_codebook_(files.writes(folder / "codebook.npz")),
       umatrix_(files.writes(folder / "umatrix.npy")) {}
 
-std::vector<OutputFile*> MapFolder::earlier_extras() const {
-    std::vector<OutputFile*> extras;
+std::vector<const OutputFile*> MapFolder::earlier_extras() const {
+    std::vector<const OutputFile*> extras;
     if (has_header(timeline_.path(), timeline_header)) extras.push_back(&timeline_);
     if (has_header(fields_.path(), fields_header)) extras.push_back(&fields_);
-    for (OutputFile* array : {&dense_codebook_, &sparse_codebook_, &umatrix_}) {
+    for (const OutputFile* array : {&dense_codebook_, &sparse_codebook_, &umatrix_}) {
         if (lists_array(json_.path(), array->path())) extras.push_back(array);
     }
     return extras;
@@ -74,7 +74,7 @@ void MapFolder::write(const MappedCollection& mapped) const {
                  write_tables, [&] { write_map_page(atlas, page_); },
                  [&] { mapped.map.save(model_); }, [&] { picture_.write(map_picture(atlas)); }});
 
-    const std::vector<OutputFile*> earlier = earlier_extras();
+    const std::vector<const OutputFile*> earlier = earlier_extras();
     for (OutputFile* file : written) file->commit();
     for (const OutputFile* file : earlier) {
         if (std::ranges::count(written, file) == 0) remove(file->path());

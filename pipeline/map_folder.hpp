@@ -19,7 +19,7 @@ public:
 
 private:
     /// Of the files that only some maps have, those that the folder's present map wrote.
-    [[nodiscard]] std::vector<OutputFile*> earlier_extras() const;
+    [[nodiscard]] std::vector<const OutputFile*> earlier_extras() const;
 
     std::size_t field_count_;
     OutputFile& json_;

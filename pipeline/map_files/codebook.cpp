@@ -84,10 +84,10 @@ std::vector<Plane> component_planes(const TopicMap& map) {
     if (map.featurizer().words() || map.featurizer().columns() > most_features) return {};
     const UnitVectors units = UnitVectors::of(map);
     const DenseMatrix features = dense_copy(transpose(units.weights), units.grid.units());
-    std::vector<Plane> planes;
+    std::vector<Plane> planes(features.rows());
     for (std::size_t j = 0; j < features.rows(); ++j) {
-        planes.push_back({.name = fmt::format("feature {}", units.first_feature + j),
-                          .values = {features.row(j).begin(), features.row(j).end()}});
+        planes[j] = {.name = fmt::format("feature {}", units.first_feature + j),
+                     .values = {features.row(j).begin(), features.row(j).end()}};
     }
     return planes;
 }

@@ -11,7 +11,7 @@ namespace {
 
 // A mark has 40 bits of the id's hash, 12 of the unit and 12 of the fit.
 constexpr Mark part = 1 << 12;
-constexpr float steps_of_fit = 2000;
+constexpr Mark steps_of_fit = 2000;
 
 Mark id_part(Mark mark) {
     return mark / part / part;
@@ -25,7 +25,7 @@ Mark mark_of(std::string_view id, const Placement& placement) {
 /// An encoder's arithmetic differs between devices, by up to 0.02 of a fit.
 bool are_alike(Mark a, Mark b, bool exact) {
     return a / part == b / part &&
-           std::max(a, b) - std::min(a, b) <= (exact ? 1 : std::lround(0.02 * steps_of_fit));
+           std::max(a, b) - std::min(a, b) <= (exact ? 1 : steps_of_fit / 50);
 }
 
 }  // namespace
