@@ -1,5 +1,6 @@
 #include "pipeline/map_summary.hpp"
 
+#include "som/describe/terms.hpp"
 #include "som/map/learner.hpp"
 
 namespace lexatlas {
@@ -12,6 +13,19 @@ SparseCodebook word_codebook(const Mapping& mapping, const Witnesses& witnesses,
     for (Index& unit : units) unit = mapping.placements[unit].unit;
     return Learner(host_rows(Matrix(witnesses.vectors)), near, Distance::cosine, device)
         .finish({.neighbourhood = near, .units = units});
+}
+
+std::vector<ClusterSummary> clusters_with_parts(const Atlas& atlas) {
+    const std::size_t level = atlas.tree.cluster_level();
+    std::vector<ClusterSummary> clusters = atlas.levels[level];
+    for (Index c = 0; c < clusters.size(); ++c) {
+        if (level + 1 == atlas.levels.size()) clusters[c].subclusters = {atlas.levels[level][c]};
+        for (const Index part : atlas.tree.children(level, c)) {
+            if (atlas.levels[level + 1][part].size > 0)
+                clusters[c].subclusters.push_back(atlas.levels[level + 1][part]);
+        }
+    }
+    return clusters;
 }
 
 }  // namespace
@@ -30,20 +44,19 @@ void summarise(const Mapping& mapping, const Collection& collection, Witnesses w
         if (collection.vectorizer)
             witnesses.wording =
                 &wording.emplace(*collection.vectorizer, collection.texts, witnesses.documents);
-        in_parallel({[&] {
-                         atlas.clusters = summarise_clusters(
-                             mapping.placements, mapping.model.rule().clusters(), witnesses);
-                         atlas.levels = summarise_levels(mapping.placements, atlas.tree, witnesses);
-                     },
-                     [&] {
-                         if (!wording) return;
-                         terms = of_words ? unit_terms(mapping.model.codebook(), *wording)
-                                          : unit_terms(word_codebook(mapping, witnesses,
-                                                                     context.coordinator.cpu()),
-                                                       *wording);
-                     }});
+        in_parallel(
+            {[&] { atlas.levels = summarise_levels(mapping.placements, atlas.tree, witnesses); },
+             [&] {
+                 if (!wording) return;
+                 terms =
+                     of_words
+                         ? unit_terms(mapping.model.codebook(), *wording)
+                         : unit_terms(word_codebook(mapping, witnesses, context.coordinator.cpu()),
+                                      *wording);
+             }});
     };
     in_parallel({measure, label});
+    atlas.clusters = clusters_with_parts(atlas);
     for (std::size_t unit = 0; unit < terms.size(); ++unit)
         atlas.units[unit].terms = std::move(terms[unit]);
     context.journal.record("label", "cpu", start);

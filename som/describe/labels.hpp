@@ -19,26 +19,17 @@ struct ClusterSummary {
     std::vector<ClusterSummary> subclusters{};
 };
 
-/// The documents that clusters are described by, with no copies among them.
+/// The documents that topics are described by, with no copies among them.
 struct Witnesses {
     std::vector<Index> documents{};
     Matrix vectors{};
-    /// Null where the vectors are not of texts. Clusters are then labelled by number.
+    /// Null where the vectors are not of texts. Topics are then labelled by number.
     const Wording* wording = nullptr;
 };
 
-/// For each cluster, the words and phrases that most set it apart from the others, and for each
-/// sub-cluster those that set it apart within its cluster. Labels are distinct.
-std::vector<ClusterSummary> summarise_clusters(const Placements& placements, std::size_t clusters,
-                                               const Witnesses& witnesses);
-
-/// The same for each level of a tree, without sub-clusters.
+/// Per level and topic. No two topics have one label, unless they have the same documents.
 std::vector<std::vector<ClusterSummary>> summarise_levels(const Placements& placements,
                                                           const TopicTree& tree,
                                                           const Witnesses& witnesses);
-
-/// For each unit, the words that weigh most in it.
-std::vector<std::vector<std::string>> unit_terms(const SparseCodebook& codebook,
-                                                 const Wording& wording);
 
 }  // namespace lexatlas

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "som/describe/topic.hpp"
+#include "som/describe/wording.hpp"
+
+namespace lexatlas {
+
+struct Name {
+    Phrase phrase{};  ///< Its terms are sorted.
+    double merit = 0;
+};
+
+/// What a topic could be called, the best first: a phrase from its `texts`, or two joined by
+/// `conjunction`. `scores` are its terms'.
+std::vector<Name> propose_names(const Topic& topic, const SparseRow& scores,
+                                const std::vector<const Wording::Text*>& texts,
+                                const Wording& wording, std::string_view conjunction);
+
+/// The texts' word for "and", with the spaces that it needs.
+std::string conjunction_of(const Wording& wording);
+
+}  // namespace lexatlas
