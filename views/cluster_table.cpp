@@ -68,9 +68,9 @@ std::string further_terms(const ClusterSummary& topic, std::size_t width) {
     std::string terms;
     for (const std::string& term : topic.terms) {
         const auto shows_it = [&](std::string_view word) { return repeats(word, term); };
-        const bool is_part =
-            topic.label.find(term) != npos && (!is_ascii(term) || term.find(' ') != npos);
-        if (is_part || std::ranges::any_of(words, shows_it)) continue;
+        const bool is_a_word = is_ascii(term) && term.find(' ') == npos;
+        if (is_a_word ? std::ranges::any_of(words, shows_it) : topic.label.find(term) != npos)
+            continue;
         const std::string longer = terms.empty() ? term : fmt::format("{}, {}", terms, term);
         if (!terms.empty() && width_of(longer) > width) break;
         terms = longer;
@@ -122,6 +122,7 @@ std::string tree_table(const Atlas& atlas) {
 /// "Levels, from broad to fine: 4 topics, 21 clusters, 90 topics".
 std::string levels_line(const Atlas& atlas) {
     std::vector<std::string> counts;
+    counts.reserve(atlas.levels.size());
     for (std::size_t level = 0; level < atlas.levels.size(); ++level) {
         counts.push_back(counted(atlas.levels[level].size(),
                                  level == atlas.tree.cluster_level() ? "cluster" : "topic"));

@@ -57,8 +57,12 @@ double weight_of(const KeyPhrase& phrase, std::span<const Key* const> held) {
     const TextSet& head = held.front()->use.texts;
     TextSet with_all = head;
     for (const Key* key : held) with_all &= key->use.texts;
-    // "beef recipe" shuts out the other recipes, but "send a text" hardly any other request.
-    const double strictness = is_an_action(phrase.uses.front()) ? 0.19 : 0.34;
+    // "beef recipe" and "cook a lasagna" shut out other dishes, but a verb that only leads up to
+    // the matter, as in "send a text", shuts out hardly anything.
+    const Wording::Use& use = phrase.uses.front();
+    const bool adds_a_verb =
+        is_an_action(use) && use.text->words[use.first].term == held.back()->term;
+    const double strictness = adds_a_verb ? 0.12 : 0.34;
     double sum = 0;
     for (const Key* key : held) {
         const TextSet& texts = key->use.texts;

@@ -172,7 +172,7 @@ TEST_F(TopicNames, ArePrintedAsATreeInWhichNoTopicStandsTwice) {
     EXPECT_THAT(
         cluster_table(atlas),
         testing::MatchesRegex("cluster  size  share  label +terms +for example\n"
-                              "          100  76.9%  account\n"
+                              "          100  76.9%  account +freeze my account\n"
                               "      0    60  46.2%    freeze my account [^\n]*freeze[^\n]*\n"
                               "      1    40  30.8%    account balance [^\n]*\n"
                               "      2    30  23.1%  exchange rate [^\n]*\n\n"
@@ -182,8 +182,8 @@ TEST_F(TopicNames, ArePrintedAsATreeInWhichNoTopicStandsTwice) {
 TEST_F(TopicNames, ArePrintedDownToTheLevelThatStaysReadable) {
     const auto lines_for = [&](Index leaves) {
         atlas.placements.clear();
-        std::vector<Index> parents;
-        for (Index leaf = 0; leaf < leaves; ++leaf) parents.push_back(leaf % 2);
+        std::vector<Index> parents = sequence(leaves);
+        for (Index& parent : parents) parent %= 2;
         for (Index d = 0; d < 140; ++d) atlas.placements.push_back({.leaf = d % leaves, .unit = 0});
         summarise(TopicTree({{no_index, no_index}, parents}, 0));
         const std::string table = cluster_table(atlas);
