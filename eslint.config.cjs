@@ -2,8 +2,8 @@ const { builtinRules } = require("eslint/use-at-your-own-risk");
 
 // conda-forge's ESLint lacks the packages that list its recommended rules and the browser's names.
 const recommended = [...builtinRules].filter(([, rule]) => rule.meta.docs.recommended);
-const browser = `Blob Path2D ResizeObserver URL clearTimeout devicePixelRatio document getComputedStyle
-  localStorage matchMedia requestAnimationFrame setTimeout window`.split(/\s+/);
+const browser = `Blob Path2D ResizeObserver TextDecoder URL clearTimeout devicePixelRatio document
+  getComputedStyle localStorage matchMedia requestAnimationFrame setTimeout window`.split(/\s+/);
 
 module.exports = [
   {

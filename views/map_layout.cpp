@@ -3,18 +3,16 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/random.hpp"
-
 namespace lexatlas {
 namespace {
 
-/// Per unit: how many steps it is from another group or from the edge.
-std::vector<Index> depths_of(const Grid& grid, std::span<const Index> groups) {
+/// Per unit: how many steps it is from another region or from the edge.
+std::vector<Index> depths_of(const Grid& grid, std::span<const Index> regions) {
     std::vector<Index> depths(grid.units(), no_index);
     std::vector<Index> reached;
     for (Index unit = 0; unit < grid.units(); ++unit) {
         const auto same = std::ranges::count_if(
-            grid.neighbours(unit), [&](Index other) { return groups[other] == groups[unit]; });
+            grid.neighbours(unit), [&](Index other) { return regions[other] == regions[unit]; });
         if (same == (grid.shape == GridShape::hex ? 6 : 8)) continue;
         depths[unit] = 0;
         reached.push_back(unit);
@@ -30,17 +28,73 @@ std::vector<Index> depths_of(const Grid& grid, std::span<const Index> groups) {
     return depths;
 }
 
-/// Each anchor starts deep inside its group, and moves to the middle of the patch around it.
-std::vector<Anchor> anchors_of(const Grid& grid, std::span<const Index> groups, std::size_t count) {
-    const std::vector<Index> depths = depths_of(grid, groups);
+/// A leaf with no documents yields its units to the largest leaf of its cluster.
+std::vector<Index> own_leaves(const Atlas& atlas) {
+    const TopicTree& tree = atlas.tree;
+    const std::vector<ClusterSummary>& summaries = atlas.levels.back();
+    const auto cluster_of = [&](Index leaf) { return tree.topic_of(leaf, tree.cluster_level()); };
+    std::vector<Index> largest(tree.clusters(), 0);
+    for (Index leaf = summaries.size(); leaf-- > 0;) largest[cluster_of(leaf)] = leaf;
+    std::vector<Index> leaves;
+    leaves.reserve(atlas.units.size());
+    for (const UnitSummary& unit : atlas.units) {
+        const bool peopled = unit.leaf < summaries.size() && summaries[unit.leaf].size > 0;
+        leaves.push_back(peopled ? unit.leaf : largest[cluster_of(unit.leaf)]);
+    }
+    return leaves;
+}
+
+}  // namespace
+
+/// Units of one cluster that touch form a patch. A patch is an island if it holds a small part of
+/// its cluster and fewer documents than two average units.
+std::vector<Index> drawn_leaves(const Atlas& atlas) {
+    const std::size_t level = atlas.tree.cluster_level();
+    const std::size_t units = atlas.units.size();
+    std::vector<Index> leaves = own_leaves(atlas);
+    const std::vector<Index> clusters = regions_on(atlas.tree, level, leaves);
+    std::vector<Index> drawn(units, no_index);
+    std::vector<bool> seen(units);
+    for (Index start = 0; start < units; ++start) {
+        if (seen[start]) continue;
+        seen[start] = true;
+        std::vector<Index> patch{start};
+        std::size_t documents = 0;
+        for (std::size_t next = 0; next < patch.size(); ++next) {
+            documents += atlas.units[patch[next]].count;
+            for (const Index unit : atlas.grid.neighbours(patch[next])) {
+                if (seen[unit] || clusters[unit] != clusters[start]) continue;
+                seen[unit] = true;
+                patch.push_back(unit);
+            }
+        }
+        if (documents * units < 2 * atlas.documents.size() &&
+            10 * documents < atlas.levels[level][clusters[start]].size)
+            continue;
+        for (const Index unit : patch) drawn[unit] = leaves[unit];
+    }
+    if (std::ranges::count(drawn, no_index) == std::ssize(drawn)) return leaves;
+    atlas.grid.fill_gaps(drawn);
+    return drawn;
+}
+
+std::vector<Index> regions_on(const TopicTree& tree, std::size_t level, std::vector<Index> leaves) {
+    for (Index& leaf : leaves) leaf = tree.topic_of(leaf, level);
+    return leaves;
+}
+
+/// Each anchor starts deep inside its region, and moves to the middle of the patch around it.
+std::vector<Anchor> anchors_of(const Grid& grid, std::span<const Index> regions,
+                               std::size_t count) {
+    const std::vector<Index> depths = depths_of(grid, regions);
     std::vector<Anchor> anchors;
-    for (const std::vector<Index>& units : members_of(groups, count)) {
+    for (const std::vector<Index>& units : members_of(regions, count)) {
         Anchor& anchor = anchors.emplace_back(Anchor{.area = units.size()});
         if (units.empty()) continue;
         anchor.centre = grid.centre(std::ranges::max(units, {}, [&](Index unit) {
             return std::pair(depths[unit],
                              std::ranges::count_if(grid.neighbours(unit), [&](Index other) {
-                                 return groups[other] == groups[unit];
+                                 return regions[other] == regions[unit];
                              }));
         }));
         for (int round = 0; round < 4; ++round) {
@@ -59,84 +113,6 @@ std::vector<Anchor> anchors_of(const Grid& grid, std::span<const Index> groups, 
         }
     }
     return anchors;
-}
-
-/// Each cluster in turn takes the colour that it touches least, and of those the least used.
-std::vector<Index> colours_of(const Grid& grid, std::span<const Index> clusters,
-                              std::size_t count) {
-    std::vector<Index> colours(count, no_index);
-    std::array<std::size_t, region_colours.size()> uses{};
-    for (Index c = 0; const std::vector<Index>& units : members_of(clusters, count)) {
-        // Olive is much like pear, so it is only for emergencies.
-        std::array<std::size_t, region_colours.size()> costs = uses;
-        costs.back() += count;
-        for (const Index unit : units) {
-            for (const Index other : grid.neighbours(unit)) {
-                if (const Index colour = colours[clusters[other]]; colour != no_index)
-                    costs.at(colour) += 2 * count;
-            }
-        }
-        colours[c] = std::ranges::min_element(costs) - costs.begin();
-        ++uses.at(colours[c++]);
-    }
-    return colours;
-}
-
-/// Units of one cluster that touch form a patch. A patch is an island if it holds a small part of
-/// its cluster and fewer documents than two average units.
-std::vector<Index> sink_islands(const Atlas& atlas) {
-    const std::vector<UnitSummary>& units = atlas.units;
-    std::vector<Index> drawn_as(units.size(), no_index);
-    std::vector<bool> seen(units.size());
-    for (Index start = 0; start < units.size(); ++start) {
-        if (seen[start]) continue;
-        seen[start] = true;
-        std::vector<Index> patch{start};
-        std::size_t documents = 0;
-        for (std::size_t next = 0; next < patch.size(); ++next) {
-            documents += units[patch[next]].count;
-            for (const Index unit : atlas.grid.neighbours(patch[next])) {
-                if (seen[unit] || units[unit].cluster != units[start].cluster) continue;
-                seen[unit] = true;
-                patch.push_back(unit);
-            }
-        }
-        if (documents * units.size() < 2 * atlas.documents.size() &&
-            10 * documents < atlas.clusters[units[start].cluster].size)
-            continue;
-        for (const Index unit : patch) drawn_as[unit] = unit;
-    }
-    if (std::ranges::count(drawn_as, no_index) == std::ssize(units)) return sequence(units.size());
-    atlas.grid.fill_gaps(drawn_as);
-    return drawn_as;
-}
-
-}  // namespace
-
-MapLayout lay_out(const Atlas& atlas) {
-    std::vector<Index> drawn_as = sink_islands(atlas);
-    std::size_t stride = 1;
-    for (const ClusterSummary& cluster : atlas.clusters)
-        stride = std::max(stride, cluster.subclusters.size());
-    std::vector<Index> clusters;
-    std::vector<Index> parts;
-    for (const Index source : drawn_as) {
-        const UnitSummary& unit = atlas.units[source];
-        clusters.push_back(unit.cluster);
-        parts.push_back(unit.cluster * stride + std::min<std::size_t>(unit.subcluster, stride - 1));
-    }
-    const std::size_t count = atlas.clusters.size();
-    const std::vector<Index> colours = colours_of(atlas.grid, clusters, count);
-    const std::vector<Anchor> anchors = anchors_of(atlas.grid, clusters, count);
-    const std::vector<Anchor> part_anchors = anchors_of(atlas.grid, parts, count * stride);
-    std::vector<RegionLayout> regions(count);
-    for (std::size_t c = 0; c < count; ++c) {
-        const Anchor* first = &part_anchors[c * stride];
-        regions[c] = {.colour = region_colours.at(colours[c]),
-                      .anchor = anchors[c],
-                      .subclusters = {first, first + atlas.clusters[c].subclusters.size()}};
-    }
-    return {.regions = std::move(regions), .drawn_as = std::move(drawn_as)};
 }
 
 }  // namespace lexatlas

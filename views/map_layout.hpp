@@ -1,17 +1,17 @@
 #pragma once
 
-#include <array>
-
 #include "som/atlas.hpp"
 
-// Where a map's labels go and which colours its regions get, for the page and the picture alike.
+// Which topic each unit is drawn in, for the page and the picture alike, and where labels go.
 
 namespace lexatlas {
 
-/// Paul Tol's "light" scheme, which stays distinct with any common colour blindness and takes dark
-/// text.
-inline constexpr std::array region_colours{"#77aadd", "#ee8866", "#44bb99", "#eedd88",
-                                           "#ffaabb", "#99ddff", "#bbcc33", "#aaaa00"};
+/// Per unit: the leaf that it is drawn in, which has documents. That is its own, unless the unit
+/// is part of a thinly peopled island in other clusters' regions.
+std::vector<Index> drawn_leaves(const Atlas& atlas);
+
+/// Per unit: the topic of this level that holds its leaf.
+std::vector<Index> regions_on(const TopicTree& tree, std::size_t level, std::vector<Index> leaves);
 
 /// A place for a label, in steps of the grid.
 struct Anchor {
@@ -19,20 +19,7 @@ struct Anchor {
     std::size_t area = 0;  ///< The units of its region. 0: there is nothing to label.
 };
 
-struct RegionLayout {
-    std::string_view colour{};
-    Anchor anchor{};
-    std::vector<Anchor> subclusters{};
-};
-
-struct MapLayout {
-    /// Per cluster. Regions that touch differ in colour, where the colours allow.
-    std::vector<RegionLayout> regions{};
-    /// Per unit: the unit whose cluster and sub-cluster it is drawn in. That is itself, unless it
-    /// is a thinly peopled island in other regions.
-    std::vector<Index> drawn_as{};
-};
-
-MapLayout lay_out(const Atlas& atlas);
+/// For each of `count` regions, given each unit's region.
+std::vector<Anchor> anchors_of(const Grid& grid, std::span<const Index> regions, std::size_t count);
 
 }  // namespace lexatlas

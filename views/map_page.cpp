@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/parallel.hpp"
+#include "views/map_colours.hpp"
 #include "views/map_layout.hpp"
 #include "views/map_views.hpp"
 #include "views/pages.hpp"
@@ -15,18 +16,19 @@ constexpr std::size_t record_budget = std::size_t{14} << 20;
 constexpr std::size_t text_budget = std::size_t{26} << 20;
 constexpr std::size_t longest_value = 200;
 
-/// [id, unit, cluster, subcluster, fit, outlier, period, label and kept fields...], left open for
-/// the text.
+Json index_json(Index value) {
+    return value == no_index ? Json(-1) : Json(value);
+}
+
+/// [id, unit, leaf, fit, outlier, period, label and kept fields...], left open for the text.
 std::string record_json(const Atlas& atlas, Index d) {
     const Placement& at = atlas.placements[d];
-    const auto number = [](Index value) { return value == no_index ? Json(-1) : Json(value); };
     Json::Array record{atlas.documents.ids[d],
-                       number(at.unit),
-                       number(at.cluster),
-                       number(at.subcluster),
+                       index_json(at.unit),
+                       index_json(at.placed() ? at.leaf : no_index),
                        std::round(double{at.fit} * 1000) / 1000,
                        at.outlier ? 1 : 0,
-                       number(atlas.timeline ? atlas.timeline->document_periods[d] : no_index)};
+                       index_json(atlas.timeline ? atlas.timeline->document_periods[d] : no_index)};
     if (atlas.quality.agreement)
         record.emplace_back(shown_labels(first_bytes(atlas.documents.labels[d], longest_value)));
     for (std::size_t k = 0; k < atlas.kept_fields.size(); ++k)
@@ -41,10 +43,9 @@ std::string record_json(const Atlas& atlas, Index d) {
 /// those that the sample of texts draws.
 std::pair<std::vector<Index>, std::vector<std::string>> choose_documents(const Atlas& atlas) {
     std::vector<bool> is_example(atlas.documents.size());
-    for (const ClusterSummary& cluster : atlas.clusters) {
-        for (const Index d : cluster.examples) is_example[d] = true;
-        for (const ClusterSummary& part : cluster.subclusters) {
-            for (const Index d : part.examples) is_example[d] = true;
+    for (const std::vector<ClusterSummary>& level : atlas.levels) {
+        for (const ClusterSummary& topic : level) {
+            for (const Index d : topic.examples) is_example[d] = true;
         }
     }
     for (unsigned halvings = atlas.texts.halvings();; ++halvings) {
@@ -86,53 +87,63 @@ std::string text_json(std::string_view text, std::size_t limit) {
     }
 }
 
-Json cluster_json(const ClusterSummary& cluster, const Anchor& anchor,
-                  std::span<const Index> documents, Json::Object more = {}) {
-    Json::Array examples;
-    for (const Index d : cluster.examples)
-        examples.emplace_back(std::ranges::lower_bound(documents, d) - documents.begin());
-    more.insert(more.end(), {{"label", cluster.label},
-                             {"size", cluster.size},
-                             {"terms", cluster.terms},
-                             {"examples", std::move(examples)},
-                             {"x", anchor.centre.x},
-                             {"y", anchor.centre.y},
-                             {"area", anchor.area}});
-    return more;
+/// A level's topics. Their examples are places among the page's `documents`.
+Json level_json(const Atlas& atlas, std::size_t level, const std::vector<Index>& leaves,
+                std::span<const Index> documents) {
+    const std::vector<ClusterSummary>& summaries = atlas.levels[level];
+    const std::vector<std::string> colours =
+        colour_regions(atlas.grid, regions_on(atlas.tree, level, leaves), summaries.size());
+    Json::Array topics;
+    for (Index id = 0; id < summaries.size(); ++id) {
+        const ClusterSummary& topic = summaries[id];
+        Json::Array examples;
+        for (const Index d : topic.examples)
+            examples.emplace_back(std::ranges::lower_bound(documents, d) - documents.begin());
+        topics.emplace_back(Json::Object{{"parent", index_json(atlas.tree.parent(level, id))},
+                                         {"label", topic.label},
+                                         {"size", topic.size},
+                                         {"terms", topic.terms},
+                                         {"mixed", topic.mixed},
+                                         {"examples", std::move(examples)},
+                                         {"colour", colours[id]}});
+    }
+    return topics;
+}
+
+/// With sizes by leaf, which the page adds up for any topic.
+Json timeline_json(const Atlas& atlas, const Timeline& timeline) {
+    std::vector sizes(atlas.levels.back().size(), std::vector<Index>(timeline.periods.size()));
+    for (std::size_t d = 0; d < atlas.placements.size(); ++d) {
+        const Index period = timeline.document_periods[d];
+        if (atlas.placements[d].placed() && period != no_index)
+            ++sizes[atlas.placements[d].leaf][period];
+    }
+    return Json::Object{{"step", timeline.step}, {"periods", timeline.periods}, {"sizes", sizes}};
 }
 
 Json summary_json(const Atlas& atlas, std::span<const Index> documents) {
-    const MapLayout layout = lay_out(atlas);
-    Json::Array clusters;
-    for (const RegionLayout& region : layout.regions) {
-        const ClusterSummary& cluster = atlas.clusters[clusters.size()];
-        Json::Array parts;
-        for (const Anchor& anchor : region.subclusters)
-            parts.push_back(cluster_json(cluster.subclusters[parts.size()], anchor, documents));
-        clusters.push_back(cluster_json(cluster, region.anchor, documents,
-                                        {{"colour", region.colour}, {"parts", std::move(parts)}}));
-    }
+    const std::vector<Index> leaves = drawn_leaves(atlas);
+    Json::Array levels;
+    for (std::size_t level = 0; level < atlas.levels.size(); ++level)
+        levels.push_back(level_json(atlas, level, leaves, documents));
     Json::Array units;
     for (const UnitSummary& unit : atlas.units) {
-        const UnitSummary& drawn = atlas.units[layout.drawn_as[units.size()]];
-        units.emplace_back(Json::Array{drawn.cluster, drawn.subcluster, unit.count,
+        units.emplace_back(Json::Array{leaves[units.size()], unit.count,
                                        std::round(unit.height * 1e5) / 1e5, unit.terms});
     }
     std::vector<std::string> fields = atlas.kept_fields;
     if (atlas.quality.agreement) fields.insert(fields.begin(), "label");
-    Json timeline;
-    if (atlas.timeline)
-        timeline = Json::Object{{"step", atlas.timeline->step},
-                                {"periods", atlas.timeline->periods},
-                                {"sizes", atlas.timeline->sizes}};
-    return Json::Object{{"title", atlas.title},
-                        {"total", atlas.documents.size()},
-                        {"hasText", !atlas.texts.documents().empty()},
-                        {"grid", atlas.grid.to_json()},
-                        {"clusters", std::move(clusters)},
-                        {"units", std::move(units)},
-                        {"fields", fields},
-                        {"timeline", std::move(timeline)}};
+    return Json::Object{
+        {"title", atlas.title},
+        {"total", atlas.documents.size()},
+        {"hasText", !atlas.texts.documents().empty()},
+        {"grid", atlas.grid.to_json()},
+        {"palette", Json::Array(region_palette.begin(), region_palette.end())},
+        {"levels", std::move(levels)},
+        {"clusterLevel", atlas.tree.cluster_level()},
+        {"units", std::move(units)},
+        {"fields", fields},
+        {"timeline", atlas.timeline ? timeline_json(atlas, *atlas.timeline) : Json()}};
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -6,6 +7,8 @@
 #include <numbers>
 
 #include "core/statistics.hpp"
+#include "core/strings.hpp"
+#include "views/map_colours.hpp"
 #include "views/map_layout.hpp"
 #include "views/map_views.hpp"
 #include "views/pages.hpp"
@@ -47,7 +50,8 @@ struct Frame {
 };
 
 /// One path for each cluster and shade. Fuller units are darker.
-std::string cells(const Atlas& atlas, const Frame& frame, const MapLayout& layout) {
+std::string cells(const Atlas& atlas, const Frame& frame, std::span<const Index> regions,
+                  std::span<const std::string> colours) {
     constexpr double shades = 5;
     std::vector<std::size_t> counts;
     counts.reserve(atlas.units.size());
@@ -57,25 +61,24 @@ std::string cells(const Atlas& atlas, const Frame& frame, const MapLayout& layou
     for (Index unit = 0; unit < atlas.units.size(); ++unit) {
         const double shade =
             std::ceil(shades * std::sqrt(std::min(ratio(counts[unit], full), 1.0))) / shades;
-        std::string& path = paths[{atlas.units[layout.drawn_as[unit]].cluster, shade}];
+        std::string& path = paths[{regions[unit], shade}];
         for (int k = 0; k < frame.sides(); ++k)
             (path += k == 0 ? 'M' : ' ') += frame.corner(unit, k);
         path += 'z';
     }
     std::string svg;
     for (const auto& [key, path] : paths) {
-        svg += fmt::format("<path fill=\"{}\" opacity=\"{:.2f}\" d=\"{}\"/>\n",
-                           layout.regions[key.first].colour, 0.25 + 0.75 * key.second, path);
+        svg += fmt::format("<path fill=\"{}\" opacity=\"{:.2f}\" d=\"{}\"/>\n", colours[key.first],
+                           0.5 + 0.5 * key.second, path);
     }
     return svg;
 }
 
-std::string borders(const Atlas& atlas, const Frame& frame, const MapLayout& layout) {
-    const auto region = [&](Index unit) { return atlas.units[layout.drawn_as[unit]].cluster; };
+std::string borders(const Atlas& atlas, const Frame& frame, std::span<const Index> regions) {
     std::string path;
     for (Index unit = 0; unit < atlas.units.size(); ++unit) {
         for (const Index other : atlas.grid.neighbours(unit)) {
-            if (other < unit || region(other) == region(unit) ||
+            if (other < unit || regions[other] == regions[unit] ||
                 atlas.grid.distance(unit, other) > 1.1)
                 continue;
             const Point from = atlas.grid.centre(unit);
@@ -91,65 +94,115 @@ std::string borders(const Atlas& atlas, const Frame& frame, const MapLayout& lay
         std::min(frame.scale / 4, 5.0), path);
 }
 
-struct Box {
-    Point centre;
-    Point half;
+/// A line of a label.
+struct Lettering {
+    std::string text;
+    double size = 0;
+    bool bold = false;
+    Point centre{};
 
-    [[nodiscard]] bool overlaps(const Box& other) const {
-        return std::abs(centre.x - other.centre.x) < half.x + other.half.x &&
-               std::abs(centre.y - other.centre.y) < half.y + other.half.y;
+    [[nodiscard]] double width() const {
+        return (bold ? 0.58 : 0.52) * size * static_cast<double>(width_of(text));
+    }
+    [[nodiscard]] double height() const { return 1.12 * size; }
+    [[nodiscard]] bool overlaps(const Lettering& other) const {
+        return 2 * std::abs(centre.x - other.centre.x) < width() + other.width() &&
+               2 * std::abs(centre.y - other.centre.y) < height() + other.height() - 1;
+    }
+    [[nodiscard]] std::string svg() const {
+        return fmt::format("<text x=\"{:.0f}\" y=\"{:.0f}\" font-size=\"{:.1f}\"{}>{}</text>\n",
+                           centre.x, centre.y + 0.35 * size, size,
+                           bold ? " font-weight=\"bold\"" : "", escape_markup(text));
     }
 };
 
-/// One phrase a line, the first in bold. A label that would cover another loses lines.
-std::string label(const ClusterSummary& cluster, const Anchor& anchor, const Frame& frame,
-                  std::vector<Box>& taken) {
-    std::vector<std::string_view> lines = split(cluster.label, ',');
-    const double size = std::clamp(frame.scale * std::sqrt(anchor.area) / 9, 10.0, 26.0);
-    for (; !lines.empty() && anchor.area > 0; lines.pop_back()) {
-        Box box{.centre = frame.pixel(anchor.centre),
-                .half = {.x = 0, .y = 0.58 * size * static_cast<double>(lines.size())}};
-        for (const std::string_view line : lines)
-            box.half.x = std::max(box.half.x, 0.28 * size * static_cast<double>(width_of(line)));
-        box.centre = {.x = std::max(std::min(box.centre.x, frame.size.x - box.half.x - margin),
-                                    box.half.x + margin),
-                      .y = std::max(std::min(box.centre.y, frame.size.y - box.half.y - margin),
-                                    box.half.y + margin)};
-        if (std::ranges::any_of(taken, [&](const Box& other) { return box.overlaps(other); }))
-            continue;
-        taken.push_back(box);
-        std::string svg;
-        for (double y = box.centre.y - box.half.y + 0.9 * size;
-             const std::string_view line : lines) {
-            svg +=
-                fmt::format("<text x=\"{:.0f}\" y=\"{:.0f}\" font-size=\"{:.1f}\"{}>{}</text>\n",
-                            box.centre.x, y, svg.empty() ? size : 0.85 * size,
-                            svg.empty() ? " font-weight=\"bold\"" : "", escape_markup(trim(line)));
-            y += 1.1 * size;
+/// A label in short lines, one below the other around a point.
+std::vector<Lettering> wrapped(std::string_view label, double size, Point centre) {
+    constexpr std::size_t longest_line = 14;
+    std::vector<Lettering> lines;
+    for (const std::string_view word : split(label, ' ')) {
+        if (!lines.empty() && width_of(lines.back().text) + width_of(word) < longest_line) {
+            (lines.back().text += ' ') += word;
+        } else {
+            lines.push_back({.text = std::string(word), .size = size, .bold = true});
         }
-        return svg;
     }
-    return {};
+    for (double row = 0.5 - static_cast<double>(lines.size()) / 2; Lettering& line : lines)
+        line.centre = {.x = centre.x, .y = centre.y + row++ * line.height()};
+    return lines;
+}
+
+/// Adds the lines, moved inside the picture, unless one would cover another label.
+bool letter(std::vector<Lettering> lines, const Frame& frame, std::vector<Lettering>& placed) {
+    for (Lettering& line : lines) {
+        const double room = line.width() / 2 + margin / 2;
+        line.centre.x = std::max(std::min(line.centre.x, frame.size.x - room), room);
+        const auto covered = [&](const Lettering& other) { return line.overlaps(other); };
+        if (line.centre.y < line.size / 2 || line.centre.y > frame.size.y - line.size / 2 ||
+            std::ranges::any_of(placed, covered))
+            return false;
+    }
+    placed.insert(placed.end(), lines.begin(), lines.end());
+    return true;
+}
+
+/// What stands under a label: that the cluster is a mixture, or two terms that the label lacks.
+std::string caption_of(const ClusterSummary& cluster) {
+    if (cluster.mixed) return "(mixed)";
+    std::vector<std::string_view> terms;
+    for (const std::string& term : cluster.terms) {
+        if (terms.size() < 2 &&
+            ascii_lower(cluster.label).find(ascii_lower(term)) == std::string::npos)
+            terms.push_back(term);
+    }
+    return fmt::format("{}", fmt::join(terms, ", "));
+}
+
+/// The largest clusters have the first claim to room, and captions take what the labels leave.
+std::string labels(std::span<const ClusterSummary> clusters, std::span<const Anchor> anchors,
+                   const Frame& frame) {
+    std::vector<Lettering> placed;
+    std::vector<Lettering> captions;
+    for (std::size_t c = 0; c < clusters.size(); ++c) {
+        if (anchors[c].area == 0) continue;
+        const double room = frame.scale * std::sqrt(anchors[c].area);
+        const double size = std::clamp(room / 9, 10.0, 26.0);
+        const Point at = frame.pixel(anchors[c].centre);
+        for (const double nudge : {0.0, 0.7, -0.7, 1.4, -1.4}) {
+            const Point nudged{.x = at.x, .y = at.y + nudge * size};
+            if (!letter(wrapped(clusters[c].label, size, nudged), frame, placed)) continue;
+            const Lettering caption{
+                .text = caption_of(clusters[c]),
+                .size = std::max(0.7 * size, 9.0),
+                .centre = {.x = at.x, .y = placed.back().centre.y + 1.06 * size}};
+            if (!caption.text.empty() && (clusters[c].mixed || caption.width() < room))
+                captions.push_back(caption);
+            break;
+        }
+    }
+    for (const Lettering& caption : captions) letter({caption}, frame, placed);
+    std::string svg;
+    for (const Lettering& line : placed) svg += line.svg();
+    return svg;
 }
 
 }  // namespace
 
 std::string map_picture(const Atlas& atlas) {
     const Frame frame(atlas.grid);
-    const MapLayout layout = lay_out(atlas);
-    const std::vector<RegionLayout>& regions = layout.regions;
-    std::string labels;
-    std::vector<Box> taken;
-    for (std::size_t c = 0; c < regions.size(); ++c)
-        labels += label(atlas.clusters[c], regions[c].anchor, frame, taken);
+    const std::size_t level = atlas.tree.cluster_level();
+    const std::vector<ClusterSummary>& clusters = atlas.levels[level];
+    const std::vector<Index> regions = regions_on(atlas.tree, level, drawn_leaves(atlas));
     return fmt::format(
         R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0:.0f}" height="{1:.0f}" viewBox="0 0 {0:.0f} {1:.0f}">)"
         "\n<title>{2} in {3}</title>\n<rect width=\"100%\" height=\"100%\" fill=\"white\"/>\n{4}{5}"
         "<g font-family=\"Helvetica, Arial, sans-serif\" text-anchor=\"middle\" "
         "fill=\"#16202b\">\n{6}</g>\n</svg>\n",
         frame.size.x, frame.size.y, counted(atlas.documents.size(), "document"),
-        counted(regions.size(), "cluster"), cells(atlas, frame, layout),
-        borders(atlas, frame, layout), labels);
+        counted(clusters.size(), "cluster"),
+        cells(atlas, frame, regions, colour_regions(atlas.grid, regions, clusters.size())),
+        borders(atlas, frame, regions),
+        labels(clusters, anchors_of(atlas.grid, regions, clusters.size()), frame));
 }
 
 }  // namespace lexatlas

@@ -66,11 +66,29 @@ class PageTest(unittest.TestCase):
     def open(self, name):
         self.browser.get((self.folder / name).as_uri())
 
+    def open_afresh(self, name):
+        """Without the edits that an earlier test has left in the browser."""
+        self.open(name)
+        if self.browser.execute_script("return localStorage.length"):
+            self.browser.execute_script("localStorage.clear()")
+            self.browser.refresh()
+
     def one(self, selector):
         return self.browser.find_element(By.CSS_SELECTOR, selector)
 
     def all(self, selector):
         return self.browser.find_elements(By.CSS_SELECTOR, selector)
+
+    def texts(self, selector):
+        script = "return [...document.querySelectorAll(arguments[0])].map((e) => e.textContent)"
+        return self.browser.execute_script(script, selector)
+
+    def picture(self):
+        self.browser.execute_async_script("requestAnimationFrame(arguments[0])")
+        return self.browser.execute_script("return document.querySelector('canvas').toDataURL()")
+
+    def await_panel(self, text):
+        self.wait(lambda: text.lower() in self.one("#panel").text.lower())
 
     def wait(self, condition):
         WebDriverWait(self.browser, 30, 0.05).until(lambda _: condition())

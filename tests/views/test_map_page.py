@@ -43,16 +43,11 @@ class MapPage(PageTest):
         cls.map = json.loads((cls.folder / "map/map.json").read_text())
 
     def setUp(self):
-        self.open("map/map.html")
-        self.browser.execute_script("localStorage.clear()")
-        self.browser.refresh()
+        self.open_afresh("map/map.html")
 
-    def await_panel(self, text):
-        self.wait(lambda: text.lower() in self.one("#panel").text.lower())
-
-    def picture(self):
-        self.browser.execute_async_script("requestAnimationFrame(arguments[0])")
-        return self.browser.execute_script("return document.querySelector('canvas').toDataURL()")
+    def open_cluster(self, number):
+        place = self.texts(".shown .name").index(self.map["clusters"][number]["label"])
+        self.all(".shown .row")[place].click()
 
     def test_search_finds_a_document_whose_markup_stays_text(self):
         self.one("body").send_keys("/")
@@ -105,14 +100,14 @@ class MapPage(PageTest):
 
     def test_renamed_and_merged_clusters_become_a_classifier(self):
         name = f'=fruit, "and" {MARKUP}'
-        self.all("#panel .row")[0].click()
+        self.open_cluster(0)
         self.assertEqual(len(self.all("#panel .bars span")), 28)
         self.one("#name").send_keys(Keys.CONTROL, "a", Keys.NULL, name, Keys.ENTER)
-        self.wait(lambda: self.all("#reset"))
+        self.assertTrue(self.one("#reset").is_displayed())
         self.one(".back").click()
-        self.all("#panel .row")[1].click()
-        Select(self.one("#merge-target")).select_by_index(1)
-        self.one("#merge").click()
+        self.open_cluster(1)
+        Select(self.one(".merge-target")).select_by_visible_text(self.map["clusters"][2]["label"])
+        self.one(".merge").click()
         self.browser.refresh()
         self.await_panel("2 clusters")
         self.download("#export-names", "names.csv")
@@ -126,11 +121,16 @@ class MapPage(PageTest):
             lines = self.lexatlas(command).splitlines()[:3]
             self.assertEqual([json.loads(line)[field] for line in lines], expected)
 
+    def test_every_level_holds_all_the_documents(self):
+        for number in range(len(self.all("#levels button"))):
+            self.one("body").send_keys("[[[[" + "]" * number)
+            self.assertEqual(sum(map(int, self.texts(".shown .figure"))), 301)
+
     def test_the_picture_names_every_cluster(self):
-        texts = [node.text for node in ElementTree.parse(self.folder / "map/map.svg").iter()]
+        texts = ElementTree.parse(self.folder / "map/map.svg").findall(".//{*}text")
         self.assertEqual(len(self.map["clusters"]), 3)
         for cluster in self.map["clusters"]:
-            self.assertIn(cluster["label"].split(", ")[0], texts)
+            self.assertIn(cluster["label"], " ".join(node.text for node in texts))
 
     def test_a_large_collection_says_what_it_sampled(self):
         self.write_records("large.jsonl", records(210_000))
@@ -139,3 +139,10 @@ class MapPage(PageTest):
         self.assertRegex(self.one("#summary").text, r"210,000 documents.* sample of 10\d,\d{3}")
         self.one("#search").send_keys("violin")
         self.await_panel("that match, in the sample")
+        self.one(".similar").click()
+        self.await_panel("Nearest on the map, in the sample")
+        self.assertEqual(len(self.all("#documents .card")), 20)
+        self.one("#show-table").click()
+        self.assertRegex(self.one("#table p").text, r"random sample of 10\d,\d{3}")
+        rows = self.download("#export-table", "table-sample.csv")
+        self.assertEqual({row["value"] for row in rows if row["stands_out"]}, set(TOPICS))

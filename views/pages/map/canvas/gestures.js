@@ -1,75 +1,37 @@
-// Which part of the map is in view, and the pointer's and keyboard's hold on it.
-
-export class Camera {
-  constructor(canvas, grid) {
-    Object.assign(this, { canvas, grid, moved: () => {} });
-    this.fit();
-  }
-
-  /** Pixels to a step of the grid. */
-  get scale() {
-    const { canvas, grid } = this;
-    return this.zoom * Math.max(Math.min((canvas.clientWidth * 0.88 - 30) / grid.width, (canvas.clientHeight - 40) / grid.height), 0.1);
-  }
-
-  toScreen(x, y) {
-    return [this.canvas.clientWidth / 2 + (x - this.x) * this.scale, this.canvas.clientHeight / 2 + (y - this.y) * this.scale];
-  }
-
-  toGrid(x, y) {
-    return [this.x + (x - this.canvas.clientWidth / 2) / this.scale, this.y + (y - this.canvas.clientHeight / 2) / this.scale];
-  }
-
-  look(x, y) {
-    this.x = Math.min(Math.max(x, 0), this.grid.width - 1);
-    this.y = Math.min(Math.max(y, 0), this.grid.height - 1);
-    this.moved();
-  }
-
-  fit() {
-    this.zoom = 1;
-    this.look((this.grid.width - 1) / 2, (this.grid.height - 1) / 2);
-  }
-
-  /** The point (x, y) of the grid stays where it is. */
-  zoomBy(factor, x = this.x, y = this.y) {
-    const before = this.zoom;
-    this.zoom = Math.max(before * Math.min(factor, Math.max(220 / this.scale, 4 / before)), 1);
-    if (this.zoom === 1) this.fit();
-    else this.look(x + ((this.x - x) * before) / this.zoom, y + ((this.y - y) * before) / this.zoom);
-  }
-
-  reveal(unit) {
-    const [x, y] = this.toScreen(...this.grid.centre(unit));
-    const inView = x > 0 && y > 0 && x < this.canvas.clientWidth && y < this.canvas.clientHeight;
-    if (!inView) this.look(...this.grid.centre(unit));
-  }
-}
+// The hold that a mouse, fingers and the keyboard have on the map.
 
 /** Calls `on.point(unit)`, `on.open(unit)`, `on.lasso(points)` and `on.region(units)`. */
 export function followPointer(camera, isSelecting, on) {
   const { canvas, grid } = camera;
-  const placeOf = (event) => camera.toGrid(event.offsetX, event.offsetY);
+  const pixelOf = (event) => [event.offsetX, event.offsetY];
+  const placeOf = (event) => camera.toGrid(...pixelOf(event));
+  const fingers = new Map();
   let drag = null;
   canvas.onpointerdown = (event) => {
     canvas.setPointerCapture(event.pointerId);
-    drag = { start: event, held: placeOf(event), lasso: event.shiftKey || isSelecting() ? [placeOf(event)] : null };
+    fingers.set(event.pointerId, pixelOf(event));
+    // A second finger makes it a pinch, whatever the first had begun.
+    drag = fingers.size > 1 ? { far: true }
+      : { start: pixelOf(event), lasso: event.shiftKey || isSelecting() ? [placeOf(event)] : null };
   };
   canvas.onpointermove = (event) => {
-    const [x, y] = placeOf(event);
-    on.point(drag ? -1 : grid.unitAt(x, y));
-    if (!drag) return;
-    drag.far ||= Math.hypot(event.clientX - drag.start.clientX, event.clientY - drag.start.clientY) > 4;
-    if (drag.lasso) on.lasso((drag.lasso = [...drag.lasso, [x, y]]));
-    else if (drag.far) camera.look(camera.x + drag.held[0] - x, camera.y + drag.held[1] - y);
+    on.point(drag ? -1 : grid.unitAt(...placeOf(event)));
+    if (!fingers.has(event.pointerId)) return;
+    drag.far ||= pixelsApart(drag.start, pixelOf(event)) > (event.pointerType === "touch" ? 10 : 4);
+    if (!drag.far) return;
+    const before = gripOf(fingers);
+    fingers.set(event.pointerId, pixelOf(event));
+    if (drag.lasso) on.lasso((drag.lasso = [...drag.lasso, placeOf(event)]));
+    else followGrip(camera, before, gripOf(fingers));
   };
   canvas.onpointerup = (event) => {
     if (drag && !drag.far) on.open(grid.unitAt(...placeOf(event)));
     else if (drag?.lasso) on.region(unitsInside(grid, drag.lasso));
-    canvas.onpointercancel();
+    canvas.onpointercancel(event);
   };
-  canvas.onpointercancel = () => {
-    drag = null;
+  canvas.onpointercancel = (event) => {
+    fingers.delete(event.pointerId);
+    if (!fingers.size) drag = null;
     on.lasso(null);
   };
   canvas.onpointerleave = () => on.point(-1);
@@ -78,6 +40,21 @@ export function followPointer(camera, isSelecting, on) {
     on.point(-1);
     camera.zoomBy(Math.exp(-event.deltaY * (event.deltaMode ? 0.05 : 0.002)), ...placeOf(event));
   }, { passive: false });
+}
+
+const pixelsApart = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
+
+function gripOf(fingers) {
+  const [a, b = a] = fingers.values();
+  return { middle: [(a[0] + b[0]) / 2, (a[1] + b[1]) / 2], spread: pixelsApart(a, b) };
+}
+
+/** What lay between the fingers stays there. */
+function followGrip(camera, before, after) {
+  const held = camera.toGrid(...before.middle);
+  if (before.spread && after.spread) camera.zoomBy(after.spread / before.spread, ...held);
+  const [x, y] = camera.toGrid(...after.middle);
+  camera.look(camera.x + held[0] - x, camera.y + held[1] - y);
 }
 
 /** A straight drag encloses nothing, so it stands for the rectangle that it crosses. */

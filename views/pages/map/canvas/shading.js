@@ -1,6 +1,8 @@
 // What colour each unit gets in each view. A shading has `colours` and `strengths` per unit, a
 // `legend`, and perhaps `colourOf(document)`.
 
+import { quantile, sum } from "../../common/numbers.js";
+
 // Paul Tol's "muted" and "light" schemes, and viridis: all are safe with colour blindness.
 const categoryColours = [
   "#cc6677", "#6f63c4", "#ddcc77", "#2a8f4d", "#88ccee", "#a8467a", "#44aa99", "#999933", "#c273b4", "#ee8866",
@@ -14,11 +16,6 @@ function rampColour(share) {
   const place = (Math.round(Math.min(Math.max(share, 0), 1) * 31) / 31) * (viridis.length - 1);
   const low = Math.min(Math.floor(place), viridis.length - 2);
   return `rgb(${viridis[low].map((part, k) => Math.round(part + (viridis[low + 1][k] - part) * (place - low)))})`;
-}
-
-function quantile(numbers, share) {
-  const sorted = Float64Array.from(numbers.filter(Number.isFinite)).sort();
-  return sorted[Math.floor(share * (sorted.length - 1))] ?? 0;
 }
 
 /** A few extreme units would otherwise take most of the ramp. */
@@ -63,33 +60,40 @@ function categoryShading(field, held) {
 function numberShading(field, held) {
   const means = held.map((documents) => {
     const numbers = documents.map(field.numberOf).filter(Number.isFinite);
-    return numbers.reduce((sum, number) => sum + number, 0) / numbers.length;
+    return sum(numbers) / numbers.length;
   });
   const shading = rampShading(`Mean ${field.name}`, means, field.show);
   return { ...shading, colourOf: (item) => shading.colourAt(field.numberOf(item)) };
 }
 
-/** `view` is a name or a field's number. `matches` are the documents that pass, or null for all. */
-export function shade(atlas, view, matches) {
-  const held = atlas.units.map((unit) => (matches ? [] : unit.documents));
+function groupShading(level, counts) {
+  return {
+    colours: level.owners.map(({ colour }) => colour),
+    strengths: fullness(counts),
+    colourOf: (item) => level.groupOf(item).colour,
+  };
+}
+
+/** What the map can be coloured by. Each view has a `name`, and makes a shading from {level, held, counts}. */
+export function viewsOf(atlas) {
+  const view = (name, make) => ({ name, make });
+  const figure = (number) => String(Number(number.toPrecision(3)));
+  return [
+    view("Clusters", ({ level, counts }) => groupShading(level, counts)),
+    view("Density", ({ counts }) => rampShading("Documents on a unit", counts.map((count) => count || NaN), String)),
+    view("U-matrix", () => rampShading("Distance to neighbours", atlas.units.map(({ height }) => height), figure)),
+    ...atlas.fields.map((field) => view(field.name, ({ held }) => (field.numberOf ? numberShading : categoryShading)(field, held))),
+    ...atlas.planes.map(({ name, values }) => view(`Plane: ${name}`, () => rampShading(name, values, figure))),
+  ];
+}
+
+/** `matches` are the documents that pass the search and filter, or null for all. */
+export function shade(level, view, matches) {
+  const { units } = level.atlas;
+  const held = units.map((unit) => (matches ? [] : unit.documents));
   for (const item of matches ?? []) held[item.unit]?.push(item);
-  const counts = atlas.units.map((unit, u) => (matches ? held[u].length : unit.count));
-  const field = atlas.fields[view];
-  let shading;
-  if (field) {
-    shading = (field.numberOf ? numberShading : categoryShading)(field, held);
-  } else if (view === "density") {
-    shading = rampShading("Documents on a unit", counts.map((count) => count || NaN), String);
-  } else if (view === "u-matrix") {
-    const heights = atlas.units.map((unit) => unit.height);
-    shading = rampShading("Distance to neighbours", heights, (height) => height.toPrecision(2));
-  } else {
-    shading = {
-      colours: atlas.units.map((unit) => atlas.groupOf(unit).colour),
-      strengths: fullness(counts),
-      colourOf: (item) => atlas.groupOf(item).colour,
-    };
-  }
+  const counts = units.map((unit, u) => (matches ? held[u].length : unit.count));
+  const shading = view.make({ level, held, counts });
   if (matches) shading.strengths = shading.strengths.map((strength, u) => (counts[u] ? strength : -1));
   return { ...shading, held };
 }

@@ -18,6 +18,7 @@ export class Grid {
       });
     this.corners = around(sides + 1, -0.5, 0.5 / Math.cos(Math.PI / sides));
     this.normals = around(sides, 0, 1);
+    this.touching = new Array(this.size);
   }
 
   centre(unit) {
@@ -40,6 +41,18 @@ export class Grid {
     });
     const { column, row } = first.distance <= second.distance ? first : second;
     return this.unit(column, row);
+  }
+
+  distance(a, b) {
+    const [[ax, ay], [bx, by]] = [this.centre(a), this.centre(b)];
+    return Math.hypot(ax - bx, ay - by);
+  }
+
+  /** The units that touch this one: six, or eight with the diagonals of a rectangular grid. */
+  neighbours(unit) {
+    const [x, y] = this.centre(unit);
+    return (this.touching[unit] ??= this.unitsWithin(x - 1, y - 0.8, x + 1, y + 0.8)
+      .filter((other) => other !== unit && this.distance(unit, other) < 1.5));
   }
 
   /** The units that a rectangle touches, and a few more. */
