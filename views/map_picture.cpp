@@ -102,7 +102,7 @@ struct Lettering {
     Point centre{};
 
     [[nodiscard]] double width() const {
-        return (bold ? 0.58 : 0.52) * size * static_cast<double>(width_of(text));
+        return (bold ? 0.62 : 0.55) * size * static_cast<double>(width_of(text));
     }
     [[nodiscard]] double height() const { return 1.12 * size; }
     [[nodiscard]] bool overlaps(const Lettering& other) const {

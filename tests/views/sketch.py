@@ -78,11 +78,12 @@ class SketchTest(PageTest):
     def setUp(self):
         self.open_sketch()
 
-    def open_sketch(self, tree=TREE, texts=(), **summary):
-        """`texts` take the place of the first documents' own."""
+    def open_sketch(self, tree=TREE, texts=(), ids=(), **summary):
+        """`texts` and `ids` take the place of the first documents' own."""
         documents = list(sketch_documents())
-        for document, text in zip(documents, texts, strict=False):
-            document[-1] = text
+        for place, values in ((-1, texts), (0, ids)):
+            for document, value in zip(documents, values, strict=False):
+                document[place] = value
         summary = {
             "title": "sketch",
             "total": len(documents),

@@ -1,6 +1,6 @@
 from browser import MARKUP
 from selenium.webdriver import Keys
-from sketch import SketchTest
+from sketch import TREE, SketchTest
 
 UNEDITED = {"cards": 60, "loans": 30, "trips": 45}
 
@@ -111,6 +111,26 @@ class Edits(SketchTest):
         self.assertEqual(self.sizes(0), {'=cash, "mostly"': 89, "travel": 46})
         self.one("#undo").click()
         self.assertEqual(self.sizes(1), UNEDITED)
+
+    def test_a_map_made_with_a_names_file_starts_from_it(self):
+        tree = [TREE[0], [("plastic", 0), *TREE[1][1:]], *TREE[2:]]
+        row = {"level": 1, "topic": 0, "label": "cards", "name": "", "split": False, "document": ""}
+        self.open_sketch(tree, edits=[row | {"name": "plastic"}, row | {"document": "0-0"}])
+        self.assertEqual(self.sizes(), {"plastic": 60, "loans": 30, "trips": 45})
+        self.one("#search").send_keys("0-0")
+        self.await_panel("1 matching")
+        self.pick(".move", "loans")
+        self.pick(".move", "plastic")
+        self.browser.refresh()
+        first, *_, last = self.export_names()
+        self.assertEqual((first[1:3], last[1], last[-1]), (("cards", "plastic"), "cards", "0-0"))
+
+    def test_documents_that_share_an_id_are_not_moved(self):
+        self.open_sketch(ids=["twin", "twin"])
+        self.open_topic("cards")
+        self.pick(".move", "trips")
+        self.assertIn("the id “twin”", self.one("#news").text)
+        self.assertEqual(self.sizes(), UNEDITED)
 
     def test_a_label_that_is_a_formula_is_guarded_and_read_back(self):
         self.open_topic(f"={MARKUP}", level=2)

@@ -87,8 +87,8 @@ class Reading(SketchTest):
         self.rename("secret numbers")
         (row,) = (r for r in self.download("#export-table", "table.csv") if r["stands_out"])
         self.assertEqual(
-            list(row.values()),
-            ["secret numbers", "channel", "'=phone", "32", "0.8000", "15.11", "6.57", "yes"],
+            ",".join(row.values()),
+            "0,secret numbers,channel,'=phone,32,0.8,0.6275,15.1111,6.5658,yes",
         )
         self.one(".stands-out button").click()
         self.await_panel("32 documents")

@@ -9,7 +9,7 @@ import { parseNames } from "./files/names.js";
 export class Session {
   /** `on.change()` follows every change, and `on.news(text)` those that need a word. */
   constructor(atlas, view, on) {
-    Object.assign(this, { atlas, view, on, history: new EditHistory(atlas.tree), similarity: new Similarity(atlas) });
+    Object.assign(this, { atlas, view, on, history: new EditHistory(atlas), similarity: new Similarity(atlas) });
     this.levelNumber = atlas.clusterLevel;
     this.selection = null;
     /** The field whose table stands in place of the map. */
@@ -72,7 +72,9 @@ export class Session {
 
   move(documents, target) {
     const moving = documents.filter((item) => this.level.groupOf(item) !== target);
-    if (!moving.length) this.on.news(`Already in “${target.name}”`);
+    const ambiguous = moving.find((item) => !this.atlas.hasOwnId(item));
+    if (ambiguous) this.on.news(`Nothing was moved: the id “${ambiguous.id}” does not tell one document from the others`);
+    else if (!moving.length) this.on.news(`Already in “${target.name}”`);
     else this.edit(`Moved ${counted(moving.length, "document")} to “${target.name}”`, this.history.edits.moved(moving, target));
   }
 

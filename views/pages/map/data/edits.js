@@ -8,6 +8,17 @@ export class Edits {
     Object.assign(this, { names, splits, moves });
   }
 
+  /** From the rows of a names file, each {topic, name, split, document}. */
+  static fromRows(rows) {
+    const edits = new Edits();
+    for (const { topic, name, split, document } of rows) {
+      if (document) edits.moves.set(document, topic);
+      if (!document && name && name !== topic.label) edits.names.set(topic, name);
+      if (!document && split) edits.splits.add(topic);
+    }
+    return edits;
+  }
+
   nameOf(topic) {
     return this.names.get(topic) ?? topic.label;
   }
@@ -43,12 +54,12 @@ export class Edits {
     return new Edits({ ...this, splits });
   }
 
-  /** To the first of a group's topics. A document that began in any of them goes home instead. */
+  /** To the first of a group's topics. A document that began in any of them goes home instead, if that is known. */
   moved(documents, group) {
     const moves = new Map(this.moves);
     const leaves = new Set(group.leaves);
-    for (const { id, home } of documents) {
-      if (leaves.has(home)) moves.delete(id);
+    for (const { id, home, cameMoved } of documents) {
+      if (leaves.has(home) && !cameMoved) moves.delete(id);
       else moves.set(id, group.members[0]);
     }
     return new Edits({ ...this, moves });

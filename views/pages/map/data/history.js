@@ -3,17 +3,18 @@
 import { Edits } from "./edits.js";
 
 /** FNV-1a. Browsers give all files one storage, so each map needs a key of its own. */
-function storageKey(tree) {
+function storageKey(tree, givenEdits) {
+  const topics = tree.flat().map(({ label, size }) => [label, size]);
   let hash = 0x811c9dc5;
-  for (const letter of JSON.stringify(tree.map((topics) => topics.map(({ label, size }) => [label, size])))) {
+  for (const letter of JSON.stringify([topics, givenEdits])) {
     hash = Math.imul(hash ^ letter.codePointAt(0), 0x01000193);
   }
   return `lexatlas ${hash >>> 0}`;
 }
 
 export class EditHistory {
-  constructor(tree) {
-    Object.assign(this, { key: storageKey(tree), edits: new Edits(), past: [], future: [] });
+  constructor({ tree, givenEdits }) {
+    Object.assign(this, { key: storageKey(tree, givenEdits), edits: givenEdits, past: [], future: [] });
     this.withStorage((storage) => {
       const stored = storage.getItem(this.key);
       if (stored) this.edits = Edits.fromJSON(JSON.parse(stored), tree);

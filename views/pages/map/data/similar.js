@@ -37,10 +37,10 @@ export class Similarity {
     const nearness = atlas.documents.map((other) => this.nearness(item, other));
     const chosen = [];
     let letters = 0;
-    for (const d of [...nearness.keys()].sort((a, b) => nearness[b] - nearness[a])) {
+    for (const other of [...atlas.documents].sort((a, b) => nearness[b.number] - nearness[a.number])) {
       if (letters > lettersInAll || chosen.length === mostCandidates) break;
-      if (atlas.documents[d] !== item) chosen.push(atlas.documents[d]);
-      letters += opening(atlas.documents[d]).length;
+      if (other !== item) chosen.push(other);
+      letters += opening(other).length;
     }
     return chosen;
   }

@@ -27,14 +27,16 @@ export function exportDocuments(level, documents) {
   ]);
 }
 
-/** A row for each group and value that occur together. */
+/** With the columns of the program's fields.csv, and a row for each group and value that occur together. */
 export function exportTable(level, field) {
-  const rows = crossTabulate(level, field).rows.flatMap(({ group, total, cells }) =>
-    [...cells].map(([value, { count, expected, residual, standsOut }]) => [
-      group.name, field.name, value, count, (count / total).toFixed(4), expected.toFixed(2), residual.toFixed(2), standsOut ? "yes" : "",
-    ]));
+  const { rows, totals } = crossTabulate(level, field);
+  const lines = rows.flatMap(({ group, total, cells }) => [...cells].map(([value, { count, expected, residual, standsOut }]) => [
+    ancestorOn(level.number, group.members[0]).id, group.name, field.name, value, count,
+    ...[count / total, count / totals.get(value), expected, residual].map((number) => Number(number.toFixed(4))),
+    standsOut ? "yes" : "",
+  ]));
   downloadCsv(fileName(level.atlas, "table"), [
-    ["topic", "field", "value", "count", "share", "expected", "residual", "stands_out"],
-    ...rows,
+    ["cluster", "label", "field", "value", "count", "share_of_cluster", "share_of_value", "expected", "residual", "stands_out"],
+    ...lines,
   ]);
 }

@@ -22,19 +22,15 @@ export function parseNames({ tree, clusterLevel }, bytes) {
   const [header, ...rows] = parseCsv(bytes);
   const places = namesColumns.map((column) => header.findIndex((cell) => cell.trim().toLowerCase() === column));
   if (places.slice(0, 3).includes(-1)) throw new Error("it needs the columns cluster, label and name");
-  const edits = new Edits();
-  rows.forEach((cells, k) => {
-    if (!cells.join("").trim()) return;
+  return Edits.fromRows(rows.flatMap((cells, k) => {
+    if (!cells.join("").trim()) return [];
     const [cluster, label, name, level, split] = places.map((place) => cells[place]?.trim() ?? "");
-    const id = cells[places.at(-1)] ?? "";
+    const document = cells[places.at(-1)];
     const topic = tree[level ? Number(level) : clusterLevel]?.[cluster ? Number(cluster) : -1];
-    if (topic?.label !== label || (id && !topic.size)) {
+    if (topic?.label !== label || (document && !topic.size)) {
       throw new Error(`row ${k + 2}: this map has no ${level ? "topic" : "cluster"} ${cluster} labelled "${label}"`);
     }
     if (!/^(yes|no|)$/i.test(split)) throw new Error(`row ${k + 2}: split must be "yes" or empty`);
-    if (id) edits.moves.set(id, topic);
-    if (!id && name && name !== label) edits.names.set(topic, name);
-    if (!id && /yes/i.test(split)) edits.splits.add(topic);
-  });
-  return edits;
+    return { topic, name, split: /yes/i.test(split), document };
+  }));
 }
