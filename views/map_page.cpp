@@ -121,6 +121,30 @@ Json timeline_json(const Atlas& atlas, const Timeline& timeline) {
     return Json::Object{{"step", timeline.step}, {"periods", timeline.periods}, {"sizes", sizes}};
 }
 
+/// As many as fit in the room of the texts, which such a map lacks.
+Json planes_json(std::span<const Plane> planes) {
+    Json::Array items;
+    constexpr std::size_t longest_number = 24;
+    for (const Plane& plane : planes) {
+        if ((items.size() + 1) * plane.values.size() * longest_number > text_budget) break;
+        items.emplace_back(Json::Object{{"name", plane.name}, {"values", plane.values}});
+    }
+    return items;
+}
+
+Json edits_json(std::span<const Edit> edits) {
+    Json::Array rows;
+    for (const Edit& edit : edits) {
+        rows.emplace_back(Json::Object{{"level", edit.level},
+                                       {"topic", edit.topic},
+                                       {"label", edit.label},
+                                       {"name", edit.name},
+                                       {"split", edit.split},
+                                       {"document", edit.document}});
+    }
+    return rows;
+}
+
 Json summary_json(const Atlas& atlas, std::span<const Index> documents) {
     const std::vector<Index> leaves = drawn_leaves(atlas);
     Json::Array levels;
@@ -143,6 +167,8 @@ Json summary_json(const Atlas& atlas, std::span<const Index> documents) {
         {"clusterLevel", atlas.tree.cluster_level()},
         {"units", std::move(units)},
         {"fields", fields},
+        {"planes", planes_json(atlas.planes)},
+        {"edits", edits_json(atlas.edits)},
         {"timeline", atlas.timeline ? timeline_json(atlas, *atlas.timeline) : Json()}};
 }
 
