@@ -22,6 +22,7 @@ import meaning_cases
 import sharing_cases
 import similarity_cases
 import solver_cases
+import topic_cases
 from harness import Bench, Case, Result
 from runs import run
 
@@ -36,6 +37,7 @@ CASES = [
         similarity_cases,
         sharing_cases,
         meaning_cases,
+        topic_cases,
     )
     for case in module.CASES
 ]

@@ -37,15 +37,20 @@ Matrix in_smaller_form(Matrix matrix) {
 
 SparseMatrix sparse_copy(const Matrix& matrix) {
     if (!matrix.dense()) return copy_of(matrix.sparse());
-    SparseMatrix copy{.width = matrix.width()};
-    for (std::size_t r = 0; r < matrix.rows(); ++r) {
-        for (Index column = 0; const float value : matrix.dense()->row(r)) {
-            if (value != 0) copy.push(column, value);
-            ++column;
+    constexpr std::size_t band = 1024;
+    std::vector<SparseMatrix> parts(matrix.rows() / band + 1);
+    parallel_for(parts.size(), [&](std::size_t p) {
+        SparseMatrix part{.width = matrix.width()};
+        for (std::size_t r = p * band; r < std::min((p + 1) * band, matrix.rows()); ++r) {
+            for (Index column = 0; const float value : matrix.dense()->row(r)) {
+                if (value != 0) part.push(column, value);
+                ++column;
+            }
+            part.end_row();
         }
-        copy.end_row();
-    }
-    return copy;
+        parts[p] = std::move(part);
+    });
+    return stack(parts);
 }
 
 DenseMatrix dense_copy(const Matrix& matrix, std::size_t width) {

@@ -192,10 +192,9 @@ MappedCollection cluster(Input input, const ClusterOptions& options, Context& co
         for (const ClusterSummary& summary : level) labels.back().push_back(summary.label);
         std::erase_if(level, is_empty);
     }
-    std::erase_if(atlas.clusters, is_empty);
-    if (atlas.clusters.size() < options.map.clusters) {
+    if (atlas.clusters().size() < options.map.clusters) {
         context.journal.warn(fmt::format("the documents differ enough for only {}",
-                                         counted(atlas.clusters.size(), "cluster")));
+                                         counted(atlas.clusters().size(), "cluster")));
     }
     if (of_text && !meaning.encodes() && are_short_texts(points.vectors.shape))
         context.journal.note(
@@ -205,7 +204,7 @@ MappedCollection cluster(Input input, const ClusterOptions& options, Context& co
                                          counted(stray, "document")));
     }
     if (!times.empty())
-        atlas.timeline = make_timeline(times, mapping.placements, atlas.clusters.size());
+        atlas.timeline = make_timeline(times, mapping.placements, atlas.clusters().size());
     if (options.with_text) atlas.texts = std::move(collection.texts);
     atlas.documents = std::move(collection.records);
     atlas.placements = std::move(mapping.placements);

@@ -15,19 +15,6 @@ SparseCodebook word_codebook(const Mapping& mapping, const Witnesses& witnesses,
         .finish({.neighbourhood = near, .units = units});
 }
 
-std::vector<ClusterSummary> clusters_with_parts(const Atlas& atlas) {
-    const std::size_t level = atlas.tree.cluster_level();
-    std::vector<ClusterSummary> clusters = atlas.levels[level];
-    for (Index c = 0; c < clusters.size(); ++c) {
-        if (level + 1 == atlas.levels.size()) clusters[c].subclusters = {atlas.levels[level][c]};
-        for (const Index part : atlas.tree.children(level, c)) {
-            if (atlas.levels[level + 1][part].size > 0)
-                clusters[c].subclusters.push_back(atlas.levels[level + 1][part]);
-        }
-    }
-    return clusters;
-}
-
 }  // namespace
 
 void summarise(const Mapping& mapping, const Collection& collection, Witnesses witnesses,
@@ -56,7 +43,6 @@ void summarise(const Mapping& mapping, const Collection& collection, Witnesses w
              }});
     };
     in_parallel({measure, label});
-    atlas.clusters = clusters_with_parts(atlas);
     for (std::size_t unit = 0; unit < terms.size(); ++unit)
         atlas.units[unit].terms = std::move(terms[unit]);
     context.journal.record("label", "cpu", start);

@@ -33,9 +33,7 @@ struct Atlas {
     /// Empty for vectors, and for a map that must hold no text.
     TextSample texts{};
     Placements placements{};
-    /// Those that have documents, largest first.
-    std::vector<ClusterSummary> clusters{};
-    /// Per level of the tree: likewise.
+    /// Per level of the tree: the topics that have documents, largest first.
     std::vector<std::vector<ClusterSummary>> levels{};
     std::vector<UnitSummary> units{};
     MapQuality quality{};
@@ -44,6 +42,10 @@ struct Atlas {
     std::vector<Plane> planes{};
     /// The names file that it was made with. The labels are then its names, and its moves are made.
     std::vector<Edit> edits{};
+
+    [[nodiscard]] const std::vector<ClusterSummary>& clusters() const {
+        return levels[tree.cluster_level()];
+    }
 };
 
 }  // namespace lexatlas

@@ -50,7 +50,9 @@ std::vector<Index> drawn_by(Thinning thinning, const SharedRows& vectors) {
 /// Clusters are found by the leader, on as many documents as they need.
 ClusterRule find_rule(const SharedRows& vectors, bool topics, const ClusterPlan& plan,
                       Context& context) {
-    const std::size_t enough = std::max<std::size_t>(125'000, 1000 * plan.clusters);
+    // Choosing how many topics there are takes many more runs.
+    const std::size_t enough =
+        topics && plan.free_count ? 60'000 : std::max<std::size_t>(125'000, 1000 * plan.clusters);
     const Thinning thinning = Thinning::below(2 * enough, vectors.shape.rows);
     FoundClusters found = keep(context, [&] {
         const Rows sample =

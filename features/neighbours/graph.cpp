@@ -7,24 +7,34 @@ namespace lexatlas {
 
 SparseMatrix symmetric_graph(const Neighbours& neighbours) {
     const std::size_t size = neighbours.queries();
-    std::vector<std::vector<Index>> links(size);
+    SparseMatrix chosen{.width = size};
     for (Index row = 0; row < size; ++row) {
-        for (const Neighbour& other : neighbours.of(row)) {
-            links[row].push_back(other.row);
-            links[other.row].push_back(row);
-        }
+        for (const Neighbour& other : neighbours.of(row)) chosen.push(other.row, 1);
+        chosen.end_row();
     }
+    const SparseMatrix choosers = transpose(chosen);
+    std::vector<std::vector<Index>> links(size);
     parallel_for(size, [&](Index row) {
-        std::ranges::sort(links[row]);
-        links[row].erase(std::ranges::unique(links[row]).begin(), links[row].end());
-        if (links[row].empty()) links[row] = {row};
+        std::vector<Index>& own = links[row];
+        own.reserve(chosen.row(row).size() + choosers.row(row).size());
+        for (const SparseRow& side : {chosen.row(row), choosers.row(row)})
+            own.insert(own.end(), side.columns.begin(), side.columns.end());
+        std::ranges::sort(own);
+        own.erase(std::ranges::unique(own).begin(), own.end());
+        if (own.empty()) own = {row};
     });
     SparseMatrix graph{.width = size};
-    for (const std::vector<Index>& own : links) {
-        for (const Index other : own)
-            graph.push(other, 1 / std::sqrt(static_cast<float>(own.size() * links[other].size())));
-        graph.end_row();
-    }
+    for (const std::vector<Index>& own : links)
+        graph.offsets.push_back(graph.offsets.back() + own.size());
+    graph.columns.resize(graph.offsets.back());
+    graph.values.resize(graph.offsets.back());
+    parallel_for(size, [&](Index row) {
+        for (auto at = graph.offsets[row]; const Index other : links[row]) {
+            graph.columns[at] = other;
+            graph.values[at++] =
+                1 / std::sqrt(static_cast<float>(links[row].size() * links[other].size()));
+        }
+    });
     return graph;
 }
 

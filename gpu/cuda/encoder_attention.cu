@@ -21,6 +21,13 @@ constexpr unsigned quad_lanes = 4;
 constexpr unsigned matrix_rows = 8;
 constexpr float bits_per_nat = std::numbers::log2e_v<float>;
 
+/// `exp2f` takes four instructions, for the sake of results that are too small to matter here.
+__device__ float power_of_two(float exponent) {
+    float power = 0;  // NOLINT(misc-const-correctness): the instruction writes it.
+    asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(power) : "f"(exponent));
+    return power;
+}
+
 struct AttentionTask {
     const TokenBand* bands;
     std::size_t band_count;
@@ -61,10 +68,10 @@ struct RunningMean {
         float highest = fmaxf(most, fmaxf(fmaxf(near.x, near.y), fmaxf(far.x, far.y)));
         highest = fmaxf(highest, __shfl_xor_sync(all_lanes, highest, 1));
         highest = fmaxf(highest, __shfl_xor_sync(all_lanes, highest, 2));
-        const float kept = exp2f(most - highest);
+        const float kept = power_of_two(most - highest);
         most = highest;
-        near = make_float2(exp2f(near.x - most), exp2f(near.y - most));
-        far = make_float2(exp2f(far.x - most), exp2f(far.y - most));
+        near = make_float2(power_of_two(near.x - most), power_of_two(near.y - most));
+        far = make_float2(power_of_two(far.x - most), power_of_two(far.y - most));
         weight = kept * weight + (near.x + near.y) + (far.x + far.y);
 #pragma unroll
         for (unsigned j = 0; j < Share::pairs; ++j)
@@ -96,7 +103,7 @@ struct RunningMean {
 /// One warp per band of queries and head, which takes 16 keys at a time. A block's warps have the
 /// same head, and so share a long window's keys in the L1 cache. Bound by memory on short windows,
 /// and by the softmax's instructions on long ones.
-template <unsigned head_width>
+template <unsigned head_width, bool biased>
 __global__ void __launch_bounds__(block_threads) attend_bands(AttentionTask task) {
     using Share = HeadShare<head_width>;
     const unsigned head = blockIdx.x;
@@ -115,7 +122,7 @@ __global__ void __launch_bounds__(block_threads) attend_bands(AttentionTask task
     };
     const auto score_of = [&](float product, unsigned query, unsigned key) {
         float score = task.score_scale * product;
-        if (task.distance_bias) {
+        if constexpr (biased) {
             const unsigned zero = head * (2 * task.window - 1) + task.window - 1;
             score += bits_per_nat * task.distance_bias[zero + within(key) - within(query)];
         }
@@ -177,7 +184,10 @@ void attend(Gpu& gpu, const Transformer& model, const Array<float>& distance_bia
         .width = static_cast<unsigned>(model.width),
         .window = static_cast<unsigned>(model.window),
         .score_scale = bits_per_nat / std::sqrt(static_cast<float>(model.head_width()))};
-    launch(gpu, model.head_width() == 32 ? attend_bands<32> : attend_bands<64>,
+    const bool narrow = model.head_width() == 32;
+    const auto plain = narrow ? attend_bands<32, false> : attend_bands<64, false>;
+    const auto biased = narrow ? attend_bands<32, true> : attend_bands<64, true>;
+    launch(gpu, task.distance_bias ? biased : plain,
            {.blocks = dim3(model.heads, divide_up(bands.size(), block_warps))}, task);
 }
 

@@ -9,25 +9,6 @@
 namespace lexatlas {
 namespace {
 
-/// Under Euclidean distance a geometry is x -> (x - centre) / radius, which two points give away.
-/// Under the cosine, lengths are lost for good.
-Matrix before_geometry(SparseMatrix units, const Geometry& geometry) {
-    if (geometry.distance() == Distance::cosine) return units;
-    constexpr float far = 0x1p40F;
-    const Matrix images = geometry.apply(
-        SparseMatrix{.width = units.width, .offsets = {0, 0, 1}, .columns = {0}, .values = {far}});
-    const std::span<const float> origin = images.row(0).values;
-    const double radius = far / (double{images.row(1).values[0]} - origin[0]);
-    const bool centred = !is_zero(origin);
-    Matrix points = std::move(units);
-    if (centred) points = dense_copy(points, points.width());
-    parallel_for(points.rows(), [&](std::size_t unit) {
-        for (std::size_t i = 0; float& value : points.values_of(unit))
-            value = static_cast<float>(radius * (double{value} - (centred ? origin[i++] : 0)));
-    });
-    return points;
-}
-
 double distance_between(const SparseRow& a, const SparseRow& b) {
     double sum = 0;
     for (std::size_t i = 0, j = 0; i < a.size() || j < b.size();) {
@@ -56,7 +37,7 @@ UnitVectors UnitVectors::of(const TopicMap& map) {
         for (auto at = weights.offsets[unit]; at < weights.offsets[unit + 1]; ++at)
             weights.values[at] *= codebook.scales[unit];
     }
-    weights = map.featurizer().scaling().undo(before_geometry(std::move(weights), map.geometry()));
+    weights = map.featurizer().scaling().undo(map.geometry().undo(std::move(weights)));
     const Index first = std::ranges::count(weights.columns, 0) > 0 ? 0 : 1;
     for (Index& column : weights.columns) column -= first;
     weights.width = map.featurizer().columns() + 1 - first;

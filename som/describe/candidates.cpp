@@ -114,8 +114,6 @@ Candidate candidate_of(const KeyPhrase& phrase, std::span<const Key> keys, doubl
         .as_noun = phrase.as_noun,
         .merit = merit};
     for (const Key* key : held) candidate.phrase.terms.push_back(key->term);
-    for (const Wording::Use& use : phrase.uses)
-        candidate.place += ratio(use.first, use.text->words.size() * phrase.uses.size());
     return candidate;
 }
 

@@ -5,7 +5,7 @@
 
 namespace lexatlas {
 
-/// A phrase that may be a topic's name, or half of it.
+/// A phrase that may be a topic's name, or a part of it.
 struct Candidate {
     Phrase phrase{};  ///< With its key terms.
     KeySet keys{};
@@ -13,7 +13,6 @@ struct Candidate {
     std::size_t words = 1;
     bool is_one_word = true;  ///< Of content, to a reader.
     double as_noun = 0;
-    double place = 0;  ///< How far into a text it usually stands, from 0 to 1.
     double merit = 0;
 };
 

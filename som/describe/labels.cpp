@@ -51,11 +51,11 @@ std::vector<Draft> draft_texts(const TopicSums& sums, const TopicTree& tree,
         const auto holds = [&](Index witness) {
             return sums.ids(topic.level)[witness] == topic.id;
         };
-        drafts[t] = {
-            .summary = {.terms = telling_terms(scores, wording, holds),
-                        .examples = choose_examples(topic, scores, sums, witnesses),
-                        .mixed = is_mixed(topic, sums.collection(), scores, witnesses.vectors)},
-            .names = propose_names(topic, scores, texts[t], wording, conjunction)};
+        auto& [summary, names] = drafts[t];
+        summary = {.terms = telling_terms(scores, wording, holds),
+                   .examples = choose_examples(topic, scores, sums, witnesses),
+                   .mixed = is_mixed(topic, sums.collection(), scores, witnesses.vectors)};
+        names = propose_names(topic, scores, summary.terms, texts[t], wording, conjunction);
     });
     return drafts;
 }
@@ -94,7 +94,7 @@ private:
     std::string take(std::span<const Name> names) {
         for (const auto& [phrase, merit] : names) {
             if (terms_.contains(phrase.terms) || !texts_.insert(phrase.text).second) continue;
-            terms_.insert(phrase.terms);
+            if (!phrase.terms.empty()) terms_.insert(phrase.terms);
             return phrase.text;
         }
         return {};

@@ -16,7 +16,6 @@ struct ClusterSummary {
     std::vector<Index> examples{};
     /// Its documents have little in common.
     bool mixed = false;
-    std::vector<ClusterSummary> subclusters{};
 };
 
 /// The documents that topics are described by, with no copies among them.

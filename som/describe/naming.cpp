@@ -1,100 +1,75 @@
 #include "som/describe/naming.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
-#include <cmath>
 
 #include "core/statistics.hpp"
 #include "som/describe/candidates.hpp"
 #include "som/describe/lists.hpp"
-#include "som/describe/terms.hpp"
 #include "tokenize/tokenizer.hpp"
 
 namespace lexatlas {
 namespace {
 
-/// One candidate, or two.
-struct Choice {
-    const Candidate* first;
-    const Candidate* second;
-    double merit;
-    bool is_compound = false;
-};
-
-double overlap_of(const Candidate& a, const Candidate& b) {
-    return ratio((a.texts & b.texts).count(), std::min(a.texts.count(), b.texts.count()));
-}
-
-/// Where a script has no spaces, two words that go together make a phrase by standing side by side.
-bool make_a_compound(const Candidate& a, const Candidate& b) {
-    return a.is_one_word && b.is_one_word && (a.keys & b.keys).none() &&
-           (a.texts & b.texts).count() >= Wording::fewest_texts && overlap_of(a, b) > 0.15 &&
-           is_unspaced(a.phrase.text) && is_unspaced(b.phrase.text);
-}
-
-/// The second counts for the texts that the first does not name. The more of them the first names,
-/// the more the second must add. 0 if it does not.
-double merit_of_pair(const Candidate& first, const Candidate& second, std::size_t texts) {
-    constexpr std::size_t most_words = 5;
-    if ((first.keys & second.keys).any() || first.words + second.words > most_words) return 0;
-    if (std::min(first.texts.count(), second.texts.count()) < Wording::fewest_texts) return 0;
-    // Only nouns read well on both sides of "and".
-    const auto as_half = [](const Candidate& half) {
-        return half.merit * std::lerp(0.6, 1.0, half.as_noun);
+/// A phrase that names only some of a topic's texts is too narrow a name for it. A noun that stands
+/// far above all other candidates ("hockey") is the subject even of texts that do not have it.
+bool covers(const Candidate& candidate, std::span<const Candidate> all, std::size_t texts) {
+    const auto is_rival = [&](const Candidate& other) {
+        return (other.keys & candidate.keys).none() && 1.15 * other.merit > candidate.merit;
     };
-    const double covered = ratio(first.texts.count(), texts);
-    const double gain = (1 - overlap_of(first, second)) * as_half(second);
-    if (gain < 0.5 * covered * first.merit) return 0;
-    return std::lerp(0.85, 0.47, covered) * (as_half(first) + gain);
+    const bool leads = candidate.as_noun > 0.5 && std::ranges::none_of(all, is_rival);
+    return ratio(candidate.texts.count(), texts) >= (leads ? 0.33 : 0.65);
 }
 
-/// The best first.
-std::vector<Choice> choices_among(std::span<const Candidate> candidates, std::size_t texts) {
-    std::vector<Choice> choices;
-    for (std::size_t i = 0; i < candidates.size(); ++i) {
-        const Candidate& first = candidates[i];
-        // A phrase tells more than its one word would.
-        const double alone = first.merit * (first.is_one_word ? 0.62 : 1);
-        choices.push_back({.first = &first, .second = nullptr, .merit = alone});
-        for (const Candidate& second : candidates.subspan(i + 1)) {
-            if (make_a_compound(first, second)) {
-                const bool leads = first.place <= second.place;
-                choices.push_back({.first = leads ? &first : &second,
-                                   .second = leads ? &second : &first,
-                                   .merit = std::pow(overlap_of(first, second), 0.25) *
-                                            (first.merit + second.merit),
-                                   .is_compound = true});
-            } else if (const double merit = merit_of_pair(first, second, texts); merit > 0) {
-                choices.push_back({.first = &first, .second = &second, .merit = merit});
-            }
-        }
-    }
-    std::ranges::stable_sort(choices, std::greater{}, &Choice::merit);
-    return choices;
+/// The candidate that names most of the texts that the best one does not, if there is one.
+const Candidate* other_half(std::span<const Candidate> all, std::size_t texts) {
+    const auto found = std::ranges::find_if(all, [&](const Candidate& other) {
+        const TextSet& named = all.front().texts;
+        return (other.keys & all.front().keys).none() &&
+               (other.texts & ~named).count() >= std::max(Wording::fewest_texts, texts / 4) &&
+               5 * (other.texts & named).count() < other.texts.count() &&
+               ratio((other.texts | named).count(), texts) >= 0.7;
+    });
+    return found == all.end() ? nullptr : &*found;
+}
+
+/// "a, b and c". Empty unless there are two.
+std::string list_of(std::span<const std::string> terms, std::string_view conjunction) {
+    if (terms.size() < 2) return {};
+    if (terms.size() == 2) return fmt::format("{}{}{}", terms[0], conjunction, terms[1]);
+    return fmt::format("{}{}{}{}{}", terms[0], is_unspaced(terms[0]) ? "、" : ", ", terms[1],
+                       conjunction, terms[2]);
 }
 
 }  // namespace
 
 std::vector<Name> propose_names(const Topic& topic, const SparseRow& scores,
+                                std::span<const std::string> terms,
                                 const std::vector<const Wording::Text*>& texts,
                                 const Wording& wording, std::string_view conjunction) {
-    constexpr std::size_t enough = 20;
     const auto some = evenly(texts, TextSet().size());
     const std::vector<Candidate> candidates = find_candidates(topic, scores, some, wording);
     std::vector<Name> names;
-    for (const auto& [first, second, merit, is_compound] : choices_among(candidates, some.size())) {
-        Phrase phrase = first->phrase;
-        if (second) {
-            const auto& [text, terms] = second->phrase;
-            if (repeats(phrase.text, text) || (phrase.text + text).find(conjunction) != npos)
-                continue;
-            phrase.text.append(is_compound ? "" : conjunction).append(text);
-            phrase.terms.insert(phrase.terms.end(), terms.begin(), terms.end());
-        }
-        std::ranges::sort(phrase.terms);
-        names.push_back({.phrase = std::move(phrase), .merit = merit});
-        if (names.size() == enough) break;
+    double list_merit = 0;
+    for (const Candidate& candidate : candidates) {
+        // A phrase tells more than its one word would.
+        const double merit = candidate.merit * (candidate.is_one_word ? 0.62 : 1);
+        list_merit = std::max(list_merit, 0.55 * candidate.merit);
+        names.push_back({.phrase = candidate.phrase,
+                         .merit = covers(candidate, candidates, some.size()) ? merit : merit / 2});
+        std::ranges::sort(names.back().phrase.terms);
     }
+    if (const Candidate* other = other_half(candidates, some.size())) {
+        const Candidate& first = candidates.front();
+        names.push_back({.phrase = {.text = fmt::format("{}{}{}", first.phrase.text, conjunction,
+                                                        other->phrase.text)},
+                         .merit = first.merit});
+    }
+    if (std::string list = list_of(terms, conjunction); !list.empty())
+        names.push_back({.phrase = {.text = std::move(list)}, .merit = list_merit});
+    std::ranges::stable_sort(names, std::greater{}, &Name::merit);
     return names;
 }
 

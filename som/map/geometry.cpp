@@ -62,6 +62,15 @@ Matrix Geometry::apply(Matrix vectors) const {
     return with_no_empty_row(vectors);
 }
 
+Matrix Geometry::undo(Matrix points) const {
+    if (!centre_.empty()) points = dense_copy(points, points.width());
+    parallel_for(points.rows(), [&](std::size_t r) {
+        for (std::size_t i = 0; float& value : points.values_of(r))
+            value = static_cast<float>(value * radius_ + (i < centre_.size() ? centre_[i++] : 0));
+    });
+    return points;
+}
+
 Geometry Geometry::load(const ModelReader& model) {
     Geometry geometry;
     geometry.distance_ = parse_name<Distance>(model.settings()["distance"].text(), "distance");

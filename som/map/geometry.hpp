@@ -19,6 +19,8 @@ public:
 
     [[nodiscard]] Distance distance() const { return distance_; }
     [[nodiscard]] Matrix apply(Matrix vectors) const;
+    /// Under the cosine, lengths are lost for good.
+    [[nodiscard]] Matrix undo(Matrix points) const;
 
 private:
     Distance distance_ = Distance::cosine;

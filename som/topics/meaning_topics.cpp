@@ -42,9 +42,7 @@ bool follows_graph(const Partition& topics, const SparseMatrix& graph) {
     double by_chance = 0;
     for (const std::vector<Index>& members : members_of(topics.members, topics.clusters))
         by_chance += std::pow(ratio(members.size(), topics.members.size()), 2);
-    if (getenv("SHOW"))
-        fprintf(stderr, "within %.2f %.2f ", share_within(graph, topics.members), by_chance);
-    return share_within(graph, topics.members) - by_chance > 0.12;
+    return share_within(graph, topics.members) - by_chance > 0.08;
 }
 
 /// Each partition gets a column for each cluster. Together they have the length `weight`.

@@ -2,20 +2,25 @@
 
 #include <algorithm>
 
+#include "som/topics/weighing.hpp"
+
 namespace lexatlas {
 namespace {
 
+constexpr Cooling scouting{.hot = 0.18, .cold = 0.06, .noisy_sweeps = 6};
 constexpr Cooling at_each_scale{.hot = 0.3, .cold = 0.08, .noisy_sweeps = 8};
+
+constexpr std::size_t most_topics = 100;
 
 // Stabilities.
 constexpr double agreeing_well = 0.5;
-constexpr double agreeing_at_all = 0.38;
+constexpr double agreeing_at_all = 0.37;
 constexpr double as_good = 0.05;
 
 // The chances with which `Consensus` stays in a topic.
 constexpr double plain = 0.9;
 constexpr double firm = 0.7;
-constexpr double loose = 0.4;
+constexpr double loose = 0.33;
 
 /// The numbers of clusters to try.
 std::vector<std::size_t> scales_for(std::size_t documents) {
@@ -25,19 +30,34 @@ std::vector<std::size_t> scales_for(std::size_t documents) {
     return scales;
 }
 
-/// Runs of many clusters cost more, and their mean agreement varies less.
+/// As many as can be afforded. Those of many clusters cost more, but also differ less by luck.
 std::size_t runs_at(std::size_t scale, const DeviceRows::Shape& shares) {
-    return scale * shares.nonzeros > 60'000'000 ? 4 : 8;
+    const std::size_t products = scale * shares.nonzeros;
+    return products < 15'000'000 ? 16 : products < 60'000'000 ? 8 : 4;
+}
+
+/// The vectors, with more weight on the terms that a few first runs found telling. A long text's
+/// heaviest terms tell its topic nearly as well as all, and in a large collection save much time.
+Rows scouted(const Rows& vectors, Random& random, Device& device) {
+    constexpr std::size_t most_terms = 48;
+    const DeviceRows::Shape shape = vectors->shape();
+    const std::size_t clusters = std::min<std::size_t>(32, shape.rows / 8);
+    const std::vector<Members> runs = anneal_each(vectors, 4, clusters, scouting, random, device);
+    const Rows shares = weighed(vectors, topical_weights(vectors, clusters, runs), device);
+    return shape.nonzeros > std::max<std::size_t>(most_terms * shape.rows, 1'000'000)
+               ? heaviest(shares, most_terms, device)
+               : shares;
 }
 
 Partition agreed(const Ensemble& ensemble, double firmness) {
     const Consensus consensus(ensemble);
-    return consensus.partition(consensus.topics(firmness));
+    return consensus.partition(std::min(consensus.topics(firmness), most_topics));
 }
 
 }  // namespace
 
-Partition natural_topics(const Rows& shares, Random& random, Device& device) {
+Partition natural_topics(const Rows& vectors, Random& random, Device& device) {
+    const Rows shares = scouted(vectors, random, device);
     std::vector<Ensemble> tried;
     std::vector<double> stabilities;
     double best = 0;
@@ -46,11 +66,6 @@ Partition natural_topics(const Rows& shares, Random& random, Device& device) {
                           .runs = anneal_each(shares, runs_at(scale, shares->shape()), scale,
                                               at_each_scale, random, device)};
         const double stability = ensemble.stability();
-        if (getenv("SHOW")) {
-            const Consensus c(ensemble);
-            fprintf(stderr, "%zu:%.2f(%zu,%zu,%zu) ", scale, stability, c.topics(plain),
-                    c.topics(firm), c.topics(loose));
-        }
         if (best >= agreeing_well && stability < agreeing_well) break;
         best = std::max(best, stability);
         tried.push_back(std::move(ensemble));

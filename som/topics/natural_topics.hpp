@@ -9,7 +9,7 @@ inline constexpr std::size_t fewest_for_natural_topics = 64;
 
 /// As many topics as the data has: those that runs of the information bottleneck agree on, at the
 /// finest scale at which they agree well.
-Partition natural_topics(const Rows& shares, Random& random, Device& device);
+Partition natural_topics(const Rows& vectors, Random& random, Device& device);
 /// On one core, at most.
 double natural_topics_seconds(const DeviceRows::Shape& shares);
 

@@ -2,34 +2,18 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/parallel.hpp"
 #include "core/statistics.hpp"
-#include "features/tfidf/topicality.hpp"
 #include "som/topics/clustering.hpp"
 #include "som/topics/natural_topics.hpp"
+#include "som/topics/weighing.hpp"
 
 namespace lexatlas {
 namespace {
 
 constexpr Cooling from_random{.hot = 0.18, .cold = 0.06, .noisy_sweeps = 10};
 constexpr Cooling from_clusters{.hot = 0.3, .cold = 0.08, .noisy_sweeps = 6};
-constexpr Cooling scouting{.hot = 0.18, .cold = 0.06, .noisy_sweeps = 6};
-constexpr std::size_t scouts = 4;
-constexpr std::size_t scouted_clusters = 32;
+constexpr Cooling from_consensus{.hot = 0.45, .cold = 0.08, .noisy_sweeps = 8};
 constexpr std::size_t reweighings = 3;
-constexpr double mixed_mass = 4;
-constexpr double topicality_power = 0.65;
-
-SparseMatrix without_zeros(std::span<const float> dense, std::size_t width) {
-    SparseMatrix sparse{.width = width};
-    for (std::size_t first = 0; first < dense.size(); first += width) {
-        for (Index column = 0; column < width; ++column) {
-            if (dense[first + column] > 0) sparse.push(column, dense[first + column]);
-        }
-        sparse.end_row();
-    }
-    return sparse;
-}
 
 std::size_t affordable_annealings(const DeviceRows::Shape& vectors, std::size_t clusters) {
     constexpr double seconds_per_sweep_of_all = 0.12;
@@ -40,15 +24,6 @@ std::size_t affordable_annealings(const DeviceRows::Shape& vectors, std::size_t 
 
 bool is_natural(const DeviceRows::Shape& vectors, const ClusterPlan& plan) {
     return plan.free_count && vectors.rows >= fewest_for_natural_topics;
-}
-
-/// Terms x clusters.
-SparseMatrix term_sums(const Rows& vectors, const Partition& partition) {
-    return transpose(sum_rows(vectors->host(), members_of(partition.members, partition.clusters)));
-}
-
-Rows weighed(const Rows& vectors, std::span<const float> weights, Device& device) {
-    return device.features().weigh(vectors, {.sublinear = false, .idf = weights});
 }
 
 Partition best_of_starts(const Rows& vectors, const ClusterPlan& plan, Random& random,
@@ -65,25 +40,8 @@ Partition best_of_starts(const Rows& vectors, const ClusterPlan& plan, Random& r
     return best;
 }
 
-/// The mean over a few runs, so that the weights favour no one partition.
-std::vector<float> scouted_weights(const Rows& vectors, Random& random, Device& device) {
-    const std::size_t clusters = std::min(scouted_clusters, vectors->shape().rows / 8);
-    const std::vector<Members> runs =
-        anneal_each(vectors, scouts, clusters, scouting, random, device);
-    std::vector<std::vector<float>> each(runs.size());
-    parallel_for(runs.size(), [&](std::size_t r) {
-        each[r] = topicality(term_sums(vectors, {.clusters = clusters, .members = runs[r]}),
-                             mixed_mass, 1);
-    });
-    std::vector<float> weights(vectors->shape().width);
-    for (const std::vector<float>& own : each)
-        std::ranges::transform(weights, own, weights.begin(), std::plus{});
-    for (float& weight : weights) weight = static_cast<float>(std::pow(weight, topicality_power));
-    return weights;
-}
-
 /// Somewhat below the information that the clusters give for each bit of their entropy. Above that,
-/// one of them would swallow the rest.
+/// one of them would swallow the rest. Many small clusters seem to give more than they do.
 float size_prior(const SparseMatrix& sums) {
     double joint = 0;
     double of_terms = 0;
@@ -99,7 +57,8 @@ float size_prior(const SparseMatrix& sums) {
     double entropy = x_log_x(std::accumulate(masses.begin(), masses.end(), 0.0));
     for (const double mass : masses) entropy -= x_log_x(mass);
     if (entropy <= 0) return 0;
-    return static_cast<float>(std::clamp(0.8 * (1 + (joint - of_terms) / entropy), 0.0, 0.4));
+    const double most = std::clamp(ratio(18, sums.width), 0.3, 0.4);
+    return static_cast<float>(std::clamp(0.8 * (1 + (joint - of_terms) / entropy), 0.0, most));
 }
 
 }  // namespace
@@ -107,20 +66,20 @@ float size_prior(const SparseMatrix& sums) {
 FoundClusters find_topics(const Rows& vectors, const ClusterPlan& plan, Device& device) {
     Random random(plan.seed);
     const bool natural = is_natural(vectors->shape(), plan);
-    Partition found =
-        natural ? natural_topics(weighed(vectors, scouted_weights(vectors, random, device), device),
-                                 random, device)
-                : best_of_starts(vectors, plan, random, device);
-    for (std::size_t round = natural ? 2 : 1;; ++round) {
-        std::vector<float> weights =
-            topicality(term_sums(vectors, found), mixed_mass, topicality_power);
+    Partition found = natural ? natural_topics(vectors, random, device)
+                              : best_of_starts(vectors, plan, random, device);
+    Cooling cooling = natural ? from_consensus : from_clusters;
+    for (std::size_t round = 1;; ++round) {
+        std::vector<float> weights = topical_weights(vectors, found.clusters, {&found.members, 1});
         const auto partitions = device.maps().make_partitions(weighed(vectors, weights, device),
                                                               found.clusters, {&found.members, 1});
-        const auto sums = [&] { return without_zeros(partitions->sums(0), found.clusters); };
-        Cooling cooling = from_clusters;
-        if (natural) cooling.prior = size_prior(sums());
+        const auto sums = [&] {
+            return sparse_copy(DenseMatrix{.width = found.clusters, .values = partitions->sums(0)});
+        };
+        if (natural && round == 1) cooling.prior = size_prior(sums());
         anneal(*partitions, 1, found.clusters, cooling, random);
-        if (round == reweighings) return {.term_weights = std::move(weights), .sums = sums()};
+        if (round == reweighings - (natural ? 1 : 0))
+            return {.term_weights = std::move(weights), .sums = sums()};
         found.members = partitions->clusters(0);
     }
 }

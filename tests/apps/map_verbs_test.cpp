@@ -33,7 +33,7 @@ TEST_P(MapVerbs, WriteTheSameBytesOnAnyThreadsAndPlaceAsTheyMapped) {
     const Json::Array& documents = map["documents"].items();
     ASSERT_EQ(documents.size(), 2502);
     EXPECT_EQ(documents.back().dump(),
-              R"({"id":"stop","unit":null,"cluster":null,"subcluster":null,"fit":0})");
+              R"({"id":"stop","unit":null,"cluster":null,"subcluster":null,"fit":0,"leaf":null})");
     EXPECT_GT(map["quality"]["nmi"].number(), 0.99);
     for (const std::string& device : {device_name(), std::string("cpu")}) {
         EXPECT_EQ(Json(work.ok("lexatlas place a/map.model in.jsonl --device " + device).records())
@@ -42,10 +42,9 @@ TEST_P(MapVerbs, WriteTheSameBytesOnAnyThreadsAndPlaceAsTheyMapped) {
     }
     EXPECT_THAT(
         work.read("a/documents.csv"),
-        testing::AllOf(
-            testing::StartsWith(
-                "\xEF\xBB\xBFid,cluster,cluster_label,subcluster,unit,x,y,fit,outlier,label\nd0,"),
-            HasSubstr("\n'=empty,,,,,,,0.0000,,A\n")));
+        testing::AllOf(testing::StartsWith("\xEF\xBB\xBFid,cluster,cluster_label,subcluster,unit,x,"
+                                           "y,fit,outlier,label,leaf\nd0,"),
+                       HasSubstr("\n'=empty,,,,,,,0.0000,,A,\n")));
 
     std::vector<std::string> stages;
     const Json report = work.json("report.json");
@@ -87,7 +86,7 @@ TEST_P(MapVerbs, TinyCollectionsGiveAMapOrAClearError) {
     work.ok(
         R"(echo '{"text":"lonely words"}' > one.jsonl; for i in 1 2 3 4 5; do cat one.jsonl; done > same.jsonl)");
     cluster("one.jsonl -o one");
-    EXPECT_EQ(work.json("one/map.json")["clusters"].items().at(0)["label"].text(), "lonely, words");
+    EXPECT_EQ(work.json("one/map.json")["clusters"].items().at(0)["label"].text(), "lonely");
     EXPECT_THAT(cluster("same.jsonl -o same --clusters 3").err, HasSubstr("only 1 cluster"));
     EXPECT_THAT(work.ok("cat {one,same}/*.{csv,json}").out,
                 testing::Not(testing::ContainsRegex("nan|NaN")));
@@ -160,7 +159,7 @@ TEST(MapVerbsOnAnyDevice, CountEachClusterOverTime) {
                 HasSubstr(R"(no date for 1 document, such as "soon")"));
     EXPECT_EQ(work.ok("sed 1d map/timeline.csv | wc -l").out, "54\n");
     EXPECT_THAT(work.ok("sed 1d map/timeline.csv | grep -v ,0$").out,
-                testing::MatchesRegex("2023-01,.,\"apples, red\",2\n2025-03,.,\"blue, cars\",1\n"));
+                testing::MatchesRegex("2023-01,.,apples,2\n2025-03,.,blue,1\n"));
     work.ok("lexatlas cluster in.csv -o map && test ! -e map/timeline.csv");
 }
 

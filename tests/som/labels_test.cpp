@@ -32,10 +32,6 @@ protected:
     std::string messages;
 };
 
-std::vector<ClusterSummary> clusters_of(const Atlas& atlas) {
-    return atlas.levels.at(atlas.tree.cluster_level());
-}
-
 /// Each text of `topic_documents` gets one of eight long endings, at random.
 std::string with_endings(const std::string& lines, std::string_view before) {
     Random random(7);
@@ -85,10 +81,10 @@ TEST_F(Labels, AThousandCopiesCountAsOne) {
         flooded += fmt::format("{{\"text\":\"topicAaa topicAba aafiller, order {}\"}}\n", copy);
     const Atlas atlas = map(flooded, {.map = {.clusters = 3}});
     EXPECT_EQ(atlas.quality.agreement.value().nmi, 1);
-    EXPECT_EQ(clusters_of(atlas)[0].size, 1100);
+    EXPECT_EQ(atlas.clusters()[0].size, 1100);
     EXPECT_EQ(atlas.grid, map(lines, {.map = {.clusters = 3}}).grid);
-    EXPECT_LE(
-        std::ranges::count_if(clusters_of(atlas)[0].examples, [](Index d) { return d >= 300; }), 1);
+    EXPECT_LE(std::ranges::count_if(atlas.clusters()[0].examples, [](Index d) { return d >= 300; }),
+              1);
     EXPECT_LT(2 * std::ranges::count(atlas.units, 0, &UnitSummary::cluster), atlas.units.size());
 }
 
@@ -107,7 +103,8 @@ TEST_F(Labels, AreVariedPhrasesAsPeopleWriteThem) {
         lines += Json(Json::Object{{"text", text}}).dump() + '\n';
     }
     std::vector<std::string> terms;
-    for (const ClusterSummary& summary : clusters_of(map(lines, {.map = {.clusters = 3}})))
+    const Atlas atlas = map(lines, {.map = {.clusters = 3}});
+    for (const ClusterSummary& summary : atlas.clusters())
         terms.insert(terms.end(), summary.terms.begin(), summary.terms.end());
     EXPECT_THAT(terms,
                 testing::IsSupersetOf({"credit cards", "Zürich", "luggage", "delays", "boxing"}));

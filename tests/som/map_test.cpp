@@ -66,17 +66,11 @@ TEST_P(Maps, FindPlantedTopicsAndGiveEachItsRegion) {
                             .atlas;
     EXPECT_GT(atlas.quality.agreement.value().nmi, 0.99);
     EXPECT_LT(atlas.quality.topographic_error, 0.2);
-    ASSERT_EQ(atlas.clusters.size(), 7);
-    for (const ClusterSummary& summary : atlas.clusters) {
+    ASSERT_EQ(atlas.clusters().size(), 7);
+    for (const ClusterSummary& summary : atlas.clusters()) {
         EXPECT_THAT(summary.label,
                     testing::StartsWith(
                         "topic" + std::string(atlas.documents.labels[summary.examples.at(0)])));
-        EXPECT_GT(summary.subclusters.size(), 1);
-        EXPECT_TRUE(
-            std::ranges::is_sorted(summary.subclusters, std::greater{}, &ClusterSummary::size));
-        std::size_t size = 0;
-        for (const ClusterSummary& part : summary.subclusters) size += part.size;
-        EXPECT_EQ(size, summary.size);
     }
     EXPECT_GT(atlas.quality.region_agreement, 0.96);
 }
@@ -89,7 +83,8 @@ TEST_P(Maps, ChooseAsManyClustersAsArePlain) {
              {work.write("in.jsonl", topic_documents(1500, count, 3)),
               work.write("in.svm", random_clouds(1500, 64, count, random).libsvm())}) {
             Context context(options());
-            EXPECT_EQ(cluster({.paths = {path}}, {}, context).atlas.clusters.size(), count) << path;
+            EXPECT_EQ(cluster({.paths = {path}}, {}, context).atlas.clusters().size(), count)
+                << path;
         }
     }
 }
@@ -170,8 +165,9 @@ TEST_P(Maps, HaveTheClustersAskedForOnAnySize) {
         Context context(options());
         const Atlas atlas =
             cluster(input, {.map = {.clusters = 7, .columns = side, .rows = side}}, context).atlas;
-        EXPECT_EQ(atlas.clusters.size(), 7);
-        EXPECT_TRUE(std::ranges::is_sorted(atlas.clusters, std::greater{}, &ClusterSummary::size));
+        EXPECT_EQ(atlas.clusters().size(), 7);
+        EXPECT_TRUE(
+            std::ranges::is_sorted(atlas.clusters(), std::greater{}, &ClusterSummary::size));
         EXPECT_TRUE(std::isfinite(atlas.quality.quantization_error));
     }
 }
