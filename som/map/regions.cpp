@@ -124,7 +124,7 @@ private:
 };
 
 /// A leaf's site is where its documents are densest. Its area grows more slowly than they do, so
-/// that a small topic can be seen.
+/// that a small topic can be seen. One with no documents claims nothing.
 std::vector<Claim> claims_of_leaves(const Grid& grid, std::size_t count,
                                     std::span<const Index> leaves, std::span<const Index> units) {
     const Neighbourhood near = grid.neighbourhood(1 + std::sqrt(grid.units()) / 20);
@@ -135,7 +135,7 @@ std::vector<Claim> claims_of_leaves(const Grid& grid, std::size_t count,
         for (const Index d : members[leaf]) ++hits[units[d]];
         const std::vector<float> density = blur(near, hits);
         claims[leaf] = {.site = grid.centre(std::ranges::max_element(density) - density.begin()),
-                        .area = std::pow(members[leaf].size() + 1, 0.8)};
+                        .area = std::pow(members[leaf].size(), 0.8)};
     });
     return claims;
 }
@@ -153,8 +153,10 @@ std::vector<Index> grow_regions(const Grid& grid, const TopicTree& tree,
         const auto lands = members_of(owners, level == 0 ? 1 : tree.topics(level - 1));
         parallel_for(lands.size(), [&](std::size_t parent) {
             if (lands[parent].empty()) return;
-            const std::vector<Index> children =
+            std::vector<Index> children =
                 level == 0 ? sequence(topics.size()) : tree.children(level - 1, parent);
+            std::erase_if(children, [&](Index child) { return topics[child].weight() == 0; });
+            if (children.empty()) return;
             std::vector<Claim> claims;
             claims.reserve(children.size());
             for (const Index child : children)

@@ -11,6 +11,8 @@ constexpr Cooling scouting{.hot = 0.18, .cold = 0.06, .noisy_sweeps = 6};
 constexpr Cooling at_each_scale{.hot = 0.3, .cold = 0.08, .noisy_sweeps = 8};
 
 constexpr std::size_t most_topics = 100;
+/// On average. Runs may agree loosely on smaller topics by chance.
+constexpr std::size_t least_loose_size = 50;
 
 // Stabilities.
 constexpr double agreeing_well = 0.5;
@@ -49,9 +51,9 @@ Rows scouted(const Rows& vectors, Random& random, Device& device) {
                : shares;
 }
 
-Partition agreed(const Ensemble& ensemble, double firmness) {
+Partition agreed(const Ensemble& ensemble, double firmness, std::size_t most = most_topics) {
     const Consensus consensus(ensemble);
-    return consensus.partition(std::min(consensus.topics(firmness), most_topics));
+    return consensus.partition(std::min(consensus.topics(firmness), most));
 }
 
 }  // namespace
@@ -79,7 +81,8 @@ Partition natural_topics(const Rows& vectors, Random& random, Device& device) {
         return agreed(tried[broadest - stabilities.begin()], firm);
     }
     // No scale stands out. Broad topics would be mixtures, where small ones are at least pure.
-    return agreed(tried.back(), loose);
+    return agreed(tried.back(), loose,
+                  std::min(vectors->shape().rows / least_loose_size, most_topics));
 }
 
 double natural_topics_seconds(const DeviceRows::Shape& shares) {

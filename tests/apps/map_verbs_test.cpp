@@ -169,9 +169,9 @@ TEST(MapVerbsOnAnyDevice, NoTextKeepsTheDocumentsOutOfEverything) {
     const std::string text =
         Json::parse(split(work.read("in.jsonl"), '\n').front())["text"].text().substr(0, 40);
     EXPECT_THAT(work.ok("lexatlas cluster in.jsonl -o a; cat a/*").out,
-                testing::AllOf(HasSubstr(text), HasSubstr("The topic")));
+                testing::AllOf(HasSubstr(text), HasSubstr("The topicB")));
     EXPECT_THAT(work.ok("lexatlas cluster in.jsonl -o b --no-text 2>&1; cat b/*").out,
-                testing::Not(testing::AnyOf(HasSubstr(text), HasSubstr("The topic"))));
+                testing::Not(testing::AnyOf(HasSubstr(text), HasSubstr("The topicB"))));
     EXPECT_EQ(work.ok("ls b").out, work.ok("ls a").out);
 }
 

@@ -113,6 +113,14 @@ TEST(Regions, AreConnectedOnEveryLevelHoweverTheDocumentsLie) {
     }
 }
 
+TEST(Regions, AreNotGivenToTopicsWithNoDocuments) {
+    const TopicTree tree({{no_index, no_index}, {0, 0, 0, 1}}, 1);
+    const std::vector<Index> leaves{0, 0, 1};
+    const std::vector<Index> units{3, 4, 20};
+    const std::vector<Index> owners = grow_regions({.columns = 5, .rows = 5}, tree, leaves, units);
+    EXPECT_THAT(std::set(owners.begin(), owners.end()), ElementsAre(0, 1));
+}
+
 using Topics = OnEachDevice;
 
 TEST_P(Topics, AreAsManyAndAsUnequalAsThosePlanted) {
