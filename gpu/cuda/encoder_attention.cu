@@ -121,11 +121,11 @@ __global__ void __launch_bounds__(block_threads) attend_bands(AttentionTask task
         return Share(task.projected + (3 * row + part) * task.width + column);
     };
     const auto score_of = [&](float product, unsigned query, unsigned key) {
-        float score = task.score_scale * product;
-        if constexpr (biased) {
-            const unsigned zero = head * (2 * task.window - 1) + task.window - 1;
-            score += bits_per_nat * task.distance_bias[zero + within(key) - within(query)];
-        }
+        const unsigned zero = head * (2 * task.window - 1) + task.window - 1;
+        const float plain = task.score_scale * product;
+        const float score =
+            biased ? plain + bits_per_nat * task.distance_bias[zero + within(key) - within(query)]
+                   : plain;
         return key < band.window_size ? score : -INFINITY;
     };
 
