@@ -61,7 +61,7 @@ SparseMatrix unit_vectors(const SparseCodebook& codebook) {
 }  // namespace
 
 TopicTree broad_levels(SparseMatrix sums, std::vector<std::size_t> sizes) {
-    const std::size_t added = sizes.size() < 8 ? 0 : sizes.size() < 45 ? 1 : 2;
+    const std::size_t added = (sizes.size() >= 8 ? 1 : 0) + (sizes.size() >= 45 ? 1 : 0);
     const double branching = std::pow(sizes.size(), 1 / static_cast<double>(added + 1));
     std::vector<std::vector<Index>> levels(added + 1);
     for (std::size_t level = added; level > 0; --level) {

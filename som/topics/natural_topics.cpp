@@ -35,7 +35,8 @@ std::vector<std::size_t> scales_for(std::size_t documents) {
 /// As many as can be afforded. Those of many clusters cost more, but also differ less by luck.
 std::size_t runs_at(std::size_t scale, const DeviceRows::Shape& shares) {
     const std::size_t products = scale * shares.nonzeros;
-    return products < 15'000'000 ? 16 : products < 60'000'000 ? 8 : 4;
+    if (products < 15'000'000) return 16;
+    return products < 60'000'000 ? 8 : 4;
 }
 
 /// The vectors, with more weight on the terms that a few first runs found telling. A long text's

@@ -61,6 +61,16 @@ float size_prior(const SparseMatrix& sums) {
     return static_cast<float>(std::clamp(0.8 * (1 + (joint - of_terms) / entropy), 0.0, most));
 }
 
+/// The prior may leave a cluster with no documents. One column always stays.
+SparseMatrix without_empty_columns(SparseMatrix sums) {
+    std::vector<Index> numbers;
+    Index kept = 0;
+    for (const double mass : column_totals(sums)) numbers.push_back(mass > 0 ? kept++ : no_index);
+    for (Index& column : sums.columns) column = numbers[column];
+    sums.width = std::max<Index>(kept, 1);
+    return sums;
+}
+
 }  // namespace
 
 FoundClusters find_topics(const Rows& vectors, const ClusterPlan& plan, Device& device) {
@@ -86,8 +96,9 @@ FoundClusters find_topics(const Rows& vectors, const ClusterPlan& plan, Device& 
 
 ClusterRule rule_of_topics(FoundClusters found, const DeviceRows::Shape& vectors,
                            const ClusterPlan& plan) {
-    const float prior = is_natural(vectors, plan) ? size_prior(found.sums) : 0;
-    return {std::move(found.term_weights), std::move(found.sums), prior};
+    if (!is_natural(vectors, plan)) return {std::move(found.term_weights), std::move(found.sums)};
+    const float prior = size_prior(found.sums);
+    return {std::move(found.term_weights), without_empty_columns(std::move(found.sums)), prior};
 }
 
 Work topics_work(const DeviceRows::Shape& vectors, const ClusterPlan& plan) {

@@ -64,7 +64,9 @@ TEST(Ensemble, StabilityIsScikitLearnsAdjustedRandIndex) {
 
 TEST(Consensus, FindsUnequalTopicsThatEveryRunCutsUp) {
     // Of 8 clusters, the first topic gets 5 at random, the second 2 and the third 1.
-    const auto topic_of = [](std::size_t d) -> Index { return d < 900 ? 0 : d < 1200 ? 1 : 2; };
+    const auto topic_of = [](std::size_t d) -> Index {
+        return (d >= 900 ? 1 : 0) + (d >= 1200 ? 1 : 0);
+    };
     Random random(1);
     Ensemble ensemble{.clusters = 8, .runs = std::vector(8, Members(1230))};
     for (Members& run : ensemble.runs) {
