@@ -203,8 +203,7 @@ MappedCollection cluster(Input input, const ClusterOptions& options, Context& co
         context.journal.warn(fmt::format("the timeline leaves out {} dated decades from the rest",
                                          counted(stray, "document")));
     }
-    if (!times.empty())
-        atlas.timeline = make_timeline(times, mapping.placements, atlas.clusters().size());
+    if (!times.empty()) atlas.timeline = make_timeline(times);
     if (options.with_text) atlas.texts = std::move(collection.texts);
     atlas.documents = std::move(collection.records);
     atlas.placements = std::move(mapping.placements);

@@ -14,11 +14,7 @@ constexpr double patience_in_seconds = 900;
 
 /// The graph's time grows as the square of its documents.
 std::vector<Index> rows_to_learn_from(std::size_t rows, std::size_t clusters) {
-    const Thinning thinning =
-        Thinning::below(std::max<std::size_t>(125'000, 1000 * clusters), rows);
-    std::vector<Index> drawn = sequence(thinning.count(rows));
-    for (Index& row : drawn) row = thinning.document(row);
-    return drawn;
+    return drawn_rows(Thinning::below(std::max<std::size_t>(125'000, 1000 * clusters), rows), rows);
 }
 
 /// Throws if a checkpoint is of other words, which its identity does not always cover.

@@ -6,7 +6,7 @@
 namespace lexatlas {
 namespace {
 
-/// Follows a document that has moved through the sizes, the examples and the timeline.
+/// Follows a document that has moved through the sizes and the examples.
 void recount(Index d, const Placement& before, Atlas& atlas) {
     const Placement& now = atlas.placements[d];
     const bool was_empty = now.leaf >= atlas.levels.back().size();
@@ -20,14 +20,6 @@ void recount(Index d, const Placement& before, Atlas& atlas) {
         --topics[from].size;
         if (from != to) std::erase(topics[from].examples, d);
     }
-    if (!atlas.timeline) return;
-    Timeline& timeline = *atlas.timeline;
-    timeline.sizes.resize(atlas.levels[atlas.tree.cluster_level()].size(),
-                          std::vector<std::size_t>(timeline.periods.size()));
-    const Index period = timeline.document_periods[d];
-    if (period == no_index) return;
-    ++timeline.sizes[now.cluster][period];
-    if (before.placed()) --timeline.sizes[before.cluster][period];
 }
 
 }  // namespace

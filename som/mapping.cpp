@@ -9,6 +9,7 @@
 #include "core/random.hpp"
 #include "core/statistics.hpp"
 #include "core/strings.hpp"
+#include "som/describe/lists.hpp"
 #include "som/topics/levels.hpp"
 
 namespace lexatlas {
@@ -41,12 +42,6 @@ bool counts_things(const SharedRows& vectors, Team& team) {
            sum_all(team, std::ranges::count_if(vectors.own->host().values(), negative)) == 0;
 }
 
-std::vector<Index> drawn_by(Thinning thinning, const SharedRows& vectors) {
-    std::vector<Index> drawn = sequence(thinning.count(vectors.shape.rows));
-    for (Index& d : drawn) d = thinning.document(d);
-    return drawn;
-}
-
 /// Clusters are found by the leader, on as many documents as they need.
 ClusterRule find_rule(const SharedRows& vectors, bool topics, const ClusterPlan& plan,
                       Context& context) {
@@ -58,7 +53,7 @@ ClusterRule find_rule(const SharedRows& vectors, bool topics, const ClusterPlan&
         const Rows sample =
             thinning.shift == 0 && context.team.alone()
                 ? vectors.own
-                : host_rows(vectors.gather(drawn_by(thinning, vectors), context.team));
+                : host_rows(vectors.gather(drawn_rows(thinning, vectors.shape.rows), context.team));
         return from_leader(context.team, [&] {
             const Work work = topics ? topics_work(sample->shape(), plan)
                                      : centroids_work(sample->shape(), plan.clusters);
@@ -94,10 +89,9 @@ TopicTree tree_over(const SharedRows& vectors, std::span<const Index> clusters,
     std::vector<Index> drawn;
     std::vector<std::vector<Index>> sets;
     for (const std::vector<Index>& members : members_of(clusters, sizes.size())) {
-        const std::size_t count = std::min(members.size(), enough);
-        sets.push_back(sequence(count, drawn.size()));
-        for (std::size_t i = 0; i < count; ++i)
-            drawn.push_back(members[i * members.size() / count]);
+        const std::vector<Index> some = evenly(members, enough);
+        sets.push_back(sequence(some.size(), drawn.size()));
+        drawn.insert(drawn.end(), some.begin(), some.end());
     }
     const Matrix sample = vectors.gather(std::move(drawn), team);
     std::vector<std::vector<Index>> parents = from_leader(team, [&] {
@@ -124,6 +118,12 @@ Placements place_all(const SharedRows& vectors, std::span<const Index> clusters,
 }
 
 }  // namespace
+
+std::vector<Index> drawn_rows(Thinning thinning, std::size_t rows) {
+    std::vector<Index> drawn = sequence(thinning.count(rows));
+    for (Index& row : drawn) row = thinning.document(row);
+    return drawn;
+}
 
 ClusterPlan plan_clusters(const MapOptions& options, const Copies& copies, std::size_t distinct,
                           Context& context) {

@@ -20,6 +20,9 @@ struct Judged {
     std::vector<Index> clusters{};
 };
 
+/// Those of so many rows that a thinning draws, ascending.
+std::vector<Index> drawn_rows(Thinning thinning, std::size_t rows);
+
 // In all of these, `vectors` are the distinct documents as `Geometry` leaves them, and only the
 // leader needs `copies`.
 

@@ -135,7 +135,7 @@ std::string levels_line(const Atlas& atlas) {
 
 std::string cluster_table(const Atlas& atlas) {
     std::string text = tree_table(atlas) + '\n' + levels_line(atlas);
-    if (std::ranges::any_of(atlas.levels[atlas.tree.cluster_level()], &ClusterSummary::mixed))
+    if (std::ranges::any_of(atlas.clusters(), &ClusterSummary::mixed))
         text +=
             "A cluster marked (mixed) has documents with little in common, whatever its label\n";
     const auto outliers = std::ranges::count_if(atlas.placements, &Placement::outlier);

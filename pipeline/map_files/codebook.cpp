@@ -31,13 +31,8 @@ void write_floats(std::span<const float> values, std::string_view shape, OutputF
 UnitVectors UnitVectors::of(const TopicMap& map) {
     if (map.featurizer().words())
         throw Error("this is a map of texts; only one of vectors has a codebook to give");
-    const SparseCodebook& codebook = map.codebook();
-    SparseMatrix weights = transpose(codebook.weights);
-    for (std::size_t unit = 0; unit < weights.rows(); ++unit) {
-        for (auto at = weights.offsets[unit]; at < weights.offsets[unit + 1]; ++at)
-            weights.values[at] *= codebook.scales[unit];
-    }
-    weights = map.featurizer().scaling().undo(map.geometry().undo(std::move(weights)));
+    SparseMatrix weights =
+        map.featurizer().scaling().undo(map.geometry().undo(unit_vectors(map.codebook())));
     const Index first = std::ranges::count(weights.columns, 0) > 0 ? 0 : 1;
     for (Index& column : weights.columns) column -= first;
     weights.width = map.featurizer().columns() + 1 - first;

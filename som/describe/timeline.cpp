@@ -73,8 +73,7 @@ std::size_t drop_stray_times(std::span<std::optional<Time>> times) {
     return count;
 }
 
-Timeline make_timeline(std::span<const std::optional<Time>> times, const Placements& placements,
-                       std::size_t clusters) {
+Timeline make_timeline(std::span<const std::optional<Time>> times) {
     const std::vector<Time> known = known_times(times);
     const Step& step = choose_step(known);
     const std::int64_t first = step.period_of(std::ranges::min(known));
@@ -83,13 +82,9 @@ Timeline make_timeline(std::span<const std::optional<Time>> times, const Placeme
                       .document_periods = std::vector<Index>(times.size(), no_index)};
     for (std::int64_t period = first; period <= last; ++period)
         timeline.periods.push_back(format_time(step.start_of(period), step.format));
-    timeline.sizes.assign(clusters, std::vector<std::size_t>(timeline.periods.size()));
     for (std::size_t d = 0; d < times.size(); ++d) {
-        const std::optional<Time>& time = times[d];
-        if (!time) continue;
-        timeline.document_periods[d] = step.period_of(*time) - first;
-        if (placements[d].placed())
-            ++timeline.sizes[placements[d].cluster][timeline.document_periods[d]];
+        if (const std::optional<Time>& time = times[d])
+            timeline.document_periods[d] = step.period_of(*time) - first;
     }
     return timeline;
 }

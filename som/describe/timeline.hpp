@@ -1,20 +1,21 @@
 #pragma once
 
 #include <optional>
+#include <span>
+#include <string>
+#include <vector>
 
+#include "core/buffer.hpp"
 #include "core/dates.hpp"
-#include "som/map_model.hpp"
 
 namespace lexatlas {
 
-/// Each cluster's size over time, in hours, days, weeks, months or years: the finest that gives no
+/// The documents' periods: hours, days, weeks, months or years: the finest that gives no
 /// more than about a hundred periods.
 struct Timeline {
     std::string step{};
     /// When each starts, with none left out.
     std::vector<std::string> periods{};
-    /// Clusters x periods.
-    std::vector<std::vector<std::size_t>> sizes{};
     /// Per document; `no_index` for one with no time.
     std::vector<Index> document_periods{};
 };
@@ -24,7 +25,6 @@ struct Timeline {
 std::size_t drop_stray_times(std::span<std::optional<Time>> times);
 
 /// At least one document must have a time.
-Timeline make_timeline(std::span<const std::optional<Time>> times, const Placements& placements,
-                       std::size_t clusters);
+Timeline make_timeline(std::span<const std::optional<Time>> times);
 
 }  // namespace lexatlas

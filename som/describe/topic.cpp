@@ -11,13 +11,6 @@
 namespace lexatlas {
 namespace {
 
-/// Per topic of a level: those on the next.
-std::vector<std::vector<Index>> children_on(const TopicTree& tree, std::size_t level) {
-    std::vector<Index> parents = sequence(tree.topics(level + 1));
-    for (Index& topic : parents) topic = tree.parent(level + 1, topic);
-    return members_of(parents, tree.topics(level));
-}
-
 /// Per level and topic: how many documents it has.
 std::vector<std::vector<std::size_t>> sizes_of(const Placements& placements,
                                                const TopicTree& tree) {
@@ -59,7 +52,8 @@ TopicSums::TopicSums(const Placements& placements, const TopicTree& tree,
     });
     sums_.back() = sum_rows(witnesses.vectors, members.back());
     for (std::size_t level = tree.levels() - 1; level > 0; --level)
-        sums_[level - 1] = sum_rows(sums_[level], children_on(tree, level - 1));
+        sums_[level - 1] =
+            sum_rows(sums_[level], members_of(tree.parents()[level], tree.topics(level - 1)));
     total_ = sum_rows(sums_.front(), std::vector(1, sequence(tree.topics(0))));
     collection_ = {.members = sequence(witnesses.documents.size()),
                    .sums = total_.row(0),

@@ -88,6 +88,13 @@ void Geometry::save(ModelWriter& model) const {
     model.add("centre", centre_);
 }
 
+SparseMatrix unit_vectors(const SparseCodebook& codebook) {
+    SparseMatrix weights = copy_of(codebook.weights);
+    for (std::size_t at = 0; at < weights.nonzeros(); ++at)
+        weights.values[at] *= codebook.scales[weights.columns[at]];
+    return transpose(weights);
+}
+
 std::vector<float> unit_offsets(const SparseCodebook& codebook, Distance distance) {
     std::vector<float> offsets(codebook.scales.size());
     if (distance == Distance::cosine) return offsets;

@@ -28,6 +28,9 @@ private:
     double radius_ = 1;
 };
 
+/// A row for each unit, with its scale applied.
+SparseMatrix unit_vectors(const SparseCodebook& codebook);
+
 /// The nearest unit w is the one with the largest x . w + offset. The offset is -|w|^2 / 2 under
 /// Euclidean distance, and else 0.
 std::vector<float> unit_offsets(const SparseCodebook& codebook, Distance distance);

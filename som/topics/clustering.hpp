@@ -17,6 +17,11 @@ struct ClusterPlan {
     std::uint64_t seed = 1;
     /// For k-means: partitions to start from, in place of random ones.
     std::vector<std::vector<Index>> starts{};
+
+    /// Whether `natural_topics` gives their number. Its runs cannot be compared on few documents.
+    [[nodiscard]] bool is_natural(std::size_t documents) const {
+        return free_count && documents >= 64;
+    }
 };
 
 /// The makings of a `ClusterRule`: centroids, or else the other two.

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/random.hpp"
+#include "som/map/geometry.hpp"
 #include "som/topics/cluster_rule.hpp"
 #include "som/topics/linkage.hpp"
 
@@ -49,13 +50,6 @@ std::vector<Index> group_parts(const SparseMatrix& units, std::span<const std::s
     std::vector<std::size_t> areas(count);
     std::ranges::transform(held, areas.begin(), std::ranges::size);
     return group_alike(sum_rows(units, held), areas, std::sqrt(static_cast<double>(count)));
-}
-
-SparseMatrix unit_vectors(const SparseCodebook& codebook) {
-    SparseMatrix weights = copy_of(codebook.weights);
-    for (std::size_t at = 0; at < weights.nonzeros(); ++at)
-        weights.values[at] *= codebook.scales[weights.columns[at]];
-    return transpose(weights);
 }
 
 }  // namespace

@@ -3,7 +3,6 @@
 #include "core/statistics.hpp"
 #include "features/neighbours/graph.hpp"
 #include "features/neighbours/search.hpp"
-#include "som/topics/natural_topics.hpp"
 
 namespace lexatlas {
 namespace {
@@ -67,7 +66,7 @@ DenseMatrix with_topic_columns(const DenseMatrix& rows,
 
 Partition find_meaning_topics(const Features& documents, const ClusterPlan& plan,
                               Context& context) {
-    const bool natural = plan.free_count && documents.rows() >= fewest_for_natural_topics;
+    const bool natural = plan.is_natural(documents.rows());
     Partition words;
     if (natural) words = by_words(documents.sparse, plan, context);
     // A small topic would be smoothed into the ones around it.

@@ -4,9 +4,6 @@
 
 namespace lexatlas {
 
-/// Fewer documents than this are too few for runs to be compared.
-inline constexpr std::size_t fewest_for_natural_topics = 64;
-
 /// As many topics as the data has: those that runs of the information bottleneck agree on, at the
 /// finest scale at which they agree well.
 Partition natural_topics(const Rows& vectors, Random& random, Device& device);

@@ -22,10 +22,6 @@ std::size_t affordable_annealings(const DeviceRows::Shape& vectors, std::size_t 
     return std::min(most_partitions(vectors, clusters), by_time);
 }
 
-bool is_natural(const DeviceRows::Shape& vectors, const ClusterPlan& plan) {
-    return plan.free_count && vectors.rows >= fewest_for_natural_topics;
-}
-
 Partition best_of_starts(const Rows& vectors, const ClusterPlan& plan, Random& random,
                          Device& device) {
     const std::size_t starts = affordable_annealings(vectors->shape(), plan.clusters);
@@ -75,7 +71,7 @@ SparseMatrix without_empty_columns(SparseMatrix sums) {
 
 FoundClusters find_topics(const Rows& vectors, const ClusterPlan& plan, Device& device) {
     Random random(plan.seed);
-    const bool natural = is_natural(vectors->shape(), plan);
+    const bool natural = plan.is_natural(vectors->shape().rows);
     Partition found = natural ? natural_topics(vectors, random, device)
                               : best_of_starts(vectors, plan, random, device);
     Cooling cooling = natural ? from_consensus : from_clusters;
@@ -96,7 +92,8 @@ FoundClusters find_topics(const Rows& vectors, const ClusterPlan& plan, Device& 
 
 ClusterRule rule_of_topics(FoundClusters found, const DeviceRows::Shape& vectors,
                            const ClusterPlan& plan) {
-    if (!is_natural(vectors, plan)) return {std::move(found.term_weights), std::move(found.sums)};
+    if (!plan.is_natural(vectors.rows))
+        return {std::move(found.term_weights), std::move(found.sums)};
     const float prior = size_prior(found.sums);
     return {std::move(found.term_weights), without_empty_columns(std::move(found.sums)), prior};
 }
@@ -106,7 +103,7 @@ Work topics_work(const DeviceRows::Shape& vectors, const ClusterPlan& plan) {
         return topics_sweep_seconds(vectors, plan.clusters) * static_cast<double>(sweeps);
     };
     const double first =
-        is_natural(vectors, plan)
+        plan.is_natural(vectors.rows)
             ? natural_topics_seconds(vectors)
             : seconds(affordable_annealings(vectors, plan.clusters) * from_random.sweeps());
     return {.core_seconds = first + seconds(reweighings * from_clusters.sweeps())};
