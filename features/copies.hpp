@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/matrix.hpp"
+#include "core/parallel.hpp"
 #include "core/strings.hpp"
 
 namespace lexatlas {
@@ -24,6 +25,19 @@ public:
     [[nodiscard]] const std::vector<Index>& kinds() const { return kinds_; }
     /// Per distinct document: where it first stands.
     [[nodiscard]] const std::vector<Index>& firsts() const { return firsts_; }
+    /// Per distinct document: how often it stands.
+    [[nodiscard]] std::vector<std::size_t> repeats() const {
+        std::vector<std::size_t> counts(firsts_.size());
+        for (const Index kind : kinds_) ++counts[kind];
+        return counts;
+    }
+    /// From a value for each distinct one.
+    template <class T>
+    [[nodiscard]] std::vector<T> for_each_document(const std::vector<T>& distinct) const {
+        std::vector<T> all(kinds_.size());
+        parallel_for(all.size(), [&](std::size_t d) { all[d] = distinct[kinds_[d]]; });
+        return all;
+    }
 
 private:
     [[nodiscard]] Index& slot_of(std::uint64_t hash);

@@ -145,7 +145,7 @@ std::pair<Index, Index> MapModel::part_of(Index cluster, Index unit) const {
 }
 
 void MapModel::complete(Placements& placements, std::span<const std::size_t> repeats,
-                        std::uint64_t seed) {
+std::uint64_t seed, const Heritage& heritage) {
     std::vector<Index> clusters(placements.size());
     std::vector<Index> units(placements.size());
     std::vector<float> fits;
@@ -164,14 +164,27 @@ void MapModel::complete(Placements& placements, std::span<const std::size_t> rep
                  [&] {
                      subclusters_ = find_subclusters(grid_, codebook(), clusters, rule_.clusters(),
                                                      units, seed);
-                     set_tree(with_fine_levels(tree_, codebook(), hits, subclusters_));
+                     if (heritage.tree.clusters() > 0) std::ranges::copy(heritage.parts, subclusters_.begin());
+                     set_tree(with_fine_levels(tree_, codebook(), hits, subclusters_, heritage.tree));
                  }});
     parallel_for(placements.size(), [&](std::size_t d) {
         Placement& placement = placements[d];
         if (!placement.placed()) return;
         std::tie(placement.subcluster, placement.leaf) = part_of(placement.cluster, placement.unit);
-        placement.outlier = (repeats[d] > 1 ? placement.fit : fit_if_new(placement)) < least_fit_;
     });
+    flag_outliers(placements, repeats);
+}
+
+void MapModel::flag_outliers(Placements& placements, std::span<const std::size_t> repeats) const {
+    parallel_for(placements.size(), [&](std::size_t d) {
+        Placement& placement = placements[d];
+        if (placement.placed())
+            placement.outlier = (repeats[d] > 1 ? placement.fit : fit_if_new(placement)) < least_fit_;
+    });
+}
+
+Heritage MapModel::heritage() const {
+    return {.tree = parts_.empty() ? TopicTree() : tree_, .parts = subclusters_};
 }
 
 }  // namespace lexatlas

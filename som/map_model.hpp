@@ -29,6 +29,13 @@ struct Placement {
 
 using Placements = std::vector<Placement>;
 
+/// What a later map keeps of the levels below a map's clusters. Without such levels, its tree has
+/// no clusters.
+struct Heritage {
+    TopicTree tree{};
+    std::vector<std::uint8_t> parts{};  ///< Clusters x units.
+};
+
 /// All that is needed to place a document. Its cluster is judged first; its unit is then the
 /// nearest one, with a bonus for those of its own cluster; and the two give its leaf.
 class MapModel {
@@ -44,7 +51,11 @@ public:
 
     /// Learns the finer levels and what a usual fit is from the placements of the documents that
     /// it was made from, and completes those. Each stands `repeats` times in the collection.
-    void complete(Placements& placements, std::span<const std::size_t> repeats, std::uint64_t seed);
+    void complete(Placements& placements, std::span<const std::size_t> repeats, std::uint64_t seed,
+                  const Heritage& heritage = {});
+    /// Flags the outliers among the documents that it was made from.
+    void flag_outliers(Placements& placements, std::span<const std::size_t> repeats) const;
+    [[nodiscard]] Heritage heritage() const;
 
     [[nodiscard]] const Grid& grid() const { return grid_; }
     [[nodiscard]] Distance distance() const { return distance_; }

@@ -158,7 +158,6 @@ Judged find_clusters(const SharedRows& vectors, const Copies& copies, bool of_te
 Mapping make_map(SharedRows vectors, const Copies& copies, Judged judged, bool of_text,
                  const MapOptions& options, Context& context) {
     const DeviceRows::Shape shape = vectors.shape;
-    const std::size_t documents = copies.kinds().size();
     const std::vector<std::size_t> sizes = number_by_size(copies, judged, context);
     ClusterRule& rule = judged.rule;
     const std::vector<Index>& clusters = judged.clusters;
@@ -170,24 +169,29 @@ Mapping make_map(SharedRows vectors, const Copies& copies, Judged judged, bool o
                        .clusters = clusters,
                        .tree = tree_over(vectors, clusters, sizes, context.team),
                        .gather = of_text && options.cohesion > 0};
-    const Work work = map_work(shape, plan);
+    Mapping mapping = train_and_place(std::move(vectors), std::move(rule), plan, context);
+    if (context.team.leads()) complete(mapping, copies, {}, context);
+    return mapping;
+}
+
+Mapping train_and_place(SharedRows vectors, ClusterRule rule, const MapPlan& plan,
+                        Context& context) {
+    const Work work = map_work(vectors.shape, plan);
     if (context.team.alone() && context.coordinator.crew(work).size() == 1) {
         vectors.own = context.coordinator.run(
             "load", work, [&](Device& device) { return device.features().hold(vectors.own); });
     }
-    MapModel model(plan.grid, options.distance, std::move(rule), plan.tree,
+    MapModel model(plan.grid, plan.distance, std::move(rule), plan.tree,
                    train_map(vectors, plan, context));
-    Placements distinct = place_all(vectors, clusters, model, context);
-    if (!context.team.leads()) return {.model = std::move(model), .placements = {}};
+    Placements distinct = place_all(vectors, plan.clusters, model, context);
+    return {.model = std::move(model), .placements = std::move(distinct)};
+}
 
+void complete(Mapping& mapping, const Copies& copies, const Heritage& heritage, Context& context) {
     const double start = context.journal.now();
-    std::vector<std::size_t> repeats(distinct.size());
-    for (const Index kind : copies.kinds()) ++repeats[kind];
-    model.complete(distinct, repeats, context.seed);
-    Placements placements(documents);
-    parallel_for(documents, [&](std::size_t d) { placements[d] = distinct[copies.kinds()[d]]; });
+    mapping.model.complete(mapping.placements, copies.repeats(), context.seed, heritage);
+    mapping.placements = copies.for_each_document(mapping.placements);
     context.journal.record("label", "cpu", start);
-    return {.model = std::move(model), .placements = std::move(placements)};
 }
 
 }  // namespace lexatlas

@@ -38,4 +38,9 @@ Judged find_clusters(const SharedRows& vectors, const Copies& copies, bool of_te
 Mapping make_map(SharedRows vectors, const Copies& copies, Judged judged, bool of_text,
                  const MapOptions& options, Context& context);
 
+// Its two steps. Between them, the placements are those of the distinct documents.
+Mapping train_and_place(SharedRows vectors, ClusterRule rule, const MapPlan& plan,
+                        Context& context);
+void complete(Mapping& mapping, const Copies& copies, const Heritage& heritage, Context& context);
+
 }  // namespace lexatlas

@@ -19,7 +19,7 @@ public:
     /// Adds a document to a cluster, or with `sign` -1 takes it out.
     void add(const SparseRow& shares, Index cluster, int sign);
     /// The best cluster for a document that is now in `own`, which may be `no_index`.
-    /// `noise` is null, or holds a number for each cluster.
+    /// `noise` is null, or holds a number for each cluster. `scratch` is left with their gains.
     [[nodiscard]] Index best_cluster(const SparseRow& shares, Index own, const float* noise,
                                      float prior, std::vector<float>& scratch) const;
     [[nodiscard]] float mass(Index cluster) const { return masses_[cluster]; }

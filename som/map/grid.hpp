@@ -29,6 +29,8 @@ struct Grid {
     /// The units that touch this one: six, or eight with the diagonals of a rectangular grid.
     [[nodiscard]] std::vector<Index> neighbours(Index unit) const;
     [[nodiscard]] bool touch(Index a, Index b) const { return distance(a, b) < 1.5; }
+    /// Squares that meet only at a corner would not look joined.
+    [[nodiscard]] bool share_a_side(Index a, Index b) const { return distance(a, b) < 1.1; }
 
     /// Gives each unit whose value is `no_index` that of the nearest unit that has one.
     void fill_gaps(std::vector<Index>& values) const;

@@ -49,9 +49,7 @@ public:
             centres_.push_back(grid.centre(units[place]));
             for (const Index other : grid.neighbours(units[place])) {
                 const auto found = std::ranges::lower_bound(units, other);
-                // Squares that meet at a corner would not look joined.
-                if (found != units.end() && *found == other &&
-                    grid.distance(units[place], other) < 1.1)
+                if (found != units.end() && *found == other && grid.share_a_side(units[place], other))
                     neighbours_[place].push_back(found - units.begin());
             }
         }
@@ -123,24 +121,33 @@ private:
     std::vector<std::vector<Index>> neighbours_;
 };
 
-/// A leaf's site is where its documents are densest. Its area grows more slowly than they do, so
-/// that a small topic can be seen. One with no documents claims nothing.
+/// A leaf's site is where its documents are densest. One with no documents claims nothing.
 std::vector<Claim> claims_of_leaves(const Grid& grid, std::size_t count,
                                     std::span<const Index> leaves, std::span<const Index> units) {
-    const Neighbourhood near = grid.neighbourhood(1 + std::sqrt(grid.units()) / 20);
     const std::vector<std::vector<Index>> members = members_of(leaves, count);
     std::vector<Claim> claims(count);
     parallel_for(count, [&](std::size_t leaf) {
-        std::vector<float> hits(grid.units());
-        for (const Index d : members[leaf]) ++hits[units[d]];
-        const std::vector<float> density = blur(near, hits);
+        const std::vector<float> density = density_of(grid, members[leaf], units);
         claims[leaf] = {.site = grid.centre(std::ranges::max_element(density) - density.begin()),
-                        .area = std::pow(members[leaf].size(), 0.8)};
+                        .area = area_for(members[leaf].size())};
     });
     return claims;
 }
 
 }  // namespace
+
+double area_for(std::size_t documents) {
+    return std::pow(documents, 0.8);
+}
+
+std::vector<float> density_of(const Grid& grid, std::span<const Index> documents,
+                              std::span<const Index> units) {
+    std::vector<float> hits(grid.units());
+    for (const Index d : documents) {
+        if (units[d] != no_index) ++hits[units[d]];
+    }
+    return blur(grid.neighbourhood(1 + std::sqrt(grid.units()) / 20), hits);
+}
 
 std::vector<Index> grow_regions(const Grid& grid, const TopicTree& tree,
                                 std::span<const Index> leaves, std::span<const Index> units) {

@@ -29,7 +29,7 @@ struct Epoch {
 /// no more than a hundred documents.
 std::vector<Epoch> schedule(const MapPlan& plan, std::size_t documents) {
     const auto side = static_cast<double>(std::max(plan.grid.columns, plan.grid.rows));
-    const double first_radius = std::max(side / 4, 1.0);
+    const double first_radius = plan.start.empty() ? std::max(side / 4, 1.0) : 1;
     std::vector<Epoch> epochs;
     for (std::size_t left = plan.epochs; left-- > 0;) {
         const double share =
@@ -82,9 +82,9 @@ double mean_cosine(const Matches& matches) {
 }
 
 /// Of the documents that a thinning draws.
-std::vector<Index> drawn_clusters(std::span<const Index> clusters, Thinning thinning) {
-    std::vector<Index> drawn(thinning.count(clusters.size()));
-    parallel_for(drawn.size(), [&](Index i) { drawn[i] = clusters[thinning.document(i)]; });
+std::vector<Index> drawn_from(std::span<const Index> values, Thinning thinning) {
+    std::vector<Index> drawn(thinning.count(values.size()));
+    parallel_for(drawn.size(), [&](Index i) { drawn[i] = values[thinning.document(i)]; });
     return drawn;
 }
 
@@ -96,7 +96,7 @@ std::vector<float> cluster_shares(std::span<const Index> clusters, std::size_t c
     const std::size_t size = neighbourhood.units();
     std::vector<float> shares(cluster_count * size);
     for (std::size_t d = 0; d < units.size(); ++d) {
-        if (clusters[d] != no_index) shares[clusters[d] * size + units[d]] += 1;
+        if (clusters[d] != no_index && units[d] != no_index) shares[clusters[d] * size + units[d]] += 1;
     }
     parallel_for(cluster_count, [&](std::size_t c) {
         std::ranges::copy(blur(neighbourhood, {&shares[c * size], size}), &shares[c * size]);
@@ -141,11 +141,15 @@ std::pair<SparseCodebook, std::vector<float>> run_epochs(const DeviceRows::Shape
     const std::vector<Epoch> epochs = schedule(plan, documents.rows);
     // All documents start on a grid of one unit, from which they scatter at random.
     Grid grid;
-    std::vector<Index> clusters = drawn_clusters(plan.clusters, epochs.front().thinning);
-    std::vector<float> fences;
+    std::vector<Index> clusters = drawn_from(plan.clusters, epochs.front().thinning);
+    std::vector<float> fences = fences_of(plan.owners, plan.tree.clusters());
     Matches matches;
     matches.best.assign(clusters.size(), 0);
     matches.cosine.assign(clusters.size(), 0);
+    if (!plan.start.empty()) {
+        grid = plan.grid;
+        std::ranges::copy(drawn_from(plan.start, epochs.front().thinning), matches.best.begin());
+    }
 
     const double all_seconds = map_work(documents, plan).core_seconds;
     Progress progress{.task = "mapping", .done = 0, .unit = "epochs", .share = 0};
@@ -172,7 +176,7 @@ std::pair<SparseCodebook, std::vector<float>> run_epochs(const DeviceRows::Shape
         }
         // winner_d = argmax over u of x_d . w_u + bonus
         const Thinning next = epochs[e + 1].thinning;
-        if (next.shift != epoch.thinning.shift) clusters = drawn_clusters(plan.clusters, next);
+        if (next.shift != epoch.thinning.shift) clusters = drawn_from(plan.clusters, next);
         matches = keep(context, [&] {
             return learner.search(winners, {.groups = clusters, .bonus = bonuses}, next);
         });

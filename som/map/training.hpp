@@ -22,6 +22,10 @@ struct MapPlan {
     TopicTree tree{};
     /// Whether the last epochs keep each cluster's documents within one region.
     bool gather = false;
+    /// For a map that goes on from an earlier one: each document's unit,
+    std::span<const Index> start{};
+    /// and perhaps each unit's cluster, to which the regions are then held.
+    std::span<const Index> owners{};
 };
 
 struct TrainedMap {

@@ -1,56 +1,53 @@
 #include "som/map/units.hpp"
 
 #include <algorithm>
-#include <tuple>
 
 #include "core/parallel.hpp"
 
 namespace lexatlas {
-namespace {
 
-void assign_clusters(const Mapping& mapping, std::vector<UnitSummary>& units) {
-    const Grid& grid = mapping.model.grid();
-    const std::size_t count = mapping.model.rule().clusters();
+std::vector<Index> unit_owners(const MapModel& model, const Placements& placements) {
+    const Grid& grid = model.grid();
+    const std::size_t count = model.rule().clusters();
+    const std::size_t units = grid.units();
     std::vector<Index> clusters;
     std::vector<Index> places;
-    for (const Placement& placement : mapping.placements) {
+    for (const Placement& placement : placements) {
         if (!placement.placed()) continue;
         clusters.push_back(placement.cluster);
         places.push_back(placement.unit);
     }
     // A share is at most 1, so the neighbours only break ties, and speak for an empty unit.
     std::vector<float> votes = cluster_shares(clusters, count, places, grid.neighbourhood(1));
-    for (std::size_t d = 0; d < places.size(); ++d) {
-        ++units[places[d]].count;
-        votes[clusters[d] * units.size() + places[d]] += 1;
-    }
-    std::ranges::transform(votes, mapping.model.bonus(), votes.begin(),
+    for (std::size_t d = 0; d < places.size(); ++d) votes[clusters[d] * units + places[d]] += 1;
+    std::ranges::transform(votes, model.bonus(), votes.begin(),
                            [](float vote, float bonus) { return vote + std::max(bonus, 0.0F); });
-    std::vector<Index> owners(units.size(), no_index);
-    for (Index unit = 0; unit < units.size(); ++unit) {
+    std::vector<Index> owners(units, no_index);
+    for (Index unit = 0; unit < units; ++unit) {
         float most = 0;
         for (Index c = 0; c < count; ++c) {
-            if (votes[c * units.size() + unit] <= most) continue;
-            most = votes[c * units.size() + unit];
+            if (votes[c * units + unit] <= most) continue;
+            most = votes[c * units + unit];
             owners[unit] = c;
         }
     }
     grid.fill_gaps(owners);
-    for (Index unit = 0; unit < units.size(); ++unit) {
-        units[unit].cluster = owners[unit];
-        std::tie(units[unit].subcluster, units[unit].leaf) =
-            mapping.model.part_of(owners[unit], unit);
-    }
+    std::ranges::replace(owners, no_index, 0);
+    return owners;
 }
-
-}  // namespace
 
 std::vector<UnitSummary> summarise_units(const Mapping& mapping) {
     const Grid& grid = mapping.model.grid();
     const std::vector<float>& scales = mapping.model.codebook().scales;
     const SparseMatrix weights = transpose(mapping.model.codebook().weights);
-    std::vector<UnitSummary> units(grid.units());
-    assign_clusters(mapping, units);
+    std::vector<UnitSummary> units;
+    for (const Index owner : unit_owners(mapping.model, mapping.placements)) {
+        const auto [subcluster, leaf] = mapping.model.part_of(owner, units.size());
+        units.push_back({.cluster = owner, .subcluster = subcluster, .leaf = leaf});
+    }
+    for (const Placement& placement : mapping.placements) {
+        if (placement.placed()) ++units[placement.unit].count;
+    }
     parallel_ranges(units.size(), [&](std::size_t first, std::size_t last) {
         std::vector<float> dense(weights.width);
         for (Index unit = first; unit < last; ++unit) {

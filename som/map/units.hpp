@@ -19,6 +19,9 @@ struct UnitSummary {
     std::vector<std::string> terms{};
 };
 
+/// Per unit: its `UnitSummary::cluster`.
+std::vector<Index> unit_owners(const MapModel& model, const Placements& placements);
+
 /// All but the terms.
 std::vector<UnitSummary> summarise_units(const Mapping& mapping);
 

@@ -67,15 +67,15 @@ std::vector<Index> draw_seeds(const Matrix& vectors, std::size_t clusters, Rando
     return members;
 }
 
-/// k-means is a map whose units have no neighbours.
+}  // namespace
+
 Neighbourhood alone(std::size_t clusters) {
     return {.columns = clusters, .rows = 1, .vertical = {1}, .horizontal = {1}};
 }
 
-/// Lloyd's iteration. Returns the sum of the documents' nearness to their centroids.
-double settle(Learner& learner, std::size_t clusters, std::vector<Index>& members) {
+double settle(Learner& learner, std::size_t clusters, std::vector<Index>& members, std::size_t sweeps) {
     double nearness = 0;
-    for (std::size_t sweep = 0; sweep < most_sweeps; ++sweep) {
+    for (std::size_t sweep = 0; sweep < sweeps; ++sweep) {
         const Matches matches =
             learner.search({.neighbourhood = alone(clusters), .units = members}, {}, {});
         nearness = std::accumulate(matches.cosine.begin(), matches.cosine.end(), 0.0);
@@ -87,8 +87,6 @@ double settle(Learner& learner, std::size_t clusters, std::vector<Index>& member
     }
     return nearness;
 }
-
-}  // namespace
 
 FoundClusters find_centroids(const Rows& vectors, const ClusterPlan& plan, Device& device) {
     std::size_t clusters = plan.clusters;
@@ -102,22 +100,22 @@ FoundClusters find_centroids(const Rows& vectors, const ClusterPlan& plan, Devic
     for (std::size_t start = 0; start < starts; ++start) {
         std::vector<Index> members =
             given ? plan.starts[start] : draw_seeds(vectors->host(), clusters, random);
-        const double nearness = settle(learner, clusters, members);
+        const double nearness = settle(learner, clusters, members, most_sweeps);
         if (nearness <= most) continue;
         most = nearness;
         best = std::move(members);
     }
     if (plan.free_count) {
         clusters = join_alike(vectors->host(), clusters, false, best);
-        settle(learner, clusters, best);
+        settle(learner, clusters, best, most_sweeps);
     }
     return {.centroids = learner.finish({.neighbourhood = alone(clusters), .units = best})};
 }
 
-Work centroids_work(const DeviceRows::Shape& vectors, std::size_t clusters) {
-    return {.core_seconds =
-                sweep_seconds(vectors, clusters) *
-                static_cast<double>(affordable_starts(vectors, clusters) * most_sweeps) / 2};
+Work centroids_work(const DeviceRows::Shape& vectors, std::size_t clusters,
+                    std::optional<std::size_t> sweeps) {
+    const std::size_t all = sweeps.value_or(affordable_starts(vectors, clusters) * most_sweeps / 2);
+    return {.core_seconds = sweep_seconds(vectors, clusters) * static_cast<double>(all)};
 }
 
 }  // namespace lexatlas

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "core/parallel.hpp"
 #include "core/random.hpp"
@@ -75,14 +76,29 @@ ClusterRule ClusterRule::load(const ModelReader& model, Distance distance) {
             return ClusterRule(load_codebook(model, "centroids"), distance);
         return model.settings().find("clusters.terms") ? by_scores() : by_sums();
     }();
-    model.require(!numbers.empty() && std::ranges::is_permutation(numbers, rule.numbers_),
+    const Json* gone = model.settings().find("clusters.gone");
+    const std::size_t count = rule.clusters() + (gone ? gone->count() : 0);
+    const std::set distinct(numbers.begin(), numbers.end());
+    model.require(!numbers.empty() && numbers.size() == rule.clusters() &&
+                      distinct.size() == numbers.size() && *distinct.rbegin() < count,
                   "clusters");
-    rule.numbers_ = std::move(numbers);
+    if (model.settings().find("clusters.handicaps")) {
+        const std::vector<float> handicaps = model.array<float>("clusters.handicaps");
+        model.require(handicaps.size() == numbers.size(), "clusters");
+        rule.handicap(handicaps);
+    }
+    rule.renumber(std::move(numbers), count);
     return rule;
 }
 
 void ClusterRule::save(ModelWriter& model) const {
     model.add("clusters.numbers", numbers_);
+    if (gone_ > 0 || !handicaps_.empty()) model.needs_version(2);
+    if (gone_ > 0) model.set("clusters.gone", gone_);
+    if (!handicaps_.empty()) {
+        model.set("clusters.handicaps", true);
+        model.add("clusters.handicaps", handicaps_);
+    }
     if (by_centroids_) {
         save_codebook(model, "centroids", *by_centroids_->codebook());
     } else if (by_scores_) {
@@ -111,7 +127,8 @@ std::vector<Index> ClusterRule::judge_by_sums(const Matrix& vectors) const {
         std::vector<float> scratch;
         for (std::size_t d = first; d < last; ++d) {
             clusters[d] = by_sums_.value().best_cluster(
-                weighed(vectors.row(d), term_weights_, shares), no_index, nullptr, prior_, scratch);
+                weighed(vectors.row(d), term_weights_, shares), no_index,
+ offsets_.empty() ? nullptr : offsets_.data(), prior_, scratch);
         }
     });
     return clusters;
@@ -136,6 +153,31 @@ void ClusterRule::number_by_size(std::span<const std::size_t> sizes, std::vector
     const std::vector<Index> rank = ranks_by_size(sizes);
     for (Index& number : numbers_) number = rank[number];
     for (Index& cluster : judged) cluster = cluster == no_index ? cluster : rank[cluster];
+}
+
+void ClusterRule::renumber(std::vector<Index> numbers, std::size_t count) {
+    numbers_ = std::move(numbers);
+    gone_ = count - numbers_.size();
+}
+
+void ClusterRule::handicap(std::span<const float> handicaps) {
+    if (handicaps.empty()) return;
+    handicaps_.assign(handicaps.begin(), handicaps.end());
+    offsets_.resize(handicaps.size());
+    std::ranges::transform(offsets_, handicaps, offsets_.begin(), std::minus{});
+}
+
+bool ClusterRule::may_hold(const SparseRow& row) const {
+    if (!by_sums_ || row.empty()) return true;
+    std::vector<float> scratch;
+    const SparseRow shares = weighed(row, term_weights_, scratch);
+    std::vector<std::size_t> terms_held(sums_.width);
+    for (std::size_t i = 0; i < shares.size(); ++i) {
+        const SparseRow sums = sums_.row(shares.columns[i]);
+        for (std::size_t at = 0; at < sums.size(); ++at)
+            terms_held[sums.columns[at]] += sums.values[at] > 0.99F * shares.values[i] ? 1 : 0;
+    }
+    return std::ranges::max(terms_held) == shares.size();
 }
 
 }  // namespace lexatlas

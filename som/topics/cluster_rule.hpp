@@ -26,7 +26,13 @@ public:
     static ClusterRule load(const ModelReader& model, Distance distance);
     void save(ModelWriter& model) const;
 
-    [[nodiscard]] std::size_t clusters() const { return numbers_.size(); }
+    /// With those that are gone, to which it gives no document.
+    [[nodiscard]] std::size_t clusters() const { return numbers_.size() + gone_; }
+    [[nodiscard]] bool is_by_centroids() const { return by_centroids_.has_value(); }
+    /// Only a rule by the information bottleneck has one.
+    [[nodiscard]] std::optional<float> prior() const {
+        return by_sums_ ? std::optional(prior_) : std::nullopt;
+    }
     [[nodiscard]] std::size_t terms() const;
     /// How many dense features it wants beside the terms.
     [[nodiscard]] std::size_t meaning_columns() const {
@@ -37,6 +43,14 @@ public:
 
     /// Numbers the clusters by `sizes`, largest first, and updates `judged`.
     void number_by_size(std::span<const std::size_t> sizes, std::vector<Index>& judged);
+    /// Gives the clusters these numbers, out of so many.
+    void renumber(std::vector<Index> numbers, std::size_t count);
+    /// Takes so much off each cluster's gain or nearness. It is not for linear scores.
+    void handicap(std::span<const float> handicaps);
+
+    /// Whether a row may be one that it was made from: some cluster has enough of all its terms.
+    /// Only sums can tell, so other rules say yes.
+    [[nodiscard]] bool may_hold(const SparseRow& row) const;
 
 private:
     [[nodiscard]] std::vector<Index> judge_by_sums(const Matrix& vectors) const;
@@ -47,7 +61,9 @@ private:
     std::optional<cpu::ClusterSums> by_sums_;
     std::optional<cpu::UnitIndex> by_centroids_;
     std::optional<LinearRule> by_scores_;
-    std::vector<float> offsets_;
+    std::vector<float> offsets_;  ///< Per cluster. Sums may have none.
+    std::vector<float> handicaps_;
+    std::size_t gone_ = 0;
     /// Clusters keep the order in which they were found, since ties depend on it. This is the
     /// number that users see for each.
     std::vector<Index> numbers_;

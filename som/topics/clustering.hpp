@@ -2,6 +2,7 @@
 
 #include "compute/ops/device.hpp"
 #include "compute/schedule/work.hpp"
+#include "som/map/learner.hpp"
 #include "som/topics/cluster_rule.hpp"
 
 // Finding clusters, in two ways: one for words and one for coordinates.
@@ -40,10 +41,22 @@ FoundClusters find_topics(const Rows& vectors, const ClusterPlan& plan, Device& 
 ClusterRule rule_of_topics(FoundClusters found, const DeviceRows::Shape& vectors,
                            const ClusterPlan& plan);
 Work topics_work(const DeviceRows::Shape& vectors, const ClusterPlan& plan);
+/// A prior for `Partitions` with these sums. It is somewhat below the information that the clusters
+/// give for each bit of their entropy, above which one of them would swallow the rest.
+float size_prior(const SparseMatrix& sums);
 
 /// For any other vectors: k-means from several starts.
 FoundClusters find_centroids(const Rows& vectors, const ClusterPlan& plan, Device& device);
-Work centroids_work(const DeviceRows::Shape& vectors, std::size_t clusters);
+/// Of so many sweeps, or else of all those starts.
+Work centroids_work(const DeviceRows::Shape& vectors, std::size_t clusters,
+                    std::optional<std::size_t> sweeps = {});
+
+/// k-means is a map whose units have no neighbours.
+Neighbourhood alone(std::size_t clusters);
+/// Lloyd's iteration, for at most so many sweeps. Returns the sum of the documents' nearness to
+/// their centroids.
+double settle(Learner& learner, std::size_t clusters, std::vector<Index>& members,
+              std::size_t sweeps);
 
 /// Joins the clusters that are far more alike than any others, and renumbers `members`. Returns
 /// how many are left. `topics` compares them as distributions, and otherwise by their means.

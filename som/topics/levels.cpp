@@ -20,12 +20,13 @@ struct Level {
         parents.push_back(parent);
         sizes.push_back(size);
     }
-    /// Appends it to a tree's levels, largest first, and returns each topic's number there.
-    std::vector<Index> append_to(std::vector<std::vector<Index>>& levels) const {
-        const std::vector<Index> ranks = ranks_by_size(sizes);
-        levels.emplace_back(ranks.size());
-        for (std::size_t t = 0; t < ranks.size(); ++t) levels.back()[ranks[t]] = parents[t];
-        return ranks;
+    /// Appends it to a tree's level, largest first, and returns each topic's number there.
+    std::vector<Index> append_to(std::vector<Index>& level) const {
+        std::vector<Index> numbers = ranks_by_size(sizes);
+        for (Index& number : numbers) number += level.size();
+        level.resize(level.size() + numbers.size());
+        for (std::size_t t = 0; t < numbers.size(); ++t) level[numbers[t]] = parents[t];
+        return numbers;
     }
 };
 
@@ -68,37 +69,42 @@ TopicTree broad_levels(SparseMatrix sums, std::vector<std::size_t> sizes) {
 }
 
 TopicTree with_fine_levels(const TopicTree& broad, const SparseCodebook& codebook,
-                           std::span<const std::size_t> hits, std::span<std::uint8_t> parts) {
+                           std::span<const std::size_t> hits, std::span<std::uint8_t> parts,
+                           const TopicTree& earlier) {
     constexpr std::size_t many_parts = 6;
     const std::size_t units = codebook.scales.size();
     const auto of_cluster = [&](auto table, Index c) { return table.subspan(c * units, units); };
-    std::vector<std::vector<std::size_t>> sizes;
+    const Index first = earlier.clusters();
+    std::vector<std::vector<std::size_t>> sizes(broad.clusters());
     std::size_t most_parts = 1;
-    for (Index c = 0; c < broad.clusters(); ++c) {
-        sizes.push_back(sort_parts(of_cluster(hits, c), of_cluster(parts, c)));
-        most_parts = std::max(most_parts, sizes.back().size());
+    for (Index c = first; c < sizes.size(); ++c) {
+        sizes[c] = sort_parts(of_cluster(hits, c), of_cluster(parts, c));
+        most_parts = std::max(most_parts, sizes[c].size());
     }
-    if (most_parts == 1) return broad;
+    if (first == 0 && most_parts == 1) return broad;
 
-    std::vector<std::vector<Index>> levels = broad.parents();
+    std::vector<std::vector<Index>> levels = earlier.parents();
+    if (first == 0)
+        levels.resize(broad.levels() + (broad.levels() == 1 && most_parts >= many_parts ? 2 : 1));
+    std::ranges::copy(broad.parents(), levels.begin());
     Level leaves;
-    for (Index c = 0; c < sizes.size(); ++c) {
+    for (Index c = first; c < sizes.size(); ++c) {
         for (const std::size_t size : sizes[c]) leaves.add(c, size);
     }
-    if (levels.size() == 1 && most_parts >= many_parts) {
+    if (levels.size() > broad.levels() + 1) {
         const SparseMatrix vectors = unit_vectors(codebook);
         Level between;
         leaves.parents.clear();
-        for (Index c = 0; c < sizes.size(); ++c) {
+        for (Index c = first; c < sizes.size(); ++c) {
             const std::vector<Index> groups =
                 group_parts(vectors, of_cluster(hits, c), of_cluster(parts, c), sizes[c].size());
             for (const Index group : groups) leaves.parents.push_back(between.sizes.size() + group);
             for (const std::size_t size : group_sizes(groups, sizes[c])) between.add(c, size);
         }
-        const std::vector<Index> numbers = between.append_to(levels);
+        const std::vector<Index> numbers = between.append_to(levels[broad.levels()]);
         for (Index& parent : leaves.parents) parent = numbers[parent];
     }
-    leaves.append_to(levels);
+    leaves.append_to(levels.back());
     return {std::move(levels), broad.cluster_level()};
 }
 

@@ -14,8 +14,9 @@ TopicTree broad_levels(SparseMatrix sums, std::vector<std::size_t> sizes);
 /// Adds the clusters' parts as leaves, if any has several, and a level between where the tree has
 /// no broader one. `hits` and `parts` are clusters x units: the documents there, and their part as
 /// `find_subclusters` gives it. The parts are numbered anew, so that a cluster's k-th part is the
-/// k-th of its leaves.
+/// k-th of its leaves. The clusters of an `earlier` tree, which has finer levels, keep its.
 TopicTree with_fine_levels(const TopicTree& broad, const SparseCodebook& codebook,
-                           std::span<const std::size_t> hits, std::span<std::uint8_t> parts);
+                           std::span<const std::size_t> hits, std::span<std::uint8_t> parts,
+ const TopicTree& earlier = TopicTree());
 
 }  // namespace lexatlas

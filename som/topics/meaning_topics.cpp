@@ -26,16 +26,6 @@ Partition by_words(const Rows& words, const ClusterPlan& plan, Context& context)
     return {.clusters = rule.clusters(), .members = rule.judge({.sparse = words})};
 }
 
-/// From 0 to 1. The words' topics must keep neighbours together nearly as well as topics that were
-/// made to, and each must rest on enough terms to be more than chance.
-double trust_in_words(const SparseMatrix& graph, std::span<const Index> words,
-                      const Partition& meaning, std::size_t terms) {
-    const double agreement =
-        ratio(share_within(graph, words), share_within(graph, meaning.members));
-    return std::clamp((agreement - 0.68) / 0.1, 0.0, 1.0) *
-           std::min(ratio(terms, meaning.clusters) / 5000, 1.0);
-}
-
 /// Whether neighbours share a topic far more often than any two documents do.
 bool follows_graph(const Partition& topics, const SparseMatrix& graph) {
     double by_chance = 0;
@@ -44,12 +34,30 @@ bool follows_graph(const Partition& topics, const SparseMatrix& graph) {
     return share_within(graph, topics.members) - by_chance > 0.08;
 }
 
-/// Each partition gets a column for each cluster. Together they have the length `weight`.
-DenseMatrix with_topic_columns(const DenseMatrix& rows,
-                               std::span<const std::vector<Index>> partitions, std::size_t clusters,
-                               double weight) {
+}  // namespace
+
+SmoothedMeaning::SmoothedMeaning(const Features& documents, std::size_t clusters, Context& context)
+    : terms_(documents.sparse->shape().nonzeros) {
+    // A small topic would be smoothed into the ones around it.
+    const std::size_t usual_size = documents.rows() / clusters;
+    const std::size_t neighbours = std::clamp<std::size_t>(usual_size / 4, 2, 15);
+    const std::size_t steps = std::min<std::size_t>(usual_size / 8, 4);
+    graph_ = symmetric_graph(neighbour_graph(documents.dense, neighbours, 0, context));
+    rows_ = host_rows(smooth_over(graph_, *documents.dense->host().dense(), steps));
+}
+
+double SmoothedMeaning::trust_in(std::span<const Index> words, const Partition& meaning) const {
+    const double agreement =
+        ratio(share_within(graph_, words), share_within(graph_, meaning.members));
+    return std::clamp((agreement - 0.68) / 0.1, 0.0, 1.0) *
+           std::min(ratio(terms_, meaning.clusters) / 5000, 1.0);
+}
+
+Rows SmoothedMeaning::with_votes(std::span<const Members> partitions, std::size_t clusters,
+                                 double trust) const {
+    const DenseMatrix& rows = *rows_->host().dense();
     const std::size_t width = rows.width + partitions.size() * clusters;
-    const auto entry = static_cast<float>(weight / std::sqrt(partitions.size()));
+    const auto entry = static_cast<float>((0.35 + 0.65 * trust) / std::sqrt(partitions.size()));
     DenseMatrix wider{.width = width, .values = Buffer<float>(rows.rows() * width, 0)};
     parallel_for(rows.rows(), [&](std::size_t d) {
         std::ranges::copy(rows.row(d), wider.row(d).begin());
@@ -59,33 +67,25 @@ DenseMatrix with_topic_columns(const DenseMatrix& rows,
         }
         set_length_to_one(wider.row(d));
     });
-    return wider;
+    return host_rows(std::move(wider));
 }
-
-}  // namespace
 
 Partition find_meaning_topics(const Features& documents, const ClusterPlan& plan,
                               Context& context) {
     const bool natural = plan.is_natural(documents.rows());
     Partition words;
     if (natural) words = by_words(documents.sparse, plan, context);
-    // A small topic would be smoothed into the ones around it.
-    const std::size_t usual_size = documents.rows() / std::max(plan.clusters, words.clusters);
-    const std::size_t neighbours = std::clamp<std::size_t>(usual_size / 4, 2, 15);
-    const std::size_t steps = std::min<std::size_t>(usual_size / 8, 4);
-    const SparseMatrix graph =
-        symmetric_graph(neighbour_graph(documents.dense, neighbours, 0, context));
-    const Rows smooth = host_rows(smooth_over(graph, *documents.dense->host().dense(), steps));
+    const SmoothedMeaning smoothed(documents, std::max(plan.clusters, words.clusters), context);
+    const Rows& smooth = smoothed.rows();
     const auto with_words = [&](const ClusterPlan& joint, std::size_t voters, double trust) {
-        const Rows both = host_rows(with_topic_columns(*smooth->host().dense(),
-                                                       std::span(joint.starts).first(voters),
-                                                       joint.clusters, 0.35 + 0.65 * trust));
-        return by_centroids(both, joint, context);
+        return by_centroids(
+            smoothed.with_votes(std::span(joint.starts).first(voters), joint.clusters, trust),
+            joint, context);
     };
     const auto trust_beside = [&](const Partition& meaning) {
-        return trust_in_words(graph, words.members, meaning, documents.sparse->shape().nonzeros);
+        return smoothed.trust_in(words.members, meaning);
     };
-    if (natural && follows_graph(words, graph)) {
+    if (natural && follows_graph(words, smoothed.graph())) {
         const ClusterPlan joint{.clusters = words.clusters, .starts = {words.members}};
         return with_words(joint, 1, trust_beside(by_centroids(smooth, joint, context)));
     }

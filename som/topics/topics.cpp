@@ -36,8 +36,19 @@ Partition best_of_starts(const Rows& vectors, const ClusterPlan& plan, Random& r
     return best;
 }
 
-/// Somewhat below the information that the clusters give for each bit of their entropy. Above that,
-/// one of them would swallow the rest. Many small clusters seem to give more than they do.
+/// The prior may leave a cluster with no documents. One column always stays.
+SparseMatrix without_empty_columns(SparseMatrix sums) {
+    std::vector<Index> numbers;
+    Index kept = 0;
+    for (const double mass : column_totals(sums)) numbers.push_back(mass > 0 ? kept++ : no_index);
+    for (Index& column : sums.columns) column = numbers[column];
+    sums.width = std::max<Index>(kept, 1);
+    return sums;
+}
+
+}  // namespace
+
+// Many small clusters seem to give more than they do.
 float size_prior(const SparseMatrix& sums) {
     double joint = 0;
     double of_terms = 0;
@@ -56,18 +67,6 @@ float size_prior(const SparseMatrix& sums) {
     const double most = std::clamp(ratio(18, sums.width), 0.3, 0.4);
     return static_cast<float>(std::clamp(0.8 * (1 + (joint - of_terms) / entropy), 0.0, most));
 }
-
-/// The prior may leave a cluster with no documents. One column always stays.
-SparseMatrix without_empty_columns(SparseMatrix sums) {
-    std::vector<Index> numbers;
-    Index kept = 0;
-    for (const double mass : column_totals(sums)) numbers.push_back(mass > 0 ? kept++ : no_index);
-    for (Index& column : sums.columns) column = numbers[column];
-    sums.width = std::max<Index>(kept, 1);
-    return sums;
-}
-
-}  // namespace
 
 FoundClusters find_topics(const Rows& vectors, const ClusterPlan& plan, Device& device) {
     Random random(plan.seed);

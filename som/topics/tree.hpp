@@ -11,8 +11,9 @@ namespace lexatlas {
 /// documents, so a topic that is not divided has one child. The last level's are the leaves.
 class TopicTree {
 public:
+    TopicTree() : TopicTree(0) {}
     /// The clusters alone.
-    explicit TopicTree(std::size_t clusters = 0);
+    explicit TopicTree(std::size_t clusters);
     /// Per level and topic: its parent, which on the first level is `no_index`.
     TopicTree(std::vector<std::vector<Index>> parents, std::size_t cluster_level);
 
