@@ -1,9 +1,11 @@
 #pragma once
 
 #include "corpora/documents.hpp"
+#include "som/describe/changes.hpp"
 #include "som/describe/labels.hpp"
 #include "som/describe/quality.hpp"
 #include "som/describe/timeline.hpp"
+#include "som/describe/trends.hpp"
 
 namespace lexatlas {
 
@@ -23,6 +25,12 @@ struct Edit {
     std::string document{};  ///< An id.
 };
 
+/// How a collection differs from the one that an earlier map was made from.
+struct Turnover {
+    std::vector<bool> is_old{};  ///< Per document.
+    std::size_t previous_documents = 0;
+};
+
 /// What a map says of the collection that it was made from.
 struct Atlas {
     std::string title{};
@@ -33,7 +41,7 @@ struct Atlas {
     /// Empty for vectors, and for a map that must hold no text.
     TextSample texts{};
     Placements placements{};
-    /// Per level of the tree: the topics that have documents, largest first.
+    /// Per level of the tree: its topics by number, but for empty ones at the end.
     std::vector<std::vector<ClusterSummary>> levels{};
     std::vector<UnitSummary> units{};
     MapQuality quality{};
@@ -42,9 +50,20 @@ struct Atlas {
     std::vector<Plane> planes{};
     /// The names file that it was made with. The labels are then its names, and its moves are made.
     std::vector<Edit> edits{};
+    /// After an update.
+    std::optional<Turnover> turnover{};
+    /// These two are of the clusters as they are named.
+    std::vector<Change> changes{};
+    std::vector<Trend> trends{};
+    /// The documents are only placed on a map that others made.
+    bool visiting = false;
 
     [[nodiscard]] const std::vector<ClusterSummary>& clusters() const {
         return levels[tree.cluster_level()];
+    }
+    /// The documents that a topic's region stands for.
+    [[nodiscard]] std::size_t weight_of(const ClusterSummary& topic) const {
+        return visiting ? topic.previous_size.value_or(0) + topic.size : topic.size;
     }
 };
 

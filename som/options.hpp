@@ -19,6 +19,13 @@ constexpr auto names_of(Distance /*distance*/) {
     return std::to_array<std::string_view>({"cosine", "euclidean"});
 }
 
+enum class Period : std::uint8_t { automatic, hour, day, week, month, quarter, year };
+
+constexpr auto names_of(Period /*period*/) {
+    return std::to_array<std::string_view>(
+        {"auto", "hour", "day", "week", "month", "quarter", "year"});
+}
+
 struct MapOptions {
     static constexpr std::size_t max_side = 256;
     static constexpr std::size_t max_epochs = 100'000;

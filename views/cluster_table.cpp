@@ -28,7 +28,8 @@ void add_lines(const Atlas& atlas, Line line, std::size_t last, std::vector<Line
     const auto children_of = [&](const Line& parent) {
         std::vector<Index> children = atlas.tree.children(parent.level, parent.topic);
         std::erase_if(children, [&](Index child) {
-            return parent.level == last || child >= atlas.levels[parent.level + 1].size();
+            return parent.level == last || child >= atlas.levels[parent.level + 1].size() ||
+                   atlas.levels[parent.level + 1][child].size == 0;
         });
         return children;
     };
@@ -47,8 +48,10 @@ void add_lines(const Atlas& atlas, Line line, std::size_t last, std::vector<Line
 std::vector<Line> outline(const Atlas& atlas) {
     for (std::size_t last = atlas.levels.size() - 1;; --last) {
         std::vector<Line> lines;
-        for (Index topic = 0; topic < atlas.levels.front().size(); ++topic)
-            add_lines(atlas, {.level = 0, .topic = topic, .depth = 0}, last, lines);
+        for (Index topic = 0; topic < atlas.levels.front().size(); ++topic) {
+            if (atlas.levels.front()[topic].size > 0)
+                add_lines(atlas, {.level = 0, .topic = topic, .depth = 0}, last, lines);
+        }
         if (lines.size() <= most_lines || last == atlas.tree.cluster_level()) return lines;
     }
 }
@@ -78,15 +81,6 @@ std::string further_terms(const ClusterSummary& topic, std::size_t width) {
     return shortened(terms, width);
 }
 
-/// Where the map holds no text, the document's id.
-std::string example_of(const Atlas& atlas, const ClusterSummary& topic, std::size_t width) {
-    if (topic.examples.empty()) return {};
-    const Index document = topic.examples.front();
-    const std::string_view text = atlas.texts.text_of(document);
-    return text.empty() ? std::string(atlas.documents.ids[document])
-                        : shortened(gist_of(text, 4 * width), width);
-}
-
 std::string tree_table(const Atlas& atlas) {
     const std::vector<Line> lines = outline(atlas);
     std::vector<TextRow> rows{{"cluster", "size", "share", "label"}};
@@ -113,7 +107,7 @@ std::string tree_table(const Atlas& atlas) {
         rows[row].push_back(further_terms(topic, for_terms));
         // With none, a broad topic stands out as a heading.
         if (level >= atlas.tree.cluster_level())
-            rows[row].push_back(example_of(atlas, topic, room - for_terms));
+            rows[row].push_back(example_of(atlas, topic.examples, room - for_terms));
         ++row;
     }
     return text_table(rows, ">>><");
@@ -124,7 +118,7 @@ std::string levels_line(const Atlas& atlas) {
     std::vector<std::string> counts;
     counts.reserve(atlas.levels.size());
     for (std::size_t level = 0; level < atlas.levels.size(); ++level) {
-        counts.push_back(counted(atlas.levels[level].size(),
+        counts.push_back(counted(std::ranges::count_if(atlas.levels[level], &ClusterSummary::size),
                                  level == atlas.tree.cluster_level() ? "cluster" : "topic"));
     }
     return fmt::format("{}: {}\n", counts.size() > 1 ? "Levels, from broad to fine" : "One level",
@@ -132,6 +126,13 @@ std::string levels_line(const Atlas& atlas) {
 }
 
 }  // namespace
+
+std::string example_of(const Atlas& atlas, std::span<const Index> examples, std::size_t width) {
+    if (examples.empty()) return {};
+    const std::string_view text = atlas.texts.text_of(examples.front());
+    return text.empty() ? std::string(atlas.documents.ids[examples.front()])
+                        : shortened(gist_of(text, 4 * width), width);
+}
 
 std::string cluster_table(const Atlas& atlas) {
     std::string text = tree_table(atlas) + '\n' + levels_line(atlas);
@@ -149,6 +150,8 @@ std::string cluster_table(const Atlas& atlas) {
         text += fmt::format("Against the documents' own labels: NMI {:.3f}, purity {:.3f}\n",
                             agreement->nmi, agreement->purity);
     }
+    if (atlas.timeline) text += '\n' + trend_table(atlas);
+    if (atlas.turnover) text += '\n' + change_table(atlas);
     return text;
 }
 

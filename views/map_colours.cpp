@@ -7,6 +7,9 @@
 #include <set>
 #include <tuple>
 
+#include "views/map_layout.hpp"
+#include "views/map_views.hpp"
+
 namespace lexatlas {
 namespace {
 
@@ -77,17 +80,32 @@ std::string colour_code(Index colour) {
 }  // namespace
 
 std::vector<std::string> colour_regions(const Grid& grid, std::span<const Index> regions,
-                                        std::size_t count) {
+                                        std::size_t count, const StringList& kept) {
     const Contacts contacts = contacts_of(grid, regions, count);
     std::vector<Index> colours(count, no_index);
+    for (Index region = 0; region < std::min(kept.size(), count); ++region)
+        colours[region] = std::ranges::find(region_palette, kept[region]) - region_palette.begin();
     for (const Index region : colouring_order(contacts)) {
+        if (region < kept.size()) continue;
         std::set<Index> around;
         for (const Index other : contacts[region]) around.insert(colours[other]);
         colours[region] = free_colour(around, colours);
     }
     std::vector<std::string> codes(count);
     std::ranges::transform(colours, codes.begin(), colour_code);
+    for (Index region = 0; region < std::min(kept.size(), count); ++region) codes[region] = kept[region];
     return codes;
+}
+
+void colour_topics(Atlas& atlas, std::span<const StringList> kept) {
+    const std::vector<Index> leaves = drawn_leaves(atlas);
+    for (std::size_t level = 0; level < atlas.levels.size(); ++level) {
+        std::vector<ClusterSummary>& topics = atlas.levels[level];
+        const std::vector<std::string> colours =
+            colour_regions(atlas.grid, regions_on(atlas.tree, level, leaves), topics.size(),
+                           level < kept.size() ? kept[level] : StringList());
+        for (Index id = 0; id < topics.size(); ++id) topics[id].colour = colours[id];
+    }
 }
 
 }  // namespace lexatlas

@@ -33,14 +33,19 @@ std::vector<Index> own_leaves(const Atlas& atlas) {
     const TopicTree& tree = atlas.tree;
     const std::vector<ClusterSummary>& summaries = atlas.levels.back();
     const auto cluster_of = [&](Index leaf) { return tree.topic_of(leaf, tree.cluster_level()); };
-    std::vector<Index> largest(tree.clusters(), 0);
-    for (Index leaf = summaries.size(); leaf-- > 0;) largest[cluster_of(leaf)] = leaf;
+    const auto weight = [&](Index leaf) {
+        return leaf < summaries.size() ? atlas.weight_of(summaries[leaf]) : 0;
+    };
+    std::vector<Index> rising = sequence(summaries.size());
+    std::ranges::sort(rising, {}, [&](Index leaf) { return std::pair(weight(leaf), ~leaf); });
+    std::vector<Index> largest(tree.clusters(), rising.back());
+    for (const Index leaf : rising) {
+        if (weight(leaf) > 0) largest[cluster_of(leaf)] = leaf;
+    }
     std::vector<Index> leaves;
     leaves.reserve(atlas.units.size());
-    for (const UnitSummary& unit : atlas.units) {
-        const bool peopled = unit.leaf < summaries.size() && summaries[unit.leaf].size > 0;
-        leaves.push_back(peopled ? unit.leaf : largest[cluster_of(unit.leaf)]);
-    }
+    for (const UnitSummary& unit : atlas.units)
+        leaves.push_back(weight(unit.leaf) > 0 ? unit.leaf : largest[cluster_of(unit.leaf)]);
     return leaves;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/names.hpp"
 #include "core/parallel.hpp"
 #include "views/map_colours.hpp"
 #include "views/map_layout.hpp"
@@ -20,7 +21,7 @@ Json index_json(Index value) {
     return value == no_index ? Json(-1) : Json(value);
 }
 
-/// [id, unit, leaf, fit, outlier, period, label and kept fields...], left open for the text.
+/// [id, unit, leaf, fit, outlier, period, label, arrival and kept fields...], left open for the text.
 std::string record_json(const Atlas& atlas, Index d) {
     const Placement& at = atlas.placements[d];
     Json::Array record{atlas.documents.ids[d],
@@ -31,6 +32,7 @@ std::string record_json(const Atlas& atlas, Index d) {
                        index_json(atlas.timeline ? atlas.timeline->document_periods[d] : no_index)};
     if (atlas.quality.agreement)
         record.emplace_back(shown_labels(first_bytes(atlas.documents.labels[d], longest_value)));
+    if (atlas.turnover) record.emplace_back(atlas.turnover->is_old[d] ? "old" : "new");
     for (std::size_t k = 0; k < atlas.kept_fields.size(); ++k)
         record.emplace_back(
             first_bytes(atlas.documents.kept[d * atlas.kept_fields.size() + k], longest_value));
@@ -47,6 +49,9 @@ std::pair<std::vector<Index>, std::vector<std::string>> choose_documents(const A
         for (const ClusterSummary& topic : level) {
             for (const Index d : topic.examples) is_example[d] = true;
         }
+    }
+    for (const Change& change : atlas.changes) {
+        for (const Index d : change.examples) is_example[d] = true;
     }
     for (unsigned halvings = atlas.texts.halvings();; ++halvings) {
         std::vector<Index> documents;
@@ -87,27 +92,43 @@ std::string text_json(std::string_view text, std::size_t limit) {
     }
 }
 
-/// A level's topics. Their examples are places among the page's `documents`.
-Json level_json(const Atlas& atlas, std::size_t level, const std::vector<Index>& leaves,
-                std::span<const Index> documents) {
+/// As places among the page's `documents`.
+Json examples_json(std::span<const Index> examples, std::span<const Index> documents) {
+    Json::Array places;
+    for (const Index d : examples)
+        places.emplace_back(std::ranges::lower_bound(documents, d) - documents.begin());
+    return places;
+}
+
+Json level_json(const Atlas& atlas, std::size_t level, std::span<const Index> documents) {
     const std::vector<ClusterSummary>& summaries = atlas.levels[level];
-    const std::vector<std::string> colours =
-        colour_regions(atlas.grid, regions_on(atlas.tree, level, leaves), summaries.size());
     Json::Array topics;
     for (Index id = 0; id < summaries.size(); ++id) {
         const ClusterSummary& topic = summaries[id];
-        Json::Array examples;
-        for (const Index d : topic.examples)
-            examples.emplace_back(std::ranges::lower_bound(documents, d) - documents.begin());
         topics.emplace_back(Json::Object{{"parent", index_json(atlas.tree.parent(level, id))},
                                          {"label", topic.label},
                                          {"size", topic.size},
                                          {"terms", topic.terms},
                                          {"mixed", topic.mixed},
-                                         {"examples", std::move(examples)},
-                                         {"colour", colours[id]}});
+                                         {"examples", examples_json(topic.examples, documents)},
+                                         {"colour", topic.colour},
+{"drawn", atlas.weight_of(topic) > 0},
+{"isNew", atlas.turnover && !topic.previous_size}});
     }
     return topics;
+}
+
+Json trends_json(std::span<const Trend> trends) {
+    Json::Array rows;
+    for (const Finding& finding : findings_of(trends)) {
+        const Episode& episode = *finding.episode;
+        rows.emplace_back(Json::Object{{"leaf", finding.trend->leaf},
+                                       {"kind", finding.kind},
+                                       {"period", episode.first},
+                                       {"share", episode.within.value()},
+                                       {"otherwise", episode.outside.value()}});
+    }
+    return rows;
 }
 
 /// With sizes by leaf, which the page adds up for any topic.
@@ -118,7 +139,24 @@ Json timeline_json(const Atlas& atlas, const Timeline& timeline) {
         if (atlas.placements[d].placed() && period != no_index)
             ++sizes[atlas.placements[d].leaf][period];
     }
-    return Json::Object{{"step", timeline.step}, {"periods", timeline.periods}, {"sizes", sizes}};
+    return Json::Object{{"step", timeline.step}, {"periods", timeline.periods}, {"sizes", sizes}, {"endsEarly", timeline.ends_early}, {"trends", trends_json(atlas.trends)}};
+}
+
+/// Only those that are more than chance.
+Json changes_json(const Atlas& atlas, const Turnover& turnover, std::span<const Index> documents) {
+    Json::Array rows;
+    for (const Change& change : atlas.changes) {
+        if (change.kind == ChangeKind::steady) continue;
+        rows.emplace_back(Json::Object{{"leaf", change.leaf},
+                                       {"name", change.name},
+                                       {"kind", name_of(change.kind)},
+                                       {"before", change.before.count},
+                                       {"now", change.now.count},
+                                       {"arrived", change.arrived},
+                                       {"expected", std::round(change.expected)},
+                                       {"examples", examples_json(change.examples, documents)}});
+    }
+    return Json::Object{{"arrived", std::ranges::count(turnover.is_old, false)}, {"rows", std::move(rows)}};
 }
 
 /// As many as fit in the room of the texts, which such a map lacks.
@@ -149,13 +187,14 @@ Json summary_json(const Atlas& atlas, std::span<const Index> documents) {
     const std::vector<Index> leaves = drawn_leaves(atlas);
     Json::Array levels;
     for (std::size_t level = 0; level < atlas.levels.size(); ++level)
-        levels.push_back(level_json(atlas, level, leaves, documents));
+        levels.push_back(level_json(atlas, level, documents));
     Json::Array units;
     for (const UnitSummary& unit : atlas.units) {
         units.emplace_back(Json::Array{leaves[units.size()], unit.count,
                                        std::round(unit.height * 1e5) / 1e5, unit.terms});
     }
     std::vector<std::string> fields = atlas.kept_fields;
+    if (atlas.turnover) fields.insert(fields.begin(), "arrival");
     if (atlas.quality.agreement) fields.insert(fields.begin(), "label");
     return Json::Object{
         {"title", atlas.title},
@@ -168,6 +207,8 @@ Json summary_json(const Atlas& atlas, std::span<const Index> documents) {
         {"units", std::move(units)},
         {"fields", fields},
         {"planes", planes_json(atlas.planes)},
+        {"visiting", atlas.visiting},
+        {"changes", atlas.turnover ? changes_json(atlas, *atlas.turnover, documents) : Json()},
         {"edits", edits_json(atlas.edits)},
         {"timeline", atlas.timeline ? timeline_json(atlas, *atlas.timeline) : Json()}};
 }

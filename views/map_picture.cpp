@@ -8,7 +8,6 @@
 
 #include "core/statistics.hpp"
 #include "core/strings.hpp"
-#include "views/map_colours.hpp"
 #include "views/map_layout.hpp"
 #include "views/map_views.hpp"
 #include "views/pages.hpp"
@@ -51,7 +50,7 @@ struct Frame {
 
 /// One path for each cluster and shade. Fuller units are darker.
 std::string cells(const Atlas& atlas, const Frame& frame, std::span<const Index> regions,
-                  std::span<const std::string> colours) {
+                  std::span<const ClusterSummary> clusters) {
     constexpr double shades = 5;
     std::vector<std::size_t> counts;
     counts.reserve(atlas.units.size());
@@ -68,7 +67,7 @@ std::string cells(const Atlas& atlas, const Frame& frame, std::span<const Index>
     }
     std::string svg;
     for (const auto& [key, path] : paths) {
-        svg += fmt::format("<path fill=\"{}\" opacity=\"{:.2f}\" d=\"{}\"/>\n", colours[key.first],
+        svg += fmt::format("<path fill=\"{}\" opacity=\"{:.2f}\" d=\"{}\"/>\n", clusters[key.first].colour,
                            0.5 + 0.5 * key.second, path);
     }
     return svg;
@@ -199,8 +198,8 @@ std::string map_picture(const Atlas& atlas) {
         "<g font-family=\"Helvetica, Arial, sans-serif\" text-anchor=\"middle\" "
         "fill=\"#16202b\">\n{6}</g>\n</svg>\n",
         frame.size.x, frame.size.y, counted(atlas.documents.size(), "document"),
-        counted(clusters.size(), "cluster"),
-        cells(atlas, frame, regions, colour_regions(atlas.grid, regions, clusters.size())),
+        counted(std::ranges::count_if(clusters, &ClusterSummary::size), "cluster"),
+        cells(atlas, frame, regions, clusters),
         borders(atlas, frame, regions),
         labels(clusters, anchors_of(atlas.grid, regions, clusters.size()), frame));
 }

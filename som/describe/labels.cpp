@@ -71,6 +71,11 @@ std::vector<Draft> draft_vectors(const TopicSums& sums, const Witnesses& witness
 /// Keeps the labels of a tree distinct.
 class LabelRegister {
 public:
+    void reserve(std::string_view label, Draft& draft) {
+        draft.summary.label = label;
+        texts_.emplace(label);
+    }
+
     /// Gives each topic of a level that has no label yet its best name that is still free, or else
     /// its number. The topic that would lose most by its second choice chooses first.
     void settle(std::span<const Index> places, std::string_view numbered, std::span<Draft> drafts) {
@@ -108,12 +113,16 @@ private:
 
 std::vector<std::vector<ClusterSummary>> summarise_levels(const Placements& placements,
                                                           const TopicTree& tree,
-                                                          const Witnesses& witnesses) {
+const Witnesses& witnesses, std::span<const StringList> kept) {
     const TopicSums sums(placements, tree, witnesses);
     std::vector<Draft> drafts =
         witnesses.wording ? draft_texts(sums, tree, witnesses) : draft_vectors(sums, witnesses);
-    // The clusters are read most, so they choose first.
     LabelRegister labels;
+    for (std::size_t level = 0; level < kept.size(); ++level) {
+        for (Index id = 0; id < kept[level].size(); ++id)
+            labels.reserve(kept[level][id], drafts[sums.places(level)[id]]);
+    }
+    // The clusters are read most, so they choose first.
     labels.settle(sums.places(tree.cluster_level()), "cluster ", drafts);
     std::vector<std::vector<ClusterSummary>> levels(tree.levels());
     for (std::size_t level = 0; level < levels.size(); ++level) {
@@ -122,6 +131,8 @@ std::vector<std::vector<ClusterSummary>> summarise_levels(const Placements& plac
             levels[level].push_back(drafts[place].summary);
             levels[level].back().size = sums.topics()[place].size;
         }
+        for (Index id = 0; level < kept.size() && id < kept[level].size(); ++id)
+            levels[level][id].label = kept[level][id];
     }
     return levels;
 }

@@ -16,6 +16,12 @@ struct ClusterSummary {
     std::vector<Index> examples{};
     /// Its documents have little in common.
     bool mixed = false;
+    std::string colour{};
+
+    /// Beside an earlier map: its size there, unless it is new,
+    std::optional<std::size_t> previous_size{};
+    /// and how many of those documents have left the collection.
+    std::size_t departed = 0;
 };
 
 /// The documents that topics are described by, with no copies among them.
@@ -27,8 +33,10 @@ struct Witnesses {
 };
 
 /// Per level and topic. No two topics have one label, unless they have the same documents.
+/// `kept` has the labels of an earlier map, which its topics keep.
 std::vector<std::vector<ClusterSummary>> summarise_levels(const Placements& placements,
                                                           const TopicTree& tree,
-                                                          const Witnesses& witnesses);
+                                                          const Witnesses& witnesses,
+ std::span<const StringList> kept = {});
 
 }  // namespace lexatlas
