@@ -89,7 +89,7 @@ endfunction()
 function(lexatlas_folder name)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
     list(FILTER sources EXCLUDE REGEX
-        "/((compute/(dnnl|mpi)|features/http|pipeline/library)/[a-z_]+|eigen_routines).cpp$")
+        "/((compute/(dnnl|mpi)|corpora/(arrow|excel)|features/http|pipeline/library)/[a-z_]+|eigen_routines).cpp$")
     lexatlas_unite(sources)
     add_library(lexatlas_${name} STATIC ${sources})
     target_link_libraries(lexatlas_${name} ${ARGN})

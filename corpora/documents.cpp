@@ -1,7 +1,5 @@
 #include "corpora/documents.hpp"
 
-#include <unicode/normalizer2.h>
-
 #include <algorithm>
 
 namespace lexatlas {
@@ -26,27 +24,9 @@ void DocumentBatch::append(const DocumentBatch& other, std::size_t d, std::size_
 }
 
 std::string shown_labels(std::string_view labels) {
-    std::string shown(labels);
+    std::string shown(labels == none_of_the_labels ? "" : labels);
     std::ranges::replace(shown, label_separator, ';');
     return shown;
-}
-
-void append_labels(std::string_view field, std::optional<char> separator, std::string& labels) {
-    while (!field.empty()) {
-        const std::size_t end =
-            std::min(separator ? field.find(*separator) : field.size(), field.size());
-        const std::string_view label = canonical_label(field.substr(0, end));
-        if (!labels.empty() && !label.empty()) labels += label_separator;
-        if (is_ascii(label)) {
-            labels += label;
-        } else {
-            UErrorCode status = U_ZERO_ERROR;
-            icu::Normalizer2::getNFCInstance(status)
-                ->normalize(icu::UnicodeString::fromUTF8(label), status)
-                .toUTF8String(labels);
-        }
-        field.remove_prefix(std::min(end + 1, field.size()));
-    }
 }
 
 std::string_view canonical_label(std::string_view label) {

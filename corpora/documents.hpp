@@ -10,6 +10,8 @@ namespace lexatlas {
 
 /// Joins the labels of a document that has several.
 inline constexpr char label_separator = '\x1F';
+/// The labels of a document that is known to have none. Only a job that requires labels gets this.
+inline constexpr std::string_view none_of_the_labels{&label_separator, 1};
 
 /// What identifies documents and travels with them to the results.
 struct Records {
@@ -53,6 +55,7 @@ std::string_view canonical_label(std::string_view label);
 std::string shown_labels(std::string_view labels);
 
 /// Adds the labels in a field to those in `labels`, canonical and with their accents composed.
+/// The field may be a list, as JSON or Python writes one.
 void append_labels(std::string_view field, std::optional<char> separator, std::string& labels);
 
 }  // namespace lexatlas

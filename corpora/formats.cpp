@@ -26,6 +26,11 @@ InputFormat format_by_name(const Path& path) {
                                                                  {libsvm, ".libsvm .svm"},
                                                                  {npy, ".npy"},
                                                                  {npz, ".npz"},
+                                                                 {xlsx, ".xlsx .xlsm"},
+                                                                 {xls, ".xls"},
+                                                                 {ods, ".ods"},
+                                                                 {parquet, ".parquet .pq"},
+                                                                 {arrow, ".arrow .feather .ipc"},
                                                                  {text, ".md .markdown .rst"},
                                                                  {html, ".html .htm .xhtml"},
                                                                  {pdf, ".pdf"},
@@ -52,8 +57,9 @@ InputFormat format_of_records(const Path& path, std::string_view start, const In
         if (line.starts_with("Subject:")) has_subject = true;
     });
     const InputFormat named = format_by_name(path);
-    const bool array =
-        first == "[" || (first.starts_with('[') && trim(first.substr(1)).starts_with('{'));
+    const bool array = first == "[" ||
+                       (first.starts_with('[') && trim(first.substr(1)).starts_with('{')) ||
+                       (first.starts_with("[\"") && first == trim(start));
     if (named == jsonl && (array || first == "{")) return json;
     if (named != automatic) return named;
     if (array || first == "{") return json;
@@ -64,31 +70,19 @@ InputFormat format_of_records(const Path& path, std::string_view start, const In
     return looks_like_table(start, input) ? csv : lines;
 }
 
-void refuse_foreign_tables(const std::string& name, const Path& path, std::string_view start) {
-    const std::string extension = content_extension(path);
-    if (is_among(extension, ".xlsx .xlsm .xls .ods .numbers") ||
-        start.starts_with("\xD0\xCF\x11\xE0")) {
-        throw FileError(
-            name, "spreadsheets and old Office files are not read",
-            "save it as CSV UTF-8, or run: libreoffice --headless --convert-to csv FILE");
-    }
-    if (extension == ".parquet" || start.starts_with("PAR1\x15")) {
-        throw FileError(
-            name, "Parquet is not read",
-            R"(convert it in Python: pandas.read_parquet(FILE).to_json("out.jsonl", orient="records", lines=True))");
-    }
-}
-
 bool is_never_a_document(const Path& relative) {
     const auto hidden = [](const Path& part) {
-        return part.native().starts_with('.') || part == "__MACOSX";
+        return part.native().starts_with('.') || part == "__MACOSX" ||
+               part.native().starts_with("~$") ||
+               is_among(part.native(),
+                        "_SUCCESS _metadata _common_metadata _delta_log dataset_info.json");
     };
     const bool stray = !relative.has_parent_path() &&
                        is_among(ascii_lower(relative.stem().string()), "readme license");
     return stray || std::ranges::any_of(relative, hidden) ||
            is_among(content_extension(relative),
                     ".svg .ps .eps .rtf .model .png .jpg .jpeg .gif .zip .tar .tgz .doc "
-                    ".xls .xlsx .ods .odt .pptx .parquet .ini .css .js");
+                    ".odt .pptx .ini .css .js");
 }
 
 bool is_binary(std::string_view text) {

@@ -17,10 +17,6 @@ InputFormat format_by_name(const Path& path);
 /// The format of a file of records, from its name where that tells, else from its first text.
 InputFormat format_of_records(const Path& path, std::string_view start, const Input& input);
 
-/// Refuses spreadsheets and Parquet, known by their names or their first bytes, with a way to
-/// convert them.
-void refuse_foreign_tables(const std::string& name, const Path& path, std::string_view start);
-
 /// Files in a folder that are never documents: hidden ones, pictures and the like.
 bool is_never_a_document(const Path& relative);
 

@@ -25,6 +25,11 @@ enum class InputFormat : std::uint8_t {
     libsvm,
     npy,
     npz,
+    xlsx,
+    xls,
+    ods,
+    parquet,
+    arrow,
     text,
     html,
     pdf,
@@ -33,9 +38,10 @@ enum class InputFormat : std::uint8_t {
 };
 
 constexpr auto names_of(InputFormat /*format*/) {
-    return std::to_array<std::string_view>({"auto", "jsonl", "json", "csv", "tsv", "lines",
-                                            "fasttext", "mbox", "libsvm", "npy", "npz", "text",
-                                            "html", "pdf", "docx", "mail"});
+    return std::to_array<std::string_view>(
+        {"auto",    "jsonl",  "json", "csv",  "tsv",  "lines", "fasttext",
+         "mbox",    "libsvm", "npy",  "npz",  "xlsx", "xls",   "ods",
+         "parquet", "arrow",  "text", "html", "pdf",  "docx",  "mail"});
 }
 
 struct HeldDocuments;
@@ -50,6 +56,7 @@ struct Input {
     InputFormat format = InputFormat::automatic;
     /// Several are joined.
     std::vector<std::string> text_fields{};
+    /// Or several, joined by commas.
     std::string label_field{};
     std::string id_field{};
     /// Copied to the results.
@@ -67,11 +74,20 @@ struct Input {
     std::optional<char> delimiter{};
     /// Unset: fields are never quoted.
     std::optional<char> quote = '"';
+    /// Whether cells have backslash escapes, as a database's dump does. Some dumps show it.
+    bool escapes = false;
+    /// Of a spreadsheet, by name or by number from 1. Empty: the first that has a table of texts.
+    std::string sheet{};
 
     /// (field, value): a document must have one of the values given for each field.
     std::vector<std::pair<std::string, std::string>> where{};
     /// Keep this many documents, drawn at random and left in order. 0: all.
     std::size_t sample = 0;
+
+    /// Whether a text such as "N/A" or "[deleted]" is read as an empty one.
+    bool blank_placeholders = false;
+    /// Whether a blank line of standard input is a document, since someone awaits its answer.
+    bool answer_every_line = false;
 
     /// Any name that ICU knows. Empty: the byte-order mark's, else UTF-8.
     std::string encoding{};

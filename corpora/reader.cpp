@@ -7,6 +7,7 @@
 #include "core/collectives.hpp"
 #include "core/error.hpp"
 #include "core/parallel.hpp"
+#include "corpora/tables/asides.hpp"
 
 namespace lexatlas {
 namespace {
@@ -20,6 +21,7 @@ void fill_ids(ParsedChunk& chunk, std::size_t records_before) {
     StringList filled;
     for (std::size_t i = 0; i < ids.size(); ++i) {
         const fmt::format_int number(records_before + chunk.record_numbers[i]);
+        if (ids[i].empty()) filled.bytes += chunk.id_prefix;
         filled.push_back(ids[i].empty() ? std::string_view(number.data(), number.size()) : ids[i]);
     }
     ids = std::move(filled);
@@ -201,8 +203,9 @@ void Reader::stream_sources(const Step& work, double bytes, std::size_t chunks) 
             flow.stop();
         return &ticket;
     };
-    const auto parse = [](Ticket& ticket) {
+    const auto parse = [&](Ticket& ticket) {
         if (ticket.chunk) ticket.parsed = std::exchange(ticket.chunk, {})();
+        if (reading_.input.blank_placeholders) blank_placeholders(ticket.parsed);
         ticket.extent.lines = ticket.parsed.lines;
         ticket.extent.records = ticket.parsed.records;
         ticket.extent.trouble = std::move(ticket.parsed.trouble);

@@ -22,6 +22,8 @@ struct ParsedChunk {
     std::size_t records = 0;  ///< Bad ones included.
     std::size_t lines = 0;    ///< Before the record in hand.
     Trouble trouble{};
+    /// Stands before a record's number where that is its id.
+    std::string id_prefix{};
 
     /// Completes a document whose text or vector, and kept fields, have been added.
     void end_document(std::string_view id, std::string_view label) {
@@ -69,6 +71,8 @@ struct Reading {
     std::size_t stored_bytes_read = 0;
     /// The last choice of fields that was told, so that a folder of like files tells it once.
     std::string fields_told{};
+    /// All fields of the table that was opened last.
+    std::vector<std::string> field_names{};
 };
 
 /// Large enough to make handing it to a thread cheap, and small enough to stay in its cache.

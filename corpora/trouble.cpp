@@ -13,7 +13,8 @@ std::string Incidents::place() const {
 void Trouble::add(Trouble chunk, const std::string& source, std::size_t lines_before) {
     for (const auto kind :
          {&Trouble::bad_records, &Trouble::bad_bytes, &Trouble::skipped_files,
-          &Trouble::spilled_rows, &Trouble::short_rows, &Trouble::textless_records}) {
+          &Trouble::spilled_rows, &Trouble::short_rows, &Trouble::textless_records,
+          &Trouble::passed_rows, &Trouble::escaped_texts, &Trouble::placeholders}) {
         Incidents& incidents = chunk.*kind;
         if (incidents.file.empty()) incidents.file = source;
         if (incidents.line > 0) incidents.line += lines_before;
@@ -47,6 +48,21 @@ void Trouble::report(Journal& journal) const {
         journal.warn(fmt::format("the text field is missing from {}, first in {}",
                                  counted(textless_records.count, "record"),
                                  textless_records.place()));
+    }
+    if (passed_rows.count > 0) {
+        journal.warn(fmt::format("passed over {} of totals or headings, first in {}: \"{}\"",
+                                 counted(passed_rows.count, "row"), passed_rows.place(),
+                                 passed_rows.reason));
+    }
+    if (escaped_texts.count > 0) {
+        journal.warn(
+            fmt::format("found backslash escapes such as \\n in {}, first in {}; if they stand for "
+                        "line ends, give --escapes",
+                        counted(escaped_texts.count, "text"), escaped_texts.place()));
+    }
+    if (placeholders.count > 0) {
+        journal.note(fmt::format("took {} such as \"{}\" as empty",
+                                 counted(placeholders.count, "placeholder"), placeholders.reason));
     }
     if (skipped_files.count > 0) {
         journal.note(fmt::format("skipped {} that cannot be taken for documents, such as {}",

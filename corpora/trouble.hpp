@@ -32,12 +32,16 @@ struct Trouble {
     Incidents spilled_rows{};
     Incidents short_rows{};
     Incidents textless_records{};
+    Incidents passed_rows{};  ///< Totals, and others that are no data.
+    Incidents escaped_texts{};
+    Incidents placeholders{};
 
     /// Adds that of a chunk which starts after so many lines of `source`.
     void add(Trouble chunk, const std::string& source, std::size_t lines_before);
     void report(Journal& journal) const;
     void serialize(auto& archive) {
-        archive(bad_records, bad_bytes, skipped_files, spilled_rows, short_rows, textless_records);
+        archive(bad_records, bad_bytes, skipped_files, spilled_rows, short_rows, textless_records,
+                passed_rows, escaped_texts, placeholders);
     }
 };
 

@@ -58,6 +58,7 @@ private:
     std::optional<Meaning> meaning_;
     std::size_t columns_ = 0;
     Scaling scaling_;
+    bool counts_from_one_ = false;  ///< Known for certain, so that an index 0 is a mistake.
 };
 
 /// Throws if the input holds vectors.

@@ -153,7 +153,8 @@ FitOutcome fit_model(const FitRequest& request, Context& context) {
     const TrainOptions& options = request.options;
     const SvmType type = options.svm.type;
     SolverPlan plan = plan_solver(request, context);
-    FitOutcome outcome{.rule = {request.classes.size(), request.examples.multi_label},
+    FitOutcome outcome{.rule = {request.classes.size(), request.examples.multi_label,
+                                request.examples.allows_none},
                        .estimate = baseline_alone(request)};
 
     // Whoever names a solver for a plain fit gets margins, even if it is tested.

@@ -16,8 +16,11 @@ struct Targets {
     std::vector<double> values{};     ///< or its value,
     std::vector<float> counts{};      ///< and its weight, if any are given.
     std::vector<Index> unlabelled{};  ///< The documents that have no label.
+    bool allows_none = false;         ///< Some documents are known to have none of several labels.
 
-    [[nodiscard]] bool multi_label() const { return classes.nonzeros() > documents.size(); }
+    [[nodiscard]] bool multi_label() const {
+        return allows_none || classes.nonzeros() > documents.size();
+    }
 };
 
 /// Warns of labels that differ only in case. `weights` may be empty.

@@ -21,7 +21,8 @@ Examples examples_of(const Features& documents, const Targets& targets) {
                       .values = targets.values,
                       .weights = targets.counts,
                       .counts = targets.counts,
-                      .multi_label = targets.multi_label()};
+                      .multi_label = targets.multi_label(),
+                      .allows_none = targets.allows_none};
     examples.weights.resize(targets.documents.size(), 1);
     return examples;
 }

@@ -30,7 +30,11 @@ build() {
         echo "No CUDA Toolkit was found, so this builds for the CPU only. To use an NVIDIA GPU," \
             "install it (https://developer.nvidia.com/cuda-downloads) and run this again." >&2
     fi
+    # Parquet's library comes in pyarrow's wheel. Without it CMake warns, and builds the rest.
+    [ -x build/python/bin/pip ] || /usr/bin/python3 -m venv build/python
+    build/python/bin/pip install -q 'pyarrow>=23' >&2 || true
     cmake -S . -B build -G Ninja --log-level=WARNING -DLEXATLAS_CUDA=ON -UCMAKE_CUDA_ARCHITECTURES \
+        -DPython_EXECUTABLE="$PWD/build/python/bin/python" \
         ${CUDAARCHS:+"-DCMAKE_CUDA_ARCHITECTURES=$CUDAARCHS"} "$@" >&2
     cmake --build build --parallel "$(nproc)" >&2
 }

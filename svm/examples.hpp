@@ -18,6 +18,7 @@ struct Examples {
     /// Per row: how many rows it stands for, which is part of its weight. Empty: one each.
     std::vector<float> counts{};
     bool multi_label = false;
+    bool allows_none = false;  ///< Some of several labels' examples have none.
 
     [[nodiscard]] std::size_t size() const { return weights.size(); }
     [[nodiscard]] bool regression() const { return classes.width == 0; }

@@ -70,6 +70,11 @@ void add_table_options(CommandLine& command_line, Input& input) {
     command_line.option("quote", "CHAR", "or none; default: \"", [&](const Value& value) {
         input.quote = value.text == "none" ? std::nullopt : std::optional(character(value));
     });
+    command_line.flag("escapes", "cells have backslash escapes, as in a database's dump",
+                      input.escapes);
+    command_line.option("sheet", "NAME",
+                        "of a spreadsheet, or its number; default: the first with a text column",
+                        [&](const Value& value) { input.sheet = value.text; });
     command_line.option("encoding", "NAME", "default: the byte-order mark's, else UTF-8",
                         [&](const Value& value) { input.encoding = value.text; });
 }
@@ -77,12 +82,14 @@ void add_table_options(CommandLine& command_line, Input& input) {
 void add_input_options(CommandLine& command_line, Input& input) {
     command_line.section("Input");
     command_line.option("format", "NAME",
-                        "jsonl, json, csv, tsv, lines, fasttext, mbox, libsvm, npy, npz, or for "
+                        "jsonl, json, csv, tsv, xlsx, xls, ods, parquet, arrow, lines, fasttext, "
+                        "mbox, libsvm, npy, npz, or for "
                         "one document a file: text, html, pdf, docx, mail; default: from the file",
                         [&](const Value& value) { input.format = value.choice<InputFormat>(); });
     command_line.option("text-field", "LIST", "the fields to read, by name or by number from 1",
                         [&](const Value& value) { append_names(value, input.text_fields); });
-    command_line.option("label-field", "NAME", "default: label, class, category or the like",
+    command_line.option("label-field", "LIST",
+                        "one, or several of 0/1; default: label, class, category or the like",
                         [&](const Value& value) { input.label_field = value.text; });
     command_line.option("id-field", "NAME", "default: id, else the record's number",
                         [&](const Value& value) { input.id_field = value.text; });

@@ -40,12 +40,28 @@ RawBytes RawBytes::of_file(const Path& path) {
                 [file] {
                     pollfd request{.fd = file->get(), .events = POLLIN, .revents = 0};
                     return poll(&request, 1, 0) == 0;
-                }};
+                },
+            .seek = path == "-" || lseek(file->get(), 0, SEEK_CUR) < 0
+                        ? decltype(seek)()
+                        : [file](std::int64_t offset, int whence) -> std::int64_t {
+                return lseek(file->get(), offset, whence);
+            }};
 }
 
 RawBytes RawBytes::of_memory(std::string name, std::string_view bytes) {
+    const auto at = std::make_shared<std::int64_t>(0);
     return {.name = std::move(name),
-            .read = [bytes]() mutable { return std::exchange(bytes, {}); }};
+            .read =
+                [bytes, at] {
+                    const std::string_view block = bytes.substr(*at, std::size_t{1} << 16);
+                    *at += std::ssize(block);
+                    return block;
+                },
+            .seek =
+                [size = std::ssize(bytes), at](std::int64_t offset, int whence) {
+                    if (whence != SEEK_SET) offset += whence == SEEK_CUR ? *at : size;
+                    return *at = std::clamp<std::int64_t>(offset, 0, size);
+                }};
 }
 
 ByteStream::ByteStream(RawBytes raw)
@@ -67,6 +83,14 @@ ByteStream::ByteStream(RawBytes raw)
     if (may_be_archive) {
         archive_read_support_format_tar(archive_.get());
         archive_read_support_format_zip_streamable(archive_.get());
+    }
+    // Only its index, which comes last, says where a member ends that was stored through a pipe.
+    if (raw_.seek && first.starts_with("PK\3\4")) {
+        archive_read_support_format_zip_seekable(archive_.get());
+        archive_read_set_seek_callback(
+            archive_.get(), [](archive*, void* data, la_int64_t offset, int whence) -> la_int64_t {
+                return static_cast<ByteStream*>(data)->raw_.seek(offset, whence);
+            });
     }
     unread_ = first;
     const auto supply = [](archive*, void* data, const void** bytes) -> la_ssize_t {
@@ -103,8 +127,13 @@ bool ByteStream::is_archive() const {
 
 std::optional<Path> ByteStream::next_member() {
     for (;;) {
-        if (!std::exchange(at_first_member_, false))
+        if (!std::exchange(at_first_member_, false)) {
+            // What is passed over in a tar file is unpacked all the same, so it counts.
+            const bool is_tar =
+                (archive_format(archive_.get()) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR;
+            while (is_tar && !read().empty()) continue;
             ended_ = !check(next_header(archive_.get(), member_));
+        }
         if (ended_) return std::nullopt;
         const char* path = archive_entry_pathname(member_);
         if (path && (archive_entry_filetype(member_) == AE_IFREG || member_is_link()))
@@ -115,6 +144,10 @@ std::optional<Path> ByteStream::next_member() {
 bool ByteStream::member_is_link() const {
     return archive_entry_hardlink(member_) != nullptr ||
            archive_entry_filetype(member_) == AE_IFLNK;
+}
+
+std::size_t ByteStream::member_size() const {
+    return std::max<la_int64_t>(archive_entry_size(member_), 0);
 }
 
 std::string_view ByteStream::read() {

@@ -34,6 +34,8 @@ struct RawBytes {
     std::function<std::string_view()> read{};
     /// Whether `read` would have to wait for whoever writes to a pipe.
     std::function<bool()> would_wait = [] { return false; };
+    /// As `lseek`. Null for a pipe.
+    std::function<std::int64_t(std::int64_t offset, int whence)> seek{};
 
     /// "-" is standard input.
     static RawBytes of_file(const Path& path);
@@ -57,6 +59,8 @@ public:
     std::optional<Path> next_member();
     /// A link has no bytes of its own.
     [[nodiscard]] bool member_is_link() const;
+    /// As the archive states it, or 0.
+    [[nodiscard]] std::size_t member_size() const;
 
     /// The next bytes of the stream or member, valid until the next call. Empty at its end.
     std::string_view read();

@@ -4,7 +4,10 @@
 #include <algorithm>
 #include <map>
 
+#include "corpora/labels.hpp"
+#include "corpora/tables/asides.hpp"
 #include "corpora/tables/dialect.hpp"
+#include "corpora/tables/escapes.hpp"
 #include "corpora/tables/fields.hpp"
 #include "corpora/tables/record_formats.hpp"
 #include "corpora/tables/table.hpp"
@@ -60,7 +63,8 @@ std::vector<Row> sample_rows(std::string_view text, bool complete, const Dialect
 /// One way to read the start of a file.
 struct Table {
     Dialect dialect{};
-    Row header{};  ///< Or the first row, where there is none.
+    Row header{};          ///< Or the first row, where there is none.
+    std::size_t data = 0;  ///< Where the header and the rows that belong to it end.
     bool names_text = false;
     std::size_t regular_rows = 0;
     bool mostly_regular = false;
@@ -104,6 +108,10 @@ Table read_as(const Dialect& dialect, std::string_view text, bool complete, cons
         header != rows.end() && (header <= regular || header->filled() > regular->filled());
     if (!table.names_text) header = regular != rows.end() && input.header ? regular : rows.begin();
     table.header = *header;
+    std::vector<std::vector<std::string>> under;
+    for (const Row& row : std::span(header + 1, rows.end()) | std::views::take(2))
+        under.push_back(row.cells);
+    table.data = header[static_cast<std::ptrdiff_t>(further_header_rows(under))].last;
     if (!input.header) table.header.cells.resize(width);
     table.dialect.columns = table.header.cells.size();
     table.regular_rows = count;
@@ -111,12 +119,25 @@ Table read_as(const Dialect& dialect, std::string_view text, bool complete, cons
     return table;
 }
 
+/// A database's dump writes null as `\N`.
+bool has_escaped_null(std::string_view text, char delimiter) {
+    const std::string ends{delimiter, '\n', '\r'};
+    for (std::size_t at = text.find("\\N", 1); at != npos; at = text.find("\\N", at + 1)) {
+        if (ends.find(text[at - 1]) != npos &&
+            text.substr(at + 2, 1).find_first_not_of(ends) == npos)
+            return true;
+    }
+    return false;
+}
+
 Table read_table(std::string_view text, bool complete, std::string_view delimiters,
                  const Input& input) {
     Table best;
     for (const char delimiter : delimiters) {
-        Table table =
-            read_as({.delimiter = delimiter, .quote = input.quote}, text, complete, input);
+        Table table = read_as({.delimiter = delimiter,
+                               .quote = input.quote,
+                               .escapes = input.escapes || has_escaped_null(text, delimiter)},
+                              text, complete, input);
         if (delimiter == delimiters.front() || table.merit() > best.merit())
             best = std::move(table);
     }
@@ -133,7 +154,8 @@ bool is_empty_row(std::string_view record, const StringList& cells, const Dialec
 struct Columns {
     std::vector<std::size_t> text{};
     std::vector<std::size_t> kept{};
-    std::size_t label = SIZE_MAX;
+    std::vector<std::size_t> labels{};
+    std::vector<std::string> flag_names{};
     std::size_t id = SIZE_MAX;
     /// The columns up to the last that has a name. Any others are spare.
     std::size_t named = 0;
@@ -141,20 +163,31 @@ struct Columns {
 
 class RowParser {
 public:
-    RowParser(const Table& table, Columns columns, const Input& input)
+    RowParser(const Table& table, Columns columns, const Reading& reading)
         : dialect_(table.dialect),
           splitter_(table.dialect),
           columns_(std::move(columns)),
-          separator_(input.label_separator) {}
+          labels_(columns_.flag_names, reading) {
+        if (!reading.input.header || columns_.named < 2) return;
+        for (const std::string& name : table.header.cells) header_.push_back(name);
+    }
 
     void operator()(std::string_view record, ParsedChunk& chunk) {
         const StringList& cells = splitter_.split(record);
-        if (is_empty_row(record, cells, dialect_)) return;
+        if (const bool empty = is_empty_row(record, cells, dialect_);
+            empty || cells == header_ || is_total_row(cells)) {
+            // It is counted, so that ids keep step with a spreadsheet's rows.
+            ++chunk.records;
+            if (!empty)
+                chunk.trouble.passed_rows.add(
+                    {.count = 1, .line = chunk.lines + 1, .reason = printable(trim(record))});
+            return;
+        }
         const auto cell = [&](std::size_t column) {
             return column < cells.size() ? cells[column] : "";
         };
         text_.clear();
-        for (const std::size_t column : columns_.text) (text_ += cell(column)) += '\n';
+        for (const std::size_t column : columns_.text) append_text(cell(column), chunk);
         bool spilled = false;
         for (std::size_t column = columns_.named; column < cells.size(); ++column) {
             if (trim(cells[column]).empty()) continue;
@@ -162,18 +195,29 @@ public:
             spilled = true;
             if (columns_.text.back() + 1 == columns_.named) (text_ += cells[column]) += '\n';
         }
+        for (const std::size_t column : columns_.labels) labels_.add(cell(column));
+        const std::string_view labels = labels_.take();
         if (cells.size() < columns_.named)
             chunk.trouble.short_rows.add({.count = 1, .line = chunk.lines + 1});
         if (spilled) chunk.trouble.spilled_rows.add({.count = 1, .line = chunk.lines + 1});
         chunk.documents.texts.push_back(text_);
         for (const std::size_t column : columns_.kept)
             chunk.documents.records.kept.push_back(cell(column));
-        text_.clear();
-        append_labels(cell(columns_.label), separator_, text_);
-        chunk.end_document(cell(columns_.id), text_);
+        chunk.end_document(cell(columns_.id), labels);
     }
 
 private:
+    void append_text(std::string_view cell, ParsedChunk& chunk) {
+        if (is_bytes_literal(cell)) {
+            text_ += unescape(cell.substr(2, cell.size() - 3));
+        } else {
+            text_ += cell;
+            if (!dialect_.escapes && seems_escaped(cell))
+                chunk.trouble.escaped_texts.add({.count = 1, .line = chunk.lines + 1});
+        }
+        text_ += '\n';
+    }
+
     [[noreturn]] void refuse(const StringList& cells) const {
         bool single_quotes = false;
         for (std::size_t c = 0; c < cells.size(); ++c)
@@ -186,26 +230,32 @@ private:
     Dialect dialect_;
     CellSplitter splitter_;
     Columns columns_;
-    std::optional<char> separator_;
+    LabelReader labels_;
+    StringList header_;  // Files that were joined have it again.
     std::string text_;
 };
 
 Columns choose_columns(std::vector<std::string> names, const std::string& file, Reading& reading) {
     const Input& input = reading.input;
     while (input.header && names.back().empty()) names.pop_back();
+    std::map<std::string, std::size_t> seen;
     for (std::size_t c = 0; c < names.size(); ++c) {
         if (input.header && input.quote == '"' && names[c].starts_with('\'') &&
             names[c].ends_with('\'')) {
             throw FileError(file, "the header is quoted with '", "give --quote \"'\"");
         }
-        const bool repeated = std::find(names.data(), &names[c], names[c]) != &names[c];
-        if (!input.header || names[c].empty() || repeated) names[c] = std::to_string(c + 1);
+        if (!input.header || names[c].empty()) names[c] = std::to_string(c + 1);
+        // As pandas names them: Labels, Labels.1, Labels.2.
+        if (const std::size_t earlier = seen[names[c]]++; earlier > 0)
+            names[c] += fmt::format(".{}", earlier);
     }
     const FieldChoice choice = choose_fields(names, file, reading);
     const auto column = [&](const std::string& name) -> std::size_t {
         return name.empty() ? SIZE_MAX : std::ranges::find(names, name) - names.begin();
     };
-    Columns columns{.label = column(choice.label), .id = column(choice.id), .named = names.size()};
+    Columns columns{
+        .flag_names = choice.flag_names, .id = column(choice.id), .named = names.size()};
+    std::ranges::transform(choice.labels, std::back_inserter(columns.labels), column);
     std::ranges::transform(choice.text, std::back_inserter(columns.text), column);
     std::ranges::transform(choice.kept, std::back_inserter(columns.kept), column);
     return columns;
@@ -248,11 +298,17 @@ bool looks_like_table(std::string_view start, const Input& input) {
     return table.names_text && table.mostly_regular && table.header.cells.size() > 1;
 }
 
-RecordFormat delimited_format(const FileStart& start, bool tabs, Reading& reading) {
+bool sheet_names_a_text(std::string_view start, const Input& input) {
+    return read_as({}, start, true, input).names_text;
+}
+
+RecordFormat delimited_format(const FileStart& start, InputFormat kind, Reading& reading) {
     const Input& input = reading.input;
-    std::string delimiters = tabs ? "\t,;|" : ",;\t|";
+    std::string delimiters = kind == InputFormat::tsv ? "\t,;|" : ",;\t|";
     if (input.delimiter) delimiters.assign(1, *input.delimiter);
-    const Table table = read_table(start.text, start.complete, delimiters, input);
+    const Table table = kind == InputFormat::xlsx
+                            ? read_as({}, start.text, start.complete, input)
+                            : read_table(start.text, start.complete, delimiters, input);
     RecordFormat format = layout_of(table.dialect);
     format.has_fields = true;
     if (table.header.cells.empty()) {
@@ -264,13 +320,19 @@ RecordFormat delimited_format(const FileStart& start, bool tabs, Reading& readin
         return format;
     }
     const std::size_t hint = start.text.starts_with("sep=") ? measure_line(start.text, true) : 0;
-    format.preamble = input.header ? table.header.last : hint;
+    format.preamble = input.header ? table.data : hint;
     if (input.header && table.header.first > 0) {
         reading.journal.note(
             fmt::format("{}: skipped what stands above the header: \"{}\"", start.name,
                         printable(trim(start.text.substr(0, table.header.first)))));
     }
-    format.parse = RowParser(table, choose_columns(table.header.cells, start.name, reading), input);
+    if (input.header && table.data > table.header.last) {
+        reading.journal.note(fmt::format(
+            "{}: skipped what describes the columns under the header: \"{}\"", start.name,
+            printable(trim(start.text.substr(table.header.last, table.data - table.header.last)))));
+    }
+    format.parse =
+        RowParser(table, choose_columns(table.header.cells, start.name, reading), reading);
     return format;
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "corpora/tables/escapes.hpp"
 #include "corpora/tables/record_formats.hpp"
 
 namespace lexatlas {
@@ -29,9 +30,41 @@ bool lines_stand_alone(const Dialect& dialect, std::string_view text) {
     return true;
 }
 
+/// The length of the first cell, where a backslash escapes what follows it.
+std::size_t measure_escaped_cell(const Dialect& dialect, std::string_view text) {
+    const bool quoted =
+        dialect.delimiter != '\t' && dialect.quote && text.starts_with(*dialect.quote);
+    bool inside = false;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        const char c = text[at];
+        if (c == '\\') {
+            ++at;
+        } else if (quoted && c == text.front()) {
+            inside = !inside;
+        } else if (!inside && (c == dialect.delimiter || c == '\n' || c == '\r')) {
+            return at;
+        }
+    }
+    return inside ? npos : text.size();
+}
+
+Dialect::Extent measure_escaped(const Dialect& dialect, std::string_view text, bool complete) {
+    for (std::size_t at = 0;; ++at) {
+        const std::size_t cell = measure_escaped_cell(dialect, text.substr(at));
+        if (cell == npos)
+            return {.length = complete ? measure_line(text, true) : npos,
+                    .quoting = Dialect::Quoting::broken};
+        at += cell;
+        if (at < text.size() && text[at] == dialect.delimiter) continue;
+        const std::size_t end = measure_line(text.substr(at), complete);
+        return {.length = end == npos ? npos : at + end, .quoting = Dialect::Quoting::sound};
+    }
+}
+
 }  // namespace
 
 Dialect::Extent Dialect::measure(std::string_view text, bool complete) const {
+    if (escapes) return measure_escaped(*this, text, complete);
     const auto first_line = [&](Quoting quoting) {
         return Extent{.length = measure_line(text, complete), .quoting = quoting};
     };
@@ -66,14 +99,32 @@ struct CellSplitter::Parser : csv_parser {
     ~Parser() { csv_free(this); }
 };
 
+void CellSplitter::split_escaped(std::string_view record) {
+    for (bool more = true; more;) {
+        std::string_view cell = record.substr(0, measure_escaped_cell(dialect_, record));
+        more = record.substr(cell.size()).starts_with(dialect_.delimiter);
+        record.remove_prefix(cell.size() + (more ? 1 : 0));
+        if (cell.size() > 1 && cell.front() == dialect_.quote && cell.back() == dialect_.quote)
+            cell = cell.substr(1, cell.size() - 2);
+        cells_.push_back(cell == "\\N" ? "" : unescape(trim(cell)));
+    }
+}
+
 const StringList& CellSplitter::split(std::string_view record) {
     const Dialect::Quoting quoting = dialect_.measure(record, true).quoting;
     if (quoting == Dialect::Quoting::broken) {
         throw Error(
             "a quote is left open, or is followed by more text (--quote none takes quotes as "
-            "text)");
+            "text" +
+            std::string(record.find("\\\"") == npos || dialect_.escapes
+                            ? ")"
+                            : ", and --escapes reads backslash escapes)"));
     }
     cells_.clear();
+    if (dialect_.escapes) {
+        split_escaped(record);
+        return cells_;
+    }
     if (quoting == Dialect::Quoting::none) {
         for (const std::string_view cell : lexatlas::split(record, dialect_.delimiter))
             cells_.push_back(trim(cell));

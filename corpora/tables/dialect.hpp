@@ -13,6 +13,7 @@ struct Dialect {
     char delimiter = ',';
     std::optional<char> quote = '"';
     std::size_t columns = 0;  ///< 0 while that is unknown.
+    bool escapes = false;     ///< A backslash escapes the next character, and `\N` is null.
 
     enum class Quoting : std::uint8_t { none, sound, broken };
     struct Extent {
@@ -35,6 +36,8 @@ public:
     const StringList& split(std::string_view record);
 
 private:
+    void split_escaped(std::string_view record);
+
     Dialect dialect_;
     struct Parser;
     std::shared_ptr<Parser> parser_;  ///< Made on first use, which is after any copying.

@@ -1,7 +1,9 @@
 #include <algorithm>
 
 #include "core/json.hpp"
+#include "corpora/labels.hpp"
 #include "corpora/tables/fields.hpp"
+#include "corpora/tables/json_shapes.hpp"
 #include "corpora/tables/record_formats.hpp"
 
 namespace lexatlas {
@@ -16,12 +18,21 @@ bool is_filler(std::string_view record) {
 
 class JsonParser {
 public:
-    JsonParser(FieldChoice fields, std::optional<char> separator, Whereabouts place)
-        : choice_(std::move(fields)), separator_(separator), place_(std::move(place)) {}
+    JsonParser(FieldChoice fields, const Reading& reading, Whereabouts place)
+        : choice_(std::move(fields)),
+          labels_(choice_.flag_names, reading),
+          place_(std::move(place)) {
+        // Label Studio writes one choice as a string and several as an object, which may come late.
+        const std::string several = choice_.label + ".choices";
+        if (!choice_.label.empty() && choice_.flag_names.empty() &&
+            std::ranges::count(choice_.labels, several) == 0)
+            choice_.labels.push_back(several);
+    }
 
     void operator()(std::string_view record, ParsedChunk& chunk) {
         const std::vector<JsonField>& fields = parser_.parse(record);
         if (choice_.text.empty()) throw Error("the file's first records have no fields");
+        const std::string_view labels = read_labels(fields, record);
         const auto is_text = [&](const JsonField& field) {
             return std::ranges::count(choice_.text, field.path) > 0;
         };
@@ -36,17 +47,26 @@ public:
             chunk.documents.records.kept.push_back(text_);
         }
         id_.clear();
-        label_.clear();
         if (!choice_.id.empty()) gather(fields, choice_.id, ';', id_);
-        for (const JsonField& field : fields) {
-            if (!choice_.label.empty() && field.path == choice_.label)
-                append_labels(field.value, separator_, label_);
-        }
         chunk.end_document(id_.empty() ? place_.id : id_,
-                           choice_.label.empty() ? place_.label : label_);
+                           choice_.label.empty() ? place_.label : labels);
     }
 
 private:
+    std::string_view read_labels(const std::vector<JsonField>& fields, std::string_view record) {
+        for (const std::string& path : choice_.labels) {
+            values_.clear();
+            for (const JsonField& field : fields) {
+                if (field.path == path) values_.push_back(field.value);
+            }
+            // The parser gives [] as it gives null.
+            const bool none =
+                values_.size() == 1 && values_.bytes.empty() && has_empty_list(record, path);
+            labels_.add(values_, none);
+        }
+        return labels_.take();
+    }
+
     /// Appends a field's values: several where it is a list.
     static void gather(const std::vector<JsonField>& fields, const std::string& name,
                        char separator, std::string& joined) {
@@ -58,12 +78,12 @@ private:
     }
 
     FieldChoice choice_;
-    std::optional<char> separator_;
+    LabelReader labels_;
     Whereabouts place_;
     JsonRecordParser parser_;
     std::string text_;
     std::string id_;
-    std::string label_;
+    StringList values_;
 };
 
 /// The fields of the first records, in order of appearance.
@@ -117,7 +137,7 @@ RecordFormat json_format(const FileStart& start, RecordFormat layout, const Wher
     JsonParser parser(names.empty()
                           ? FieldChoice{}
                           : choose_fields(names, start.name, reading, !place.label.empty()),
-                      reading.input.label_separator, place);
+                      reading, place);
     layout.has_fields = true;
     layout.in_list = layout.measure && trim(start.text).starts_with('[');
     layout.parse = [parser = std::move(parser), by_lines = !layout.measure](

@@ -34,11 +34,14 @@ RecordFormat fasttext_format() {
         std::string text;
         std::string labels;
         for (std::string_view word = next_word(line); !word.empty(); word = next_word(line)) {
-            if (word.starts_with(prefix)) {
-                append_labels(word.substr(prefix.size()), std::nullopt, labels);
-            } else {
-                (text += word) += ' ';
+            // A table that was saved as CSV has a comma after each label.
+            while (word.starts_with(prefix)) {
+                const std::size_t comma = std::min(word.find(','), word.size());
+                append_labels(word.substr(prefix.size(), comma - prefix.size()), std::nullopt,
+                              labels);
+                word.remove_prefix(std::min(comma + 1, word.size()));
             }
+            if (!word.empty()) (text += word) += ' ';
         }
         chunk.documents.texts.push_back(text);
         chunk.end_document({}, labels);

@@ -24,6 +24,7 @@ struct RecordFormat {
     bool in_list = false;
     /// The records are never decoded as a whole, since each names its own encoding.
     bool raw = false;
+    bool keeps_blanks = false;  ///< `parse` gets blank records too.
 };
 
 /// Calls `visit(record)` for each whole record, and returns the length of them all.
@@ -47,7 +48,9 @@ std::size_t measure_json_object(std::string_view text, bool complete);
 RecordFormat json_format(const FileStart& start, RecordFormat layout, const Whereabouts& place,
                          Reading& reading);
 
-RecordFormat delimited_format(const FileStart& start, bool tabs, Reading& reading);
+/// `kind` is csv or tsv, or xlsx for the CSV that any sheet is turned into.
+RecordFormat delimited_format(const FileStart& start, InputFormat kind, Reading& reading);
+bool sheet_names_a_text(std::string_view start, const Input& input);
 /// Whether a text starts as a table: one whose header names a text column, or of which `input`
 /// speaks as of a table.
 bool looks_like_table(std::string_view start, const Input& input);
@@ -64,5 +67,7 @@ bool looks_like_libsvm(std::string_view line);
 /// or archive.
 std::unique_ptr<Source> open_records(std::shared_ptr<ByteStream> bytes, const Path& path,
                                      const Whereabouts& place, Reading& reading);
+/// Reads the CSV that a sheet is turned into.
+std::unique_ptr<Source> open_sheet_records(std::shared_ptr<ByteStream> bytes, Reading& reading);
 
 }  // namespace lexatlas

@@ -6,6 +6,8 @@
 #include "corpora/formats.hpp"
 #include "corpora/io/limits.hpp"
 #include "corpora/io/text.hpp"
+#include "corpora/tables/binary_tables.hpp"
+#include "corpora/tables/json_shapes.hpp"
 #include "corpora/tables/record_formats.hpp"
 
 namespace lexatlas {
@@ -21,7 +23,7 @@ ParsedChunk parse_records(std::string_view text, RecordFormat format, std::size_
     ParsedChunk chunk{.lines = lines_before};
     std::string repaired;
     const auto take = [&](std::string_view record) {
-        if (trim(record).empty()) return;
+        if (trim(record).empty() && !format.keeps_blanks) return;
         if (!format.raw && !is_ascii(record)) {
             chunk.trouble.bad_bytes.add(
                 {.count = repair_utf8(repaired = record), .line = chunk.lines + 1});
@@ -45,13 +47,14 @@ ParsedChunk parse_records(std::string_view text, RecordFormat format, std::size_
 class RecordSource final : public Source {
 public:
     RecordSource(std::shared_ptr<ByteStream> bytes, const Path& path, const Whereabouts& place,
-                 Reading& reading)
-        : bytes_(std::move(bytes)), decoder_(reading.input.encoding), kind_(reading.input.format) {
+                 InputFormat kind, Reading& reading)
+        : bytes_(std::move(bytes)),
+          decoder_(kind == InputFormat::xlsx ? "" : reading.input.encoding),
+          kind_(kind) {
         // Whoever sent one line down a pipe may be waiting for its answer.
         const auto paused = [&] { return pending_.ends_with('\n') && bytes_->would_wait(); };
         while (pending_.size() < chunk_bytes && !paused() && read_more()) {
         }
-        refuse_foreign_tables(bytes_->name(), path, pending_);
         if (kind_ == InputFormat::automatic) {
             if (is_binary(pending_)) {
                 throw FileError(bytes_->name(), "is not text",
@@ -63,7 +66,13 @@ public:
                                      ": one document a line (--format chooses otherwise)");
             }
         }
+        // One line of JSON under no name may be a whole table.
+        if (kind_ == InputFormat::jsonl && kind == InputFormat::automatic &&
+            format_by_name(path) == kind && ended_ && count_lines(trim(pending_)) == 0)
+            kind_ = InputFormat::json;
         format_ = make_format(place, reading);
+        format_.keeps_blanks =
+            kind_ == InputFormat::lines && path == "-" && reading.input.answer_every_line;
         header_lines_ = count_lines(std::string_view(pending_).substr(0, format_.preamble));
         pending_.erase(0, format_.preamble);
     }
@@ -104,6 +113,11 @@ public:
 
 private:
     bool read_more() {
+        if (handed_ < reshaped_.size()) {
+            pending_.append(reshaped_, std::exchange(handed_, handed_ + chunk_bytes), chunk_bytes);
+            ended_ = handed_ >= reshaped_.size();
+            return !ended_;
+        }
         const std::string_view bytes = bytes_->read();
         decoder_.append(bytes, pending_);
         if (pending_.size() > max_record_bytes + chunk_bytes) {
@@ -139,28 +153,59 @@ private:
         return false;
     }
 
+    /// The fields are learnt from whole records, and the first may be long.
+    void read_first_record(const RecordFormat& layout) {
+        for (bool found = false; !ended_;) {
+            for_each_record(layout, pending_, false, [&](std::string_view record) {
+                found = found || record.find('}') != npos;
+            });
+            if (found) break;
+            for (const std::size_t size = pending_.size();
+                 read_more() && pending_.size() < 2 * size && !bytes_->would_wait();) {
+            }
+        }
+    }
+
+    /// Makes a list of objects of any other shape of JSON. That takes the whole file.
+    bool reshape(bool in_folder, Reading& reading) {
+        const std::string_view text = trim(pending_);
+        const bool odd_list = text.starts_with('[') && !trim(text.substr(1)).starts_with('{');
+        if (kind_ != InputFormat::json || (!odd_list && !is_one_object())) return false;
+        while (!ended_) read_more();
+        std::optional<ReshapedJson> table;
+        try {
+            table = reshape_json(pending_, reading.input, in_folder);
+        } catch (const Error& error) {
+            throw FileError(bytes_->name(), error.what(), "write it as JSON Lines");
+        }
+        if (!table) return false;
+        if (!in_folder)
+            reading.journal.note(fmt::format("{}: reading {}", bytes_->name(), table->shape));
+        // The list keeps its lines, for messages.
+        const std::size_t at = pending_.find(table->records);
+        const std::size_t lines =
+            at == npos ? 0 : count_lines(std::string_view(pending_).substr(0, at));
+        reshaped_ = std::move(table->records);
+        pending_ = std::string(lines, '\n');
+        read_more();
+        return true;
+    }
+
     RecordFormat make_format(const Whereabouts& place, Reading& reading) {
         const auto start = [&] {
             return FileStart{.name = bytes_->name(), .text = pending_, .complete = ended_};
         };
         if (kind_ == InputFormat::jsonl || kind_ == InputFormat::json) {
-            // The fields are learnt from whole records, and the first may be long.
             const RecordFormat layout{.measure = kind_ == InputFormat::json ? measure_json_object
                                                                             : nullptr};
-            for (bool found = false; !ended_;) {
-                for_each_record(layout, pending_, false, [&](std::string_view record) {
-                    found = found || record.find('}') != npos;
-                });
-                if (found) break;
-                for (const std::size_t size = pending_.size();
-                     read_more() && pending_.size() < 2 * size && !bytes_->would_wait();) {
-                }
-            }
-            const bool is_document = !place.id.empty() && is_one_object();
+            read_first_record(layout);
+            const bool reshaped = reshape(!place.id.empty(), reading);
+            if (reshaped) read_first_record(layout);
+            const bool is_document = !reshaped && !place.id.empty() && is_one_object();
             return json_format(start(), layout, is_document ? place : Whereabouts{}, reading);
         }
-        if (kind_ == InputFormat::csv || kind_ == InputFormat::tsv)
-            return delimited_format(start(), kind_ == InputFormat::tsv, reading);
+        if (kind_ == InputFormat::csv || kind_ == InputFormat::tsv || kind_ == InputFormat::xlsx)
+            return delimited_format(start(), kind_, reading);
         if (kind_ == InputFormat::fasttext) return fasttext_format();
         if (kind_ == InputFormat::mbox) return mbox_format(reading);
         return kind_ == InputFormat::libsvm ? libsvm_format() : plain_line_format();
@@ -171,6 +216,8 @@ private:
     InputFormat kind_;
     RecordFormat format_;
     std::string pending_;
+    std::string reshaped_;  ///< Read in place of the file, of which `handed_` bytes have been.
+    std::size_t handed_ = 0;
     std::size_t header_lines_ = 0;
     char last_mark_ = 0;  ///< The last character so far that is not blank.
     bool ended_ = false;
@@ -204,7 +251,15 @@ std::size_t for_each_record(const RecordFormat& format, std::string_view text, b
 
 std::unique_ptr<Source> open_records(std::shared_ptr<ByteStream> bytes, const Path& path,
                                      const Whereabouts& place, Reading& reading) {
-    return std::make_unique<RecordSource>(std::move(bytes), path, place, reading);
+    const InputFormat given = reading.input.format;
+    return std::make_unique<RecordSource>(std::move(bytes), path, place,
+                                          is_binary_table(given) ? InputFormat::automatic : given,
+                                          reading);
+}
+
+std::unique_ptr<Source> open_sheet_records(std::shared_ptr<ByteStream> bytes, Reading& reading) {
+    return std::make_unique<RecordSource>(std::move(bytes), Path(), Whereabouts(),
+                                          InputFormat::xlsx, reading);
 }
 
 }  // namespace lexatlas

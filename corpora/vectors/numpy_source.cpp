@@ -100,6 +100,11 @@ public:
         return static_cast<std::size_t>(value);
     }
     [[nodiscard]] std::string text(std::size_t i) const {
+        // A double would round a long id.
+        if (item_bytes_ == 8 && kind_ == 'i')
+            return std::to_string(load<std::int64_t>(&bytes_[first_ + 8 * i]));
+        if (item_bytes_ == 8 && kind_ == 'u')
+            return std::to_string(load<std::uint64_t>(&bytes_[first_ + 8 * i]));
         if (!is_text()) return fmt::format("{}", number(i));
         std::string text =
             decode(std::string_view(bytes_).substr(first_ + i * item_bytes_, item_bytes_),
@@ -136,6 +141,29 @@ private:
     std::size_t size_ = 1;
 };
 
+/// One label a line, perhaps as pandas writes a series: under a header, and after an index.
+StringList read_label_file(const Path& path, std::size_t rows) {
+    const std::string text = read_text(path);
+    std::vector<std::string_view> lines;
+    for_each_line(text, [&](std::string_view line) { lines.push_back(line); });
+    while (lines.size() > rows && trim(lines.back()).empty()) lines.pop_back();
+    const std::string head = lines.empty() ? "" : ascii_lower(trim(lines.front()));
+    const bool indexed = head.starts_with(',');
+    // A line too many is no header if its label comes again, unless that is pandas' "0".
+    const bool header =
+        lines.size() == rows + 1 &&
+        (indexed || (head == "0" && content_extension(path) == ".csv") ||
+         (!parse_number(head) && std::ranges::count(lines, lines.front()) == 1 && rows > 3));
+    StringList labels;
+    for (std::string_view line : std::span(lines).subspan(header ? 1 : 0)) {
+        if (header && indexed) line.remove_prefix(line.find(',') + 1);
+        if (line.size() > 1 && line.starts_with('"') && line.ends_with('"'))
+            line = line.substr(1, line.size() - 2);
+        labels.push_back(line);
+    }
+    return labels;
+}
+
 /// The arrays of a file, read as one matrix.
 class NumpyMatrix {
 public:
@@ -157,11 +185,7 @@ public:
         }
         for (const char* name : {"y", "labels"}) take(find(name), labels_);
         take(find("ids"), ids_);
-        if (!input.labels_file.empty()) {
-            labels_.clear();
-            for_each_line(read_text(input.labels_file),
-                          [&](std::string_view line) { labels_.push_back(line); });
-        }
+        if (!input.labels_file.empty()) labels_ = read_label_file(input.labels_file, rows_);
         for (const StringList* list : {&labels_, &ids_}) {
             if (!list->empty() && list->size() != rows_)
                 throw Error(fmt::format("there are {} labels or ids for {}", list->size(),

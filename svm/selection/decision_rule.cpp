@@ -30,11 +30,12 @@ Sigmoid fit_shared_sigmoid(const HeldOut& held_out) {
 
 }  // namespace
 
-DecisionRule::DecisionRule(std::size_t classes, bool multi_label)
-    : classes_(classes), thresholds_(multi_label ? classes : 0) {}
+DecisionRule::DecisionRule(std::size_t classes, bool multi_label, bool allows_none)
+    : classes_(classes), allows_none_(allows_none), thresholds_(multi_label ? classes : 0) {}
 
 DecisionRule::DecisionRule(const HeldOut& held_out, bool shifts)
-    : DecisionRule(held_out.examples.classes.width, held_out.examples.multi_label) {
+    : DecisionRule(held_out.examples.classes.width, held_out.examples.multi_label,
+                   held_out.examples.allows_none) {
     if (multi_label()) {
         sigmoid_ = fit_shared_sigmoid(held_out);
         // A slope of the wrong sign, from too few examples, would turn the ranking over.
@@ -94,7 +95,7 @@ void DecisionRule::tune_thresholds(const HeldOut& held_out) {
 }
 
 DecisionRule DecisionRule::load(const ModelReader& model, std::size_t classes) {
-    DecisionRule rule(classes, false);
+    DecisionRule rule(classes, false, model.settings().find("allows_none") != nullptr);
     if (!model.settings().find("softmax")) return rule;
     rule.thresholds_ = model.array<double>("thresholds");
     if (const Json& softmax = model.settings()["softmax"]; !softmax.is_null())
@@ -112,6 +113,7 @@ DecisionRule DecisionRule::load(const ModelReader& model, std::size_t classes) {
 
 void DecisionRule::save(ModelWriter& model) const {
     model.add("thresholds", thresholds_);
+    if (allows_none_) model.set("allows_none", true);
     if (!offsets_.empty()) model.set("offsets", offsets_);
     model.set("softmax", softmax_ ? softmax_->to_json() : Json());
     model.set("sigmoid", sigmoid_ ? Json(Json::Object{{"slope", sigmoid_->slope},
@@ -136,6 +138,7 @@ std::vector<Index> DecisionRule::labels(std::span<const double> outputs) const {
     for (Index c = 0; c < thresholds_.size(); ++c) {
         if (outputs[c] > thresholds_[c] && c != chosen.front()) chosen.push_back(c);
     }
+    if (allows_none_) std::erase_if(chosen, [&](Index c) { return outputs[c] <= thresholds_[c]; });
     std::ranges::stable_sort(chosen, std::greater{}, [&](Index c) { return outputs[c]; });
     return chosen;
 }

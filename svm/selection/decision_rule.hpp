@@ -20,7 +20,7 @@ struct HeldOut {
 class DecisionRule {
 public:
     /// Margins as they are. Where there are several labels, those with a positive one apply.
-    DecisionRule(std::size_t classes, bool multi_label);
+    DecisionRule(std::size_t classes, bool multi_label, bool allows_none = false);
     /// Probabilities and thresholds that suit these outputs. If it `shifts`, exclusive classes may
     /// get offsets too, which change some answers.
     DecisionRule(const HeldOut& held_out, bool shifts);
@@ -34,6 +34,7 @@ public:
     /// Per class: its probability, or else its margin.
     [[nodiscard]] std::vector<double> scores(std::span<const double> outputs) const;
     /// The best class, and where there are several labels all others that pass their thresholds.
+    /// If some examples had no label, the best must pass too.
     [[nodiscard]] std::vector<Index> labels(std::span<const double> outputs) const;
 
 private:
@@ -42,6 +43,7 @@ private:
     void tune_thresholds(const HeldOut& held_out);
 
     std::size_t classes_;
+    bool allows_none_;
     std::optional<Softmax> softmax_;  ///< For exclusive classes,
     std::optional<Sigmoid> sigmoid_;  ///< and for several labels.
     std::vector<double> thresholds_;

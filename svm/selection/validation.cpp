@@ -50,7 +50,7 @@ void Validation::try_settings(std::span<const Setting> settings) {
 }
 
 void Validation::judge(Trial& trial) const {
-    const DecisionRule rule(examples_.classes.width, examples_.multi_label);
+    const DecisionRule rule(examples_.classes.width, examples_.multi_label, examples_.allows_none);
     double total = 0;
     for (std::size_t i = 0; const Index row : rows_) {
         const std::span<const double> outputs = trial.scores.row(i++);

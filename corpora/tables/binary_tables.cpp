@@ -1,0 +1,95 @@
+#include "corpora/tables/binary_tables.hpp"
+
+#include <fmt/format.h>
+
+#include "corpora/formats.hpp"
+#include "corpora/io/limits.hpp"
+#include "corpora/io/text.hpp"
+#include "corpora/sheets/package.hpp"
+#include "corpora/sheets/sheet.hpp"
+#include "corpora/tables/record_formats.hpp"
+
+namespace lexatlas {
+namespace {
+
+constexpr std::string_view compound_file = "\xD0\xCF\x11\xE0";
+
+bool starts_as_arrow(std::string_view start) {
+    return start.starts_with("PAR1\x15") || start.starts_with({"ARROW1\0\0", 8}) ||
+           start.starts_with("\xFF\xFF\xFF\xFF");
+}
+
+void read_workbook(const WholeFile& file, SheetChoice& choice) {
+    try {
+        if (file.bytes.starts_with(compound_file)) {
+            read_xls(file, choice);
+        } else if (Package(file).has("content.xml")) {
+            read_ods(file, choice);
+        } else {
+            read_xlsx(file, choice);
+        }
+    } catch (const FileError&) {
+        throw;
+    } catch (const Error& error) {
+        throw FileError(file.name, error.what(), "save the sheet again, or as CSV");
+    }
+}
+
+}  // namespace
+
+bool starts_as_binary_table(std::string_view start) {
+    const bool ods =
+        start.starts_with("PK") && start.substr(0, 100).find("opendocument.spreadsheet") != npos;
+    return ods || starts_as_arrow(start) || start.starts_with(compound_file);
+}
+
+std::optional<RawBytes> open_sheet(const WholeFile& file, const Input& input, Journal& journal) {
+    if (!file.bytes.starts_with(compound_file) && !file.bytes.starts_with("PK\3\4"))
+        return std::nullopt;
+    SheetChoice choice(input);
+    read_workbook(file, choice);
+    const std::shared_ptr<Sheet> sheet = choice.chosen();
+    if (!sheet && !input.sheet.empty()) {
+        throw FileError(file.name,
+                        fmt::format("no sheet \"{}\" among {}", printable(input.sheet),
+                                    quoted_list(choice.names())),
+                        "check --sheet");
+    }
+    if (!sheet)
+        throw FileError(file.name, "no visible sheet has any cells",
+                        "check the file, or give --sheet");
+    if (choice.names().size() > 1 && input.sheet.empty()) {
+        journal.note(fmt::format("{}: reading the sheet \"{}\" of {} (--sheet chooses otherwise)",
+                                 file.name, printable(sheet->name()), quoted_list(choice.names())));
+    }
+    if (sheet->bare_formulas() > 0) {
+        journal.warn(fmt::format(
+            "{}: took {} with no stored result as empty; open and save the file in a spreadsheet",
+            file.name, counted(sheet->bare_formulas(), "formula")));
+    }
+    return RawBytes{.name = file.name, .read = Sheet::as_csv(sheet)};
+}
+
+std::unique_ptr<Source> open_binary_table(const WholeFile& file, Reading& reading) {
+    if (starts_as_arrow(file.bytes) || file.bytes.starts_with("PAR"))
+        return open_arrow(file, reading);
+    if (std::optional<RawBytes> sheet = open_sheet(file, reading.input, reading.journal))
+        return open_sheet_records(std::make_shared<ByteStream>(std::move(*sheet)), reading);
+
+    std::string plain = ByteStream(file.raw()).read_all(max_sheet_bytes);
+    if (starts_as_binary_table(plain) || plain.starts_with("PK\3\4"))
+        return open_binary_table(WholeFile::of_memory(file.name, std::move(plain)), reading);
+    // Web applications often export CSV, a page or Excel 2003's XML under a spreadsheet's name.
+    if (trim(decode(std::string_view(plain).substr(0, 1024), {})).starts_with('<')) {
+        throw FileError(file.name, "is HTML or XML under a table's name",
+                        "open it in a spreadsheet, and save it as .xlsx");
+    }
+    if (trim(plain).size() < 4 || is_binary(decode(std::string_view(plain).substr(0, 4096), {})))
+        throw FileError(file.name, "is no spreadsheet, Parquet or Arrow file",
+                        "fetch or save the file again");
+    return open_records(
+        std::make_shared<ByteStream>(WholeFile::of_memory(file.name, std::move(plain)).raw()),
+        "table.csv", {}, reading);
+}
+
+}  // namespace lexatlas

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/strings.hpp"
+
+namespace lexatlas {
+
+enum class CellType : std::uint8_t { text, integer, real, date, date_time };
+
+struct TableColumn {
+    std::string name{};
+    CellType type = CellType::text;
+    /// As CSV would have them, and in ISO 8601. An empty one is missing.
+    StringList cells{};
+};
+
+/// A whole table, on its way to a format that has types.
+using HeldTable = std::vector<TableColumn>;
+
+}  // namespace lexatlas

@@ -1,0 +1,219 @@
+// Values are moved as text, so numbers keep their digits and the records' parser finds any fault.
+#include "corpora/tables/json_shapes.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/json.hpp"
+#include "corpora/io/limits.hpp"
+#include "corpora/tables/fields.hpp"
+
+namespace lexatlas {
+namespace {
+
+/// A member of an object, or an item of a list.
+struct Part {
+    std::string_view key;  ///< With its quotes.
+    std::string_view value;
+
+    [[nodiscard]] std::string_view name() const {
+        return key.size() < 2 ? key : key.substr(1, key.size() - 2);
+    }
+    [[nodiscard]] bool is_object() const { return value.starts_with('{'); }
+    [[nodiscard]] bool is_list() const { return value.starts_with('['); }
+};
+using Parts = std::vector<Part>;
+
+/// The first so many parts of an object or list. None if it is neither, or is never closed.
+Parts parts_of(std::string_view json, std::size_t most = max_record_bytes / 16) {
+    Parts parts;
+    std::string_view key;
+    std::size_t depth = 0;
+    for (std::size_t at = 0, start = 1; at < json.size() && (depth > 0 || at == 0); ++at) {
+        const char c = json[at];
+        if (c == '"') {
+            for (++at; at < json.size() && json[at] != '"'; ++at) at += json[at] == '\\' ? 1 : 0;
+        } else if (c == '{' || c == '[') {
+            ++depth;
+        } else if (depth == 1 && (c == ':' || c == ',' || c == '}' || c == ']')) {
+            const std::string_view piece = trim(json.substr(start, at - start));
+            start = at + 1;
+            if (c != ':' && !piece.empty()) parts.push_back({.key = key, .value = piece});
+            key = c == ':' ? piece : "";
+            if (c == '}' || c == ']' || parts.size() == most) return parts;
+        } else if (c == '}' || c == ']') {
+            --depth;
+        }
+    }
+    return {};
+}
+
+Parts all_parts_of(std::string_view json) {
+    Parts parts = parts_of(json);
+    if (parts.size() == max_record_bytes / 16) throw Error("a JSON list has too many items");
+    return parts;
+}
+
+bool has_a_text(const Parts& members, const Input& input) {
+    std::vector<std::string> names;
+    for (const Part& member : members) {
+        if (member.value.starts_with('"')) names.emplace_back(member.name());
+    }
+    return names_a_text(names, input);
+}
+
+/// A list of so many objects. `append_members(row, text)` ends each member with a comma.
+template <class Append>
+std::string list_of(std::size_t rows, const Append& append_members) {
+    std::string text = "[";
+    for (std::size_t row = 0; row < rows; ++row) {
+        append_members(row, text += '{');
+        if (text.back() == ',') text.pop_back();
+        text += "},\n";
+        if (text.size() > 2 * max_record_bytes - chunk_bytes)
+            throw Error("its records take more than " + format_bytes(2 * max_record_bytes));
+    }
+    return text += ']';
+}
+
+void append_member(std::string_view key, std::string_view value, std::string& text) {
+    const std::string_view quote = key.starts_with('"') ? "" : "\"";
+    fmt::format_to(std::back_inserter(text), "{0}{1}{0}:{2},", quote, key, value);
+}
+
+/// Columns that have no names get their numbers.
+std::string list_of_rows(std::span<const Part> rows, const Parts& names) {
+    return list_of(rows.size(), [&](std::size_t row, std::string& text) {
+        for (std::size_t c = 0; const Part& cell : parts_of(rows[row].value)) {
+            append_member(c < names.size() ? std::string(names[c].value) : std::to_string(c + 1),
+                          cell.value, text);
+            ++c;
+        }
+    });
+}
+
+std::optional<ReshapedJson> reshape_list(std::string_view json, const Input& input) {
+    const Parts items = all_parts_of(json);
+    if (items.empty()) return std::nullopt;
+    if (!items.front().is_list()) {
+        const auto append = [&](std::size_t row, std::string& text) {
+            append_member("text", items[row].value, text);
+        };
+        return ReshapedJson{list_of(items.size(), append), "a list of texts"};
+    }
+    const Parts header = parts_of(items.front().value);
+    if (!header.empty() && header.front().is_object())
+        return ReshapedJson{std::string(json), "lists of records"};
+    Parts as_members = header;
+    for (Part& cell : as_members) cell.key = cell.value;
+    const bool named = input.header && has_a_text(as_members, input);
+    return ReshapedJson{
+        list_of_rows(std::span(items).subspan(named ? 1 : 0), named ? header : Parts()),
+        "a list of rows"};
+}
+
+/// {"text": {"0": "a"}, ...} or {"text": ["a"], ...}: every member has the same keys, or as many
+/// items.
+std::optional<ReshapedJson> reshape_columns(const Parts& members, const Input& input) {
+    const char opener = members.front().value.front();
+    std::vector<Parts> columns;
+    std::vector<std::string> names;
+    for (const Part& member : members) {
+        if (!member.value.starts_with(opener)) return std::nullopt;
+        const Parts& column = columns.emplace_back(all_parts_of(member.value));
+        if (column.empty() ||
+            !std::ranges::equal(column, columns.front(), {}, &Part::key, &Part::key))
+            return std::nullopt;
+        names.emplace_back(member.name());
+    }
+    const Part& cell = columns.front().front();
+    if (!names_a_text(names, input)) {
+        // It may be by index, or lists of records.
+        const bool numbered = opener == '[' || parse_count(cell.name());
+        if (!numbered || cell.is_object()) return std::nullopt;
+    } else if (std::ranges::all_of(
+                   columns, [](const Parts& column) { return column.front().is_object(); })) {
+        return std::nullopt;
+    }
+    const auto append = [&](std::size_t row, std::string& text) {
+        for (std::size_t c = 0; c < columns.size(); ++c)
+            append_member(members[c].key, columns[c][row].value, text);
+    };
+    return ReshapedJson{list_of(columns.front().size(), append), "a table by column"};
+}
+
+/// {"a1": {"text": ...}, ...}. The keys are the ids that the records lack.
+std::optional<ReshapedJson> reshape_index(const Parts& members, const Input& input) {
+    const auto is_record = [&](const Part& member) {
+        return member.is_object() && has_a_text(parts_of(member.value), input);
+    };
+    if (!std::ranges::all_of(members, &Part::is_object) ||
+        std::ranges::count_if(members | std::views::take(100), is_record) < 2)
+        return std::nullopt;
+    const auto append = [&](std::size_t row, std::string& text) {
+        const Parts fields = parts_of(members[row].value);
+        if (std::ranges::count(fields, "id", &Part::name) == 0)
+            append_member("id", members[row].key, text);
+        for (const Part& field : fields) append_member(field.key, field.value, text);
+    };
+    return ReshapedJson{list_of(members.size(), append), "a table by index"};
+}
+
+/// The longest list of objects in an object or in the objects within it.
+Part longest_list(const Parts& members, std::size_t depth) {
+    Part longest;
+    for (const Part& member : members) {
+        Part list = member;
+        if (member.is_object() && depth > 0) list = longest_list(parts_of(member.value), depth - 1);
+        const bool of_records = list.is_list() && trim(list.value.substr(1)).starts_with('{');
+        if (of_records && list.value.size() > longest.value.size()) longest = list;
+    }
+    return longest;
+}
+
+}  // namespace
+
+std::optional<ReshapedJson> reshape_json(std::string_view json, const Input& input,
+                                         bool in_folder) {
+    json = trim(json);
+    if (json.starts_with('[')) return reshape_list(json, input);
+    const Parts members = all_parts_of(json);
+    const bool has_text = has_a_text(members, input);
+    if (members.empty() || (has_text && in_folder)) return std::nullopt;
+    const auto names = std::ranges::find(members, "columns", &Part::name);
+    const auto rows = std::ranges::find(members, "data", &Part::name);
+    if (names != members.end() && rows != members.end() &&
+        trim(rows->value.substr(1)).starts_with('['))
+        return ReshapedJson{list_of_rows(all_parts_of(rows->value), parts_of(names->value)),
+                            "a split table"};
+    // In a folder, {"text": ["one paragraph", "another"]} is a document.
+    if (auto table =
+            in_folder && members.size() == 1 ? std::nullopt : reshape_columns(members, input))
+        return table;
+    if (auto table = reshape_index(members, input)) return table;
+
+    // A reply from a server may have a "message" beside its list.
+    if (const Part list = longest_list(members, 4);
+        2 * list.value.size() > json.size() || (!has_text && list.is_list())) {
+        const Parts first = parts_of(list.value, 1);
+        if (!first.empty() && (!has_text || has_a_text(parts_of(first.front().value), input)))
+            return ReshapedJson{std::string(list.value),
+                                fmt::format("the list under \"{}\"", printable(list.name()))};
+    }
+    const Part& largest = *std::ranges::max_element(
+        members, {}, [](const Part& member) { return member.value.size(); });
+    return !has_text && !in_folder && largest.is_list() ? reshape_list(largest.value, input)
+                                                        : std::nullopt;
+}
+
+bool has_empty_list(std::string_view object, std::string_view path) {
+    return std::ranges::any_of(parts_of(trim(object)), [&](const Part& member) {
+        if (member.name() == path) return member.is_list() && trim(member.value.substr(1)) == "]";
+        const std::size_t length = member.name().size();
+        return member.is_object() && path.starts_with(member.name()) && path[length] == '.' &&
+               has_empty_list(member.value, path.substr(length + 1));
+    });
+}
+
+}  // namespace lexatlas
