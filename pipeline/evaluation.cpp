@@ -27,8 +27,18 @@ StringSet as_in_files(const StringList& classes) {
     return labels;
 }
 
+void count_rejection(const Prediction& prediction, bool known, bool right,
+                     Evaluation::Rejection& counts) {
+    ++(known ? counts.known : counts.outside);
+    if (!known && prediction.rejected) ++counts.caught;
+    if (!known || prediction.rejected) return;
+    ++counts.kept;
+    if (right) ++counts.right;
+}
+
+/// The first `classes` of the labels are the model's.
 void add_answer(const DocumentBatch& batch, std::size_t d, const Prediction& prediction,
-                StringSet& labels, Evaluation& evaluation) {
+                std::size_t classes, StringSet& labels, Evaluation& evaluation) {
     constexpr std::size_t quoted_bytes = 2000;
     std::vector<Index> truth = classes_of(batch.records.labels[d], labels);
     std::vector<Index> predicted;
@@ -46,8 +56,10 @@ void add_answer(const DocumentBatch& batch, std::size_t d, const Prediction& pre
         }
     }
     const bool right = is_among(prediction.best.class_number, truth);
-    evaluation.answers.push_back(
-        {.score = static_cast<float>(prediction.best.score), .right = right});
+    evaluation.answers.push_back({.score = prediction.best.score, .right = right});
+    if (evaluation.rejection)
+        count_rejection(prediction, std::ranges::min(truth) < classes, right,
+                        *evaluation.rejection);
     if (right) return;
     evaluation.mistakes.push_back(
         {.id = std::string(batch.records.ids[d]),
@@ -59,12 +71,13 @@ void add_answer(const DocumentBatch& batch, std::size_t d, const Prediction& pre
 
 }  // namespace
 
-Evaluation evaluate(const Predictor& predictor, const Input& input, const MeaningOptions& meaning,
+Evaluation evaluate(const Predictor& predictor, const Input& input, PredictOptions options,
                     Context& context) {
     const std::string source = input.paths.empty() ? "" : input.paths.front().string();
     const bool regression = predictor.classes().empty();
     Evaluation evaluation{.multi_label = predictor.multi_label(),
                           .calibrated = predictor.calibrated()};
+    if (options.reject) evaluation.rejection = Evaluation::Rejection{.rate = *options.reject};
     StringSet labels = as_in_files(predictor.classes());
     std::size_t unlabelled = 0;
     const auto tally = [&](const DocumentBatch& batch, std::span<const Prediction> predictions) {
@@ -77,12 +90,14 @@ Evaluation evaluate(const Predictor& predictor, const Input& input, const Meanin
                 evaluation.squared_error += error * error;
                 evaluation.absolute_error += std::abs(error);
             } else {
-                add_answer(batch, d, predictions[d], labels, evaluation);
+                add_answer(batch, d, predictions[d], predictor.classes().size(), labels,
+                           evaluation);
             }
         }
         keep_worst(evaluation.mistakes);
     };
-    predictor.predict(input, {.labels = LabelUse::required, .meaning = meaning}, tally, context);
+    options.labels = LabelUse::required;
+    predictor.predict(input, options, tally, context);
 
     if (evaluation.documents + unlabelled == 0)
         throw Error(fmt::format("{}: holds no documents", source));

@@ -5,7 +5,8 @@
 
 namespace lexatlas {
 
-Evaluation evaluate(const Predictor& predictor, const Input& input, const MeaningOptions& meaning,
+/// Of the options, `meaning` and `reject` count. Rejecting changes only `Evaluation::rejection`.
+Evaluation evaluate(const Predictor& predictor, const Input& input, PredictOptions options,
                     Context& context);
 
 }  // namespace lexatlas

@@ -41,16 +41,23 @@ void Exemplars::add(const Exemplar& exemplar, std::span<const float> vector) {
     for (const float value : vector) codes_.push_back(128 + std::lround(127 * value / largest));
 }
 
+Rows Exemplars::decoded() const {
+    const std::scoped_lock lock(decoded_->mutex);
+    if (decoded_->rows) return decoded_->rows;
+    // On one thread, which a parallel loop could send to other work that wants the lock.
+    DenseMatrix rows{.width = codes_.size() / size(), .values = Buffer<float>(codes_.size())};
+    std::ranges::transform(codes_, rows.values.begin(),
+                           [](std::uint8_t code) { return static_cast<float>(code - 128); });
+    for (std::size_t r = 0; r < size(); ++r) set_length_to_one(rows.row(r));
+    return decoded_->rows = host_rows(std::move(rows));
+}
+
 std::vector<std::vector<Exemplar>> Exemplars::nearest(const Matrix& vectors,
                                                       Context& context) const {
     constexpr std::size_t listed = 3;
     std::vector<std::vector<Exemplar>> lists(vectors.rows());
     if (size() == 0) return lists;
-    DenseMatrix rows{.width = codes_.size() / size(), .values = Buffer<float>(codes_.size())};
-    std::ranges::transform(codes_, rows.values.begin(),
-                           [](std::uint8_t code) { return static_cast<float>(code - 128); });
-    const Neighbours found =
-        nearest_rows(host_rows(unit_rows(std::move(rows))), vectors, listed, 0, context);
+    const Neighbours found = nearest_rows(decoded(), vectors, listed, 0, context);
     for (std::size_t d = 0; d < lists.size(); ++d) {
         for (const auto [row, score] : found.of(d)) {
             lists[d].push_back({.id = ids_[row],

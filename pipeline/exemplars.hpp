@@ -1,5 +1,7 @@
 #pragma once
 
+#include <mutex>
+
 #include "compute/context.hpp"
 #include "core/model_file.hpp"
 
@@ -24,6 +26,7 @@ public:
     static Exemplars load(const ModelReader& file, std::size_t width);
     void save(ModelWriter& file) const;
 
+    /// Not once `nearest` has been called.
     void add(const Exemplar& exemplar, std::span<const float> vector);
     [[nodiscard]] std::size_t size() const { return ids_.size(); }
 
@@ -32,12 +35,21 @@ public:
                                                              Context& context) const;
 
 private:
+    /// The vectors as floats, made on first use and kept: a server asks again and again.
+    struct Decoded {
+        std::mutex mutex{};
+        Rows rows{};
+    };
+
+    [[nodiscard]] Rows decoded() const;
+
     StringList ids_;
     StringList labels_;
     StringList texts_;
     std::vector<std::uint8_t> guessed_;
     /// Each vector's direction, with its largest entry at 128 + 127 or 128 - 127.
     std::vector<std::uint8_t> codes_;
+    std::shared_ptr<Decoded> decoded_ = std::make_shared<Decoded>();
 };
 
 }  // namespace lexatlas

@@ -7,6 +7,7 @@
 #include "core/statistics.hpp"
 #include "pipeline/estimate.hpp"
 #include "pipeline/identity.hpp"
+#include "pipeline/rejector.hpp"
 #include "pipeline/solver_plan.hpp"
 
 namespace lexatlas {
@@ -97,6 +98,20 @@ std::vector<Suspect> suspects_of(const Examples& examples, const Ties& ties, Tra
     return find_suspects(complete.held_out(setting), rule);
 }
 
+std::vector<std::vector<HeldOutLead>> leads_of(const FitRequest& request, const Folds& folds,
+                                               const Scores& scores) {
+    std::vector<std::vector<HeldOutLead>> leads;
+    for (std::size_t i = 0; const std::vector<Index>& fold : folds) {
+        leads.emplace_back();
+        for (const Index row : fold) {
+            const double lead = Familiarity::lead_of(scores.row(i++));
+            if (!request.texts || !request.examples.features.is_blank(row))
+                leads.back().push_back({.example = row, .lead = lead});
+        }
+    }
+    return leads;
+}
+
 void warn_of_lone_examples(const FitRequest& request, Journal& journal) {
     std::vector<std::string> lonely;
     for (std::size_t c = 0; const double size : column_totals(request.examples.classes)) {
@@ -139,7 +154,11 @@ Setting validate(const FitRequest& request, const SolverPlan& plan, bool calibra
     // Machines that set each class against the rest, unweighted, put their boundaries well enough.
     const auto [lightest, heaviest] = std::ranges::minmax(request.examples.weights);
     const bool shifts = request.solver == Solver::smo || lightest < heaviest;
-    if (calibrates) outcome.rule = DecisionRule(validation.held_out(setting), shifts);
+    if (calibrates) {
+        const HeldOut held_out = validation.held_out(setting);
+        outcome.rule = DecisionRule(held_out, shifts);
+        outcome.leads = leads_of(request, validation.split().folds, held_out.scores);
+    }
     outcome.estimate = estimate_from(request, validation, setting, outcome.rule);
     if (options.find_suspects)
         outcome.suspects = suspects_of(request.examples, ties, *plan.trainer, validation, setting,

@@ -29,6 +29,12 @@ struct Estimate {
     std::string text{};  ///< Whole lines, with the baseline.
 };
 
+/// How far an example's best class led, for a machine that never saw it.
+struct HeldOutLead {
+    Index example;
+    double lead;
+};
+
 struct FitOutcome {
     /// Its facts are the settings in force, and how the solver ended.
     Trained trained{};
@@ -37,6 +43,8 @@ struct FitOutcome {
     Estimate estimate{};
     std::optional<SearchResult> search{};
     std::vector<Suspect> suspects{};
+    /// Per fold, for a calibrated classifier. Texts with no feature are left out.
+    std::vector<std::vector<HeldOutLead>> leads{};
 };
 
 FitOutcome fit_model(const FitRequest& request, Context& context);

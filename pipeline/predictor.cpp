@@ -38,7 +38,7 @@ Prediction prediction_of(const Verdict& verdict, std::size_t classes, std::size_
 Prediction prediction_of(std::span<const double> outputs, const DecisionRule& rule,
                          std::size_t top) {
     const std::vector<double> scores = rule.scores(outputs);
-    Prediction prediction;
+    Prediction prediction{.familiarity = {.lead = Familiarity::lead_of(outputs)}};
     for (const Index c : rule.labels(outputs))
         prediction.labels.push_back({.class_number = c, .score = scores[c]});
     prediction.best = prediction.labels.front();
@@ -68,6 +68,7 @@ Predictor Predictor::load(const ModelReader& file) {
                 .training = file.settings()["training"]};
     const auto& meaning = parts.featurizer.meaning();
     parts.exemplars = Exemplars::load(file, meaning ? meaning->width() : 0);
+    parts.rejector = Rejector::load(file);
     const std::size_t classes = parts.classes.size();
     parts.rule = DecisionRule::load(file, classes);
     const bool single = classes == 0 || (classes == 2 && !parts.rule.multi_label());
@@ -96,6 +97,7 @@ void Predictor::save(OutputFile& file) const {
     parts_.scorer->save(writer);
     parts_.rule.save(writer);
     parts_.exemplars.save(writer);
+    if (parts_.rejector) parts_.rejector->save(writer);
     writer.add("classes", parts_.classes);
     writer.add("class_sizes", parts_.class_sizes);
     writer.set("training", parts_.training);
@@ -113,6 +115,7 @@ Json Predictor::describe() const {
         {"training", parts_.training},
         {"calibrated", calibrated()},
         {"multi_label", multi_label()},
+        {"can_reject", parts_.rejector.has_value()},
         {"features", parts_.featurizer.words() ? parts_.featurizer.words()->settings() : Json()},
         {"meaning", parts_.featurizer.meaning() ? parts_.featurizer.meaning()->settings() : Json()},
         {"columns", parts_.featurizer.words() ? Json() : Json(parts_.featurizer.columns())},
@@ -159,23 +162,44 @@ std::vector<Prediction> Predictor::predict_rows(const Features& features, std::s
     return predictions;
 }
 
-void Predictor::predict(const Input& input, const PredictOptions& options, const Sink& sink,
-                        Context& context) const {
+void Predictor::check(const PredictOptions& options) const {
     if (options.explain && !linear_model())
         throw UsageError(
             "--explain needs a linear model, and this one has a kernel; train it with --solver "
             "linear");
+    if (!options.reject) return;
+    if (!(*options.reject >= 0 && *options.reject < 1))
+        throw UsageError(
+            fmt::format("--reject-rate: {} is not a share from 0 to below 1", *options.reject));
+    if (classes().empty())
+        throw UsageError("--reject is for classifiers, and this model gives values");
+    if (parts_.rejector) return;
+    throw UsageError(fmt::format(
+        "--reject needs to know how held-out documents scored, which this model does not, since "
+        "{}; or use --min-score",
+        parts_.rule.calibrated()
+            ? "an earlier lexatlas made it; train it again"
+            : "training held none out; train it with --probability, on two examples or more of "
+              "each class"));
+}
+
+void Predictor::predict(const Input& input, const PredictOptions& options, const Sink& sink,
+                        Context& context) const {
+    check(options);
     Reader reader(input, options.labels, context.journal, context.seed);
     const auto answer = [&](const DocumentBatch& batch, const Features& features) {
         std::vector<Prediction> predictions = predict_rows(features, options.top, context);
-        if (options.explain) explain(batch, features, predictions, context);
+        if (options.explain) explain(batch, features, predictions);
+        if (keeps_examples() && (options.explain || options.reject))
+            find_examples(features, options.explain, predictions, context);
+        if (options.reject) reject(batch, features, *options.reject, predictions);
         sink(batch, predictions);
     };
     parts_.featurizer.stream(reader, options.meaning, answer, context);
 }
 
 void Predictor::explain(const DocumentBatch& batch, const Features& features,
-                        std::span<Prediction> predictions, Context& context) const {
+                        std::span<Prediction> predictions) const {
     const Matrix& vectors = (features.sparse ? features.sparse : features.dense)->host();
     parallel_ranges(predictions.size(), [&](std::size_t first, std::size_t last) {
         Explainer explainer(*linear_model(), parts_.featurizer, classes().size());
@@ -185,9 +209,26 @@ void Predictor::explain(const DocumentBatch& batch, const Features& features,
                                   predictions[d].best.class_number);
         }
     });
-    if (!keeps_examples()) return;
-    for (std::size_t d = 0; auto& some : parts_.exemplars.nearest(features.dense->host(), context))
-        predictions[d++].examples = std::move(some);
+}
+
+void Predictor::find_examples(const Features& features, bool listed,
+                              std::span<Prediction> predictions, Context& context) const {
+    auto nearest = parts_.exemplars.nearest(features.dense->host(), context);
+    for (std::size_t d = 0; d < predictions.size(); ++d) {
+        if (nearest[d].empty()) continue;
+        predictions[d].familiarity.nearness = nearest[d].front().similarity;
+        if (listed) predictions[d].examples = std::move(nearest[d]);
+    }
+}
+
+void Predictor::reject(const DocumentBatch& batch, const Features& features, double rate,
+                       std::span<Prediction> predictions) const {
+    const Rejector& rejector = parts_.rejector.value();
+    for (std::size_t d = 0; d < predictions.size(); ++d) {
+        const bool blank =
+            parts_.featurizer.words() && (features.is_blank(d) || trim(batch.texts[d]).empty());
+        predictions[d].rejected = blank || rejector.rejects(predictions[d].familiarity, rate);
+    }
 }
 
 }  // namespace lexatlas

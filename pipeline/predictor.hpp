@@ -6,6 +6,7 @@
 #include "features/featurizer.hpp"
 #include "pipeline/exemplars.hpp"
 #include "pipeline/explanation.hpp"
+#include "pipeline/rejector.hpp"
 #include "svm/selection/decision_rule.hpp"
 #include "svm/smo/kernel_machine.hpp"
 
@@ -24,6 +25,9 @@ struct Prediction {
     std::vector<ScoredClass> top{};
     std::vector<Evidence> words{};
     std::vector<Exemplar> examples{};
+    Familiarity familiarity{};
+    /// It belongs to none of the classes, and `best` is only a guess.
+    bool rejected = false;
 };
 
 struct PredictOptions {
@@ -33,6 +37,8 @@ struct PredictOptions {
     bool explain = false;
     /// Where the model's encoder is now, or the vectors that stand in for one.
     MeaningOptions meaning{};
+    /// Whether to reject, and if so what share of documents like those trained on.
+    std::optional<double> reject{};
 };
 
 /// A trained classifier or regressor, with all that turns its input into vectors.
@@ -49,6 +55,7 @@ public:
         std::vector<Index> class_sizes{};
         Json training{};  ///< How it was trained, for people to read.
         Exemplars exemplars{};
+        std::optional<Rejector> rejector{};
     };
 
     explicit Predictor(Parts parts) : parts_(std::move(parts)) {}
@@ -56,6 +63,8 @@ public:
     static Predictor load(const ModelReader& file);
     void save(OutputFile& file) const;
 
+    /// Throws unless this model can do what the options ask for.
+    void check(const PredictOptions& options) const;
     /// Hands the results to `sink` batch by batch, in order. A text with no feature gets the
     /// commonest class, scored by its share in training: as a margin, that share less 1.
     void predict(const Input& input, const PredictOptions& options, const Sink& sink,
@@ -79,7 +88,11 @@ private:
                                                        Context& context) const;
     [[nodiscard]] Prediction prior(std::size_t top) const;
     void explain(const DocumentBatch& batch, const Features& features,
-                 std::span<Prediction> predictions, Context& context) const;
+                 std::span<Prediction> predictions) const;
+    void find_examples(const Features& features, bool listed, std::span<Prediction> predictions,
+                       Context& context) const;
+    void reject(const DocumentBatch& batch, const Features& features, double rate,
+                std::span<Prediction> predictions) const;
 
     Parts parts_;
 };

@@ -62,11 +62,14 @@ PredictionWriter::PredictionWriter(OutputFile& file, const Predictor& predictor,
       kept_fields_(kept_fields),
       explain_(options.explain),
       examples_(options.explain && predictor.keeps_examples()),
+      rejects_(options.reject.has_value()),
       min_score_(min_score) {
+    predictor.check(options);
     if (min_score && classes_.empty())
         throw UsageError("--min-score is for classifiers, and this model gives values");
     std::vector<std::string> names{"id", multi_label_ ? "labels" : "label", "score"};
     if (classes_.empty()) names = {"id", "value"};
+    if (rejects_) names.emplace_back("guess");
     for (std::size_t rank = 1; rank <= std::min(options.top, classes_.size()); ++rank) {
         names.push_back(fmt::format("label_{}", rank));
         names.push_back(fmt::format("score_{}", rank));
@@ -90,6 +93,7 @@ void PredictionWriter::operator()(const DocumentBatch& batch,
 
 std::vector<std::string> PredictionWriter::labels_of(const Prediction& prediction) const {
     std::vector<std::string> labels;
+    if (prediction.rejected) return labels;
     for (const ScoredClass& scored :
          multi_label_ ? std::span(prediction.labels) : std::span(&prediction.best, 1)) {
         if (scored.score >= min_score_.value_or(-INFINITY))
@@ -109,6 +113,7 @@ void PredictionWriter::append_csv(const Records& records, const Prediction& pred
         row.text(fmt::format("{}", fmt::join(labels_of(prediction), ";")))
             .number(prediction.best.score);
     }
+    if (rejects_) row.text(classes_[prediction.best.class_number]);
     for (const ScoredClass& other : prediction.top)
         row.text(classes_[other.class_number]).number(other.score);
     std::string words;
@@ -136,10 +141,13 @@ void PredictionWriter::append_json(const Records& records, const Prediction& pre
         fmt::format_to(out, R"("label":{0:.9g},"value":{0:.9g})", prediction.best.score);
     } else {
         const std::vector<std::string> labels = labels_of(prediction);
-        text += multi_label_ ? R"("labels":)" + Json(labels).dump()
-                             : R"("label":)" + json_string(labels.front());
+        if (multi_label_) {
+            text += R"("labels":)" + Json(labels).dump();
+        } else {
+            text += R"("label":)" + (labels.empty() ? "null" : json_string(labels.front()));
+        }
         fmt::format_to(out, R"(,"score":{:.9g})", prediction.best.score);
-        if (prediction.best.score < min_score_.value_or(-INFINITY))
+        if (prediction.rejected || prediction.best.score < min_score_.value_or(-INFINITY))
             text += R"(,"guess":)" + json_string(classes_[prediction.best.class_number]);
     }
     if (!prediction.top.empty()) {

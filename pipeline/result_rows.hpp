@@ -24,7 +24,7 @@ void end_json(const Records& records, std::size_t d, std::span<const std::string
 class PredictionWriter {
 public:
     /// A label whose score is below `min_score` is withheld, and with none left the answer is
-    /// "unsure".
+    /// "unsure". A rejected document has none.
     PredictionWriter(OutputFile& file, const Predictor& predictor,
                      std::span<const std::string> kept_fields, const PredictOptions& options,
                      std::optional<double> min_score);
@@ -43,6 +43,7 @@ private:
     std::span<const std::string> kept_fields_;
     bool explain_;
     bool examples_;
+    bool rejects_;
     std::optional<double> min_score_;
 };
 

@@ -7,6 +7,7 @@
 #include "pipeline/fields.hpp"
 #include "pipeline/identity.hpp"
 #include "pipeline/training_documents.hpp"
+#include "pipeline/training_rejector.hpp"
 #include "pipeline/training_summary.hpp"
 #include "pipeline/weights.hpp"
 
@@ -53,22 +54,28 @@ void warn_of_unlisted(const Targets& targets, std::span<const Guess> names, Jour
             quoted_list(unlisted)));
 }
 
+struct KeptExamples {
+    Exemplars exemplars{};
+    std::vector<Index> documents{};
+};
+
 /// The examples first, and guesses while there is room; of too many, an even sample.
-Exemplars exemplars_of(const Collection& collection, const Features& documents,
-                       const Targets& targets, std::span<const Guess> guesses, bool with_text) {
-    Exemplars kept;
+KeptExamples exemplars_of(const Collection& collection, const Features& documents,
+                          const Targets& targets, std::span<const Guess> guesses, bool with_text) {
+    KeptExamples kept;
     const auto keep_some = [&](std::size_t count, const auto& label_of, const auto& row_of,
                                bool guessed) {
-        const std::size_t wanted = std::min(count, Exemplars::most - kept.size());
+        const std::size_t wanted = std::min(count, Exemplars::most - kept.exemplars.size());
         for (std::size_t i = 0; i < wanted; ++i) {
             const std::size_t at = count * i / wanted;
             const Index d = row_of(at);
             const std::string label(label_of(at));
-            kept.add({.id = collection.records.ids[d],
-                      .label = label,
-                      .text = with_text ? collection.texts.text_of(d) : "",
-                      .guessed = guessed},
-                     documents.dense->host().row(d).values);
+            kept.documents.push_back(d);
+            kept.exemplars.add({.id = collection.records.ids[d],
+                                .label = label,
+                                .text = with_text ? collection.texts.text_of(d) : "",
+                                .guessed = guessed},
+                               documents.dense->host().row(d).values);
         }
     };
     keep_some(
@@ -228,20 +235,22 @@ Training train(Input input, TrainOptions options, Context& context) {
     const Trained& trained = outcome.trained;
     if (!trained.feature_weights.empty()) featurizer.reweigh(trained.feature_weights);
     std::string summary = training_summary(request, outcome, targets, featurizer, read.map_labels);
-    Exemplars exemplars;
+    KeptExamples kept;
     if (featurizer.meaning() && request.solver == Solver::linear)
-        exemplars =
+        kept =
             exemplars_of(collection, pool.documents, targets, trained.guesses, options.with_text);
-    return {.predictor = Predictor({.featurizer = std::move(featurizer),
-                                    .scorer = trained.scorer,
-                                    .rule = outcome.rule,
-                                    .classes = targets.names,
-                                    .class_sizes = sizes_to_store(examples),
-                                    .training = training_facts(request, outcome, read.map_labels),
-                                    .exemplars = std::move(exemplars)}),
-            .search = outcome.search,
-            .summary = std::move(summary),
-            .suspects = suspects_csv(outcome.suspects, collection, targets)};
+    return {
+        .predictor = Predictor({.featurizer = std::move(featurizer),
+                                .scorer = trained.scorer,
+                                .rule = outcome.rule,
+                                .classes = targets.names,
+                                .class_sizes = sizes_to_store(examples),
+                                .training = training_facts(request, outcome, read.map_labels),
+                                .exemplars = std::move(kept.exemplars),
+                                .rejector = fit_rejector(outcome, pool, kept.documents, context)}),
+        .search = outcome.search,
+        .summary = std::move(summary),
+        .suspects = suspects_csv(outcome.suspects, collection, targets)};
 }
 
 }  // namespace lexatlas

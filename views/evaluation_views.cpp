@@ -8,6 +8,47 @@
 #include "views/text_table.hpp"
 
 namespace lexatlas {
+namespace {
+
+std::string as_percent(double share) {
+    return fmt::format("{:.1f}%", 100 * share);
+}
+
+/// Accuracy against the share answered, and the thresholds for the wanted precisions.
+std::string answering_text(const Evaluation& evaluation) {
+    const std::vector<Evaluation::Coverage> cuts = evaluation.by_share();
+    std::vector<TextRow> rows{{"answered", "accuracy", "--min-score"}};
+    for (std::size_t i = 0; i < cuts.size(); i += 2) {
+        const auto [min_score, coverage, precision] = cuts[cuts.size() - 1 - i];
+        rows.push_back({as_percent(coverage), as_percent(precision), fmt::format("{}", min_score)});
+    }
+    std::string text = text_table(rows, ">") + '\n';
+    for (std::size_t i = 0; const auto& cut : evaluation.thresholds()) {
+        text += fmt::format("For a precision of {:g}%: ", 100 * evaluation.wanted_precisions[i++]);
+        text += cut ? fmt::format("--min-score {}, which answers {}\n", cut->min_score,
+                                  as_percent(cut->coverage))
+                    : "no --min-score reaches it\n";
+    }
+    return text;
+}
+
+std::string rejection_text(const Evaluation::Rejection& counts) {
+    std::string text;
+    if (counts.known > 0) {
+        text += fmt::format(
+            "--reject answers {} of {} of the model's classes, {} of them rightly\n",
+            as_percent(ratio(counts.kept, counts.known)), counted(counts.known, "document"),
+            as_percent(ratio(counts.right, counts.kept)));
+    }
+    if (counts.outside > 0) {
+        text += fmt::format("--reject turns away {} of {} of other classes\n",
+                            as_percent(ratio(counts.caught, counts.outside)),
+                            counted(counts.outside, "document"));
+    }
+    return text;
+}
+
+}  // namespace
 
 std::string evaluation_text(const Evaluation& evaluation) {
     const std::string documents = counted(evaluation.documents, "document");
@@ -17,7 +58,6 @@ std::string evaluation_text(const Evaluation& evaluation) {
                            ratio(evaluation.absolute_error, evaluation.documents), documents);
     }
     const auto fraction = [](double value) { return fmt::format("{:.3f}", value); };
-    const auto percent = [](double value) { return fmt::format("{:.1f}%", 100 * value); };
     const auto grouped = [](std::size_t count) {
         return fmt::format("{}", fmt::group_digits(count));
     };
@@ -41,8 +81,10 @@ std::string evaluation_text(const Evaluation& evaluation) {
 
     rows = {{"--min-score", "coverage", "precision"}};
     for (const auto [min_score, coverage, precision] : evaluation.coverage())
-        rows.push_back({fmt::format("{:.2f}", min_score), percent(coverage), percent(precision)});
-    text += '\n' + text_table(rows, ">");
+        rows.push_back(
+            {fmt::format("{:.2f}", min_score), as_percent(coverage), as_percent(precision)});
+    text += '\n' + text_table(rows, ">") + '\n' + answering_text(evaluation);
+    if (evaluation.rejection) text += rejection_text(*evaluation.rejection);
 
     text += fmt::format("\nAccuracy {:.2f}%", 100 * tally.accuracy());
     if (evaluation.multi_label)

@@ -6,6 +6,29 @@
 #include "views/evaluation_views.hpp"
 
 namespace lexatlas::cli {
+namespace {
+
+/// `--reject` and `--reject-rate`.
+class RejectOptions {
+public:
+    RejectOptions(CommandLine& command_line, std::string help) {
+        command_line.flag("reject", std::move(help), wanted_);
+        command_line.option("reject-rate", "X",
+                            "the share of documents like those trained on to reject; default: 0.05",
+                            [this](const Value& value) { rate_ = value.not_negative(); });
+    }
+
+    /// Once the command line is parsed.
+    [[nodiscard]] std::optional<double> rate() const {
+        return wanted_ ? rate_.value_or(Rejector::usual_rate) : rate_;
+    }
+
+private:
+    bool wanted_ = false;
+    std::optional<double> rate_;
+};
+
+}  // namespace
 
 void run_predict(Arguments arguments) {
     CommandLine command_line(
@@ -21,6 +44,8 @@ void run_predict(Arguments arguments) {
                         [&](const Value& value) { options.top = value.count(1); });
     command_line.option("min-score", "X", "answer \"unsure\" below it; `evaluate` helps to choose",
                         [&](const Value& value) { min_score = value.number(); });
+    RejectOptions rejecting(command_line,
+                            "give no label to a document that is of none of the classes");
     command_line.flag("explain",
                       "list the words that decided, and with meaning the nearest examples",
                       options.explain);
@@ -28,6 +53,7 @@ void run_predict(Arguments arguments) {
     add_input_options(command_line, input);
     Job job(command_line);
     const Path model = take_model_and_inputs(command_line.parse(arguments), output, input);
+    options.reject = rejecting.rate();
 
     job.files().reads(model);
     OutputFile& file = job.files().writes(output);
@@ -54,6 +80,15 @@ void run_evaluate(Arguments arguments) {
     command_line.option("html", "FILE",
                         "also write a page with the confusion matrix and the worst mistakes",
                         [&](const Value& value) { page_path = value.text; });
+    std::vector<double> precisions{0.9, 0.95, 0.99};
+    command_line.option("precision", "LIST",
+                        "find the --min-score that reaches each; default: 0.9,0.95,0.99",
+                        [&](const Value& value) {
+                            precisions.clear();
+                            for (const Value& one : value.list())
+                                precisions.push_back(one.fraction());
+                        });
+    RejectOptions rejecting(command_line, "also say what `predict --reject` would answer");
     MeaningOptions meaning;
     add_stored_meaning_options(command_line, meaning);
     add_input_options(command_line, input);
@@ -67,7 +102,9 @@ void run_evaluate(Arguments arguments) {
     const Predictor predictor = Predictor::load(ModelReader(model));
     if (page && predictor.classes().empty())
         throw UsageError("--html is for classifiers, and this model gives values");
-    const Evaluation evaluation = evaluate(predictor, input, meaning, context);
+    Evaluation evaluation =
+        evaluate(predictor, input, {.meaning = meaning, .reject = rejecting.rate()}, context);
+    evaluation.wanted_precisions = precisions;
     if (page) {
         write_evaluation_page(evaluation, *page);
         page->commit();
