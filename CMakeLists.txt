@@ -44,7 +44,7 @@ set_target_properties(lexatlas_library PROPERTIES OUTPUT_NAME lexatlas EXPORT_NA
     SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
-file(GLOB cli_sources CONFIGURE_DEPENDS apps/cli/*.cpp)
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS apps/cli/*.cpp apps/serve/*.cpp)
 lexatlas_unite(cli_sources)
 add_executable(lexatlas ${cli_sources})
 target_link_libraries(lexatlas PRIVATE lexatlas_pipeline Boost::program_options)
