@@ -22,6 +22,7 @@ import meaning_cases
 import sharing_cases
 import similarity_cases
 import solver_cases
+import table_cases
 import topic_cases
 from harness import Bench, Case, Result
 from runs import run
@@ -38,6 +39,7 @@ CASES = [
         sharing_cases,
         meaning_cases,
         topic_cases,
+        table_cases,
     )
     for case in module.CASES
 ]

@@ -1,6 +1,7 @@
 #include "core/job_files.hpp"
 
 #include "core/error.hpp"
+#include "core/strings.hpp"
 
 namespace lexatlas {
 namespace {
@@ -21,6 +22,18 @@ void JobFiles::reads(const Path& path) {
 }
 
 OutputFile& JobFiles::writes(const Path& path) {
+    OutputFile& file = writes_table(path);
+    for (const std::string_view extension :
+         split(".xlsx .xls .ods .parquet .arrow .feather .docx .pdf", ' ')) {
+        if (file.has_extension(extension)) {
+            throw UsageError(path.string() + ": this output is not written as " +
+                             std::string(extension) + "; --help says how it is");
+        }
+    }
+    return file;
+}
+
+OutputFile& JobFiles::writes_table(const Path& path) {
     OutputFile& added = outputs_.emplace_back(path);
     for (const Path& input : inputs_) keep_apart(input, added);
     for (const OutputFile& output : outputs_) {

@@ -15,6 +15,8 @@ public:
     void reads(const Path& path);
     /// The file lasts as long as this does.
     OutputFile& writes(const Path& path);
+    /// The only kind that may be named as a spreadsheet or Parquet.
+    OutputFile& writes_table(const Path& path);
     /// Null for an empty path.
     OutputFile* may_write(const Path& path) { return path.empty() ? nullptr : &writes(path); }
 

@@ -62,10 +62,21 @@ private:
     std::size_t seen_ = 0;
 };
 
+bool uses_index_zero(const Matrix& vectors) {
+    for (std::size_t d = 0; d < vectors.rows(); ++d) {
+        const SparseRow row = vectors.row(d);
+        if (row.size() > 0 && row.columns[0] == 0 && row.values[0] != 0) return true;
+    }
+    return false;
+}
+
 }  // namespace
 
 Featurizer::Featurizer(const Matrix& vectors, ScaleKind scale)
-    : columns_(std::max<std::size_t>(vectors.width(), 1) - 1), scaling_(vectors, scale) {}
+    : columns_(std::max<std::size_t>(vectors.width(), 1) - 1),
+      scaling_(vectors, scale),
+      counts_from_one_(2 * vectors.nonzeros() >= vectors.rows() * columns_ &&
+                       !uses_index_zero(vectors)) {}
 
 Featurizer Featurizer::load(const ModelReader& file) {
     if (file.settings().find("features"))
@@ -73,6 +84,7 @@ Featurizer Featurizer::load(const ModelReader& file) {
     Featurizer featurizer;
     featurizer.columns_ = file.settings()["columns"].count();
     featurizer.scaling_ = Scaling::load(file);
+    featurizer.counts_from_one_ = file.settings().find("counts_from_one") != nullptr;
     return featurizer;
 }
 
@@ -86,6 +98,7 @@ void Featurizer::save(ModelWriter& file) const {
     if (words_) words_->save(file);
     if (meaning_) meaning_->save(file);
     file.set("columns", columns_);
+    if (counts_from_one_) file.set("counts_from_one", true);
     scaling_.save(file);
 }
 
@@ -97,15 +110,23 @@ void Featurizer::check(const Reader& reader) const {
             reader.name() +
             ": holds no vectors, which the model was made from; give it LIBSVM data, .npy or .npz");
     } else if (reader.columns().value_or(columns_) != columns_) {
-        throw Error(
-            fmt::format("{}: has {}, but the model was made from {}; give it vectors like those",
-                        reader.name(), counted(reader.columns().value_or(0), "column"), columns_));
+        throw Error(fmt::format(
+            "{}: has {}, but the model was made from {}; give it vectors like those{}",
+            reader.name(), counted(reader.columns().value_or(0), "column"), columns_,
+            reader.columns() == columns_ + 1 && !counts_from_one_
+                ? " (if its LIBSVM data was zero-based, save that with zero_based=False)"
+                : ""));
     }
 }
 
 Matrix Featurizer::apply(DocumentBatch& batch) const {
     if (words_) return words_->transform(batch.texts);
     Matrix given = std::exchange(batch.vectors, {});
+    if (counts_from_one_ && given.width() <= columns_ && uses_index_zero(given)) {
+        throw Error(
+            "the vectors are zero-based, but the model's features count from 1; save them with "
+            "zero_based=False");
+    }
     return scaling_.kind() == ScaleKind::none ? std::move(given) : scaling_.apply(given);
 }
 

@@ -152,6 +152,7 @@ Witnesses choose_witnesses(const Collection& collection, const Points& points, T
 MappedCollection cluster(Input input, const ClusterOptions& options, Context& context) {
     keep_field(options.time_field, input);
     prepare_input(input, context);
+    input.blank_placeholders = true;
     Reader reader(input, LabelUse::optional, context.journal, context.seed);
     check_options(options, reader);
     const MeaningOptions& meaning = options.features.meaning;

@@ -44,7 +44,7 @@ void add_answer(const DocumentBatch& batch, std::size_t d, const Prediction& pre
     std::vector<Index> predicted;
     predicted.reserve(prediction.labels.size());
     for (const ScoredClass& scored : prediction.labels) predicted.push_back(scored.class_number);
-    if (predicted.empty()) predicted = {prediction.best.class_number};
+    if (!evaluation.multi_label) predicted = {prediction.best.class_number};
     evaluation.tally.add(truth, predicted);
     const auto is_among = [](Index c, std::span<const Index> classes) {
         return std::ranges::count(classes, c) > 0;
@@ -55,12 +55,13 @@ void add_answer(const DocumentBatch& batch, std::size_t d, const Prediction& pre
                 ++evaluation.confusion[{wanted, given}];
         }
     }
-    const bool right = is_among(prediction.best.class_number, truth);
+    const bool right =
+        truth.empty() ? predicted.empty() : is_among(prediction.best.class_number, truth);
     evaluation.answers.push_back({.score = prediction.best.score, .right = right});
     if (evaluation.rejection)
         count_rejection(prediction, std::ranges::min(truth) < classes, right,
                         *evaluation.rejection);
-    if (right) return;
+    if (right || truth.empty()) return;
     evaluation.mistakes.push_back(
         {.id = std::string(batch.records.ids[d]),
          .text = std::string(batch.texts.empty() ? "" : first_bytes(batch.texts[d], quoted_bytes)),
@@ -83,8 +84,11 @@ Evaluation evaluate(const Predictor& predictor, const Input& input, PredictOptio
     const auto tally = [&](const DocumentBatch& batch, std::span<const Prediction> predictions) {
         const Records& records = batch.records;
         for (std::size_t d = 0; d < records.size(); ++d) {
-            ++(records.labels[d].empty() ? unlabelled : evaluation.documents);
-            if (records.labels[d].empty()) continue;
+            const bool lacks_label =
+                records.labels[d].empty() ||
+                (records.labels[d] == none_of_the_labels && !predictor.allows_none());
+            ++(lacks_label ? unlabelled : evaluation.documents);
+            if (lacks_label) continue;
             if (regression) {
                 const double error = predictions[d].best.score - numeric_label(records, d, source);
                 evaluation.squared_error += error * error;

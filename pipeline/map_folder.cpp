@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/csv_row.hpp"
 #include "core/parallel.hpp"
 #include "pipeline/map_files/codebook.hpp"
 #include "pipeline/map_files/map_json.hpp"
@@ -60,10 +61,10 @@ void MapFolder::write(const MappedCollection& mapped) const {
     }
     const auto write_tables = [&] {
         const NamedClusters named = NamedClusters::of(mapped);
-        clusters_.write(clusters_csv(atlas, named));
-        topics_.write(topics_csv(mapped));
-        if (atlas.timeline) timeline_.write(timeline_csv(*atlas.timeline, named));
-        if (field_count_ > 0) fields_.write(fields_csv(atlas, named, field_count_));
+        write_clusters(atlas, named, clusters_);
+        write_topics(mapped, topics_);
+        if (atlas.timeline) write_timeline(*atlas.timeline, named, timeline_);
+        if (field_count_ > 0) write_fields(atlas, named, field_count_, fields_);
     };
     in_parallel({[&] { write_map_json(mapped, arrays, json_); },
                  [&] {
@@ -73,6 +74,7 @@ void MapFolder::write(const MappedCollection& mapped) const {
                  },
                  write_tables, [&] { write_map_page(atlas, page_); },
                  [&] { mapped.map.save(model_); }, [&] { picture_.write(map_picture(atlas)); }});
+    if (exported_) std::ranges::copy(exported_->write(mapped), std::back_inserter(written));
 
     const std::vector<const OutputFile*> earlier = earlier_extras();
     for (OutputFile* file : written) file->commit();

@@ -2,6 +2,7 @@
 
 #include "core/job_files.hpp"
 #include "pipeline/clustering.hpp"
+#include "pipeline/map_files/exported_tables.hpp"
 
 namespace lexatlas {
 
@@ -13,6 +14,7 @@ public:
     MapFolder(const Path& folder, JobFiles& files, std::size_t fields = 0);
 
     [[nodiscard]] bool holds_a_map() const { return exists(model_.path()); }
+    void also_write(ExportedTables tables) { exported_.emplace(std::move(tables)); }
 
     /// What an earlier map left there and this one lacks is removed.
     void write(const MappedCollection& mapped) const;
@@ -34,6 +36,7 @@ private:
     OutputFile& dense_codebook_;
     OutputFile& sparse_codebook_;
     OutputFile& umatrix_;
+    std::optional<ExportedTables> exported_;
 };
 
 }  // namespace lexatlas

@@ -41,7 +41,10 @@ Prediction prediction_of(std::span<const double> outputs, const DecisionRule& ru
     Prediction prediction{.familiarity = {.lead = Familiarity::lead_of(outputs)}};
     for (const Index c : rule.labels(outputs))
         prediction.labels.push_back({.class_number = c, .score = scores[c]});
-    prediction.best = prediction.labels.front();
+    const Index best = std::ranges::max_element(outputs) - outputs.begin();
+    prediction.best = prediction.labels.empty()
+                          ? ScoredClass{.class_number = best, .score = scores[best]}
+                          : prediction.labels.front();
     if (!rule.multi_label()) prediction.labels.clear();
     if (top > 0) prediction.top = ranked(scores, prediction.best.class_number, top);
     return prediction;

@@ -72,6 +72,7 @@ public:
 
     [[nodiscard]] const StringList& classes() const { return parts_.classes; }
     [[nodiscard]] bool multi_label() const { return parts_.rule.multi_label(); }
+    [[nodiscard]] bool allows_none() const { return parts_.rule.allows_none(); }
     [[nodiscard]] bool keeps_examples() const { return parts_.exemplars.size() > 0; }
     /// Whether its scores are probabilities.
     [[nodiscard]] bool calibrated() const;

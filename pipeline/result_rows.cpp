@@ -26,7 +26,10 @@ bool is_csv(const OutputFile& file) {
 
 void write_header(OutputFile& file, const std::vector<std::string>& names,
                   std::span<const std::string> kept_fields) {
-    if (!is_csv(file)) return;
+    if (table_format_of(file) == TableFormat::json_lines) return;
+    if (!is_csv(file))
+        throw UsageError(file.path().string() +
+                         ": these results are JSON Lines or CSV; name the file .jsonl or .csv");
     std::string text(byte_order_mark);
     CsvRow row(text);
     for (const std::string& name : names) row.text(name);
@@ -67,33 +70,39 @@ PredictionWriter::PredictionWriter(OutputFile& file, const Predictor& predictor,
     predictor.check(options);
     if (min_score && classes_.empty())
         throw UsageError("--min-score is for classifiers, and this model gives values");
-    std::vector<std::string> names{"id", multi_label_ ? "labels" : "label", "score"};
-    if (classes_.empty()) names = {"id", "value"};
-    if (rejects_) names.emplace_back("guess");
+    if (table_format_of(file) == TableFormat::json_lines) return;
+    HeldTable columns{{"id"}, {multi_label_ ? "labels" : "label"}, {"score", CellType::real}};
+    if (classes_.empty()) columns = {{"id"}, {"value", CellType::real}};
+    if (rejects_) columns.push_back({"guess"});
     for (std::size_t rank = 1; rank <= std::min(options.top, classes_.size()); ++rank) {
-        names.push_back(fmt::format("label_{}", rank));
-        names.push_back(fmt::format("score_{}", rank));
+        columns.push_back({fmt::format("label_{}", rank)});
+        columns.push_back({fmt::format("score_{}", rank), CellType::real});
     }
-    if (explain_) names.emplace_back("words");
-    if (examples_) names.emplace_back("examples");
-    write_header(file, names, kept_fields);
+    if (explain_) columns.push_back({"words"});
+    if (examples_) columns.push_back({"examples"});
+    table_ = std::make_shared<TableWriter>(file, std::move(columns), kept_fields);
 }
 
 void PredictionWriter::operator()(const DocumentBatch& batch,
                                   std::span<const Prediction> predictions) const {
-    file_.write_items(predictions.size(),
-                      [&, csv = is_csv(file_)](std::size_t d, std::string& text) {
-                          if (csv) {
-                              append_csv(batch.records, predictions[d], d, text);
-                          } else {
-                              append_json(batch.records, predictions[d], d, text);
-                          }
-                      });
+    if (table_) {
+        table_->write(predictions.size(), [&](std::size_t d, TableRows& row) {
+            add_row(batch.records, predictions[d], d, row);
+        });
+    } else {
+        file_.write_items(predictions.size(), [&](std::size_t d, std::string& text) {
+            append_json(batch.records, predictions[d], d, text);
+        });
+    }
+}
+
+void PredictionWriter::finish(Journal& journal) const {
+    if (table_) table_->finish(journal);
 }
 
 std::vector<std::string> PredictionWriter::labels_of(const Prediction& prediction) const {
     std::vector<std::string> labels;
-    if (prediction.rejected) return labels;
+    if (prediction.rejected || (multi_label_ && prediction.labels.empty())) return labels;
     for (const ScoredClass& scored :
          multi_label_ ? std::span(prediction.labels) : std::span(&prediction.best, 1)) {
         if (scored.score >= min_score_.value_or(-INFINITY))
@@ -103,9 +112,8 @@ std::vector<std::string> PredictionWriter::labels_of(const Prediction& predictio
     return labels;
 }
 
-void PredictionWriter::append_csv(const Records& records, const Prediction& prediction,
-                                  std::size_t d, std::string& text) const {
-    CsvRow row(text);
+void PredictionWriter::add_row(const Records& records, const Prediction& prediction, std::size_t d,
+                               TableRows& row) const {
     row.text(records.ids[d]);
     if (classes_.empty()) {
         row.text(fmt::format("{:.9g}", prediction.best.score));
@@ -124,7 +132,7 @@ void PredictionWriter::append_csv(const Records& records, const Prediction& pred
         examples +=
             fmt::format("{}{} ({})", examples.empty() ? "" : ", ", example.id, example.label);
     if (examples_) row.text(examples);
-    end_csv(row, records, d, kept_fields_.size());
+    row.kept(records, d, kept_fields_.size()).end();
 }
 
 void PredictionWriter::append_json(const Records& records, const Prediction& prediction,

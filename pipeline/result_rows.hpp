@@ -6,13 +6,14 @@
 #include "core/csv_row.hpp"
 #include "core/output_file.hpp"
 #include "pipeline/predictor.hpp"
+#include "pipeline/table_writer.hpp"
 
-// One result per document, as JSON Lines or, for a file named .csv, as CSV.
+// One result per document, as JSON Lines or as the table that a file's name asks for.
 
 namespace lexatlas {
 
 bool is_csv(const OutputFile& file);
-/// Only CSV has one.
+/// For results that are written only as JSON Lines or as CSV, which alone has one.
 void write_header(OutputFile& file, const std::vector<std::string>& names,
                   std::span<const std::string> kept_fields);
 Json kept_json(const Records& records, std::size_t d, std::span<const std::string> kept_fields);
@@ -29,15 +30,18 @@ public:
                      std::span<const std::string> kept_fields, const PredictOptions& options,
                      std::optional<double> min_score);
     void operator()(const DocumentBatch& batch, std::span<const Prediction> predictions) const;
+    /// After the last batch.
+    void finish(Journal& journal) const;
 
 private:
     [[nodiscard]] std::vector<std::string> labels_of(const Prediction& prediction) const;
-    void append_csv(const Records& records, const Prediction& prediction, std::size_t d,
-                    std::string& text) const;
+    void add_row(const Records& records, const Prediction& prediction, std::size_t d,
+                 TableRows& row) const;
     void append_json(const Records& records, const Prediction& prediction, std::size_t d,
                      std::string& text) const;
 
     OutputFile& file_;
+    std::shared_ptr<TableWriter> table_;  ///< Null for JSON Lines.
     const StringList& classes_;
     bool multi_label_;
     std::span<const std::string> kept_fields_;

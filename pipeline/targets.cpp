@@ -40,12 +40,55 @@ void warn_of_case(const StringList& names, Journal& journal) {
     }
 }
 
+/// "billing, login" is likely two labels if each of them stands alone too.
+void warn_of_joined(const StringSet& classes, Journal& journal) {
+    for (std::size_t c = 0; c < classes.size(); ++c) {
+        for (const char separator : std::string_view(",;|#/+&\n ")) {
+            const std::vector<std::string_view> parts = split(classes[c], separator);
+            const auto known = std::ranges::count_if(
+                parts, [&](std::string_view part) { return classes.find(trim(part)) != no_index; });
+            // Nothing else is usually written with the first three.
+            const bool plain = separator == ',' || separator == ';' || separator == '|';
+            if (parts.size() < 2 || known < (plain ? 1 : std::ssize(parts))) continue;
+            journal.warn(fmt::format(
+                R"(the label "{}" is one class; if it is several, give --label-separator {})",
+                printable(classes[c]),
+                separator == '\n' ? "newline" : fmt::format("'{}'", separator)));
+            return;
+        }
+    }
+}
+
+/// true, True and TRUE are one class, which keeps the spelling that came first.
+std::string_view as_known(std::string_view label, const StringSet& known) {
+    if (label.size() > 5 || known.find(label) != no_index) return label;
+    for (const std::string_view spelling : {"true", "True", "TRUE", "false", "False", "FALSE"}) {
+        if (ascii_lower(spelling) == ascii_lower(label) && known.find(spelling) != no_index)
+            return spelling;
+    }
+    return label;
+}
+
+/// An empty list means "none of these" where other lists have several labels. Elsewhere it is how
+/// annotation tools mark what no one has labelled yet.
+bool teaches_none(const StringList& labels) {
+    bool none = false;
+    bool several = false;
+    for (std::size_t d = 0; d < labels.size(); ++d) {
+        none = none || labels[d] == none_of_the_labels;
+        several = several || (labels[d].size() > 1 && labels[d].find(label_separator) != npos);
+    }
+    return none && several;
+}
+
 }  // namespace
 
 std::vector<Index> classes_of(std::string_view labels, StringSet& known) {
     std::vector<Index> classes;
+    if (labels == none_of_the_labels) return classes;
     for (const std::string_view label : split(labels, label_separator)) {
-        if (const Index c = known.insert(label); std::ranges::count(classes, c) == 0)
+        if (const Index c = known.insert(as_known(label, known));
+            std::ranges::count(classes, c) == 0)
             classes.push_back(c);
     }
     return classes;
@@ -60,10 +103,12 @@ double numeric_label(const Records& records, std::size_t d, const std::string& s
 
 Targets read_targets(const Records& records, std::span<const float> weights, SvmType type,
                      const std::string& source, Journal& journal) {
-    Targets targets;
+    Targets targets{.allows_none = classifies(type) && teaches_none(records.labels)};
     StringSet found;
     for (Index d = 0; d < records.size(); ++d) {
-        const bool lacks_label = records.labels[d].empty() && type != SvmType::one_class;
+        const bool blank = records.labels[d].empty() ||
+                           (records.labels[d] == none_of_the_labels && !targets.allows_none);
+        const bool lacks_label = blank && type != SvmType::one_class;
         if (lacks_label) targets.unlabelled.push_back(d);
         if (lacks_label || (!weights.empty() && weights[d] == 0)) continue;
         targets.documents.push_back(d);
@@ -93,7 +138,13 @@ Targets read_targets(const Records& records, std::span<const float> weights, Svm
         targets.names.push_back("1");
         targets.names.push_back("-1");
     }
+    if (targets.names.items() == std::vector<std::string>{"0", "1"} &&
+        targets.classes.nonzeros() == 2 * targets.documents.size())
+        throw Error(source +
+                    ": the labels look like 0/1 indicators of two classes; give them names, or a "
+                    "column each");
     warn_of_case(targets.names, journal);
+    warn_of_joined(found, journal);
     return targets;
 }
 

@@ -178,7 +178,9 @@ void TopicMap::judge(Reader& reader, const MeaningOptions& given, const Judge& t
 
 void TopicMap::place(const Input& input, const MeaningOptions& given, const Sink& sink,
                      Context& context) const {
-    Reader reader(input, LabelUse::ignored, context.journal, context.seed);
+    Input texts = input;
+    texts.blank_placeholders = true;
+    Reader reader(texts, LabelUse::ignored, context.journal, context.seed);
     DriftWatch drift(parts_.model, reader.name(), context.journal);
     Moves::Tally tally;
     const auto place_points = [&](const Records& records, const Rows& points,
@@ -204,7 +206,8 @@ Placements TopicMap::placements_of(const std::shared_ptr<const HeldDocuments>& d
     if (featurizer().words() || !documents->texts.empty()) {
         const auto& meaning = featurizer().meaning();
         const bool takes_vectors = meaning ? !meaning->has_encoder() : !featurizer().words();
-        Reader reader({.held = documents}, LabelUse::ignored, context.journal, context.seed);
+        Reader reader({.held = documents, .blank_placeholders = true}, LabelUse::ignored,
+                      context.journal, context.seed);
         judge(reader, {.vectors = takes_vectors ? vectors : Input()}, add, context);
     } else {
         // A reader would want them as wide as the map's, which LIBSVM data need not be.

@@ -11,7 +11,7 @@ namespace lexatlas {
 /// Labelled rows, as every solver takes them.
 struct Examples {
     Features features{};
-    /// Rows x classes: those that each row has, at least one. For regression there are no classes,
+    /// Rows x classes: those that each row has. For regression there are no classes,
     SparseMatrix classes{};
     std::vector<double> values{};  ///< but these.
     std::vector<float> weights{};  ///< Per row: a factor on C.

@@ -71,6 +71,14 @@ void run_cluster(Arguments arguments, const std::shared_ptr<Team>& team) {
     ClusterOptions options;
     add_output_option(command_line, "FOLDER", "for map.html, the tables and map.model", folder);
     add_map_options(command_line, options);
+    std::string tables;
+    command_line.option("tables", "FORMAT",
+                        "also write them as xlsx or parquet, with the input's columns",
+                        [&](const Value& value) {
+                            if (value.text != "xlsx" && value.text != "parquet")
+                                value.refuse("xlsx or parquet");
+                            tables = "." + value.text;
+                        });
     Path names_path;
     add_names_option(command_line, names_path);
     add_meaning_options(command_line, options.features.meaning);
@@ -80,10 +88,12 @@ void run_cluster(Arguments arguments, const std::shared_ptr<Team>& team) {
     take_inputs(command_line.parse(arguments), folder, input);
 
     job.files().reads(names_path);
-    const MapFolder files(folder, job.files(), input.keep_fields.size());
+    MapFolder files(folder, job.files(), input.keep_fields.size());
     const NamesFile names = names_path.empty() ? NamesFile() : NamesFile::read(names_path);
     input.excluded.push_back(folder);
     Context& context = job.start(input, options.features);
+    if (!tables.empty())
+        files.also_write({folder, tables, input, options.with_text, job.files(), context});
     MappedCollection mapped = map_collection(input, options, context);
     job.write([&] { write_named(mapped, names, files, context.journal); });
     job.finish({{"model", mapped.map.describe()}, {"epochs", options.map.epochs}});
@@ -100,7 +110,7 @@ void run_place(Arguments arguments) {
         "Gives each document its unit and cluster on a stored map.");
     Path output = "-";
     Input input;
-    add_output_option(command_line, "FILE", "JSON Lines, or CSV if it ends in .csv", output);
+    add_output_option(command_line, "FILE", table_output_help, output);
     Path names;
     MeaningOptions meaning;
     std::optional<std::size_t> level;
@@ -112,14 +122,15 @@ void run_place(Arguments arguments) {
     const Path model = take_model_and_inputs(command_line.parse(arguments), output, input);
 
     for (const Path& path : {model, names}) job.files().reads(path);
-    OutputFile& file = job.files().writes(output);
+    OutputFile& file = job.files().writes_table(output);
     Context& context = job.start(input, {.meaning = meaning});
+    prepare_for_answers(file, input);
     TopicMap map = TopicMap::load(ModelReader(model));
     if (!names.empty()) map.rename(NamesFile::read(names));
-    map.place(
-        input, meaning,
-        PlacementWriter(file, map, input.keep_fields, {.names = !names.empty(), .level = level}),
-        context);
+    const PlacementWriter writer(file, map, input.keep_fields,
+                                 {.names = !names.empty(), .level = level});
+    map.place(input, meaning, writer, context);
+    writer.finish(context.journal);
     file.commit();
     job.finish();
 }

@@ -39,7 +39,7 @@ void run_predict(Arguments arguments) {
     Input input;
     PredictOptions options;
     std::optional<double> min_score;
-    add_output_option(command_line, "FILE", "JSON Lines, or CSV if it ends in .csv", output);
+    add_output_option(command_line, "FILE", table_output_help, output);
     command_line.option("top", "K", "also list the K best labels",
                         [&](const Value& value) { options.top = value.count(1); });
     command_line.option("min-score", "X", "answer \"unsure\" below it; `evaluate` helps to choose",
@@ -56,12 +56,13 @@ void run_predict(Arguments arguments) {
     options.reject = rejecting.rate();
 
     job.files().reads(model);
-    OutputFile& file = job.files().writes(output);
+    OutputFile& file = job.files().writes_table(output);
     Context& context = job.start(input, {.meaning = options.meaning});
     const Predictor predictor = Predictor::load(ModelReader(model));
-    predictor.predict(input, options,
-                      PredictionWriter(file, predictor, input.keep_fields, options, min_score),
-                      context);
+    prepare_for_answers(file, input);
+    const PredictionWriter writer(file, predictor, input.keep_fields, options, min_score);
+    predictor.predict(input, options, writer, context);
+    writer.finish(context.journal);
     file.commit();
     job.finish();
 }

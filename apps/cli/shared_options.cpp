@@ -1,6 +1,7 @@
 #include "apps/cli/shared_options.hpp"
 #include "core/model_file.hpp"
 #include "corpora/io/text.hpp"
+#include "pipeline/table_writer.hpp"
 
 namespace lexatlas::cli {
 namespace {
@@ -46,6 +47,11 @@ void add_encoder_option(CommandLine& command_line, std::string help, MeaningOpti
 }
 
 }  // namespace
+
+void prepare_for_answers(const OutputFile& output, Input& input) {
+    input.answer_every_line = true;
+    if (table_format_of(output) >= TableFormat::xlsx) keep_all_fields(input);
+}
 
 void add_output_option(CommandLine& command_line, std::string value_name, std::string help,
                        Path& output) {
@@ -96,7 +102,10 @@ void add_input_options(CommandLine& command_line, Input& input) {
     command_line.option("keep-fields", "LIST", "fields to copy to the results",
                         [&](const Value& value) { append_names(value, input.keep_fields); });
     command_line.option("label-separator", "CHAR", "splits a field that holds several labels",
-                        [&](const Value& value) { input.label_separator = character(value); });
+                        [&](const Value& value) {
+                            input.label_separator =
+                                value.text == "newline" ? '\n' : character(value);
+                        });
     command_line.option("labels", "FILE", "one label a line, for .npy and .npz",
                         [&](const Value& value) { input.labels_file = value.text; });
     command_line.option(

@@ -2,12 +2,18 @@
 
 #include "apps/cli/command_line.hpp"
 #include "core/file.hpp"
+#include "core/output_file.hpp"
 #include "corpora/options.hpp"
 #include "features/options.hpp"
 
 // Options and arguments that several verbs take.
 
 namespace lexatlas::cli {
+
+inline constexpr const char* table_output_help =
+    "JSON Lines, or by its name .csv, .tsv, .xlsx, .parquet or .arrow";
+/// For a verb that answers each document. A table with types gets the input's columns too.
+void prepare_for_answers(const OutputFile& output, Input& input);
 
 void add_output_option(CommandLine& command_line, std::string value_name, std::string help,
                        Path& output);

@@ -35,14 +35,7 @@ void read_workbook(const WholeFile& file, SheetChoice& choice) {
     }
 }
 
-}  // namespace
-
-bool starts_as_binary_table(std::string_view start) {
-    const bool ods =
-        start.starts_with("PK") && start.substr(0, 100).find("opendocument.spreadsheet") != npos;
-    return ods || starts_as_arrow(start) || start.starts_with(compound_file);
-}
-
+/// The sheet that `input` chooses, as CSV. Nothing if the file is no spreadsheet.
 std::optional<RawBytes> open_sheet(const WholeFile& file, const Input& input, Journal& journal) {
     if (!file.bytes.starts_with(compound_file) && !file.bytes.starts_with("PK\3\4"))
         return std::nullopt;
@@ -68,6 +61,24 @@ std::optional<RawBytes> open_sheet(const WholeFile& file, const Input& input, Jo
             file.name, counted(sheet->bare_formulas(), "formula")));
     }
     return RawBytes{.name = file.name, .read = Sheet::as_csv(sheet)};
+}
+
+}  // namespace
+
+bool starts_as_binary_table(std::string_view start) {
+    const bool ods =
+        start.starts_with("PK") && start.substr(0, 100).find("opendocument.spreadsheet") != npos;
+    return ods || starts_as_arrow(start) || start.starts_with(compound_file);
+}
+
+std::string read_table_text(const Path& path, const Input& input, Journal& journal) {
+    const InputFormat format =
+        input.format == InputFormat::automatic ? format_by_name(path) : input.format;
+    if (is_binary_table(format)) {
+        if (std::optional<RawBytes> sheet = open_sheet(WholeFile::of_file(path), input, journal))
+            return ByteStream(std::move(*sheet)).read_all(max_record_bytes);
+    }
+    return decode(ByteStream(RawBytes::of_file(path)).read_all(max_record_bytes), input.encoding);
 }
 
 std::unique_ptr<Source> open_binary_table(const WholeFile& file, Reading& reading) {

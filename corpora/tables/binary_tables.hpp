@@ -17,8 +17,8 @@ bool starts_as_binary_table(std::string_view start);
 /// The content decides the format, since many a file named .xls is something else.
 std::unique_ptr<Source> open_binary_table(const WholeFile& file, Reading& reading);
 
-/// The sheet that `input` chooses, as CSV. Nothing if the file is no spreadsheet.
-std::optional<RawBytes> open_sheet(const WholeFile& file, const Input& input, Journal& journal);
+/// All of a small table's text. A spreadsheet gives the sheet that `input` chooses, as CSV.
+std::string read_table_text(const Path& path, const Input& input, Journal& journal);
 
 std::unique_ptr<Source> open_arrow(const WholeFile& file, Reading& reading);
 

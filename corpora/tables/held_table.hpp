@@ -16,6 +16,9 @@ struct TableColumn {
     StringList cells{};
 };
 
+/// The type in which all of these cells would read back as they are written.
+CellType type_of(const StringList& cells);
+
 /// A whole table, on its way to a format that has types.
 using HeldTable = std::vector<TableColumn>;
 

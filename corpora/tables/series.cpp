@@ -9,6 +9,7 @@
 #include "corpora/io/byte_stream.hpp"
 #include "corpora/io/limits.hpp"
 #include "corpora/io/text.hpp"
+#include "corpora/tables/binary_tables.hpp"
 #include "corpora/tables/table.hpp"
 #include "corpora/trouble.hpp"
 
@@ -214,9 +215,9 @@ std::string TimeAxis::label(std::size_t place) const {
 }
 
 Series read_series(const SeriesInput& input, Journal& journal) {
-    ByteStream bytes(RawBytes::of_file(input.table.paths.front()));
-    Series series{.source = bytes.name()};
-    std::string text = decode(bytes.read_all(max_record_bytes), input.table.encoding);
+    const Path& path = input.table.paths.front();
+    Series series{.source = path == "-" ? "standard input" : path.string()};
+    std::string text = read_table_text(path, input.table, journal);
     Trouble{.bad_bytes = {.count = repair_utf8(text), .file = series.source}}.report(journal);
     const std::vector<Column> columns =
         columns_of(read_cells(text, series.source, input.table), series.source, input.table.header);

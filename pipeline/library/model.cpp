@@ -6,14 +6,15 @@
 namespace lexatlas {
 namespace {
 
-void append(const Prediction& prediction, std::size_t classes, Answers& answers) {
+void append(const Prediction& prediction, const Predictor& predictor, Answers& answers) {
+    const std::size_t classes = predictor.classes().size();
     if (classes == 0) {
         answers.scores.push_back(prediction.best.score);
         return;
     }
     std::vector<Index>& chosen = answers.classes.emplace_back();
     for (const ScoredClass& label : prediction.labels) chosen.push_back(label.class_number);
-    if (chosen.empty()) chosen.push_back(prediction.best.class_number);
+    if (!predictor.multi_label()) chosen.push_back(prediction.best.class_number);
     const std::size_t first = answers.scores.size();
     answers.scores.resize(first + classes);
     for (const auto& [number, score] : prediction.top) answers.scores[first + number] = score;
@@ -82,14 +83,16 @@ void Model::save(const Path& path) const {
 }
 
 Answers Model::predict(const Documents& documents, const RunSettings& run) const {
-    const std::size_t classes = state_->predictor.classes().size();
     Answers answers;
     const auto collect = [&](const DocumentBatch&, std::span<const Prediction> predictions) {
-        for (const Prediction& prediction : predictions) append(prediction, classes, answers);
+        for (const Prediction& prediction : predictions)
+            append(prediction, state_->predictor, answers);
     };
     call(documents, run, [&](const Input& input, Context& context) {
-        state_->predictor.predict(input, {.top = classes, .meaning = options_of(run, documents)},
-                                  collect, context);
+        state_->predictor.predict(
+            input,
+            {.top = state_->predictor.classes().size(), .meaning = options_of(run, documents)},
+            collect, context);
     });
     return answers;
 }

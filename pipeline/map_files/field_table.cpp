@@ -2,8 +2,6 @@
 
 #include <numeric>
 
-#include "core/csv_row.hpp"
-#include "core/parallel.hpp"
 #include "core/random.hpp"
 #include "core/statistics.hpp"
 #include "pipeline/map_files/tables.hpp"
@@ -62,9 +60,8 @@ Field field_of(const Atlas& atlas, const NamedClusters& named, std::size_t k) {
 }
 
 void append_cell(const NamedClusters::Cluster& cluster, std::string_view field,
-                 std::string_view value, const Cell& cell, std::string& text) {
-    CsvRow(text)
-        .number(cluster.id)
+                 std::string_view value, const Cell& cell, TableRows& rows) {
+    rows.number(cluster.id)
         .text(cluster.name)
         .text(field)
         .text(value)
@@ -77,11 +74,11 @@ void append_cell(const NamedClusters::Cluster& cluster, std::string_view field,
         .end();
 }
 
-std::string rows_of_field(const Atlas& atlas, const NamedClusters& named,
-                          std::span<const std::vector<Index>> members, std::size_t k) {
+void add_rows_of_field(const Atlas& atlas, const NamedClusters& named,
+                       std::span<const std::vector<Index>> members, std::size_t k,
+                       TableRows& rows) {
     const Field field = field_of(atlas, named, k);
     const double all = std::accumulate(field.totals.begin(), field.totals.end(), 0.0);
-    std::string text;
     std::vector<Index> counts(field.values.size());
     for (std::size_t c = 0; c < members.size(); ++c) {
         for (const Index d : members[c]) ++counts[field.of_documents[d]];
@@ -92,27 +89,36 @@ std::string rows_of_field(const Atlas& atlas, const NamedClusters& named,
             cell.count = counts[v];
             cell.of_value = field.totals[v];
             if (rank++ >= Field::listed && !cell.stands_out()) continue;
-            append_cell(named.clusters[c], atlas.kept_fields[k], field.values[v], cell, text);
+            append_cell(named.clusters[c], atlas.kept_fields[k], field.values[v], cell, rows);
             rest.count -= cell.count;
             rest.of_value -= cell.of_value;
         }
         if (rest.of_value > 0)
-            append_cell(named.clusters[c], atlas.kept_fields[k], "(other values)", rest, text);
+            append_cell(named.clusters[c], atlas.kept_fields[k], "(other values)", rest, rows);
         for (const Index d : members[c]) counts[field.of_documents[d]] = 0;
     }
-    return text;
 }
 
 }  // namespace
 
-std::string fields_csv(const Atlas& atlas, const NamedClusters& named, std::size_t fields) {
+TableWriter write_fields(const Atlas& atlas, const NamedClusters& named, std::size_t fields,
+                         OutputFile& file) {
+    using enum CellType;
     const auto members = members_of(named.of_documents, named.clusters.size());
-    std::vector<std::string> parts(fields);
-    parallel_tasks(fields,
-                   [&](std::size_t k) { parts[k] = rows_of_field(atlas, named, members, k); });
-    std::string text = fmt::format("{}{}", byte_order_mark, fields_header);
-    for (const std::string& part : parts) text += part;
-    return text;
+    TableWriter table(file, {{"cluster", integer},
+                             {"label"},
+                             {"field"},
+                             {"value"},
+                             {"count", integer},
+                             {"share_of_cluster", real},
+                             {"share_of_value", real},
+                             {"expected", real},
+                             {"residual", real},
+                             {"stands_out"}});
+    table.write(fields, [&](std::size_t k, TableRows& rows) {
+        add_rows_of_field(atlas, named, members, k, rows);
+    });
+    return table;
 }
 
 }  // namespace lexatlas

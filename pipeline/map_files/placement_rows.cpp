@@ -15,20 +15,6 @@ void append_member(std::string_view name, Index number, std::string& text) {
     text += number == no_index ? "null" : std::string_view(digits.data(), digits.size());
 }
 
-/// `,number`, with nothing for `no_index`.
-void append_number(Index number, std::string& text) {
-    text += ',';
-    if (number != no_index) text += fmt::format_int(number).c_str();
-}
-
-/// `,number,name`
-std::string topic_cells(Index topic, std::string_view name) {
-    std::string text;
-    append_number(topic, text);
-    CsvRow(text += ',').text(name);
-    return text;
-}
-
 }  // namespace
 
 PlacementFormat::PlacementFormat(const TopicMap& map, Extras extras)
@@ -38,30 +24,37 @@ PlacementFormat::PlacementFormat(const TopicMap& map, Extras extras)
     const std::size_t level = naming.level_of(extras.level);
     const std::vector<std::string> cluster_names = naming.leaf_names(tree.cluster_level());
     const std::vector<std::string> names = naming.leaf_names(level);
-    for (Index i = 0; auto& [cluster_cells, last_cells, last_members] : leaves_) {
+    for (Index i = 0; auto& [cluster, cluster_name, topic, topic_name, last_members] : leaves_) {
         const bool known = i < tree.leaves();
         const Index leaf = known ? i++ : no_index;
-        const Index topic = tree.topic_of(leaf, level);
-        cluster_cells = topic_cells(tree.topic_of(leaf, tree.cluster_level()),
-                                    known ? cluster_names[leaf] : "");
-        append_number(leaf, last_cells);
-        append_member("leaf", leaf, last_members);
-        if (extras.level) {
-            last_cells += topic_cells(topic, known ? names[leaf] : "");
-            append_member("topic", topic, last_members);
+        cluster = tree.topic_of(leaf, tree.cluster_level());
+        topic = tree.topic_of(leaf, level);
+        if (known) {
+            cluster_name = cluster_names[leaf];
+            topic_name = names[leaf];
         }
+        append_member("leaf", leaf, last_members);
+        if (extras.level) append_member("topic", topic, last_members);
         if (extras.level || extras.names || naming.is_edited())
             last_members += R"(,"name":)" + (known ? json_string(names[leaf]) : "null");
     }
 }
 
-std::vector<std::string> PlacementFormat::columns() const {
-    std::vector<std::string> names{"id", "cluster", "cluster_label", "subcluster", "unit",
-                                   "x",  "y",       "fit",           "outlier"};
-    if (extras_.labels) names.emplace_back("label");
-    names.emplace_back("leaf");
-    if (extras_.level) names.insert(names.end(), {"topic", "topic_label"});
-    return names;
+HeldTable PlacementFormat::columns() const {
+    using enum CellType;
+    HeldTable columns{{"id"},
+                      {"cluster", integer},
+                      {"cluster_label"},
+                      {"subcluster", integer},
+                      {"unit", integer},
+                      {"x", integer},
+                      {"y", integer},
+                      {"fit", real},
+                      {"outlier"}};
+    if (extras_.labels) columns.push_back({"label"});
+    columns.push_back({"leaf", integer});
+    if (extras_.level) columns.insert(columns.end(), {{"topic", integer}, {"topic_label"}});
+    return columns;
 }
 
 void PlacementFormat::append_json(std::string_view id, const Placement& placement,
@@ -76,39 +69,47 @@ void PlacementFormat::append_json(std::string_view id, const Placement& placemen
     text += text_of(placement.leaf).last_members;
 }
 
-CsvRow PlacementFormat::append_csv(const Records& records, std::size_t d,
-                                   const Placement& placement, std::string& text) const {
-    CsvRow row(text);
-    row.text(records.ids[d]);
-    text += text_of(placement.leaf).cluster_cells;
-    append_number(placement.subcluster, text);
-    append_number(placement.unit, text);
-    append_number(placement.placed() ? placement.unit % grid_columns_ : no_index, text);
-    append_number(placement.placed() ? placement.unit / grid_columns_ : no_index, text);
-    text += fmt::format(FMT_COMPILE(",{:.4f}"), placement.fit);
-    text += placement.outlier ? ",yes" : ",";
+void PlacementFormat::add_cells(const Records& records, std::size_t d, const Placement& placement,
+                                TableRows& row) const {
+    const LeafText& leaf = text_of(placement.leaf);
+    row.text(records.ids[d])
+        .index(leaf.cluster)
+        .text(leaf.cluster_name)
+        .index(placement.subcluster)
+        .index(placement.unit)
+        .index(placement.placed() ? placement.unit % grid_columns_ : no_index)
+        .index(placement.placed() ? placement.unit / grid_columns_ : no_index)
+        .text(fmt::format(FMT_COMPILE("{:.4f}"), placement.fit))
+        .text(placement.outlier ? "yes" : "");
     if (extras_.labels) row.text(shown_labels(records.labels[d]));
-    text += text_of(placement.leaf).last_cells;
-    return row;
+    row.index(placement.leaf);
+    if (extras_.level) row.index(leaf.topic).text(leaf.topic_name);
 }
 
 PlacementWriter::PlacementWriter(OutputFile& file, const TopicMap& map,
                                  std::span<const std::string> kept_fields,
                                  PlacementFormat::Extras extras)
     : file_(file), format_(map, extras), kept_fields_(kept_fields) {
-    write_header(file, format_.columns(), kept_fields);
+    if (table_format_of(file) != TableFormat::json_lines)
+        table_ = std::make_shared<TableWriter>(file, format_.columns(), kept_fields);
 }
 
 void PlacementWriter::operator()(const Records& records, const Placements& placements) const {
-    file_.write_items(records.size(), [&, csv = is_csv(file_)](std::size_t d, std::string& text) {
-        if (csv) {
-            CsvRow row = format_.append_csv(records, d, placements[d], text);
-            end_csv(row, records, d, kept_fields_.size());
-        } else {
+    if (table_) {
+        table_->write(records.size(), [&](std::size_t d, TableRows& row) {
+            format_.add_cells(records, d, placements[d], row);
+            row.kept(records, d, kept_fields_.size()).end();
+        });
+    } else {
+        file_.write_items(records.size(), [&](std::size_t d, std::string& text) {
             format_.append_json(records.ids[d], placements[d], text);
             end_json(records, d, kept_fields_, text);
-        }
-    });
+        });
+    }
+}
+
+void PlacementWriter::finish(Journal& journal) const {
+    if (table_) table_->finish(journal);
 }
 
 }  // namespace lexatlas

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/csv_row.hpp"
+#include "pipeline/table_writer.hpp"
 #include "pipeline/topic_map.hpp"
 
 namespace lexatlas {
@@ -9,24 +9,26 @@ namespace lexatlas {
 class PlacementFormat {
 public:
     struct Extras {
-        bool labels = false;  ///< The documents' own, in CSV.
-        bool names = false;   ///< The clusters', in JSON. CSV and a named map always have them.
+        bool labels = false;  ///< The documents' own, in a table.
+        bool names = false;   ///< The clusters', in JSON. Tables and a named map always have them.
         std::optional<std::size_t> level{};  ///< Adds the topic on that level, and its name.
     };
 
     PlacementFormat(const TopicMap& map, Extras extras);
 
-    [[nodiscard]] std::vector<std::string> columns() const;
+    [[nodiscard]] HeldTable columns() const;
     /// The object is left open for more members,
     void append_json(std::string_view id, const Placement& placement, std::string& text) const;
     /// and the row for more cells.
-    CsvRow append_csv(const Records& records, std::size_t d, const Placement& placement,
-                      std::string& text) const;
+    void add_cells(const Records& records, std::size_t d, const Placement& placement,
+                   TableRows& row) const;
 
 private:
     struct LeafText {
-        std::string cluster_cells{};
-        std::string last_cells{};
+        Index cluster = no_index;
+        std::string cluster_name{};
+        Index topic = no_index;
+        std::string topic_name{};
         std::string last_members{};
     };
 
@@ -44,10 +46,13 @@ public:
     PlacementWriter(OutputFile& file, const TopicMap& map, std::span<const std::string> kept_fields,
                     PlacementFormat::Extras extras);
     void operator()(const Records& records, const Placements& placements) const;
+    /// After the last batch.
+    void finish(Journal& journal) const;
 
 private:
     OutputFile& file_;
     PlacementFormat format_;
+    std::shared_ptr<TableWriter> table_;  ///< Null for JSON Lines.
     std::span<const std::string> kept_fields_;
 };
 

@@ -1,8 +1,9 @@
 #pragma once
 
 #include "pipeline/map_files/topics.hpp"
+#include "pipeline/table_writer.hpp"
 
-// A map's tables for people, as CSV.
+// A map's tables for people. In a format other than CSV, each is left to be finished.
 
 namespace lexatlas {
 
@@ -11,11 +12,12 @@ inline constexpr std::string_view fields_header =
     "cluster,label,field,value,count,share_of_cluster,share_of_value,expected,residual,"
     "stands_out\n";
 
-std::string clusters_csv(const Atlas& atlas, const NamedClusters& named);
+TableWriter write_clusters(const Atlas& atlas, const NamedClusters& named, OutputFile& file);
 /// The whole tree, each topic above its children. It is also a names file.
-std::string topics_csv(const MappedCollection& mapped);
-std::string timeline_csv(const Timeline& timeline, const NamedClusters& named);
+TableWriter write_topics(const MappedCollection& mapped, OutputFile& file);
+TableWriter write_timeline(const Timeline& timeline, const NamedClusters& named, OutputFile& file);
 /// The clusters against each of the first so many kept fields.
-std::string fields_csv(const Atlas& atlas, const NamedClusters& named, std::size_t fields);
+TableWriter write_fields(const Atlas& atlas, const NamedClusters& named, std::size_t fields,
+                         OutputFile& file);
 
 }  // namespace lexatlas

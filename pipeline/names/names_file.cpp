@@ -7,6 +7,7 @@
 #include <array>
 
 #include "corpora/io/text.hpp"
+#include "corpora/tables/binary_tables.hpp"
 #include "corpora/tables/table.hpp"
 
 namespace lexatlas {
@@ -70,7 +71,8 @@ std::vector<std::size_t> find_columns(const Row& header, const std::string& sour
 
 NamesFile NamesFile::read(const Path& path) {
     NamesFile file{.source = path.string()};
-    std::string text = read_text(path);
+    Journal silent;
+    std::string text = read_table_text(path, {.text_fields = {"name"}}, silent);
     if (repair_utf8(text) > 0)
         throw Error(file.source + R"(: is not in UTF-8; save it as "CSV UTF-8")");
     const std::vector<Row> rows = read_cells(text, file.source, {.text_fields = {"name"}}).rows;

@@ -30,6 +30,7 @@ public:
     void save(ModelWriter& model) const;
 
     [[nodiscard]] bool multi_label() const { return !thresholds_.empty(); }
+    [[nodiscard]] bool allows_none() const { return allows_none_; }
     [[nodiscard]] bool calibrated() const { return softmax_ || sigmoid_; }
     /// Per class: its probability, or else its margin.
     [[nodiscard]] std::vector<double> scores(std::span<const double> outputs) const;

@@ -55,8 +55,10 @@ Split split_at_random(const Examples& examples, const Ties& ties, std::size_t fo
     std::map<Index, std::vector<std::size_t>> held;
     const std::vector<Index> numbers = sequence(folds);
     for (const std::vector<Index>& set : sets) {
+        const bool classless =
+            examples.regression() || examples.classes.row(set.front()).size() == 0;
         std::vector<std::size_t>& counts =
-            held[examples.regression() ? 0 : examples.classes.row(set.front()).columns.back()];
+            held[classless ? no_index : examples.classes.row(set.front()).columns.back()];
         counts.resize(folds);
         const Index fold = std::ranges::min(
             numbers, {}, [&](Index f) { return std::pair(counts[f], split.folds[f].size()); });

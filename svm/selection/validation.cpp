@@ -61,8 +61,8 @@ void Validation::judge(Trial& trial) const {
             const std::vector<Index> labels = rule.labels(outputs);
             const auto right =
                 std::ranges::count_if(labels, [&](Index c) { return examples_.has(row, c); });
-            trial.merits.push_back(
-                ratio(2 * right, labels.size() + examples_.classes.row(row).size()));
+            const std::size_t both = labels.size() + examples_.classes.row(row).size();
+            trial.merits.push_back(both == 0 ? 1 : ratio(2 * right, both));
             trial.loss += examples_.weights[row] * brier_score(examples_, row, outputs);
         }
         trial.merit += examples_.weights[row] * trial.merits.back();

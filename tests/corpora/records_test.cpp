@@ -122,14 +122,14 @@ TEST_F(Tables, TextThatSpillsIsKeptAndCounted) {
 }
 
 TEST_F(Tables, ColumnsAreChosenByNameOrNumber) {
-    EXPECT_THAT(refusal("a.csv", "Subject,Body,Queue\nhi,there,x\n"),
-                HasSubstr(R"(among "Subject", "Body", "Queue"; choose with --text-field)"));
+    EXPECT_THAT(refusal("a.csv", "Subject,Words,Queue\nhi,there,x\n"),
+                HasSubstr(R"(among "Subject", "Words", "Queue"; choose with --text-field)"));
     EXPECT_THAT(
         read({"a.csv"},
-             {.text_fields = {"subject", "2"}, .label_field = "Queue", .keep_fields = {"Body"}}),
+             {.text_fields = {"subject", "2"}, .label_field = "Queue", .keep_fields = {"Words"}}),
         ElementsAre("1|hi there|x|there"));
     EXPECT_THAT(read({"a.csv"}, {.text_fields = {"2"}, .label_field = "3", .header = false}),
-                ElementsAre("1|body|Queue", "2|there|x"));
+                ElementsAre("1|words|Queue", "2|there|x"));
 }
 
 TEST_F(Tables, SeveralInputsAreMatchedByNameAndRepeatedIdsWarn) {
@@ -167,8 +167,6 @@ TEST_F(Tables, JsonListsNestedFieldsAndSeveralLabels) {
                 HasSubstr("a.json, line 4: broken JSON"));
     EXPECT_THAT(refusal("a.json", list.substr(0, list.size() - 2), fields),
                 HasSubstr("the list is never closed"));
-    EXPECT_THAT(refusal("a.json", R"({"data": [{"text": "a"}, {"text": "b"}]})"),
-                HasSubstr("no text field among \"data.text\""));
     EXPECT_THAT(read_content("a.csv", "text,labels\na,x | e\u0301\n", {.label_separator = '|'}),
                 ElementsAre("1|a|x+é"));
 }
@@ -214,8 +212,8 @@ TEST_F(Tables, WhereAndSampleSelectRows) {
 }
 
 TEST_F(Tables, WhatCannotBeReadIsRefusedWithAWayOn) {
-    EXPECT_THAT(refusal("a.xlsx", "PK"), HasSubstr("save it as CSV"));
-    EXPECT_THAT(refusal("a.parquet", "PAR1"), HasSubstr("pandas.read_parquet"));
+    EXPECT_THAT(refusal("a.xlsx", "PK"), HasSubstr("a.xlsx: is no spreadsheet"));
+    EXPECT_THAT(refusal("a.parquet", "PAR1"), HasSubstr("a.parquet: "));
     EXPECT_THAT(refusal("a.jsonl", "{\"text\":" + std::string(200, '[')),
                 HasSubstr("nested more than 128"));
     work.ok(

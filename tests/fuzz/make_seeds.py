@@ -22,6 +22,9 @@ TEXTS = {
     "json": '[{"text":"a}\\"","label":1.0},\n {"text":"b"}]',
     "csv": 'Title\n\nid;text;label;\n1;"a;""b""\nc";x;y\r\n2;d;z;\n',
     "tsv": 'text\tlabel\n"a\tx\n"b\nc"\ty\n',
+    "wrapped": '{"n":1,"data":[{"text":"a","labels":[{"name":"x"}]},{"text":"b","labels":[]}]}',
+    "columns": '{"text":{"0":"a","1":"b"},"label":{"0":[1,0,1],"1":"x"}}',
+    "dump": 'text,label,label\n"a\\"\\n",\\N,"[{\'name\': \'\\u00e9\'}]"\nb\'\\xe9\',x,\nTotal,,3\n',
     "series": "when;bits\n2024-01-31T10:00+01:00;1,5\n29 Feb 2024;2\n31/03/2024 9:00 PM;3\n",
     "fasttext": "__label__a some text __label__b\n",
     "mbox": MAIL * 2,
@@ -29,6 +32,20 @@ TEXTS = {
     "libsvm": "+1 qid:2 1:0.5 3:1e2 # c\n-1 2:1\n2 1:1\n",
     "html": "<title>a</title><script>b</script><p>c<b>d</b>&eacute;",
     "tokenizer": "Don't 3.14 &amp;lt;b&gt; #39; <a href=x>http://a.b/c 我们 ภาษา Straße",
+}
+# Further seeds for a target.
+SHARED = {"wrapped": "json", "columns": "json", "dump": "csv"}
+# The fuzzer packs what lies between the NULs as a workbook's parts.
+WORKBOOKS = {
+    "xlsx": '<R Type="x/officeDocument" Target="w"/>\0'
+    '<Rs><R Id="1" Target="a"/><R Type="/styles" Target="b"/><R Type="/sharedStrings" Target="c"/>'
+    '</Rs>\0<w date1904="1"><sheet name="S" id="1"/></w>\0'
+    '<s><row r="1"><c r="A1" t="s"><v>0</v></c></row><row><c t="inlineStr"><t>a_x000D_</t></c>'
+    '<c s="0"><f/><v>45000.5</v></c></row></s>\0'
+    '<s><numFmt numFmtId="164" formatCode="[$-9]d\\-m h"/><cellXfs><xf numFmtId="164"/></cellXfs></s>'
+    "\0<s><si><t>text</t><rPh><t>x</t></rPh></si></s>",
+    "ods": '<b><table name="S"><table-row number-rows-repeated="2"><table-cell><p>text<s c="2"/></p>'
+    '</table-cell><table-cell value="1.5" number-columns-repeated="2"/></table-row></table></b>',
 }
 
 
@@ -41,8 +58,10 @@ def main(program: str, root: Path) -> None:
         subprocess.run([program, *arguments], check=True, capture_output=True)
 
     for target, text in TEXTS.items():
-        seed(target).write_text(text)
+        seed(SHARED.get(target, target), target).write_text(text)
         seed("auto", target).write_text(text)
+    for target, parts in WORKBOOKS.items():
+        seed(target).write_text(parts)
     np.save(seed("npy"), np.eye(3, dtype="f2"))
     np.savez(seed("npz"), x=np.eye(2), y=["a", "b"])
     sparse.save_npz(seed("npz", "sparse"), sparse.csr_matrix(np.eye(3)), compressed=False)
@@ -53,10 +72,10 @@ def main(program: str, root: Path) -> None:
             member = tarfile.TarInfo(name)
             member.size = 4
             tar.addfile(member, io.BytesIO(b"text"))
-    run("svm-train", "-b", "1", seed("libsvm"), seed("libsvm-model"))
-    run("svm-scale", "-y", "0", "1", "-s", seed("ranges"), seed("libsvm"))
-    run("train", seed("jsonl"), "-o", seed("model"), "--probability")
-    run("cluster", seed("jsonl"), "-o", root / "model")
+    run("svm-train", "-b", "1", seed("libsvm", "libsvm"), seed("libsvm-model"))
+    run("svm-scale", "-y", "0", "1", "-s", seed("ranges"), seed("libsvm", "libsvm"))
+    run("train", seed("jsonl", "jsonl"), "-o", seed("model"), "--probability")
+    run("cluster", seed("jsonl", "jsonl"), "-o", root / "model")
 
 
 if __name__ == "__main__":

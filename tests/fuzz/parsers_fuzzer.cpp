@@ -1,5 +1,7 @@
 // A libFuzzer target for each parser, chosen by LEXATLAS_FUZZ. scripts/fuzz runs them all.
 // Any input may be refused with an `Error`; anything else is a fault.
+#include <archive.h>
+#include <archive_entry.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -45,6 +47,28 @@ void tokenize(std::string text) {
     require(repair_utf8(terms) == 0);
 }
 
+/// Packs what lies between the NULs under these names, so that changes reach the XML.
+std::string packed(std::string_view parts, std::string_view names) {
+    std::string zip(parts.size() + 16'384, 0);
+    std::size_t size = 0;
+    const std::unique_ptr<archive, int (*)(archive*)> writer(archive_write_new(), archive_write_free);
+    archive_write_set_format_zip(writer.get());
+    archive_write_set_bytes_in_last_block(writer.get(), 1);
+    archive_write_open_memory(writer.get(), zip.data(), zip.size(), &size);
+    for (const std::string_view name : split(names, ' ')) {
+        const std::string_view part = parts.substr(0, parts.find('\0'));
+        parts.remove_prefix(std::min(part.size() + 1, parts.size()));
+        archive_entry* const entry = archive_entry_new();
+        archive_entry_set_pathname(entry, std::string(name).c_str());
+        archive_entry_set_filetype(entry, AE_IFREG);
+        archive_write_header(writer.get(), entry);
+        archive_write_data(writer.get(), std::to_address(part.begin()), part.size());
+        archive_entry_free(entry);
+    }
+    archive_write_close(writer.get());
+    return zip.substr(0, size);
+}
+
 void parse(std::string_view target, std::string bytes) {
     if (target == "tokenizer") {
         tokenize(std::move(bytes));
@@ -56,6 +80,8 @@ void parse(std::string_view target, std::string bytes) {
         const std::uint64_t checksum = hash_of(bytes);
         bytes.append(reinterpret_cast<const char*>(&checksum), 8);
     }
+    if (target == "xlsx") bytes = packed(bytes, "_rels/.rels _rels/w.rels w a b c");
+    if (target == "ods") bytes = packed(bytes, "content.xml");
     const Descriptor file(memfd_create("input", 0));
     require(write(file.get(), bytes.data(), bytes.size()) == std::ssize(bytes));
     const Path path = "/proc/self/fd/" + std::to_string(file.get());

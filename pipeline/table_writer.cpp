@@ -1,0 +1,226 @@
+#include "pipeline/table_writer.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "core/csv_row.hpp"
+#include "core/parallel.hpp"
+#include "corpora/arrow/arrow_module.hpp"
+#include "corpora/excel/excel_module.hpp"
+#include "corpora/io/whole_file.hpp"
+#include "corpora/source.hpp"
+
+namespace lexatlas {
+namespace {
+
+// Excel's limits. A cell's is in characters, which take at least a byte each.
+constexpr std::size_t sheet_rows = 1'048'576;
+constexpr std::size_t sheet_cell_bytes = 32'767;
+
+/// Cuts the cells that are too long for Excel, and returns how many there were.
+std::size_t cut_to_fit(StringList& cells) {
+    const auto fits = [](std::string_view cell) {
+        // Any four-byte character counts twice, and `_x` may have to be escaped.
+        const auto units = [](unsigned char c) {
+            return ((c & 0xC0) != 0x80 ? 1U : 0U) + (c >= 0xF0 ? 1U : 0U) + (c == '_' ? 6U : 0U);
+        };
+        return cell.size() < sheet_cell_bytes / 7 ||
+               std::transform_reduce(cell.begin(), cell.end(), std::size_t{0}, std::plus{},
+                                     units) <= sheet_cell_bytes;
+    };
+    std::size_t count = 0;
+    StringList fitted;
+    for (std::size_t row = 0; row < cells.size(); ++row) {
+        std::string_view cell = cells[row];
+        count += fits(cell) ? 0 : 1;
+        while (!fits(cell)) cell = first_bytes(cell, cell.size() - cell.size() / 100);
+        fitted.push_back(cell);
+    }
+    cells = std::move(fitted);
+    return count;
+}
+
+}  // namespace
+
+TableFormat table_format_of(const OutputFile& file) {
+    using enum TableFormat;
+    constexpr auto written =
+        std::to_array<std::pair<std::string_view, TableFormat>>({{".csv", csv},
+                                                                 {".tsv", tsv},
+                                                                 {".tab", tsv},
+                                                                 {".xlsx", xlsx},
+                                                                 {".parquet", parquet},
+                                                                 {".pq", parquet},
+                                                                 {".arrow", arrow},
+                                                                 {".feather", arrow}});
+    for (const auto& [extension, format] : written) {
+        if (file.has_extension(extension)) return format;
+    }
+    for (const std::string_view other : split(
+             ".html .htm .xml .svg .png .pdf .md .rtf .doc .docx .odt .pptx .xls .xlsm .xlsb .ods "
+             ".npy .npz .pkl .pickle .h5 .orc .avro .db .sqlite .yaml .yml .gz .bz2 .xz .zst .zip "
+             ".tar",
+             ' ')) {
+        if (!file.has_extension(other)) continue;
+        throw UsageError(
+            fmt::format("{}: results are not written as {}; name the file .jsonl, .csv, .tsv, "
+                        ".xlsx, .parquet or .arrow",
+                        file.path().string(), other));
+    }
+    return json_lines;
+}
+
+void require_library(const OutputFile& file) {
+    if (table_format_of(file) > TableFormat::xlsx) arrow_module(file.path());
+}
+
+void keep_all_fields(Input& input) {
+    const auto is_pipe = [](const Path& path) {
+        return path == "-" || !(is_regular_file(path) || is_directory(path));
+    };
+    if (!input.keep_fields.empty() || std::ranges::any_of(input.paths, is_pipe)) return;
+    Journal silent;
+    Reading reading{.input = input, .labels = LabelUse::ignored, .journal = silent};
+    std::optional<std::vector<std::string>> shared;
+    for (const Path& path : input.paths) {
+        for (const Sources sources = open_input(path, reading); sources();) {
+            const std::vector<std::string> names = std::exchange(reading.field_names, {});
+            if (!shared) shared = names;
+            std::erase_if(*shared,
+                          [&](const auto& name) { return std::ranges::count(names, name) == 0; });
+            if (shared->empty()) return;
+        }
+    }
+    input.keep_fields = shared.value_or(input.keep_fields);
+}
+
+void TableRows::separate() {
+    if (std::exchange(row_begun_, true)) delimited_ += format_ == TableFormat::tsv ? '\t' : ',';
+}
+
+TableRows& TableRows::text(std::string_view text) {
+    if (format_ >= TableFormat::xlsx) {
+        cells_.push_back(text);
+    } else {
+        separate();
+        CsvRow(delimited_).text(text);
+    }
+    return *this;
+}
+
+TableRows& TableRows::number(double number) {
+    std::string digits;
+    CsvRow(digits).number(number);
+    return text(digits);
+}
+
+TableRows& TableRows::index(Index index) {
+    return text(index == no_index ? "" : fmt::format_int(index).c_str());
+}
+
+TableRows& TableRows::kept(const Records& records, std::size_t d, std::size_t fields) {
+    const std::size_t first = records.kept.size() / records.size() * d;
+    for (std::size_t k = 0; k < fields; ++k) text(records.kept[first + k]);
+    return *this;
+}
+
+void TableRows::end() {
+    if (std::exchange(row_begun_, false)) delimited_ += '\n';
+}
+
+TableWriter::TableWriter(OutputFile& file, HeldTable columns,
+                         std::span<const std::string> kept_fields)
+    : file_(file),
+      format_(table_format_of(file)),
+      table_(std::move(columns)),
+      first_kept_(table_.size()) {
+    for (const std::string& name : kept_fields) table_.push_back({.name = name});
+    require_library(file);
+    if (format_ >= TableFormat::xlsx) return;
+    TableRows header(format_);
+    for (const TableColumn& column : table_) header.text(column.name);
+    header.end();
+    file.write(std::string(byte_order_mark) + header.delimited_);
+}
+
+void TableWriter::write(std::size_t count,
+                        const std::function<void(std::size_t, TableRows&)>& add_rows) {
+    const std::size_t piece_items = std::clamp<std::size_t>(count / 64, 1, 256);
+    const std::size_t round_items = 8 * thread_count() * piece_items;
+    for (std::size_t done = 0; done < count; done += round_items) {
+        std::vector pieces(divide_up(std::min(round_items, count - done), piece_items),
+                           TableRows(format_));
+        parallel_for(pieces.size(), [&](std::size_t piece) {
+            const std::size_t first = done + piece * piece_items;
+            for (std::size_t i = first; i < std::min(first + piece_items, count); ++i)
+                add_rows(i, pieces[piece]);
+        });
+        TableRows all(format_);
+        for (const TableRows& piece : pieces) {
+            all.delimited_ += piece.delimited_;
+            all.cells_.append(piece.cells_);
+        }
+        take(all);
+    }
+}
+
+void TableWriter::take(const TableRows& rows) {
+    file_.write(rows.delimited_);
+    for (std::size_t i = 0; i < rows.cells_.size(); ++i)
+        table_[i % table_.size()].cells.push_back(rows.cells_[i]);
+    if (format_ == TableFormat::xlsx && table_.front().cells.size() >= sheet_rows) {
+        throw Error(fmt::format("{}: a sheet holds only {}; write .csv or .parquet",
+                                file_.path().string(), counted(sheet_rows - 1, "row")));
+    }
+}
+
+/// Programs find a column by its name, so no two may share one.
+void TableWriter::settle_kept_columns() {
+    HeldTable settled;
+    std::set<std::string> names;
+    for (std::size_t c = 0; TableColumn& column : table_) {
+        if (c++ >= first_kept_) {
+            if (ascii_lower(column.name) == settled.front().name &&
+                column.cells == settled.front().cells)
+                continue;
+            column.type = type_of(column.cells);
+        }
+        while (!names.insert(ascii_lower(column.name)).second) column.name.insert(0, "input_");
+        settled.push_back(std::move(column));
+    }
+    table_ = std::move(settled);
+}
+
+void TableWriter::write_workbook(Journal& journal) {
+    std::size_t cut = 0;
+    for (TableColumn& column : table_) cut += cut_to_fit(column.cells);
+    if (cut > 0) {
+        journal.warn(fmt::format(
+            "{}: cut {} to the {} that a cell holds; .csv and .parquet keep them whole",
+            file_.path().string(), counted(cut, "text"), counted(sheet_cell_bytes, "character")));
+    }
+    const MemoryFile workbook;
+    try {
+        excel_module().write_xlsx(table_, workbook.path());
+    } catch (const Error& error) {
+        throw Error(fmt::format("{}: cannot write: {}", file_.path().string(), error.what()));
+    }
+    file_.write(FileBytes(workbook.path()).view());
+}
+
+void TableWriter::finish(Journal& journal) {
+    if (format_ < TableFormat::xlsx) return;
+    settle_kept_columns();
+    if (format_ == TableFormat::xlsx) {
+        write_workbook(journal);
+    } else {
+        arrow_module(file_.path())
+            .write(table_, format_ == TableFormat::parquet,
+                   [&](std::string_view bytes) { file_.write(bytes); });
+    }
+}
+
+}  // namespace lexatlas
