@@ -27,14 +27,24 @@ StringSet as_in_files(const StringList& classes) {
     return labels;
 }
 
+void count_rejection(const Prediction& prediction, bool known, bool right,
+                     Evaluation::Rejection& counts) {
+    ++(known ? counts.known : counts.outside);
+    if (!known && prediction.rejected) ++counts.caught;
+    if (!known || prediction.rejected) return;
+    ++counts.kept;
+    if (right) ++counts.right;
+}
+
+/// The first `classes` of the labels are the model's.
 void add_answer(const DocumentBatch& batch, std::size_t d, const Prediction& prediction,
-                StringSet& labels, Evaluation& evaluation) {
+                std::size_t classes, StringSet& labels, Evaluation& evaluation) {
     constexpr std::size_t quoted_bytes = 2000;
     std::vector<Index> truth = classes_of(batch.records.labels[d], labels);
     std::vector<Index> predicted;
     predicted.reserve(prediction.labels.size());
     for (const ScoredClass& scored : prediction.labels) predicted.push_back(scored.class_number);
-    if (predicted.empty()) predicted = {prediction.best.class_number};
+    if (!evaluation.multi_label) predicted = {prediction.best.class_number};
     evaluation.tally.add(truth, predicted);
     const auto is_among = [](Index c, std::span<const Index> classes) {
         return std::ranges::count(classes, c) > 0;
@@ -45,10 +55,13 @@ void add_answer(const DocumentBatch& batch, std::size_t d, const Prediction& pre
                 ++evaluation.confusion[{wanted, given}];
         }
     }
-    const bool right = is_among(prediction.best.class_number, truth);
-    evaluation.answers.push_back(
-        {.score = static_cast<float>(prediction.best.score), .right = right});
-    if (right) return;
+    const bool right =
+        truth.empty() ? predicted.empty() : is_among(prediction.best.class_number, truth);
+    evaluation.answers.push_back({.score = prediction.best.score, .right = right});
+    if (evaluation.rejection)
+        count_rejection(prediction, std::ranges::min(truth) < classes, right,
+                        *evaluation.rejection);
+    if (right || truth.empty()) return;
     evaluation.mistakes.push_back(
         {.id = std::string(batch.records.ids[d]),
          .text = std::string(batch.texts.empty() ? "" : first_bytes(batch.texts[d], quoted_bytes)),
@@ -59,30 +72,36 @@ void add_answer(const DocumentBatch& batch, std::size_t d, const Prediction& pre
 
 }  // namespace
 
-Evaluation evaluate(const Predictor& predictor, const Input& input, const MeaningOptions& meaning,
+Evaluation evaluate(const Predictor& predictor, const Input& input, PredictOptions options,
                     Context& context) {
     const std::string source = input.paths.empty() ? "" : input.paths.front().string();
     const bool regression = predictor.classes().empty();
     Evaluation evaluation{.multi_label = predictor.multi_label(),
                           .calibrated = predictor.calibrated()};
+    if (options.reject) evaluation.rejection = Evaluation::Rejection{.rate = *options.reject};
     StringSet labels = as_in_files(predictor.classes());
     std::size_t unlabelled = 0;
     const auto tally = [&](const DocumentBatch& batch, std::span<const Prediction> predictions) {
         const Records& records = batch.records;
         for (std::size_t d = 0; d < records.size(); ++d) {
-            ++(records.labels[d].empty() ? unlabelled : evaluation.documents);
-            if (records.labels[d].empty()) continue;
+            const bool lacks_label =
+                records.labels[d].empty() ||
+                (records.labels[d] == none_of_the_labels && !predictor.allows_none());
+            ++(lacks_label ? unlabelled : evaluation.documents);
+            if (lacks_label) continue;
             if (regression) {
                 const double error = predictions[d].best.score - numeric_label(records, d, source);
                 evaluation.squared_error += error * error;
                 evaluation.absolute_error += std::abs(error);
             } else {
-                add_answer(batch, d, predictions[d], labels, evaluation);
+                add_answer(batch, d, predictions[d], predictor.classes().size(), labels,
+                           evaluation);
             }
         }
         keep_worst(evaluation.mistakes);
     };
-    predictor.predict(input, {.labels = LabelUse::required, .meaning = meaning}, tally, context);
+    options.labels = LabelUse::required;
+    predictor.predict(input, options, tally, context);
 
     if (evaluation.documents + unlabelled == 0)
         throw Error(fmt::format("{}: holds no documents", source));

@@ -11,13 +11,14 @@ namespace lexatlas {
 /// Labelled rows, as every solver takes them.
 struct Examples {
     Features features{};
-    /// Rows x classes: those that each row has, at least one. For regression there are no classes,
+    /// Rows x classes: those that each row has. For regression there are no classes,
     SparseMatrix classes{};
     std::vector<double> values{};  ///< but these.
     std::vector<float> weights{};  ///< Per row: a factor on C.
     /// Per row: how many rows it stands for, which is part of its weight. Empty: one each.
     std::vector<float> counts{};
     bool multi_label = false;
+    bool allows_none = false;  ///< Some of several labels' examples have none.
 
     [[nodiscard]] std::size_t size() const { return weights.size(); }
     [[nodiscard]] bool regression() const { return classes.width == 0; }

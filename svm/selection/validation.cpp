@@ -50,7 +50,7 @@ void Validation::try_settings(std::span<const Setting> settings) {
 }
 
 void Validation::judge(Trial& trial) const {
-    const DecisionRule rule(examples_.classes.width, examples_.multi_label);
+    const DecisionRule rule(examples_.classes.width, examples_.multi_label, examples_.allows_none);
     double total = 0;
     for (std::size_t i = 0; const Index row : rows_) {
         const std::span<const double> outputs = trial.scores.row(i++);
@@ -61,8 +61,8 @@ void Validation::judge(Trial& trial) const {
             const std::vector<Index> labels = rule.labels(outputs);
             const auto right =
                 std::ranges::count_if(labels, [&](Index c) { return examples_.has(row, c); });
-            trial.merits.push_back(
-                ratio(2 * right, labels.size() + examples_.classes.row(row).size()));
+            const std::size_t both = labels.size() + examples_.classes.row(row).size();
+            trial.merits.push_back(both == 0 ? 1 : ratio(2 * right, both));
             trial.loss += examples_.weights[row] * brier_score(examples_, row, outputs);
         }
         trial.merit += examples_.weights[row] * trial.merits.back();
