@@ -21,7 +21,7 @@ include(cmake/Eigen.cmake)
 lexatlas_folder(corpora PUBLIC lexatlas_core
     PRIVATE ICU::uc LibArchive::LibArchive LibXml2::LibXml2 ${csv_library})
 lexatlas_folder(tokenize PUBLIC lexatlas_core
-    PRIVATE ICU::uc LibXml2::LibXml2 ${nettle_library} ${stemmer_library})
+    PRIVATE ICU::uc LibXml2::LibXml2 ${nettle_library} ${snowball_library})
 lexatlas_folder(features PUBLIC lexatlas_compute lexatlas_corpora lexatlas_tokenize
     PRIVATE ${nettle_library})
 lexatlas_folder(som PUBLIC lexatlas_features PRIVATE Eigen3::Eigen)
@@ -58,6 +58,7 @@ endforeach()
 
 include(cmake/DnnlModule.cmake)
 include(cmake/HttpModule.cmake)
+include(cmake/TextModules.cmake)
 if(LEXATLAS_CUDA)
     include(cmake/CudaModule.cmake)
 endif()
@@ -76,5 +77,6 @@ endif()
 if(LEXATLAS_FUZZ)
     add_executable(lexatlas_fuzzer tests/fuzz/parsers_fuzzer.cpp)
     target_link_libraries(lexatlas_fuzzer PRIVATE lexatlas_pipeline -fsanitize=fuzzer)
+    add_dependencies(lexatlas_fuzzer lexatlas_gumbo lexatlas_gmime)
 endif()
 include(cmake/Install.cmake)

@@ -15,6 +15,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import document_cases
 import kernel_cases
 import linear_cases
 import map_cases
@@ -38,6 +39,7 @@ CASES = [
         sharing_cases,
         meaning_cases,
         topic_cases,
+        document_cases,
     )
     for case in module.CASES
 ]

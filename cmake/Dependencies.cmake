@@ -25,10 +25,14 @@ foreach(package highway fmt TBB Eigen3 ICU LibArchive LibXml2 Boost)
     lexatlas_require(${package}_FOUND)
 endforeach()
 
-foreach(library csv nettle stemmer)
+foreach(library csv nettle)
     find_library(${library}_library ${library})
     lexatlas_require(${library}_library)
 endforeach()
+
+# Linked in, so that a stored map does not change when the system's stemmer does.
+find_library(snowball_library NAMES libstemmer.a stemmer)
+lexatlas_require(snowball_library)
 
 foreach(header cereal/cereal.hpp rapidjson/reader.h fast_float/fast_float.h xxhash.h)
     string(MAKE_C_IDENTIFIER ${header} name)

@@ -1,15 +1,17 @@
 #include "core/journal.hpp"
 
+#include "core/escaping.hpp"
+
 namespace lexatlas {
 
 void Journal::note(std::string_view message) {
     const std::scoped_lock lock(mutex_);
-    if (listener_) listener_(message);
+    if (listener_) listener_(escaped_line(message));
 }
 
 void Journal::warn(std::string_view message) {
     const std::scoped_lock lock(mutex_);
-    warnings_.emplace_back(message);
+    warnings_.push_back(escaped_line(message));
     if (listener_) listener_("warning: " + warnings_.back());
 }
 

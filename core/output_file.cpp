@@ -9,6 +9,7 @@
 
 #include "core/buffer.hpp"
 #include "core/error.hpp"
+#include "core/escaping.hpp"
 #include "core/parallel.hpp"
 #include "core/strings.hpp"
 
@@ -86,6 +87,8 @@ void OutputFile::open() {
 
 void OutputFile::write(std::string_view bytes) {
     open();
+    std::string shown;
+    if (is_in_place() && isatty(file_.get()) != 0) bytes = shown = escaped_lines(bytes);
     while (!bytes.empty()) {
         const ssize_t written = ::write(file_.get(), bytes.data(), bytes.size());
         if (written < 0) throw_system_error(path_ == "-" ? "standard output" : path_, "write");

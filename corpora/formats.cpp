@@ -22,15 +22,19 @@ InputFormat format_by_name(const Path& path) {
                                                                  {json, ".json"},
                                                                  {csv, ".csv"},
                                                                  {tsv, ".tsv .tab"},
-                                                                 {mbox, ".mbox"},
+                                                                 {mbox, ".mbox .mbx"},
                                                                  {libsvm, ".libsvm .svm"},
                                                                  {npy, ".npy"},
                                                                  {npz, ".npz"},
                                                                  {text, ".md .markdown .rst"},
                                                                  {html, ".html .htm .xhtml"},
                                                                  {pdf, ".pdf"},
-                                                                 {docx, ".docx"},
-                                                                 {mail, ".eml"}});
+                                                                 {docx, ".docx .docm .dotx"},
+                                                                 {pptx, ".pptx .pptm .ppsx"},
+                                                                 {odt, ".odt .ott .odp"},
+                                                                 {epub, ".epub"},
+                                                                 {subtitles, ".srt .vtt"},
+                                                                 {mail, ".eml .mht .mhtml"}});
     const std::string extension = content_extension(path);
     for (const auto& [format, names] : extensions) {
         if (is_among(extension, names)) return format;
@@ -88,7 +92,7 @@ bool is_never_a_document(const Path& relative) {
     return stray || std::ranges::any_of(relative, hidden) ||
            is_among(content_extension(relative),
                     ".svg .ps .eps .rtf .model .png .jpg .jpeg .gif .zip .tar .tgz .doc "
-                    ".xls .xlsx .ods .odt .pptx .parquet .ini .css .js");
+                    ".xls .xlsx .ods .ppt .msg .msf .parquet .ini .css .js");
 }
 
 bool is_binary(std::string_view text) {

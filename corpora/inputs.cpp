@@ -4,6 +4,8 @@
 
 #include "core/host.hpp"
 #include "corpora/documents/document_files.hpp"
+#include "corpora/documents/extraction.hpp"
+#include "corpora/documents/foreign.hpp"
 #include "corpora/formats.hpp"
 #include "corpora/io/limits.hpp"
 #include "corpora/tables/record_formats.hpp"
@@ -80,14 +82,14 @@ Sources tables_among(const std::string& name, std::vector<DocumentFile> files,
 }
 
 Sources documents_among(std::string name, std::vector<DocumentFile> files,
-                        std::function<void(DocumentFile&)> load, const Input& input) {
+                        std::function<void(DocumentFile&)> load, const Reading& reading) {
     auto next_file = [files = std::move(files), next = std::size_t{0},
                       load = std::move(load)]() mutable -> std::optional<DocumentFile> {
         if (next == files.size()) return std::nullopt;
         if (!files[next].skipped) load(files[next]);
         return std::move(files[next++]);
     };
-    return only(open_document_files(std::move(name), std::move(next_file), input));
+    return only(open_document_files(std::move(name), std::move(next_file), reading));
 }
 
 Sources open_folder(const Path& root, Reading& reading) {
@@ -105,7 +107,7 @@ Sources open_folder(const Path& root, Reading& reading) {
     }
     return documents_among(
         root, std::move(files), [&](DocumentFile& file) { reading.stored_bytes_read += file.size; },
-        reading.input);
+        reading);
 }
 
 /// An archive's members, with paths relative to the one folder that holds them all, if any does.
@@ -153,7 +155,7 @@ Sources open_archive(const OpenBytes& open, Reading& reading) {
         file.size = file.bytes.emplace(archive->read_all(max_record_bytes)).size();
     };
     // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): it loses track of std::function.
-    return documents_among(archive->name(), std::move(files), load, reading.input);
+    return documents_among(archive->name(), std::move(files), load, reading);
 }
 
 /// A pipe can be read only once, so what it has given is kept until it is known to be no archive.
@@ -175,6 +177,7 @@ Sources open_input(const Path& path, Reading& reading) {
     std::error_code ignored;
     if (std::filesystem::is_directory(path, ignored)) return open_folder(path, reading);
     const InputFormat format = format_of(path, reading.input);
+    if (format == InputFormat::automatic) refuse_foreign_document(path);
     const auto spool =
         std::make_shared<Spool>(Spool{.pipe = with_progress(RawBytes::of_file(path), reading)});
     const std::string& name = spool->pipe.name;
@@ -184,8 +187,7 @@ Sources open_input(const Path& path, Reading& reading) {
                                               .read = [spool] { return spool->read(); },
                                               .would_wait = spool->pipe.would_wait});
 
-    const bool is_tree =
-        bytes->is_archive() && format != InputFormat::npz && format != InputFormat::docx;
+    const bool is_tree = bytes->is_archive() && format != InputFormat::npz && !is_package(format);
     if (!is_tree && !is_one_document(format)) {
         spool->keeping = false;
         return only(open_table(bytes, path, reading));
@@ -211,7 +213,7 @@ Sources open_input(const Path& path, Reading& reading) {
     }
     DocumentFile file{
         .name = name, .relative = path, .labelled = false, .bytes = std::move(spool->kept)};
-    return documents_among(name, {std::move(file)}, [](DocumentFile&) {}, reading.input);
+    return documents_among(name, {std::move(file)}, [](DocumentFile&) {}, reading);
 }
 
 }  // namespace lexatlas

@@ -29,13 +29,18 @@ enum class InputFormat : std::uint8_t {
     html,
     pdf,
     docx,
-    mail
+    mail,
+    pptx,
+    odt,
+    epub,
+    subtitles
 };
 
 constexpr auto names_of(InputFormat /*format*/) {
-    return std::to_array<std::string_view>({"auto", "jsonl", "json", "csv", "tsv", "lines",
-                                            "fasttext", "mbox", "libsvm", "npy", "npz", "text",
-                                            "html", "pdf", "docx", "mail"});
+    return std::to_array<std::string_view>({"auto",  "jsonl",    "json", "csv",    "tsv",
+                                            "lines", "fasttext", "mbox", "libsvm", "npy",
+                                            "npz",   "text",     "html", "pdf",    "docx",
+                                            "mail",  "pptx",     "odt",  "epub",   "subtitles"});
 }
 
 struct HeldDocuments;

@@ -127,7 +127,7 @@ Collection read_texts(Reader& reader, const FeatureOptions& options, const Colle
         if (!vocabulary) {
             vocabulary = filter.select(
                 *dictionary, share.frequencies(*dictionary, counter.document_frequencies()), rows,
-                reader.name(), context.journal);
+                reader.name());
         }
         Vocabulary kept = *vocabulary;
         const Rows counts = count_commonest(options.max_features, counter, share, totals, kept);
@@ -136,6 +136,7 @@ Collection read_texts(Reader& reader, const FeatureOptions& options, const Colle
                                      .emplace(options, std::move(kept.terms), std::move(kept.idf))
                                      .weighting());
     });
+    collection.vectorizer.value().keep_stems(dictionary->stems(), team);
     parallel_for(collection.sequences.size(), [&](std::size_t b) {
         collection.sequences[b] = renumbered(collection.sequences[b], columns);
     });
@@ -155,11 +156,11 @@ Collection read_collection(Reader& reader, const FeatureOptions& options,
     };
     if (reader.holds_vectors()) return read_rows(reader, plan.prepare, look_ahead);
     const TermFilter checks_the_options(options, plan.purpose);
-    FeatureOptions settled = options;
+    const auto preview = [&] { return reader.preview(surveyed_bytes, look_ahead); };
+    FeatureOptions settled = settle_languages(options, plan.purpose, preview, context.journal);
     if (plan.purpose == Purpose::map || plan.purpose == Purpose::classify_best ||
         options.stem.value_or(false)) {
-        settled.terms = settle_terms(options, plan.purpose,
-                                     reader.preview(surveyed_bytes, look_ahead), context.journal);
+        settled.terms = settle_terms(settled, plan.purpose, preview(), context.journal);
     }
     return read_texts(reader, settled, plan, look_ahead, context);
 }

@@ -7,6 +7,17 @@
 namespace lexatlas {
 
 class Boilerplate;
+struct StringList;
+
+/// What counts as a word. A model goes on with the rules that it was trained by.
+struct WordRules {
+    static constexpr std::size_t latest = 2;
+
+    /// The second adds emoji, names such as C++, and elision, and drops optional vowel marks.
+    std::size_t edition = latest;
+    /// Whether "I" is the capital of "ı".
+    bool turkish = false;
+};
 
 /// How a text becomes terms. A model keeps these.
 struct TermOptions {
@@ -28,6 +39,9 @@ struct TermOptions {
     bool strip_quotes = false;
     /// Passages that are dropped wherever they stand. May be null.
     std::shared_ptr<const Boilerplate> boilerplate{};
+    WordRules rules{};
+    /// Sorted pairs, "word stem", which go before the stemmer: its releases differ. May be null.
+    std::shared_ptr<const StringList> stems{};
 };
 
 }  // namespace lexatlas

@@ -5,6 +5,7 @@
 #include <unicode/unistr.h>
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "core/error.hpp"
@@ -38,14 +39,17 @@ bool is_number(std::string_view word) {
 
 bool is_unspaced(std::string_view word) {
     if (is_ascii(word)) return false;
-    const int kind =
-        u_getIntPropertyValue(icu::UnicodeString::fromUTF8(word).char32At(0), UCHAR_LINE_BREAK);
+    const UChar32 first = icu::UnicodeString::fromUTF8(word).char32At(0);
+    if (u_hasBinaryProperty(first, UCHAR_EXTENDED_PICTOGRAPHIC) != 0) return false;
+    const int kind = u_getIntPropertyValue(first, UCHAR_LINE_BREAK);
     return kind == U_LB_IDEOGRAPHIC || kind == U_LB_COMPLEX_CONTEXT ||
            kind == U_LB_CONDITIONAL_JAPANESE_STARTER;
 }
 
-Tokenizer::Tokenizer(TermOptions options)
+Tokenizer::Tokenizer(TermOptions options, StemListener listener)
     : options_(std::move(options)),
+      listener_(std::move(listener)),
+      segmenter_(options_.rules),
       stemmer_(
           options_.stemmer.empty() ? nullptr : sb_stemmer_new(options_.stemmer.c_str(), "UTF_8"),
           sb_stemmer_delete) {
@@ -86,14 +90,27 @@ std::string_view Tokenizer::stem(std::string_view word) {
     }
     const Index number = stemmed_.insert(word);
     if (number < their_stems_.size()) return their_stems_[number];
+    pair_.assign(word) += ' ';
+    their_stems_.push_back(find_stem(word));
+    if (listener_) listener_(pair_ += their_stems_[number]);
+    return their_stems_[number];
+}
+
+/// `pair_` holds the word and a space.
+std::string_view Tokenizer::find_stem(std::string_view word) {
+    if (const StringList* pairs = options_.stems.get()) {
+        const auto numbers = std::views::iota(Index{0}, static_cast<Index>(pairs->size()));
+        const auto found = std::ranges::lower_bound(numbers, std::string_view(pair_), {},
+                                                    [&](Index i) { return (*pairs)[i]; });
+        if (found != numbers.end() && (*pairs)[*found].starts_with(pair_))
+            return (*pairs)[*found].substr(pair_.size());
+    }
     const sb_symbol* stem = sb_stemmer_stem(
         stemmer_.get(), reinterpret_cast<const sb_symbol*>(std::to_address(word.begin())),
         static_cast<int>(word.size()));
     if (!stem) throw std::bad_alloc();
     const std::size_t length = sb_stemmer_length(stemmer_.get());
-    their_stems_.push_back(
-        length > 0 ? std::string_view(reinterpret_cast<const char*>(stem), length) : word);
-    return their_stems_[number];
+    return length > 0 ? std::string_view(reinterpret_cast<const char*>(stem), length) : word;
 }
 
 const StringList& Tokenizer::terms(std::string_view text, Origins* origins) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -12,7 +13,7 @@ struct sb_stemmer;
 
 namespace lexatlas {
 
-/// Starts a term that is a run of characters. No word holds it.
+/// Starts a term that is a run of characters. No word starts with it.
 inline constexpr char character_mark = '#';
 
 bool has_stemmer(const std::string& language);
@@ -28,8 +29,11 @@ class Tokenizer {
 public:
     using Origins = std::vector<std::pair<Index, Index>>;
 
+    /// Is told "word stem" for each word that is stemmed, once or more.
+    using StemListener = std::function<void(std::string_view pair)>;
+
     /// Throws for a stemmer that does not exist.
-    explicit Tokenizer(TermOptions options = {});
+    explicit Tokenizer(TermOptions options = {}, StemListener listener = {});
 
     /// The folded words, once markup, quotes and boilerplate are out of the way.
     const StringList& words(std::string_view text);
@@ -45,14 +49,17 @@ public:
 
 private:
     std::string_view plain(std::string_view text);
+    std::string_view find_stem(std::string_view word);
     void add_word_ngrams(const StringList& words, Origins* origins);
     void add_character_ngrams(Origins* origins);
 
     TermOptions options_;
+    StemListener listener_;
     Segmenter segmenter_;
     std::unique_ptr<sb_stemmer, void (*)(sb_stemmer*)> stemmer_;
     std::string unquoted_;
     std::string scratch_;
+    std::string pair_;
     StringList words_;
     StringSet stemmed_;  ///< The words that were stemmed lately,
     StringList their_stems_;

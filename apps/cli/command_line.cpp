@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "apps/cli/suggestion.hpp"
+#include "core/escaping.hpp"
 #include "core/output_file.hpp"
 #include "core/strings.hpp"
 
@@ -136,7 +137,7 @@ std::vector<std::string> CommandLine::parse(Arguments arguments) {
 }
 
 void print(std::string_view text) {
-    OutputFile("-").write(text);
+    OutputFile("-").write(escaped_lines(text));
 }
 
 }  // namespace lexatlas::cli

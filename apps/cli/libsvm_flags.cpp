@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "apps/cli/terminal.hpp"
+
 namespace lexatlas::cli {
 
 LibsvmArguments::LibsvmArguments(Arguments arguments, std::string usage)
@@ -38,12 +40,12 @@ Value LibsvmArguments::value_of(const std::string& flag) {
 }
 
 void LibsvmArguments::refuse(const std::string& flag) const {
-    throw UsageError(fmt::format("unknown option {}\n{}", printable(flag), usage_));
+    throw UsageLines(fmt::format("unknown option {}\n{}", printable(flag), usage_));
 }
 
 std::vector<Path> LibsvmArguments::files(std::size_t least, std::size_t most) {
     if (rest_.size() < least || rest_.size() > most) {
-        throw UsageError(
+        throw UsageLines(
             fmt::format("{} after the options\n{}", counted(rest_.size(), "file name"), usage_));
     }
     return {rest_.begin(), rest_.end()};

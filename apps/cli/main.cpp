@@ -9,8 +9,10 @@
 #include <csignal>
 #include <variant>
 #include "apps/cli/suggestion.hpp"
+#include "apps/cli/terminal.hpp"
 #include "apps/cli/verbs.hpp"
 #include "compute/schedule/modules.hpp"
+#include "core/escaping.hpp"
 #include "core/file.hpp"
 #include "core/strings.hpp"
 
@@ -65,7 +67,7 @@ void dispatch(Arguments arguments, std::shared_ptr<Team>& team) {
     const std::string program = Path(arguments.front()).filename();
     const bool linked = program.starts_with("svm-") && find_verb(program) != nullptr;
     if (!linked && arguments.size() < 2)
-        throw UsageError("no verb\n\n" + std::string(trim(overview())));
+        throw UsageLines("no verb\n\n" + std::string(trim(overview())));
     const std::string& name = linked ? program : arguments[1];
     if (const Verb* verb = find_verb(name)) {
         const Arguments rest = arguments.subspan(linked ? 1 : 2);
@@ -98,13 +100,15 @@ int run(std::span<char*> arguments) {
     try {
         dispatch(std::vector<std::string>(arguments.begin(), arguments.end()), team);
     } catch (const HelpShown&) {  // NOLINT(bugprone-empty-catch): that is all it was asked for.
+    } catch (const UsageLines& error) {
+        return fail(2, escaped_lines(error.what()).c_str(), team.get());
     } catch (const UsageError& error) {
-        return fail(2, error.what(), team.get());
+        return fail(2, escaped_line(error.what()).c_str(), team.get());
     } catch (const std::bad_alloc&) {
         return fail(1, "out of host memory; lower --memory, raise --min-df, or use fewer documents",
                     team.get());
     } catch (const std::exception& error) {
-        return fail(1, error.what(), team.get());
+        return fail(1, escaped_line(error.what()).c_str(), team.get());
     }
     if (team) team->leave();
     return 0;

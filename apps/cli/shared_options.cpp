@@ -78,7 +78,8 @@ void add_input_options(CommandLine& command_line, Input& input) {
     command_line.section("Input");
     command_line.option("format", "NAME",
                         "jsonl, json, csv, tsv, lines, fasttext, mbox, libsvm, npy, npz, or for "
-                        "one document a file: text, html, pdf, docx, mail; default: from the file",
+                        "one document a file: text, html, pdf, docx, mail, pptx, odt, epub, "
+                        "subtitles; default: from the file",
                         [&](const Value& value) { input.format = value.choice<InputFormat>(); });
     command_line.option("text-field", "LIST", "the fields to read, by name or by number from 1",
                         [&](const Value& value) { append_names(value, input.text_fields); });

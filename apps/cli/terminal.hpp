@@ -3,9 +3,16 @@
 #include <chrono>
 #include <string>
 
+#include "core/error.hpp"
 #include "core/journal.hpp"
 
 namespace lexatlas::cli {
+
+/// A wrong call that is answered with several lines of usage. Any other message is kept to one.
+class UsageLines : public UsageError {
+public:
+    using UsageError::UsageError;
+};
 
 /// Standard error: messages, and below them a progress bar if it is a terminal.
 class Terminal {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include "corpora/documents/extraction.hpp"
+#include "corpora/documents/document_parser.hpp"
+#include "corpora/documents/mailbox.hpp"
 #include "corpora/formats.hpp"
-#include "corpora/io/limits.hpp"
 #include "corpora/io/text.hpp"
 
 namespace lexatlas {
@@ -13,70 +13,52 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::optional<ExtractedText> text_of(const DocumentFile& file, const Input& input) {
-    const InputFormat format =
-        is_one_document(input.format) ? input.format : format_by_name(file.relative);
-    // A Word document is itself an archive.
-    if (format == InputFormat::docx && file.bytes) return extract_text(*file.bytes, format, {});
-    if (format == InputFormat::docx) return extract_text(FileBytes(file.name).view(), format, {});
-    ByteStream bytes(file.bytes ? RawBytes::of_memory(file.name, *file.bytes)
-                                : RawBytes::of_file(file.name));
-    if (bytes.is_archive()) return std::nullopt;
-    return extract_text(bytes.read_all(max_record_bytes), format, input.encoding);
-}
-
-void add_document(const DocumentFile& file, const Input& input, ParsedChunk& chunk) {
-    const auto refuse = [&](const char* reason) {
-        chunk.trouble.bad_records.add({.count = 1, .file = file.name, .reason = reason});
-    };
-    try {
-        const std::optional<ExtractedText> found =
-            file.skipped ? std::nullopt : text_of(file, input);
-        if (!found) {
-            chunk.trouble.skipped_files.add({.count = 1, .file = file.name});
-            return;
-        }
-        chunk.trouble.bad_bytes.add({.count = found->bad_bytes, .file = file.name});
-        chunk.documents.texts.push_back(found->text);
-        const Whereabouts place = whereabouts_of(file.relative);
-        chunk.end_document(place.id, file.labelled ? place.label : "");
-    } catch (const UsageError&) {
-        throw;
-    } catch (const FileError& error) {
-        refuse(error.reason());
-    } catch (const Error& error) {
-        refuse(error.what());
-    }
-}
-
 class DocumentSource final : public Source {
 public:
     DocumentSource(std::string name, std::function<std::optional<DocumentFile>()> next_file,
-                   const Input& input)
-        : name_(std::move(name)), next_file_(std::move(next_file)), input_(input) {}
+                   const Reading& reading)
+        : name_(std::move(name)), next_file_(std::move(next_file)), parser_(reading) {}
 
     [[nodiscard]] std::string name() const override { return name_; }
+    [[nodiscard]] bool has_fields() const override { return parser_.has_fields(); }
 
     Chunk next() override {
         constexpr std::size_t most_files = 256;
         std::vector<DocumentFile> files;
         for (std::size_t bytes = 0; !ended_ && bytes < chunk_bytes && files.size() < most_files;) {
-            std::optional<DocumentFile> file = next_file_();
+            std::optional<DocumentFile> file = next_piece();
             ended_ = !file;
             if (file) bytes += files.emplace_back(std::move(*file)).size;
         }
         if (files.empty()) return {};
-        return [files = std::move(files), &input = input_] {
+        if (!std::exchange(checked_, true)) parser_.require_fields(files, name_);
+        return [files = std::move(files), parser = parser_] {
             ParsedChunk chunk;
-            for (const DocumentFile& file : files) add_document(file, input, chunk);
+            for (const DocumentFile& file : files) parser.add(file, chunk);
             return chunk;
         };
     }
 
 private:
+    /// A file, or some messages of a mailbox that is larger than a chunk.
+    std::optional<DocumentFile> next_piece() {
+        if (mailbox_) {
+            if (std::optional<DocumentFile> piece = mailbox_->next()) return piece;
+            mailbox_.reset();
+        }
+        std::optional<DocumentFile> file = next_file_();
+        if (file && !file->skipped && file->size > chunk_bytes &&
+            parser_.format_of(*file) == InputFormat::automatic)
+            mailbox_ = MailboxPieces::open(*file);
+        if (mailbox_) return mailbox_->next();
+        return file;
+    }
+
     std::string name_;
     std::function<std::optional<DocumentFile>()> next_file_;
-    const Input& input_;
+    DocumentParser parser_;
+    std::unique_ptr<MailboxPieces> mailbox_;
+    bool checked_ = false;
     bool ended_ = false;
 };
 
@@ -119,8 +101,8 @@ Whereabouts whereabouts_of(const Path& relative) {
 
 std::unique_ptr<Source> open_document_files(std::string name,
                                             std::function<std::optional<DocumentFile>()> next_file,
-                                            const Input& input) {
-    return std::make_unique<DocumentSource>(std::move(name), std::move(next_file), input);
+                                            const Reading& reading) {
+    return std::make_unique<DocumentSource>(std::move(name), std::move(next_file), reading);
 }
 
 std::vector<DocumentFile> list_folder(const Path& root, const Input& input) {

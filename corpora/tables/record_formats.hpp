@@ -54,7 +54,6 @@ bool looks_like_table(std::string_view start, const Input& input);
 
 RecordFormat plain_line_format();
 RecordFormat fasttext_format();
-RecordFormat mbox_format(const Reading& reading);
 
 /// `label index:value ...`. Index i is column i, so both zero- and one-based files keep theirs.
 RecordFormat libsvm_format();

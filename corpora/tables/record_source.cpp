@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "corpora/documents/mailbox.hpp"
 #include "corpora/formats.hpp"
 #include "corpora/io/limits.hpp"
 #include "corpora/io/text.hpp"
@@ -162,7 +163,7 @@ private:
         if (kind_ == InputFormat::csv || kind_ == InputFormat::tsv)
             return delimited_format(start(), kind_ == InputFormat::tsv, reading);
         if (kind_ == InputFormat::fasttext) return fasttext_format();
-        if (kind_ == InputFormat::mbox) return mbox_format(reading);
+        if (kind_ == InputFormat::mbox) return mbox_format(start(), reading);
         return kind_ == InputFormat::libsvm ? libsvm_format() : plain_line_format();
     }
 

@@ -6,11 +6,13 @@
 namespace lexatlas {
 
 Numberer::Numberer(TermOptions options, TermDictionary* dictionary) : cursor_(*dictionary) {
+    const auto listener = [dictionary](std::string_view pair) { dictionary->note_stem(pair); };
     // Where terms are single words, the cursor's memory spares most of the stemming.
-    if (options.max_ngram == 1 && options.max_characters == 0 && !options.stemmer.empty())
-        stemmer_ =
-            std::make_unique<Tokenizer>(TermOptions{.stemmer = std::exchange(options.stemmer, {})});
-    tokenizer_ = std::make_unique<Tokenizer>(std::move(options));
+    if (options.max_ngram == 1 && options.max_characters == 0 && !options.stemmer.empty()) {
+        stemmer_ = std::make_unique<Tokenizer>(options, listener);
+        options.stemmer.clear();
+    }
+    tokenizer_ = std::make_unique<Tokenizer>(std::move(options), listener);
 }
 
 TermBatch Numberer::number(const StringList& texts) {

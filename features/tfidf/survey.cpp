@@ -1,6 +1,7 @@
 #include "features/tfidf/survey.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>
@@ -9,8 +10,10 @@
 #include "core/parallel.hpp"
 #include "core/statistics.hpp"
 #include "features/copies.hpp"
+#include "features/tfidf/vocabulary.hpp"
 #include "tokenize/clean/boilerplate.hpp"
 #include "tokenize/tokenizer.hpp"
+#include "tokenize/words/languages.hpp"
 #include "tokenize/words/stop_words.hpp"
 
 namespace lexatlas {
@@ -32,7 +35,7 @@ std::vector<StringList> sample_words(std::span<const std::string_view> texts,
     const Thinning thinning = Thinning::below(most_texts + 1, texts.size());
     std::vector<StringList> documents(thinning.count(texts.size()));
     parallel_ranges(documents.size(), [&](std::size_t first, std::size_t last) {
-        Tokenizer tokenizer({.strip_quotes = options.strip_quotes});
+        Tokenizer tokenizer({.strip_quotes = options.strip_quotes, .rules = options.rules});
         for (Index i = first; i < last; ++i)
             documents[i] = tokenizer.words(ends_of(texts[thinning.document(i)]));
     });
@@ -41,26 +44,6 @@ std::vector<StringList> sample_words(std::span<const std::string_view> texts,
         return !copies.add(std::array{hash_of(words.bytes)}).front();
     });
     return documents;
-}
-
-std::string main_language(std::span<const StringList> documents) {
-    StringSet words;
-    std::vector<double> shares;
-    std::vector<const StringList*> last_seen;
-    for (const StringList& document : documents) {
-        for (std::size_t i = 0; i < std::min<std::size_t>(document.size(), 100); ++i) {
-            const Index word = words.insert(document[i]);
-            shares.resize(words.size());
-            last_seen.resize(words.size());
-            if (std::exchange(last_seen[word], &document) != &document)
-                shares[word] += 1 / static_cast<double>(documents.size());
-        }
-    }
-    return languages_present([&](std::string_view word) {
-               const Index number = words.find(word);
-               return number == no_index ? 0 : shares[number];
-           })
-        .front();
 }
 
 /// Runs of characters join a word's forms and misspellings, which short texts need most; they make
@@ -99,15 +82,44 @@ void tell_of(std::span<const Passage> passages, bool quote, Journal& journal) {
             fmt::format("  in {:.1f}%: {}", 100 * passage.share, printable(passage.words, 80)));
 }
 
+void tell_of_stop_lists(std::vector<std::string> languages, Journal& journal) {
+    const std::string main = languages.front();
+    std::erase_if(languages, std::not_fn(has_stop_list));
+    if (!languages.empty()) journal.note(fmt::format("stop words: {}", fmt::join(languages, ", ")));
+    if (has_stop_list(main)) return;
+    journal.note(fmt::format(
+        "no stop words for the texts' language, {}; give a list with --stop-words auto,FILE",
+        main));
+}
+
 }  // namespace
+
+FeatureOptions settle_languages(FeatureOptions options, Purpose purpose,
+                                const std::function<std::vector<std::string_view>()>& preview,
+                                Journal& journal) {
+    const bool stops = uses_stop_lists(options, purpose);
+    for (const std::string& language : options.languages) {
+        // It is refused unless it has a list or a stemmer.
+        if (stops && !has_stemmer(language)) stop_words_of(language);
+    }
+    const bool finds = options.languages.empty() &&
+                       (stops || purpose == Purpose::map || purpose == Purpose::classify_best ||
+                        options.stem.value_or(false));
+    if (finds) options.languages = languages_present(preview());
+    if (options.languages.empty()) return options;
+    const std::string& main = options.languages.front();
+    if (stops && (finds || !has_stop_list(main))) tell_of_stop_lists(options.languages, journal);
+    WordRules& rules = options.terms.rules;
+    if (rules.edition > 1 && (main == "tr" || main == "az")) rules.turkish = true;
+    return options;
+}
 
 TermOptions settle_terms(const FeatureOptions& options, Purpose purpose,
                          std::span<const std::string_view> texts, Journal& journal) {
     TermOptions terms = options.terms;
     const std::vector<StringList> documents = sample_words(texts, terms);
     if (options.stem.value_or(purpose == Purpose::map)) {
-        const std::string language =
-            options.languages.empty() ? main_language(documents) : options.languages.front();
+        const std::string& language = options.languages.front();
         if (options.stem || has_stemmer(language)) terms.stemmer = language;
     }
     if (purpose == Purpose::classify_best && !options.words_given) terms.max_ngram = 2;
@@ -115,8 +127,7 @@ TermOptions settle_terms(const FeatureOptions& options, Purpose purpose,
         choose_character_runs(documents, texts, terms);
     if (purpose != Purpose::map) return terms;
 
-    terms.strip_numbers =
-        options.stop_words.empty() || std::ranges::count(options.stop_words, "auto") > 0;
+    terms.strip_numbers = uses_stop_lists(options, purpose);
     if (options.keep_footers) return terms;
     FoundBoilerplate found = find_boilerplate(documents);
     if (found.passages.empty()) return terms;

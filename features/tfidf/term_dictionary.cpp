@@ -62,4 +62,19 @@ std::vector<std::string_view> TermDictionary::terms() const {
     return terms;
 }
 
+void TermDictionary::note_stem(std::string_view pair) {
+    const std::uint64_t hash = hash_of(pair);
+    Shard& shard = shards_[shard_of(hash)];
+    const std::scoped_lock lock(shard.mutex);
+    shard.stems.insert(pair, hash);
+}
+
+std::vector<std::string_view> TermDictionary::stems() const {
+    std::vector<std::string_view> pairs;
+    for (const Shard& shard : shards_) {
+        for (std::size_t i = 0; i < shard.stems.size(); ++i) pairs.push_back(shard.stems[i]);
+    }
+    return pairs;
+}
+
 }  // namespace lexatlas

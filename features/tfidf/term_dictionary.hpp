@@ -43,11 +43,17 @@ public:
     [[nodiscard]] Index find(std::string_view term) const;
     [[nodiscard]] std::vector<std::string_view> terms() const;
 
+    /// Remembers how a word was stemmed, as "word stem".
+    void note_stem(std::string_view pair);
+    /// Those pairs, in no order.
+    [[nodiscard]] std::vector<std::string_view> stems() const;
+
 private:
     struct alignas(64) Shard {
         std::mutex mutex;
         StringSet terms;
         std::vector<Index> numbers;
+        StringSet stems;
     };
 
     Index insert(std::string_view term, std::uint64_t hash);

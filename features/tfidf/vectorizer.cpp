@@ -1,10 +1,13 @@
 #include "features/tfidf/vectorizer.hpp"
 
+#include <tbb/parallel_sort.h>
+
 #include <atomic>
 #include <mutex>
 #include <ranges>
 
 #include "compute/cpu/features.hpp"
+#include "core/collectives.hpp"
 #include "core/names.hpp"
 #include "tokenize/clean/boilerplate.hpp"
 #include "tokenize/tokenizer.hpp"
@@ -41,6 +44,14 @@ Vectorizer Vectorizer::load(const ModelReader& model) {
     if (settings["boilerplate"].flag())
         vectorizer.term_options_.boilerplate =
             std::make_shared<Boilerplate>(model.array<std::uint64_t>("boilerplate"));
+    TermOptions& terms = vectorizer.term_options_;
+    const auto is_set = [&](std::string_view name) {
+        return settings.find(name) != nullptr && settings[name].flag();
+    };
+    const Json* edition = settings.find("word_rules");
+    terms.rules = {.edition = edition ? edition->count() : 1, .turkish = is_set("turkish")};
+    model.require(terms.rules.edition <= WordRules::latest, "word_rules");
+    if (is_set("stems")) terms.stems = std::make_shared<StringList>(model.strings("stems"));
     return vectorizer;
 }
 
@@ -54,6 +65,9 @@ Json Vectorizer::settings() const {
                         {"strip_numbers", term_options_.strip_numbers},
                         {"strip_quotes", term_options_.strip_quotes},
                         {"boilerplate", term_options_.boilerplate != nullptr},
+                        {"word_rules", term_options_.rules.edition},
+                        {"turkish", term_options_.rules.turkish},
+                        {"stems", term_options_.stems != nullptr},
                         {"sublinear", sublinear_},
                         {"norm", name_of(norm_)}};
 }
@@ -63,6 +77,31 @@ void Vectorizer::save(ModelWriter& model) const {
     model.add("vocabulary", *terms_);
     model.add("idf", idf_);
     if (term_options_.boilerplate) model.add("boilerplate", term_options_.boilerplate->shingles());
+    if (term_options_.stems) model.add("stems", *term_options_.stems);
+    // The first release would read other words from a text.
+    if (term_options_.rules.edition > 1) model.needs_version(2);
+}
+
+void Vectorizer::keep_stems(std::span<const std::string_view> pairs, Team& team) {
+    if (term_options_.stemmer.empty()) return;
+    StringSet used;
+    for (std::size_t t = 0; t < terms_->size(); ++t) {
+        for (const std::string_view stem : split((*terms_)[t], ' ')) used.insert(stem);
+    }
+    StringList own;
+    for (const std::string_view pair : pairs) {
+        if (used.find(pair.substr(pair.find(' ') + 1)) != no_index) own.push_back(pair);
+    }
+    const std::vector<StringList> ranks = gather_all(team, own);
+    std::vector<std::string_view> all;
+    for (const StringList& list : ranks) {
+        for (std::size_t i = 0; i < list.size(); ++i) all.push_back(list[i]);
+    }
+    tbb::parallel_sort(all);
+    all.erase(std::ranges::unique(all).begin(), all.end());
+    StringList kept;
+    for (const std::string_view pair : all) kept.push_back(pair);
+    term_options_.stems = std::make_shared<StringList>(std::move(kept));
 }
 
 void Vectorizer::reweigh(std::span<const float> factors) {

@@ -8,6 +8,8 @@
 
 namespace lexatlas {
 
+class Team;
+
 /// Turns texts into the vectors that a model was trained on. Any number of threads may use it.
 class Vectorizer {
 public:
@@ -30,6 +32,8 @@ public:
     [[nodiscard]] Json settings() const;
     /// Multiplies each term's weight by a factor.
     void reweigh(std::span<const float> factors);
+    /// Keeps those of the ranks' pairs, "word stem", whose stem is in a term.
+    void keep_stems(std::span<const std::string_view> pairs, Team& team);
 
     /// How often each text holds each term of the vocabulary.
     [[nodiscard]] SparseMatrix count(const StringList& texts) const;

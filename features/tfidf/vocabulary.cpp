@@ -1,7 +1,6 @@
 #include "features/tfidf/vocabulary.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <tbb/parallel_sort.h>
 
 #include <algorithm>
@@ -71,37 +70,33 @@ void sort_by_bytes(std::span<const std::string_view> terms, std::vector<Index>& 
 
 }  // namespace
 
+bool uses_stop_lists(const FeatureOptions& options, Purpose purpose) {
+    return options.stop_words.empty() ? purpose == Purpose::map
+                                      : std::ranges::count(options.stop_words, "auto") > 0;
+}
+
 TermFilter::TermFilter(FeatureOptions options, Purpose purpose)
     : options_(std::move(options)), purpose_(purpose) {
-    std::vector<std::string> choices = options_.stop_words;
-    if (choices.empty() && purpose == Purpose::map) choices = {"auto"};
-    const bool ours = std::erase(choices, "auto") > 0;
-    std::erase(choices, "none");
-    for (const std::string& file : choices) stop_words_.append(folded_words(read_text(file)));
-    for (const std::string& word : options_.more_stop_words) stop_words_.append(folded_words(word));
-    for (const std::string& language : options_.languages) {
-        if (ours) stop_words_.append(stop_words_of(language));
+    const WordRules rules = options_.terms.rules;
+    for (const std::string& file : options_.stop_words) {
+        if (file != "auto" && file != "none")
+            stop_words_.append(folded_words(read_text(file), rules));
     }
-    detect_languages_ = ours && options_.languages.empty();
+    for (const std::string& word : options_.more_stop_words)
+        stop_words_.append(folded_words(word, rules));
+    for (const std::string& language : options_.languages) {
+        if (uses_stop_lists(options_, purpose) && has_stop_list(language))
+            stop_words_.append(stop_words_of(language));
+    }
     const Tokenizer checks_the_stemmer(options_.terms);
 }
 
 Vocabulary TermFilter::select(const TermDictionary& dictionary, std::span<const Index> frequencies,
-                              std::size_t documents, const std::string& source,
-                              Journal& journal) const {
+                              std::size_t documents, const std::string& source) const {
     Tokenizer tokenizer(options_.terms);
-    StringList stop_list = stop_words_;
-    if (detect_languages_) {
-        const auto languages = languages_present([&](std::string_view word) {
-            const Index number = dictionary.find(tokenizer.stem(word));
-            return number == no_index ? 0 : frequencies[number] / static_cast<double>(documents);
-        });
-        for (const std::string& language : languages) stop_list.append(stop_words_of(language));
-        journal.note(fmt::format("stop words: {}", fmt::join(languages, ", ")));
-    }
     StringSet stop_words;
-    for (std::size_t i = 0; i < stop_list.size(); ++i)
-        stop_words.insert(tokenizer.stem(stop_list[i]));
+    for (std::size_t i = 0; i < stop_words_.size(); ++i)
+        stop_words.insert(tokenizer.stem(stop_words_[i]));
 
     const std::vector<std::string_view> terms = dictionary.terms();
     if (terms.empty()) {

@@ -4,7 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "core/journal.hpp"
 #include "features/options.hpp"
 #include "features/tfidf/term_dictionary.hpp"
 
@@ -18,6 +17,9 @@ struct Vocabulary {
     std::vector<Index> columns{};
 };
 
+/// Whether a job drops the stop words of its texts' languages.
+bool uses_stop_lists(const FeatureOptions& options, Purpose purpose);
+
 /// The filters that a job's options ask for. Bad options are refused before anything is read.
 class TermFilter {
 public:
@@ -27,13 +29,12 @@ public:
     /// left, the error names `source` and the filter that took the last.
     [[nodiscard]] Vocabulary select(const TermDictionary& dictionary,
                                     std::span<const Index> frequencies, std::size_t documents,
-                                    const std::string& source, Journal& journal) const;
+                                    const std::string& source) const;
 
 private:
     FeatureOptions options_;
     Purpose purpose_;
     StringList stop_words_;
-    bool detect_languages_ = false;
 };
 
 /// Narrows a vocabulary to the `count` terms with the largest `totals`, and returns their counts.

@@ -20,6 +20,7 @@ using Use = Wording::Use;
 bool can_label(std::string_view term) {
     const auto letters = std::ranges::count_if(term, [](unsigned char c) { return c >= 'a'; });
     const auto characters = std::ranges::count_if(term, [](char c) { return (c & 0xC0) != 0x80; });
+    if (term.ends_with("++") || term.ends_with('#')) return !term.starts_with(character_mark);
     const std::size_t dot = term.find('.');
     return !term.starts_with(character_mark) && characters >= 2 && letters >= 2 &&
            2 * letters >= std::ssize(term) && (dot == std::string_view::npos || dot == 1);

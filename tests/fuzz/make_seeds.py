@@ -27,8 +27,28 @@ TEXTS = {
     "mbox": MAIL * 2,
     "mail": MAIL,
     "libsvm": "+1 qid:2 1:0.5 3:1e2 # c\n-1 2:1\n2 1:1\n",
-    "html": "<title>a</title><script>b</script><p>c<b>d</b>&eacute;",
-    "tokenizer": "Don't 3.14 &amp;lt;b&gt; #39; <a href=x>http://a.b/c 我们 ภาษา Straße",
+    "html": "<meta charset=latin2><title>a</title><script>b</script><p>c<b>d</b>&eacute;",
+    "subtitles": "1\n00:00:01,000 --> 00:00:02,000\n{\\an8}<i>a</i>\n",
+    "tokenizer": "C++ C# l\u2019eau 👍🏽 İ فِي Don't 3.14 &amp;lt;b&gt; #39; <a href=x>http://a.b/c 我们 "
+    "ภาษา Straße",
+}
+LINK = '<r><Relationship Id="1" Type="x/{}" Target="{}"/></r>'
+PACKAGES = {
+    "docx": {
+        "_rels/.rels": LINK.format("officeDocument", "a.xml"),
+        "a.xml": '<w:p xmlns:w="w"><w:t>a</w:t><w:tab/></w:p>',
+    },
+    "pptx": {
+        "ppt/presentation.xml": '<presentation><sldId r:id="1"/></presentation>',
+        "ppt/_rels/presentation.xml.rels": LINK.format("slide", "../a.xml"),
+        "a.xml": "<p><t>a</t></p>",
+    },
+    "odt": {"content.xml": "<body><p>a<s/>b</p></body>"},
+    "epub": {
+        "META-INF/container.xml": '<rootfile full-path="a.opf"/>',
+        "a.opf": '<p><item id="1" href="%61.html" media-type="text/html"/><itemref idref="1"/></p>',
+        "a.html": "<body>&eacute;</body>",
+    },
 }
 
 
@@ -46,13 +66,17 @@ def main(program: str, root: Path) -> None:
     np.save(seed("npy"), np.eye(3, dtype="f2"))
     np.savez(seed("npz"), x=np.eye(2), y=["a", "b"])
     sparse.save_npz(seed("npz", "sparse"), sparse.csr_matrix(np.eye(3)), compressed=False)
-    with zipfile.ZipFile(seed("docx"), "w") as word:
-        word.writestr("word/document.xml", '<w:p xmlns:w="w"><w:t>a</w:t><w:tab/></w:p>')
+    for target, parts in PACKAGES.items():
+        with zipfile.ZipFile(seed(target), "w") as package:
+            for name, content in parts.items():
+                package.writestr(name, content)
     with tarfile.open(seed("auto", "tar"), "w", format=tarfile.USTAR_FORMAT) as tar:
         for name in ("top/a/1.txt", "top/b/2.html"):
             member = tarfile.TarInfo(name)
             member.size = 4
             tar.addfile(member, io.BytesIO(b"text"))
+    with zipfile.ZipFile(seed("auto", "mailboxes"), "w") as folder:
+        folder.writestr("Inbox", MAIL * 2)
     run("svm-train", "-b", "1", seed("libsvm"), seed("libsvm-model"))
     run("svm-scale", "-y", "0", "1", "-s", seed("ranges"), seed("libsvm"))
     run("train", seed("jsonl"), "-o", seed("model"), "--probability")

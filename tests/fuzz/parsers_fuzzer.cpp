@@ -43,6 +43,9 @@ void tokenize(std::string text) {
     repair_utf8(text);
     std::string terms = tokenizer.terms(text).bytes;
     require(repair_utf8(terms) == 0);
+    Spellings spellings;
+    const std::size_t words = tokenizer.words(text, spellings).size();
+    require(spellings.words.size() == words && spellings.gaps.size() == words);
 }
 
 void parse(std::string_view target, std::string bytes) {

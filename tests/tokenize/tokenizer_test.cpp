@@ -4,6 +4,7 @@
 
 #include "core/random.hpp"
 #include "tests/support/devices.hpp"
+#include "tokenize/words/languages.hpp"
 #include "tokenize/words/stop_words.hpp"
 
 namespace lexatlas::test {
@@ -35,6 +36,63 @@ TEST(Tokenizer, FindsWordsInEveryScript) {
 TEST(Tokenizer, FoldsEachSpellingToOneTerm) {
     EXPECT_EQ(words("año an\u0303o STRASSE Straße ＧＰＵ gpu"), "año|año|strasse|strasse|gpu|gpu");
     EXPECT_EQ(words("Brand™ don't don’t"), "brand|don't|don't");
+}
+
+TEST(Tokenizer, KeepsTheMarksOfNames) {
+    EXPECT_EQ(words("C, C++, C# and F#; g++-12 (C++17) Disney+."),
+              "c|c++|c#|and|f#|g++|12|c++|17|disney+");
+    EXPECT_EQ(words("a+b x+=1 issue#12 page#top a#b 1++ wow+++ é#"),
+              "a|b|x|1|issue|12|page|top|a|b|1|wow|é");
+    EXPECT_EQ(words("会写C++和C#的人"), "会|写|c++|和|c#|的|人");
+    EXPECT_EQ(words("1 " + std::string(200, 'a') + "++"), "1");
+}
+
+TEST(Tokenizer, EmojiAreWordsInAnySkinTone) {
+    EXPECT_EQ(words("fine😍😍 👍🏽👍 ❤️ ❤ 🇫🇷🇩🇪 © → ™"), "fine|😍|😍|👍|👍|❤|❤|🇫🇷|🇩🇪");
+    EXPECT_EQ(words("👩‍💻"), "👩💻");
+}
+
+TEST(Tokenizer, PartsAnElidedWordFromTheNext) {
+    EXPECT_EQ(words("L'avion d’été qu'il jusqu’à «l'œuf» dell'albergo"),
+              "l'|avion|d'|été|qu'|il|jusqu'|à|l'|œuf|dell'|albergo");
+    EXPECT_EQ(words("O'Brien's aujourd'hui y'all c'mon Dell's Gönül'e l'"),
+              "o'brien's|aujourd'hui|y'all|c'mon|dell's|gönül'e|l");
+}
+
+TEST(Tokenizer, DropsOptionalVowelMarks) {
+    EXPECT_EQ(words("الكِتَابُ الكـــتاب ـــ إِلَى שָׁלוֹם"), "الكتاب|الكتاب|إلى|שלום");
+}
+
+TEST(Tokenizer, TurkishHasTwoLettersI) {
+    EXPECT_EQ(words("İade KAPI"), "iade|kapi");
+    Tokenizer turkish({.rules = {.turkish = true}});
+    const std::string text = "İade İADE I\u0307ade KAPI Işık";
+    EXPECT_EQ(joined(turkish.words(text)), "iade|iade|iade|kapı|ışık");
+    Spellings spellings;
+    EXPECT_EQ(joined(turkish.words(text, spellings)), "iade|iade|iade|kapı|ışık");
+    EXPECT_EQ(spellings.words[3], "KAPI");
+}
+
+TEST(Tokenizer, SpellsWordsWithTheirEndings) {
+    for (const auto& [text, spelled] :
+         {std::pair("In C++, d'Or", "In|C++|d'|Or"), std::pair("Él C++, d’Or", "Él|C++|d’|Or")}) {
+        Spellings spellings;
+        Tokenizer().words(text, spellings);
+        EXPECT_EQ(joined(spellings.words), spelled);
+        EXPECT_EQ(joined(spellings.gaps), "| |, |");
+    }
+}
+
+TEST(Tokenizer, TheFirstRulesStayAsTheyWere) {
+    EXPECT_EQ(joined(Tokenizer({.rules = {.edition = 1}}).words("C++ 😍 l’avion İade فِي")),
+              "c|l'avion|i\u0307ade|فِي");
+}
+
+TEST(Tokenizer, StoredStemsGoBeforeTheStemmer) {
+    const auto stems = std::make_shared<StringList>();
+    for (const char* pair : {"run ran", "running sprint"}) stems->push_back(pair);
+    EXPECT_EQ(joined(Tokenizer({.stemmer = "en", .stems = stems}).terms("running run runs ru")),
+              "sprint|ran|run|ru");
 }
 
 TEST(Tokenizer, OddSpacesSeparate) {
@@ -76,14 +134,14 @@ TEST(Tokenizer, MakesNgrams) {
 }
 
 TEST(Segmenter, FastPathEqualsIcuOnRandomText) {
-    const std::vector<std::string> pieces{"a",  "Z", "7",      "0",      "_",  ".",      "'",
-                                          ",",  ";", "\"",     " ",      "é",  "\u0301", "’",
-                                          "中", "א", "\u00AD", "\u200D", "カ", "😀",     "ก"};
+    const std::vector<std::string> pieces{"l", "A",      "7",      "+",  "#",  "_",      ".", "'",
+                                          ",", ";",      "\"",     " ",  "é",  "\u0301", "’", "中",
+                                          "א", "\u00AD", "\u200D", "カ", "😀", "ก"};
     Random random(1);
     Segmenter segmenter;
     for (int trial = 0; trial < 100'000; ++trial) {
         std::string text;
-        const std::size_t kinds = trial % 4 == 0 ? pieces.size() : 11;
+        const std::size_t kinds = trial % 4 == 0 ? pieces.size() : 12;
         for (std::size_t left = random.below(trial % 50 == 0 ? 300 : 12); left > 0; --left) {
             text += random.below(8) == 0 ? std::string(1, static_cast<char>(random.below(128)))
                                          : pieces[random.below(kinds)];
@@ -101,7 +159,14 @@ TEST(StopWords, ListsAreWrittenAsTheyFold) {
     for (const StopList& list : stop_lists()) {
         // The dictionaries cut a word by its context, so theirs cannot be checked alone.
         if (list.code == "zh" || list.code == "ja" || list.code == "th") continue;
-        EXPECT_EQ(joined(folded_words(list.words)), joined(stop_words_of(list.code)));
+        // Words that elision parts are whole to the first rules, which stored maps go on with.
+        const StringSet listed(stop_words_of(list.code));
+        for (const std::string& word : listed.strings().items()) {
+            if (word.ends_with('\'')) continue;
+            EXPECT_EQ(joined(folded_words(word, {.edition = 1})), word);
+            for (const std::string& piece : folded_words(word).items())
+                EXPECT_NE(listed.find(piece), no_index) << word;
+        }
     }
     EXPECT_EQ(StringSet(stop_words_of("en")).find("system"), no_index);
 }
@@ -129,11 +194,7 @@ TEST(StopWords, EachLanguageIsFoundFromASentenceAndLeavesOnlyItsContent) {
         {"ar", "هذا هو القط الذي كان في البيت مع كل من لم يكون على السرير", "القط|البيت|السرير"}};
     for (const auto& [language, sentence, content] : samples) {
         const StringList found = folded_words(sentence);
-        StringSet distinct;
-        for (std::size_t i = 0; i < found.size(); ++i) distinct.insert(found[i]);
-        ASSERT_THAT(languages_present([&](std::string_view word) {
-                        return distinct.find(word) == no_index ? 0 : 0.5;
-                    }),
+        EXPECT_THAT(languages_present(std::array{std::string_view(sentence)}),
                     ElementsAre(language));
         const StringSet stop_words(stop_words_of(language));
         StringList left;
@@ -142,36 +203,6 @@ TEST(StopWords, EachLanguageIsFoundFromASentenceAndLeavesOnlyItsContent) {
         }
         EXPECT_EQ(joined(left), content);
     }
-}
-
-TEST(StopWords, OnlyTheLanguagesPresentCount) {
-    const auto present = [](const std::string& text) {
-        const StringList found = folded_words(text);
-        StringSet set;
-        for (std::size_t i = 0; i < found.size(); ++i) set.insert(found[i]);
-        return languages_present(
-            [&](std::string_view word) { return set.find(word) == no_index ? 0 : 0.5; });
-    };
-    const std::string english =
-        "They die in the war, and it is a man with his son who was at the den of that hat. ";
-    EXPECT_THAT(present(english), ElementsAre("en"));
-    EXPECT_THAT(
-        present(english + "Der Hund ist nicht mit dem Ball, aber er wird auch noch zu uns kommen."),
-        testing::UnorderedElementsAre("en", "de"));
-}
-
-TEST(StopWords, LongDocumentsNeedMoreWordsOfAnotherLanguage) {
-    // All hold every English stop word, and a tenth of them the others.
-    const StringSet english(stop_words_of("en"));
-    const auto present = [&](const StringSet& others) {
-        return languages_present([&](std::string_view word) {
-            if (english.find(word) != no_index) return 1.0;
-            return others.find(word) == no_index ? 0 : 0.1;
-        });
-    };
-    EXPECT_THAT(present(StringSet(folded_words("die war man den hat mit bin des der also dir ab"))),
-                ElementsAre("en"));
-    EXPECT_THAT(present(StringSet(stop_words_of("de"))), ElementsAre("en", "de"));
 }
 
 }  // namespace

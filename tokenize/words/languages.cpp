@@ -1,65 +1,68 @@
 #include "tokenize/words/languages.hpp"
 
 #include <algorithm>
+#include <map>
 
-#include "tokenize/tokenizer.hpp"
-#include "tokenize/words/stop_words.hpp"
+#include "core/modules.hpp"
+#include "tokenize/clean/markup.hpp"
+#include "tokenize/words/cld2_module.hpp"
 
 namespace lexatlas {
 namespace {
 
-enum class Tongue : std::uint8_t { unknown, english, other };
+/// How many texts of a sample are in each language, most first. `text_at(i)` is one of `count`.
+std::vector<LanguageShare> count_languages(std::size_t count, const auto& text_at) {
+    constexpr std::size_t most_texts = 500;
+    constexpr std::size_t most_bytes = 800;
+    static auto* const detect =
+        reinterpret_cast<DetectLanguages*>(load_module("cld2", "lexatlas_detect_languages"));
 
-class TongueJudge {
-public:
-    TongueJudge() {
-        for (const StopList& list : stop_lists()) {
-            StringSet& words = list.code == "en" ? english_ : others_.emplace_back();
-            for (const std::string_view word : split(list.words, ' ')) words.insert(word);
-        }
+    std::map<std::string_view, double> counts;
+    std::vector<LanguageShare> found;
+    // Texts that are too short to tell apart are read as one.
+    std::string pooled;
+    double pooled_texts = 0;
+    std::string scratch;
+    const std::size_t drawn = std::min(count, most_texts);
+    for (std::size_t i = 0; i < drawn; ++i) {
+        const std::string_view text = first_bytes(
+            strip_markup(first_bytes(text_at(count * i / drawn), 8 * most_bytes), scratch),
+            most_bytes);
+        detect(text, found);
+        for (const auto& [code, share] : found) counts[code] += share;
+        if (!found.empty() || trim(text).empty()) continue;
+        (pooled += text) += '\n';
+        ++pooled_texts;
     }
+    detect(pooled, found);
+    for (const auto& [code, share] : found) counts[code] += share * pooled_texts;
 
-    Tongue judge(std::string_view text) {
-        const StringList& words = tokenizer_.words(first_bytes(text, 1000));
-        StringSet distinct;
-        std::size_t accented = 0;
-        for (std::size_t i = 0; i < words.size(); ++i) {
-            if (is_number(words[i])) continue;
-            const std::size_t known = distinct.size();
-            if (distinct.insert(words[i]) == known && !is_ascii(words[i])) ++accented;
-        }
-        if (4 * accented > distinct.size()) return Tongue::other;
-        const auto found_in = [&](const StringSet& list) {
-            std::size_t found = 0;
-            for (std::size_t i = 0; i < distinct.size(); ++i)
-                found += list.find(distinct[i]) != no_index ? 1 : 0;
-            return found;
-        };
-        std::size_t other = 0;
-        for (const StringSet& list : others_) other = std::max(other, found_in(list));
-        // Some list has nearly any short word, so one more is no evidence.
-        const std::size_t english = found_in(english_);
-        if (other > english + 1) return Tongue::other;
-        return english > other ? Tongue::english : Tongue::unknown;
-    }
-
-private:
-    Tokenizer tokenizer_;
-    StringSet english_;
-    std::vector<StringSet> others_;
-};
+    found.clear();
+    for (const auto& [code, texts] : counts) found.push_back({.code = code, .share = texts});
+    std::ranges::stable_sort(found, std::greater{}, &LanguageShare::share);
+    return found;
+}
 
 }  // namespace
 
+std::vector<std::string> languages_present(std::span<const std::string_view> texts) {
+    constexpr double least_share_of_first = 0.04;
+    const auto found = count_languages(texts.size(), [&](std::size_t i) { return texts[i]; });
+    if (found.empty()) return {"en"};
+    std::vector<std::string> codes;
+    for (const auto& [code, share] : found) {
+        if (share >= least_share_of_first * found.front().share) codes.emplace_back(code);
+    }
+    return codes;
+}
+
 bool is_english(const StringList& texts) {
-    constexpr std::size_t most_texts = 1000;
-    const std::size_t count = std::min(texts.size(), most_texts);
-    TongueJudge judge;
-    std::vector<Tongue> tongues(count);
-    for (std::size_t i = 0; i < count; ++i)
-        tongues[i] = judge.judge(texts[texts.size() * i / count]);
-    return 5 * std::ranges::count(tongues, Tongue::other) <=
-           std::ranges::count(tongues, Tongue::english);
+    double english = 0;
+    double others = 0;
+    for (const auto& [code, share] :
+         count_languages(texts.size(), [&](std::size_t i) { return texts[i]; }))
+        (code == "en" ? english : others) += share;
+    return 5 * others <= english;
 }
 
 }  // namespace lexatlas

@@ -1,11 +1,20 @@
 #pragma once
 
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
 #include "core/strings.hpp"
+
+// The languages of a collection, as CLD2 finds them in a sample of its texts.
 
 namespace lexatlas {
 
-/// Whether nearly all of these texts are English, by the script and the function words of a sample.
-/// So they are where nothing tells.
+/// The codes of those that have more than a trace, commonest first. English, where nothing tells.
+std::vector<std::string> languages_present(std::span<const std::string_view> texts);
+
+/// Whether nearly all of these texts are English. So they are where nothing tells.
 bool is_english(const StringList& texts);
 
 }  // namespace lexatlas

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "core/strings.hpp"
+#include "tokenize/options.hpp"
 
 namespace lexatlas {
 
@@ -22,7 +23,7 @@ public:
     /// Longer words are dropped.
     static constexpr std::size_t max_word_bytes = 128;
 
-    Segmenter();
+    explicit Segmenter(WordRules rules = {});
     Segmenter(const Segmenter&) = delete;
     Segmenter(Segmenter&&) = delete;
     Segmenter& operator=(const Segmenter&) = delete;
@@ -38,8 +39,13 @@ public:
     void append_spelled(std::string_view text, StringList& words, Spellings& spellings);
 
 private:
+    void append_stretch(std::string_view text, StringList& words);
     void append_piece(std::string_view text, StringList& words);
+    void append_spelled_ascii(std::string_view text, StringList& words, Spellings& spellings);
+    void append_stretch_by_icu(std::string_view text, StringList& words, Spellings* spellings);
 
+    WordRules rules_;
+    std::string dotless_;
     std::string lowered_;
     struct Icu;
     std::unique_ptr<Icu> icu_;  ///< Made when first needed.

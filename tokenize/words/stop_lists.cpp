@@ -49,7 +49,8 @@ constexpr auto lists = std::to_array<StopList>({
      "n'est ne ni non nos notre nous on ont ou où par parce pas pendant peu peut plus pour "
      "pourquoi puis qu'elle qu'il qu'ils qu'on quand que quel quelle quelques qui rien s'est "
      "s'il sa sans se selon sera ses si soit sommes son sont sous suis sur ta te tes toi ton "
-     "toujours tous tout toute toutes très tu un une vers vos votre vous y"},
+     "toujours tous tout toute toutes très tu un une vers vos votre vous y "
+     "c' d' j' jusqu' l' lorsqu' m' n' puisqu' qu' quelqu' quoiqu' s' t'"},
     {.code = "es", .words =
      "a ahora al algo algunas algunos ante antes aquí así aunque bien cada como cómo con contra "
      "cual cuando de del desde después donde dos durante e el él ella ellas ellos en entre era "
@@ -60,14 +61,16 @@ constexpr auto lists = std::to_array<StopList>({
      "ser será si sí sido sin sino sobre solo sólo son soy su sus también tan tanto te tengo "
      "tiene tienen toda todas todo todos tras tu tú tus un una unas uno unos usted y ya yo"},
     {.code = "it", .words =
-     "a abbiamo ad agli ai al all'interno alla alle allo altra altre altri altro anche ancora "
+     "a abbiamo ad agli ai al alla alle allo altra altre altri altro anche ancora "
      "avere aveva c'è che chi ci ciò come con contro cosa così cui da dai dal dalla dalle degli "
      "dei del della delle dello di dopo dove due e è ed era erano essere fa fino fra già gli ha "
      "hai hanno ho i il in io la le lei lo loro lui ma mai me mentre mi mia mio molto ne negli "
      "nei nel nella nelle noi non nostra nostro o ogni ora per perché però più poi può qua quale "
      "quali quando quanto quella quelle quelli quello questa queste questi questo qui sarà se "
      "sei sempre senza si sia siamo solo sono stata stati stato su sua sue sui sul sulla suo "
-     "suoi te ti tra tu tua tuo tutte tutti tutto un una uno vi voi"},
+     "suoi te ti tra tu tua tuo tutte tutti tutto un una uno vi voi "
+     "all' anch' c' coll' com' cos' d' dall' dell' dov' l' m' n' nell' nessun' quell' quest' s' "
+     "senz' sull' t' tutt' un' v'"},
     {.code = "pt", .words =
      "a à agora ainda antes ao aos após aquela aquele aqui as às assim até bem cada com como "
      "contra da das de dela dele deles depois desde dessa desse desta deste do dos e é ela elas "
