@@ -73,7 +73,8 @@ Collection read_texts(Reader& reader, const FeatureOptions& options, const Colle
                       const std::function<void()>& look_ahead, Context& context) {
     const TermFilter filter(options, plan.purpose);
     Collection collection;
-    const auto dictionary = std::make_unique<TermDictionary>();
+    const bool keeps_stems = plan.purpose != Purpose::export_vectors;
+    const auto dictionary = std::make_unique<TermDictionary>(keeps_stems);
     tbb::enumerable_thread_specific<Numberer> numberers(options.terms, dictionary.get());
     TermStream stream(context);
     Team alone;
@@ -136,7 +137,7 @@ Collection read_texts(Reader& reader, const FeatureOptions& options, const Colle
                                      .emplace(options, std::move(kept.terms), std::move(kept.idf))
                                      .weighting());
     });
-    collection.vectorizer.value().keep_stems(dictionary->stems(), team);
+    if (keeps_stems) collection.vectorizer.value().keep_stems(dictionary->stems(), team);
     parallel_for(collection.sequences.size(), [&](std::size_t b) {
         collection.sequences[b] = renumbered(collection.sequences[b], columns);
     });

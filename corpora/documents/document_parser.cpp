@@ -99,7 +99,7 @@ void DocumentParser::add_messages(std::string_view text, const DocumentFile& fil
     if (box.label.empty() && !is_one) append_labels(box.id, std::nullopt, box.label);
     for (std::size_t number = std::max<std::size_t>(file.first_message, 1);
          const std::string_view message : messages) {
-        const std::string mark = is_one ? "" : fmt::format("#{}", number++);
+        const std::string mark = is_one ? "" : fmt::format(":{}", number++);
         attempt(file.name + mark, chunk.trouble, [&] {
             add_text(text_of_mail(message, !input_.encoding.empty()), file.name + mark,
                      {.id = box.id + mark, .label = box.label}, chunk);

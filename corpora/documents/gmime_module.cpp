@@ -27,7 +27,11 @@ bool is_of_type(GMimeObject* part, const char* type, const char* subtype) {
 bool is_prose(GMimeObject* part) {
     constexpr std::array records{"calendar", "directory", "rfc822-headers",
                                  "rtf",      "vcard",     "x-vcard"};
-    return is_of_type(part, "text", "*") && g_mime_part_is_attachment(GMIME_PART(part)) == 0 &&
+    // A type that is malformed is plain text (RFC 2045).
+    const bool is_text =
+        is_of_type(part, "text", "*") ||
+        or_empty(g_mime_object_get_header(part, "Content-Type")).find('/') == std::string::npos;
+    return is_text && g_mime_part_is_attachment(GMIME_PART(part)) == 0 &&
            std::ranges::none_of(records,
                                 [&](const char* kind) { return is_of_type(part, "text", kind); });
 }
@@ -78,6 +82,13 @@ void add_parts(GMimeObject* part, int depth, std::vector<MailPart>& parts) {
     }
 }
 
+/// Where the blank line after the headers is missing, GMime passes over the text, and tells of it.
+void add_stray_line(gint64 /*offset*/, GMimeParserWarning warning, const gchar* line,
+                    gpointer stray) {
+    if (warning == GMIME_CRIT_INVALID_HEADER_NAME)
+        (*static_cast<std::string*>(stray) += or_empty(line)) += '\n';
+}
+
 }  // namespace
 }  // namespace lexatlas
 
@@ -89,7 +100,11 @@ void lexatlas_parse_mail(std::string_view message, lexatlas::ParsedMail& mail) {
     const auto stream =
         owned(g_mime_stream_mem_new_with_buffer(std::to_address(message.begin()), message.size()));
     const auto parser = owned(g_mime_parser_new_with_stream(stream.get()));
-    const auto parsed = owned(g_mime_parser_construct_message(parser.get(), nullptr));
+    const std::unique_ptr<GMimeParserOptions, void (*)(GMimeParserOptions*)> options(
+        g_mime_parser_options_new(), g_mime_parser_options_free);
+    std::string stray;
+    g_mime_parser_options_set_warning_callback(options.get(), lexatlas::add_stray_line, &stray);
+    const auto parsed = owned(g_mime_parser_construct_message(parser.get(), options.get()));
     if (!parsed) throw lexatlas::Error("not a mail message, since it starts with no header");
     GMimeHeaderList* headers = g_mime_object_get_header_list(GMIME_OBJECT(parsed.get()));
     for (int i = 0; i < g_mime_header_list_get_count(headers); ++i) {
@@ -97,5 +112,6 @@ void lexatlas_parse_mail(std::string_view message, lexatlas::ParsedMail& mail) {
         mail.headers.emplace_back(g_mime_header_get_name(header),
                                   lexatlas::or_empty(g_mime_header_get_value(header)));
     }
+    if (!stray.empty()) mail.parts.push_back({.bytes = stray});
     lexatlas::add_parts(g_mime_message_get_mime_part(parsed.get()), 0, mail.parts);
 }

@@ -1,6 +1,7 @@
 #include "corpora/documents/gumbo_module.hpp"
 
 #include <gumbo.h>
+#include <strings.h>
 
 #include <algorithm>
 #include <array>
@@ -72,7 +73,9 @@ bool is_hidden(const GumboElement& element) {
     constexpr std::array hidden{GUMBO_TAG_SCRIPT,   GUMBO_TAG_STYLE,  GUMBO_TAG_SVG,
                                 GUMBO_TAG_NOSCRIPT, GUMBO_TAG_IFRAME, GUMBO_TAG_RT};
     // A menu that is never closed holds the rest of the page.
-    if (element.tag == GUMBO_TAG_NAV) return element.original_end_tag.length > 0;
+    const GumboStringPiece end = element.original_end_tag;
+    if (element.tag == GUMBO_TAG_NAV)
+        return end.length > 5 && strncasecmp(end.data, "</nav", 5) == 0;
     return std::ranges::count(hidden, element.tag) > 0;
 }
 

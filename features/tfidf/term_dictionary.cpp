@@ -63,6 +63,7 @@ std::vector<std::string_view> TermDictionary::terms() const {
 }
 
 void TermDictionary::note_stem(std::string_view pair) {
+    if (!notes_stems_) return;
     const std::uint64_t hash = hash_of(pair);
     Shard& shard = shards_[shard_of(hash)];
     const std::scoped_lock lock(shard.mutex);

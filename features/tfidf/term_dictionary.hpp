@@ -37,13 +37,15 @@ public:
         std::vector<Pair> recent_ = std::vector<Pair>(pairs);
     };
 
+    explicit TermDictionary(bool notes_stems = false) : notes_stems_(notes_stems) {}
+
     [[nodiscard]] std::size_t size() const { return size_; }
 
     // These two are for when all threads have finished.
     [[nodiscard]] Index find(std::string_view term) const;
     [[nodiscard]] std::vector<std::string_view> terms() const;
 
-    /// Remembers how a word was stemmed, as "word stem".
+    /// Remembers how a word was stemmed, as "word stem", if it `notes_stems`.
     void note_stem(std::string_view pair);
     /// Those pairs, in no order.
     [[nodiscard]] std::vector<std::string_view> stems() const;
@@ -60,6 +62,7 @@ private:
 
     std::array<Shard, 256> shards_;
     std::atomic<Index> size_ = 0;
+    bool notes_stems_;
 };
 
 }  // namespace lexatlas

@@ -115,7 +115,7 @@ TEST_F(Files, FromInABodyStartsNoMessage) {
 TEST_F(Files, HtmlGivesWhatAReaderSees) {
     work.write("d/a.html",
                "<title>Top</title><style>p{}</style><script>var "
-               "x='</b>'</script><p>caf&eacute;<p>un<b>bold</b><td>naïve<!-- no -->");
+               "x='</b>'</script><p>caf&eacute;<p>un<b>bold</b><table><td>naïve<!-- no -->");
     EXPECT_THAT(read({"d"}), ElementsAre("a.html|top café unbold naïve|"));
 }
 

@@ -19,7 +19,9 @@ std::vector<LanguageShare> count_languages(std::size_t count, const auto& text_a
 
     std::map<std::string_view, double> counts;
     std::vector<LanguageShare> found;
-    // Texts that are too short to tell apart are read as one.
+    // Texts that are too short to tell alone are read as one. CLD2 leaves those unknown, or takes
+    // them for English: one in fifteen of short Spanish ones.
+    constexpr std::size_t short_bytes = 100;
     std::string pooled;
     double pooled_texts = 0;
     std::string scratch;
@@ -29,6 +31,8 @@ std::vector<LanguageShare> count_languages(std::size_t count, const auto& text_a
             strip_markup(first_bytes(text_at(count * i / drawn), 8 * most_bytes), scratch),
             most_bytes);
         detect(text, found);
+        if (text.size() < short_bytes && !found.empty() && found.front().code == "en")
+            found.clear();
         for (const auto& [code, share] : found) counts[code] += share;
         if (!found.empty() || trim(text).empty()) continue;
         (pooled += text) += '\n';
@@ -46,12 +50,14 @@ std::vector<LanguageShare> count_languages(std::size_t count, const auto& text_a
 }  // namespace
 
 std::vector<std::string> languages_present(std::span<const std::string_view> texts) {
-    constexpr double least_share_of_first = 0.04;
     const auto found = count_languages(texts.size(), [&](std::size_t i) { return texts[i]; });
     if (found.empty()) return {"en"};
+    // A stray text or two must not bring a language's stop words to all the others.
+    const double first = found.front().share;
+    const double fewest = std::clamp(3.0, 0.04 * first, 0.25 * first);
     std::vector<std::string> codes;
     for (const auto& [code, share] : found) {
-        if (share >= least_share_of_first * found.front().share) codes.emplace_back(code);
+        if (share >= fewest) codes.emplace_back(code);
     }
     return codes;
 }
