@@ -34,14 +34,18 @@ enum class InputFormat : std::uint8_t {
     html,
     pdf,
     docx,
-    mail
+    mail,
+    pptx,
+    odt,
+    epub,
+    subtitles
 };
 
 constexpr auto names_of(InputFormat /*format*/) {
     return std::to_array<std::string_view>(
         {"auto",    "jsonl",  "json", "csv",  "tsv",  "lines", "fasttext",
          "mbox",    "libsvm", "npy",  "npz",  "xlsx", "xls",   "ods",
-         "parquet", "arrow",  "text", "html", "pdf",  "docx",  "mail"});
+         "parquet", "arrow",  "text", "html", "pdf",  "docx",  "mail", "pptx", "odt", "epub", "subtitles"});
 }
 
 struct HeldDocuments;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "corpora/documents/mailbox.hpp"
 #include "corpora/formats.hpp"
 #include "corpora/io/limits.hpp"
 #include "corpora/io/text.hpp"
@@ -207,7 +208,7 @@ private:
         if (kind_ == InputFormat::csv || kind_ == InputFormat::tsv || kind_ == InputFormat::xlsx)
             return delimited_format(start(), kind_, reading);
         if (kind_ == InputFormat::fasttext) return fasttext_format();
-        if (kind_ == InputFormat::mbox) return mbox_format(reading);
+        if (kind_ == InputFormat::mbox) return mbox_format(start(), reading);
         return kind_ == InputFormat::libsvm ? libsvm_format() : plain_line_format();
     }
 

@@ -45,6 +45,9 @@ void tokenize(std::string text) {
     repair_utf8(text);
     std::string terms = tokenizer.terms(text).bytes;
     require(repair_utf8(terms) == 0);
+    Spellings spellings;
+    const std::size_t words = tokenizer.words(text, spellings).size();
+    require(spellings.words.size() == words && spellings.gaps.size() == words);
 }
 
 /// Packs what lies between the NULs under these names, so that changes reach the XML.
