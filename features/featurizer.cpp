@@ -19,15 +19,8 @@ public:
           terms_(featurizer.words().value().term_options()),
           context_(context) {
         if (meaning_.has_encoder()) {
-            if (given.has_vectors())
-                throw UsageError("--vectors: this model has an encoder; leave the option out");
             encoder_ = meaning_.encoder(given.encoder, context.journal);
             return;
-        }
-        if (given.encodes() || !given.has_vectors()) {
-            throw UsageError(
-                "this model was made with --vectors; give these documents' vectors in the same "
-                "way");
         }
         const Featurizer columns(meaning_.width() - 1);
         given_ = GivenVectors::read(given.vectors, &columns, context);
@@ -119,6 +112,21 @@ void Featurizer::check(const Reader& reader) const {
     }
 }
 
+void Featurizer::check(const MeaningOptions& given) const {
+    if (!meaning_ && given.wanted()) {
+        const char* encoding = given.encode ? "--meaning" : "--encoder";
+        throw UsageError(fmt::format("{}: this model was made without it; leave the option out",
+                                     given.has_vectors() ? "--vectors" : encoding));
+    }
+    if (!meaning_) return;
+    if (meaning_->has_encoder() && given.has_vectors())
+        throw UsageError("--vectors: this model has an encoder; leave the option out");
+    if (!meaning_->has_encoder() && (given.encodes() || !given.has_vectors())) {
+        throw UsageError(
+            "this model was made with --vectors; give these documents' vectors in the same way");
+    }
+}
+
 Matrix Featurizer::apply(DocumentBatch& batch) const {
     if (words_) return words_->transform(batch.texts);
     Matrix given = std::exchange(batch.vectors, {});
@@ -139,10 +147,7 @@ void Featurizer::stream(Reader& reader, const MeaningOptions& given, const Sink&
                         Context& context) const {
     constexpr std::size_t batch_size = std::size_t{1} << 22;  // In rows and entries together.
     check(reader);
-    if (!meaning_ && given.wanted()) {
-        throw UsageError(fmt::format("{}: this model was made without it; leave the option out",
-                                     given.has_vectors() ? "--vectors" : "--encoder"));
-    }
+    check(given);
     std::optional<MeaningStream> meaning;
     if (meaning_) meaning.emplace(*this, given, context);
     DocumentBatch large;

@@ -43,6 +43,8 @@ public:
 
     /// Throws unless the input is of the kind that this was fitted to.
     void check(const Reader& reader) const;
+    /// Throws unless the options are those that its meaning needs, if it has any.
+    void check(const MeaningOptions& given) const;
     /// The terms of a batch, or its vectors, which it takes. Any number of threads may call it.
     [[nodiscard]] Matrix apply(DocumentBatch& batch) const;
     /// Of given vectors that have been read already.

@@ -12,27 +12,6 @@
 namespace lexatlas {
 namespace {
 
-/// The clusters and the map together. Where a GPU is in doubt their sweeps are short, and n cores
-/// run them only about sqrt(n) times as fast as one.
-Work forecast_of(const InputSize& size) {
-    return {
-        .core_seconds = (9.5e-5 * size.documents + 1.8e-7 * size.bytes) * std::sqrt(thread_count()),
-        .gpu_cores = 67};
-}
-
-/// The distinct documents as the map sees them, their clusters, and how others are brought there.
-struct Points {
-    SharedRows vectors{};
-    Copies copies{};
-    Featurizer featurizer{};
-    Geometry geometry{};
-    Projection projection{};
-    std::optional<Judged> judged{};
-    /// The distinct documents' terms, unless the collection still has every document's.
-    std::optional<SharedRows> words{};
-    bool of_words = false;  ///< Whether the vectors are those.
-};
-
 Points points_of_words(Collection& collection, Team& team) {
     const SharedRows words =
         SharedRows::of(collection.vectors, std::move(collection.numbers), team);
@@ -120,37 +99,19 @@ bool are_short_texts(const DeviceRows::Shape& words) {
     return words.nonzeros < 30 * words.rows;
 }
 
-/// With no folders in it, since the page may be shared.
-std::string title_of(std::span<const Path> paths) {
-    if (paths.empty() || paths.front() == "-") return {};
-    const std::string name =
-        (absolute(paths.front()) / "").lexically_normal().parent_path().filename().string();
-    return paths.size() == 1 ? name : fmt::format("{} and {} more", name, paths.size() - 1);
-}
-
-Witnesses choose_witnesses(const Collection& collection, const Points& points, Team& team) {
-    Witnesses witnesses;
-    std::vector<bool> seen(points.copies.firsts().size());
-    for (const Index d :
-         collection.vectorizer ? collection.texts.documents() : points.copies.firsts()) {
-        if (!seen[points.copies.kinds()[d]]) witnesses.documents.push_back(d);
-        seen[points.copies.kinds()[d]] = true;
-    }
-    std::vector<Index> rows = witnesses.documents;
-    if (points.words || !collection.vectorizer) {
-        for (Index& row : rows) row = points.copies.kinds()[row];
-        witnesses.vectors =
-            (points.words ? *points.words : points.vectors).gather(std::move(rows), team);
-    } else {
-        witnesses.vectors = select_rows(collection.vectors->host(), rows);
-    }
-    return witnesses;
-}
-
 }  // namespace
 
+// Where a GPU is in doubt their sweeps are short, and n cores
+// run them only about sqrt(n) times as fast as one.
+Work forecast_mapping(const InputSize& size) {
+    return {
+        .core_seconds = (9.5e-5 * size.documents + 1.8e-7 * size.bytes) * std::sqrt(thread_count()),
+        .gpu_cores = 67};
+}
+
 MappedCollection cluster(Input input, const ClusterOptions& options, Context& context) {
-    keep_field(options.time_field, input);
+    Recipe recipe = Recipe::of(input, options.presentation);
+    keep_field(options.presentation.time_field, input);
     prepare_input(input, context);
     input.blank_placeholders = true;
     Reader reader(input, LabelUse::optional, context.journal, context.seed);
@@ -160,17 +121,17 @@ MappedCollection cluster(Input input, const ClusterOptions& options, Context& co
     std::optional<GivenVectors> given;
     if (meaning.has_vectors()) given = GivenVectors::read(meaning.vectors, nullptr, context);
     FeatureOptions features = options.features;
-    features.may_quote = options.with_text;
+    features.may_quote = options.presentation.with_text;
     Collection collection = read_collection(reader, features,
                                             {.purpose = Purpose::map,
-                                             .forecast = forecast_of,
+                                             .forecast = forecast_mapping,
                                              .merge_copies = of_text,
                                              .sample_texts = true,
                                              .shared = of_text && !meaning.encodes()},
                                             context);
-    std::vector<std::optional<Time>> times;
-    if (!options.time_field.empty() && context.team.leads())
-        times = field_times(collection.records, input, options.time_field, context.journal);
+    Atlas atlas;
+    if (context.team.leads())
+        atlas = begin_atlas(collection.records, input, options.presentation, context.journal);
 
     if (given) given->require_one_each(collection.records.size());
     if (reader.holds_vectors())
@@ -178,42 +139,16 @@ MappedCollection cluster(Input input, const ClusterOptions& options, Context& co
     Points points = find_points(collection, std::move(given), options, context);
     Mapping mapping = make_map(points.vectors, points.copies, std::move(points.judged).value(),
                                !reader.holds_vectors(), options.map, context);
-    Witnesses witnesses = choose_witnesses(collection, points, context.team);
-    if (!context.team.leads())
-        return {.map = TopicMap({.model = std::move(mapping.model)}), .atlas = {}};
-    Atlas atlas{.title = title_of(input.paths),
-                .grid = mapping.model.grid(),
-                .tree = mapping.model.tree(),
-                .kept_fields = input.keep_fields};
-    summarise(mapping, collection, std::move(witnesses), points.of_words, atlas, context);
-    const auto is_empty = [](const ClusterSummary& summary) { return summary.size == 0; };
-    std::vector<StringList> labels;
-    for (std::vector<ClusterSummary>& level : atlas.levels) {
-        labels.emplace_back();
-        for (const ClusterSummary& summary : level) labels.back().push_back(summary.label);
-        std::erase_if(level, is_empty);
-    }
-    if (atlas.clusters().size() < options.map.clusters) {
-        context.journal.warn(fmt::format("the documents differ enough for only {}",
-                                         counted(atlas.clusters().size(), "cluster")));
-    }
-    if (of_text && !meaning.encodes() && are_short_texts(points.vectors.shape))
+    const bool are_short = of_text && !meaning.encodes() && are_short_texts(points.vectors.shape);
+    MappedCollection mapped = finish_map(std::move(atlas), std::move(mapping), std::move(points),
+                                         std::move(collection), std::move(recipe), {}, context);
+    if (!context.team.leads()) return mapped;
+    if (const std::size_t found = mapped.atlas.clusters().size(); found < options.map.clusters)
+        context.journal.warn("the documents differ enough for only " + counted(found, "cluster"));
+    if (are_short)
         context.journal.note(
             "these texts are short, so --meaning would probably find better topics");
-    if (const std::size_t stray = drop_stray_times(times); stray > 0) {
-        context.journal.warn(fmt::format("the timeline leaves out {} dated decades from the rest",
-                                         counted(stray, "document")));
-    }
-    if (!times.empty()) atlas.timeline = make_timeline(times);
-    if (options.with_text) atlas.texts = std::move(collection.texts);
-    atlas.documents = std::move(collection.records);
-    atlas.placements = std::move(mapping.placements);
-    return {.map = TopicMap({.featurizer = std::move(points.featurizer),
-                             .geometry = std::move(points.geometry),
-                             .projection = std::move(points.projection),
-                             .model = std::move(mapping.model),
-                             .labels = std::move(labels)}),
-            .atlas = std::move(atlas)};
+    return mapped;
 }
 
 }  // namespace lexatlas

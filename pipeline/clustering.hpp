@@ -9,16 +9,16 @@ struct ClusterOptions {
     FeatureOptions features{};
     MapOptions map{};
     ScaleKind scale = ScaleKind::none;  ///< For vectors.
-    /// A field of dates, for each cluster's size over time.
-    std::string time_field{};
-    /// Whether the results may quote the documents.
-    bool with_text = true;
+    Presentation presentation{};
 };
 
 struct MappedCollection {
     TopicMap map;
     Atlas atlas;
 };
+
+/// Of the clusters and the map together.
+Work forecast_mapping(const InputSize& size);
 
 /// Labels in the input are never used to cluster, only to measure the result. In a team, only the
 /// leader's result is complete.

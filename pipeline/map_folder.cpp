@@ -4,6 +4,7 @@
 
 #include "core/csv_row.hpp"
 #include "core/parallel.hpp"
+#include "pipeline/map_files/change_tables.hpp"
 #include "pipeline/map_files/codebook.hpp"
 #include "pipeline/map_files/map_json.hpp"
 #include "pipeline/map_files/placement_rows.hpp"
@@ -30,6 +31,8 @@ MapFolder::MapFolder(const Path& folder, JobFiles& files, std::size_t fields)
       page_(files.writes(folder / "map.html")),
       picture_(files.writes(folder / "map.svg")),
       timeline_(files.writes(folder / "timeline.csv")),
+      trends_(files.writes(folder / "trends.csv")),
+      changes_(files.writes(folder / "changes.csv")),
       fields_(files.writes(folder / "fields.csv")),
       dense_codebook_(files.writes(folder / "codebook.npy")),
       sparse_codebook_(files.writes(folder / "codebook.npz")),
@@ -38,6 +41,8 @@ MapFolder::MapFolder(const Path& folder, JobFiles& files, std::size_t fields)
 std::vector<const OutputFile*> MapFolder::earlier_extras() const {
     std::vector<const OutputFile*> extras;
     if (has_header(timeline_.path(), timeline_header)) extras.push_back(&timeline_);
+    if (has_header(trends_.path(), trends_header)) extras.push_back(&trends_);
+    if (has_header(changes_.path(), changes_header)) extras.push_back(&changes_);
     if (has_header(fields_.path(), fields_header)) extras.push_back(&fields_);
     for (const OutputFile* array : {&dense_codebook_, &sparse_codebook_, &umatrix_}) {
         if (lists_array(json_.path(), array->path())) extras.push_back(array);
@@ -48,7 +53,8 @@ std::vector<const OutputFile*> MapFolder::earlier_extras() const {
 void MapFolder::write(const MappedCollection& mapped) const {
     const Atlas& atlas = mapped.atlas;
     std::vector written{&model_, &documents_, &clusters_, &topics_, &json_, &page_, &picture_};
-    if (atlas.timeline) written.push_back(&timeline_);
+    if (atlas.timeline) written.insert(written.end(), {&timeline_, &trends_});
+    if (atlas.turnover) written.push_back(&changes_);
     if (field_count_ > 0) written.push_back(&fields_);
     std::vector<Path> arrays;
     if (!mapped.map.featurizer().words()) {
@@ -63,7 +69,9 @@ void MapFolder::write(const MappedCollection& mapped) const {
         const NamedClusters named = NamedClusters::of(mapped);
         write_clusters(atlas, named, clusters_);
         write_topics(mapped, topics_);
-        if (atlas.timeline) write_timeline(*atlas.timeline, named, timeline_);
+        if (atlas.timeline) write_timeline(atlas, timeline_);
+        if (atlas.timeline) write_trends(atlas, trends_);
+        if (atlas.turnover) write_changes(atlas, changes_);
         if (field_count_ > 0) write_fields(atlas, named, field_count_, fields_);
     };
     in_parallel({[&] { write_map_json(mapped, arrays, json_); },

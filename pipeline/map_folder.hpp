@@ -6,7 +6,7 @@
 
 namespace lexatlas {
 
-/// The files that `cluster` writes. None is replaced until all have been written.
+/// The files that `cluster` and `update` write. None is replaced until all have been written.
 class MapFolder {
 public:
     /// Checks that they can be written, before any work is done. The first so many kept fields are
@@ -32,6 +32,8 @@ private:
     OutputFile& page_;
     OutputFile& picture_;
     OutputFile& timeline_;
+    OutputFile& trends_;
+    OutputFile& changes_;
     OutputFile& fields_;
     OutputFile& dense_codebook_;
     OutputFile& sparse_codebook_;

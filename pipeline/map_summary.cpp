@@ -1,10 +1,44 @@
 #include "pipeline/map_summary.hpp"
 
+#include <fmt/format.h>
+
+#include "core/collectives.hpp"
+#include "pipeline/fields.hpp"
+#include "pipeline/map_files/codebook.hpp"
+#include "pipeline/stocktaking.hpp"
 #include "som/describe/terms.hpp"
 #include "som/map/learner.hpp"
+#include "views/map_views.hpp"
 
 namespace lexatlas {
 namespace {
+
+/// With no folders in it, since the page may be shared.
+std::string title_of(std::span<const Path> paths) {
+    if (paths.empty() || paths.front() == "-") return {};
+    const std::string name =
+        (absolute(paths.front()) / "").lexically_normal().parent_path().filename().string();
+    return paths.size() == 1 ? name : fmt::format("{} and {} more", name, paths.size() - 1);
+}
+
+Witnesses choose_witnesses(const Collection& collection, const Points& points, Team& team) {
+    Witnesses witnesses;
+    std::vector<bool> seen(points.copies.firsts().size());
+    for (const Index d :
+         collection.vectorizer ? collection.texts.documents() : points.copies.firsts()) {
+        if (!seen[points.copies.kinds()[d]]) witnesses.documents.push_back(d);
+        seen[points.copies.kinds()[d]] = true;
+    }
+    std::vector<Index> rows = witnesses.documents;
+    if (points.words || !collection.vectorizer) {
+        for (Index& row : rows) row = points.copies.kinds()[row];
+        witnesses.vectors =
+            (points.words ? *points.words : points.vectors).gather(std::move(rows), team);
+    } else {
+        witnesses.vectors = select_rows(collection.vectors->host(), rows);
+    }
+    return witnesses;
+}
 
 /// What the units would be if the map were one of these documents' words.
 SparseCodebook word_codebook(const Mapping& mapping, const Witnesses& witnesses, Device& device) {
@@ -15,10 +49,10 @@ SparseCodebook word_codebook(const Mapping& mapping, const Witnesses& witnesses,
         .finish({.neighbourhood = near, .units = units});
 }
 
-}  // namespace
-
+/// Fills in the topics, units and quality. `of_words`: whether the map's vectors are the texts'
+/// terms.
 void summarise(const Mapping& mapping, const Collection& collection, Witnesses witnesses,
-               bool of_words, Atlas& atlas, Context& context) {
+               bool of_words, std::span<const StringList> labels, Atlas& atlas, Context& context) {
     const double start = context.journal.now();
     std::vector<std::vector<std::string>> terms;
     const auto measure = [&] {
@@ -32,7 +66,7 @@ void summarise(const Mapping& mapping, const Collection& collection, Witnesses w
             witnesses.wording =
                 &wording.emplace(*collection.vectorizer, collection.texts, witnesses.documents);
         in_parallel(
-            {[&] { atlas.levels = summarise_levels(mapping.placements, atlas.tree, witnesses); },
+            {[&] { atlas.levels = summarise_levels(mapping.placements, atlas.tree, witnesses, labels); },
              [&] {
                  if (!wording) return;
                  terms =
@@ -46,6 +80,87 @@ void summarise(const Mapping& mapping, const Collection& collection, Witnesses w
     for (std::size_t unit = 0; unit < terms.size(); ++unit)
         atlas.units[unit].terms = std::move(terms[unit]);
     context.journal.record("label", "cpu", start);
+}
+
+/// Gives the topics their earlier sizes, and stops listing the last ones if they have nothing to
+/// show. Returns all their labels.
+std::vector<StringList> list_topics(const Lineage& lineage, Atlas& atlas) {
+    std::vector<StringList> labels(atlas.levels.size());
+    for (std::size_t level = 0; level < labels.size(); ++level) {
+        std::vector<ClusterSummary>& topics = atlas.levels[level];
+        for (Index id = 0; id < topics.size(); ++id) {
+            labels[level].push_back(topics[id].label);
+            if (level >= lineage.sizes.size() || id >= lineage.sizes[level].size()) continue;
+            topics[id].previous_size = lineage.sizes[level][id];
+            topics[id].departed = lineage.departed[level][id];
+        }
+        while (!topics.empty() && topics.back().size + topics.back().previous_size.value_or(0) == 0)
+            topics.pop_back();
+    }
+    return labels;
+}
+
+MapMemory memory_of(const Atlas& atlas, std::vector<std::uint64_t> hashes, Recipe recipe) {
+    MapMemory memory{.marks = marks_of(atlas.documents.ids, atlas.placements),
+                     .roll = std::move(hashes),
+                     .recipe = std::move(recipe)};
+    memory.enter(atlas.placements);
+    for (const std::vector<ClusterSummary>& topics : atlas.levels) {
+        memory.colours.emplace_back();
+        for (const ClusterSummary& topic : topics) memory.colours.back().push_back(topic.colour);
+    }
+    return memory;
+}
+
+}  // namespace
+
+std::vector<std::uint64_t> Points::hashes(Team& team) const {
+    const SharedRows& rows = words ? *words : vectors;
+    std::vector<std::uint64_t> distinct = hashes_of_rows(rows.own->host());
+    if (!team.alone())
+        distinct = put_in_place(gather(team, std::pair(rows.numbers, distinct)), rows.shape.rows);
+    return team.leads() ? copies.for_each_document(distinct) : distinct;
+}
+
+Atlas begin_atlas(const Records& records, const Input& input, const Presentation& presentation,
+                  Journal& journal) {
+    Atlas atlas{.title = title_of(input.paths), .kept_fields = input.keep_fields};
+    if (presentation.time_field.empty()) return atlas;
+    std::vector<std::optional<Time>> times =
+        field_times(records, input, presentation.time_field, journal);
+    if (const std::size_t stray = drop_stray_times(times); stray > 0) {
+        journal.warn(fmt::format("the timeline leaves out {} dated decades from the rest",
+                                 counted(stray, "document")));
+    }
+    atlas.timeline = make_timeline(times, presentation.period);
+    return atlas;
+}
+
+MappedCollection finish_map(Atlas atlas, Mapping mapping, Points points, Collection collection,
+                            Recipe recipe, const Lineage& lineage, Context& context) {
+    Witnesses witnesses = choose_witnesses(collection, points, context.team);
+    std::vector<std::uint64_t> hashes = points.hashes(context.team);
+    if (!context.team.leads())
+        return {.map = TopicMap({.model = std::move(mapping.model)}), .atlas = {}};
+    atlas.grid = mapping.model.grid();
+    atlas.tree = mapping.model.tree();
+    summarise(mapping, collection, std::move(witnesses), points.of_words, lineage.labels, atlas, context);
+    std::vector<StringList> labels = list_topics(lineage, atlas);
+    if (recipe.presentation.with_text) atlas.texts = std::move(collection.texts);
+    atlas.documents = std::move(collection.records);
+    atlas.placements = std::move(mapping.placements);
+    colour_topics(atlas, lineage.colours);
+
+    TopicMap map({.featurizer = std::move(points.featurizer),
+                  .geometry = std::move(points.geometry),
+                  .projection = std::move(points.projection),
+                  .model = std::move(mapping.model),
+                  .labels = std::move(labels)});
+    map.remember(memory_of(atlas, std::move(hashes), std::move(recipe)));
+    atlas.planes = component_planes(map);
+    MappedCollection mapped{.map = std::move(map), .atlas = std::move(atlas)};
+    take_stock(mapped);
+    return mapped;
 }
 
 }  // namespace lexatlas

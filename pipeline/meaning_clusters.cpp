@@ -12,11 +12,6 @@ namespace {
 /// Past this, the CPU encodes only the sample.
 constexpr double patience_in_seconds = 900;
 
-/// The graph's time grows as the square of its documents.
-std::vector<Index> rows_to_learn_from(std::size_t rows, std::size_t clusters) {
-    return drawn_rows(Thinning::below(std::max<std::size_t>(125'000, 1000 * clusters), rows), rows);
-}
-
 /// Throws if a checkpoint is of other words, which its identity does not always cover.
 LinearRule find_rule(const Features& sample, const ClusterPlan& plan, bool words_alone,
                      Context& context) {
@@ -37,6 +32,10 @@ LinearRule find_rule(const Features& sample, const ClusterPlan& plan, bool words
 }
 
 }  // namespace
+
+std::vector<Index> rows_to_learn_from(std::size_t rows, std::size_t clusters) {
+    return drawn_rows(Thinning::below(std::max<std::size_t>(125'000, 1000 * clusters), rows), rows);
+}
 
 MeaningView MeaningView::of(const Features& features, const Projection& projection) {
     DenseMatrix projected = projection.apply(*features.dense->host().dense());

@@ -19,6 +19,9 @@ struct MeaningView {
     static MeaningView of(const Features& features, const Projection& projection);
 };
 
+/// A sample of so many rows. The graph's time grows as the square of its documents.
+std::vector<Index> rows_to_learn_from(std::size_t rows, std::size_t clusters);
+
 struct MeaningClusters {
     /// Empty where only a sample was encoded, and the map is then one of words.
     std::optional<Meaning> meaning;

@@ -1,7 +1,7 @@
 #include "pipeline/named_collection.hpp"
 
-#include "compute/context.hpp"
-#include "pipeline/map_files/codebook.hpp"
+#include "pipeline/stocktaking.hpp"
+#include "views/map_views.hpp"
 
 namespace lexatlas {
 namespace {
@@ -24,15 +24,6 @@ void recount(Index d, const Placement& before, Atlas& atlas) {
 
 }  // namespace
 
-MappedCollection map_collection(const Input& input, const ClusterOptions& options,
-                                Context& context) {
-    MappedCollection mapped = cluster(input, options, context);
-    if (!context.team.leads()) return mapped;
-    mapped.map.remember(marks_of(mapped.atlas.documents.ids, mapped.atlas.placements));
-    mapped.atlas.planes = component_planes(mapped.map);
-    return mapped;
-}
-
 void rename(MappedCollection& mapped, const NamesFile& file, Journal& journal) {
     auto& [map, atlas] = mapped;
     map.rename(file);
@@ -46,6 +37,10 @@ void rename(MappedCollection& mapped, const NamesFile& file, Journal& journal) {
         for (Index id = 0; ClusterSummary& topic : atlas.levels[level])
             topic.label = map.naming().topic(level, id++).shown();
     }
+    if (atlas.placements.empty()) return;
+    colour_topics(atlas, map.memory().colours);
+    map.enter(atlas.placements);
+    take_stock(mapped);
 }
 
 }  // namespace lexatlas

@@ -4,10 +4,6 @@
 
 namespace lexatlas {
 
-/// `cluster`, with all that a map's files need: its documents' marks, and its component planes.
-MappedCollection map_collection(const Input& input, const ClusterOptions& options,
-                                Context& context);
-
 /// Gives a map and its atlas a file's names and moves. The atlas must have none yet, and may be
 /// empty. If the file does not suit the map, this throws and changes nothing.
 void rename(MappedCollection& mapped, const NamesFile& file, Journal& journal);

@@ -76,7 +76,7 @@ TopicMap TopicMap::load(const ModelReader& file) {
         "projection");
     file.require(!words || words->terms().size() == parts.model.rule().terms(), "map");
     TopicMap map(std::move(parts));
-    if (file.settings().find("marks")) map.remember(file.array<Mark>("marks"));
+    map.remember(MapMemory::load(file, map.tree()));
     if (file.settings().find("edits"))
         map.rename(NamesFile::of_cells(file.strings("edits"), file.path().string()));
     return map;
@@ -90,10 +90,7 @@ void TopicMap::save(OutputFile& file) const {
     parts_.model.save(writer);
     for (std::size_t level = 0; level < tree().levels(); ++level)
         writer.add(labels_key(tree(), level), parts_.labels[level]);
-    if (!marks_.empty()) {
-        writer.set("marks", marks_.size());
-        writer.add("marks", marks_);
-    }
+    memory_.save(writer);
     const StringList edits = naming_.file().cells();
     if (!edits.empty()) {
         writer.needs_version(2);
@@ -219,9 +216,15 @@ Placements TopicMap::placements_of(const std::shared_ptr<const HeldDocuments>& d
     return all;
 }
 
+void TopicMap::watch_for_drift(const Placements& placements, const std::string& source, Journal& journal) const {
+    DriftWatch drift(parts_.model, source, journal);
+    drift.add(placements);
+    drift.check();
+}
+
 void TopicMap::rename(const NamesFile& file) {
     Naming named = naming_.with(file);
-    moves_ = Moves(named.file(), tree(), marks_, !featurizer().meaning());
+    moves_ = Moves(named.file(), tree(), memory_.marks, !featurizer().meaning());
     naming_ = std::move(named);
 }
 

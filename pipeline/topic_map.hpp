@@ -5,7 +5,7 @@
 #include "corpora/reader.hpp"
 #include "features/encoder/projection.hpp"
 #include "features/featurizer.hpp"
-#include "pipeline/names/moves.hpp"
+#include "pipeline/map_memory.hpp"
 #include "pipeline/names/naming.hpp"
 #include "som/map/geometry.hpp"
 #include "som/map_model.hpp"
@@ -42,13 +42,21 @@ public:
                                            const std::string& source, const Input& vectors,
                                            Context& context) const;
 
-    /// Takes the marks of the documents that it was made from.
-    void remember(std::vector<Mark> marks) { marks_ = std::move(marks); }
+    /// Warns as `place` does.
+    void watch_for_drift(const Placements& placements, const std::string& source, Journal& journal) const;
+    /// The featurizer's rows, as the map sees them.
+    [[nodiscard]] Rows points_of(const Rows& rows, const std::string& source) const;
+
+    void remember(MapMemory memory) { memory_ = std::move(memory); }
+    /// Notes where its own documents are now.
+    void enter(const Placements& placements) { memory_.enter(placements); }
     /// Takes a file's names and moves in place of any that it has, or throws and stays as it is.
     void rename(const NamesFile& file);
     /// Makes those moves, as `place` does.
     void move(const StringList& ids, Placements& placements, Journal& journal) const;
 
+    [[nodiscard]] const Parts& parts() const { return parts_; }
+    [[nodiscard]] const MapMemory& memory() const { return memory_; }
     [[nodiscard]] const Naming& naming() const { return naming_; }
     [[nodiscard]] const Geometry& geometry() const { return parts_.geometry; }
     [[nodiscard]] const SparseCodebook& codebook() const { return parts_.model.codebook(); }
@@ -64,12 +72,10 @@ private:
 
     void judge(Reader& reader, const MeaningOptions& given, const Judge& take,
                Context& context) const;
-    /// The featurizer's rows, as the map sees them.
-    [[nodiscard]] Rows points_of(const Rows& rows, const std::string& source) const;
 
     Parts parts_;
     Naming naming_;
-    std::vector<Mark> marks_;
+    MapMemory memory_;
     Moves moves_;
 };
 

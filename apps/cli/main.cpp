@@ -29,6 +29,7 @@ struct Verb {
 // NOLINTBEGIN(modernize-use-designated-initializers): a table.
 constexpr auto verbs = std::to_array<Verb>({
     {"cluster", run_cluster, "turn documents into a labelled map of their topics"},
+    {"update", run_update, "bring a map up to date, and say what changed"},
     {"place", run_place, "put new documents on a stored map"},
     {"train", run_train, "train a classifier on labelled documents or vectors"},
     {"predict", run_predict, "label new documents"},

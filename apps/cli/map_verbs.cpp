@@ -6,6 +6,7 @@
 #include "pipeline/map_files/placement_rows.hpp"
 #include "pipeline/map_folder.hpp"
 #include "pipeline/named_collection.hpp"
+#include "pipeline/update/updating.hpp"
 #include "views/map_views.hpp"
 
 namespace lexatlas::cli {
@@ -35,12 +36,63 @@ void add_map_options(CommandLine& command_line, ClusterOptions& options) {
                         [&](const Value& value) { map.distance = value.choice<Distance>(); });
     command_line.option("scale", "KIND", "for vectors: none (the default), range or standard",
                         [&](const Value& value) { options.scale = value.choice<ScaleKind>(); });
-    command_line.option("time-field", "NAME", "a field of dates, for each cluster's size over time",
-                        [&](const Value& value) { options.time_field = value.text; });
-    command_line.flag("no-text", "keep the documents' text out of all that is written",
-                      options.with_text, false);
     command_line.flag("keep-footers", "do not ignore passages that many documents repeat",
                       options.features.keep_footers);
+}
+
+/// What `cluster` and `update` write besides the topics.
+class FolderOptions {
+public:
+    /// `presentation` must outlive it.
+    FolderOptions(CommandLine& command_line, Presentation& presentation) : presentation_(presentation) {
+        command_line.option("time-field", "NAME", "a field of dates, for each cluster's trend",
+                            [&](const Value& value) { presentation.time_field = value.text; });
+        command_line.option("period", "NAME", "hour, day, week, month, quarter or year; default: from the dates",
+                            [&](const Value& value) { presentation.period = value.choice<Period>(); });
+        command_line.flag("no-text", "keep the documents' text out of all that is written",
+                          presentation.with_text, false);
+        command_line.option("tables", "FORMAT", "also write them as xlsx or parquet, with the input's columns",
+                            [this](const Value& value) {
+                                if (value.text != "xlsx" && value.text != "parquet") value.refuse("xlsx or parquet");
+                                extension_ = "." + value.text;
+                            });
+    }
+
+    void prepare(const Path& folder, const Input& input, MapFolder& files, Job& job, Context& context) const {
+        if (presentation_.period != Period::automatic && presentation_.time_field.empty())
+            throw UsageError("--period is for dates; name their field with --time-field");
+        if (!extension_.empty())
+            files.also_write({folder, extension_, input, presentation_.with_text, job.files(), context});
+    }
+
+private:
+    const Presentation& presentation_;
+    std::string extension_;
+};
+
+void tell_of(const Atlas& atlas, const Path& folder, const Job& job, Journal& journal) {
+    if (!job.quiet()) print(cluster_table(atlas));
+    journal.note(fmt::format("mapped {}; open {}", counted(atlas.documents.size(), "document"),
+                             (folder / "map.html").string()));
+}
+
+void place_on_page(const Path& model, const Path& names, Input input, const MeaningOptions& meaning,
+                   OutputFile& page, Context& context) {
+    EarlierMap earlier = EarlierMap::load(model);
+    if (!names.empty()) earlier.map.rename(NamesFile::read(names));
+    const bool with_text = earlier.memory.recipe.value_or(Recipe()).presentation.with_text;
+    const UpdateOptions options{.meaning = meaning, .presentation = {.with_text = with_text}};
+    write_map_page(visit(earlier, std::move(input), options, context).atlas, page);
+}
+
+void place_in_rows(const Path& model, const Path& names, Input input, const MeaningOptions& meaning,
+                   std::optional<std::size_t> level, OutputFile& file, Context& context) {
+    prepare_for_answers(file, input);
+    TopicMap map = TopicMap::load(ModelReader(model));
+    if (!names.empty()) map.rename(NamesFile::read(names));
+    const PlacementWriter writer(file, map, input.keep_fields, {.names = !names.empty(), .level = level});
+    map.place(input, meaning, writer, context);
+    writer.finish(context.journal);
 }
 
 /// Whether names suit a map is known only once it is made. If they do not, neither that work is
@@ -71,14 +123,7 @@ void run_cluster(Arguments arguments, const std::shared_ptr<Team>& team) {
     ClusterOptions options;
     add_output_option(command_line, "FOLDER", "for map.html, the tables and map.model", folder);
     add_map_options(command_line, options);
-    std::string tables;
-    command_line.option("tables", "FORMAT",
-                        "also write them as xlsx or parquet, with the input's columns",
-                        [&](const Value& value) {
-                            if (value.text != "xlsx" && value.text != "parquet")
-                                value.refuse("xlsx or parquet");
-                            tables = "." + value.text;
-                        });
+    FolderOptions shown(command_line, options.presentation);
     Path names_path;
     add_names_option(command_line, names_path);
     add_meaning_options(command_line, options.features.meaning);
@@ -92,15 +137,45 @@ void run_cluster(Arguments arguments, const std::shared_ptr<Team>& team) {
     const NamesFile names = names_path.empty() ? NamesFile() : NamesFile::read(names_path);
     input.excluded.push_back(folder);
     Context& context = job.start(input, options.features);
-    if (!tables.empty())
-        files.also_write({folder, tables, input, options.with_text, job.files(), context});
-    MappedCollection mapped = map_collection(input, options, context);
+    shown.prepare(folder, input, files, job, context);
+    MappedCollection mapped = cluster(input, options, context);
     job.write([&] { write_named(mapped, names, files, context.journal); });
     job.finish({{"model", mapped.map.describe()}, {"epochs", options.map.epochs}});
-    if (!job.quiet()) print(cluster_table(mapped.atlas));
-    context.journal.note(fmt::format("mapped {}; open {}",
-                                     counted(mapped.atlas.documents.size(), "document"),
-                                     (folder / "map.html").string()));
+    tell_of(mapped.atlas, folder, job, context.journal);
+}
+
+void run_update(Arguments arguments) {
+    CommandLine command_line(
+        "lexatlas update map january.csv february.csv -o map\n\n"
+        "Usage: lexatlas update MAP INPUT... -o FOLDER\n"
+        "Brings a map up to date with its collection, old documents and new, and says what "
+        "changed.\nThe options for fields and times are the map's own, unless you give others.");
+    Path folder;
+    Input input;
+    UpdateOptions options;
+    add_output_option(command_line, "FOLDER", "for what `cluster` writes, and changes.csv; it may be the map's", folder);
+    FolderOptions shown(command_line, options.presentation);
+    Path names;
+    add_names_option(command_line, names);
+    command_line.flag("meaning", "not needed, since a map keeps its encoder", options.meaning.encode);
+    add_stored_meaning_options(command_line, options.meaning);
+    add_input_options(command_line, input);
+    Job job(command_line);
+    const Path model = take_model_and_inputs(command_line.parse(arguments), folder, input);
+
+    job.files().reads(names);
+    EarlierMap earlier = EarlierMap::load(model);
+    if (!names.empty()) earlier.map.rename(NamesFile::read(names));
+    earlier.memory.recipe.value_or(Recipe()).complete(input, options.presentation);
+    MapFolder files(folder, job.files(), input.keep_fields.size());
+    input.excluded.insert(input.excluded.end(), {folder, model});
+    if (model.filename() == "map.model" && model.has_parent_path()) input.excluded.push_back(model.parent_path());
+    Context& context = job.start(input, {.meaning = options.meaning});
+    shown.prepare(folder, input, files, job, context);
+    Successor next = update(earlier, input, options, context);
+    job.write([&] { write_named(next.mapped, next.names, files, context.journal); });
+    job.finish({{"model", next.mapped.map.describe()}});
+    tell_of(next.mapped.atlas, folder, job, context.journal);
 }
 
 void run_place(Arguments arguments) {
@@ -110,7 +185,7 @@ void run_place(Arguments arguments) {
         "Gives each document its unit and cluster on a stored map.");
     Path output = "-";
     Input input;
-    add_output_option(command_line, "FILE", table_output_help, output);
+    add_output_option(command_line, "FILE", table_output_help + std::string("; or .html, for a page"), output);
     Path names;
     MeaningOptions meaning;
     std::optional<std::size_t> level;
@@ -122,15 +197,14 @@ void run_place(Arguments arguments) {
     const Path model = take_model_and_inputs(command_line.parse(arguments), output, input);
 
     for (const Path& path : {model, names}) job.files().reads(path);
-    OutputFile& file = job.files().writes_table(output);
+    const bool is_page = ascii_lower(output.extension().string()) == ".html";
+    OutputFile& file = is_page ? job.files().writes(output) : job.files().writes_table(output);
     Context& context = job.start(input, {.meaning = meaning});
-    prepare_for_answers(file, input);
-    TopicMap map = TopicMap::load(ModelReader(model));
-    if (!names.empty()) map.rename(NamesFile::read(names));
-    const PlacementWriter writer(file, map, input.keep_fields,
-                                 {.names = !names.empty(), .level = level});
-    map.place(input, meaning, writer, context);
-    writer.finish(context.journal);
+    if (is_page) {
+        place_on_page(model, names, std::move(input), meaning, file, context);
+    } else {
+        place_in_rows(model, names, std::move(input), meaning, level, file, context);
+    }
     file.commit();
     job.finish();
 }

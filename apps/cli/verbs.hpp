@@ -7,6 +7,7 @@
 namespace lexatlas::cli {
 
 void run_cluster(Arguments arguments, const std::shared_ptr<Team>& team);
+void run_update(Arguments arguments);
 void run_place(Arguments arguments);
 
 void run_train(Arguments arguments, const std::shared_ptr<Team>& team);

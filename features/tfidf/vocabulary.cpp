@@ -91,13 +91,30 @@ TermFilter::TermFilter(FeatureOptions options, Purpose purpose)
     const Tokenizer checks_the_stemmer(options_.terms);
 }
 
+StringSet TermFilter::stop_stems() const {
+    Tokenizer tokenizer(options_.terms);
+    StringSet stems;
+    for (std::size_t i = 0; i < stop_words_.size(); ++i) stems.insert(tokenizer.stem(stop_words_[i]));
+    return stems;
+}
+
+std::pair<double, double> TermFilter::bounds(std::span<const Index> frequencies, std::size_t documents) const {
+    return {options_.min_df ? options_.min_df->among(documents) : default_min_df(purpose_, documents, frequencies),
+            options_.max_df ? options_.max_df->among(documents) : default_max_df(purpose_, documents)};
+}
+
+std::vector<bool> TermFilter::passes(const StringList& terms, std::span<const Index> frequencies, std::size_t documents) const {
+    const StringSet stop_words = stop_stems();
+    const auto [least, most] = bounds(frequencies, documents);
+    std::vector<bool> verdicts(terms.size());
+    for (std::size_t t = 0; t < terms.size(); ++t)
+        verdicts[t] = frequencies[t] >= least && frequencies[t] <= most && !is_stopped(terms[t], stop_words);
+    return verdicts;
+}
+
 Vocabulary TermFilter::select(const TermDictionary& dictionary, std::span<const Index> frequencies,
                               std::size_t documents, const std::string& source) const {
-    Tokenizer tokenizer(options_.terms);
-    StringSet stop_words;
-    for (std::size_t i = 0; i < stop_words_.size(); ++i)
-        stop_words.insert(tokenizer.stem(stop_words_[i]));
-
+    const StringSet stop_words = stop_stems();
     const std::vector<std::string_view> terms = dictionary.terms();
     if (terms.empty()) {
         throw Error(fmt::format("{}: no document has a word in it; check --text-field", source));
@@ -109,10 +126,7 @@ Vocabulary TermFilter::select(const TermDictionary& dictionary, std::span<const 
         std::erase_if(kept, dropped);
         if (kept.empty()) throw Error(fmt::format("{}: no term is left after {}", source, filter));
     };
-    const double least = options_.min_df ? options_.min_df->among(documents)
-                                         : default_min_df(purpose_, documents, frequencies);
-    const double most =
-        options_.max_df ? options_.max_df->among(documents) : default_max_df(purpose_, documents);
+    const auto [least, most] = bounds(frequencies, documents);
     drop(fmt::format("dropping those in fewer than {:g} documents; lower --min-df", least),
          [&](Index term) { return frequencies[term] < least; });
     drop(fmt::format("dropping those in more than {:g} documents; raise --max-df to 1.0", most),

@@ -32,7 +32,7 @@ DocumentMap DocumentMap::build(const Documents& documents, const MapSettings& se
     DocumentMap map;
     call(documents, run, [&](const Input& input, Context& context) {
         map.state_ = std::make_shared<State>(
-            State{.mapped = map_collection(input, options_of(settings, documents), context)});
+            State{.mapped = cluster(input, options_of(settings, documents), context)});
     });
     return map;
 }

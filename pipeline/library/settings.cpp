@@ -133,7 +133,7 @@ ClusterOptions options_of(const MapSettings& settings, const Documents& document
                 .epochs = within("epochs", settings.epochs, 1, MapOptions::max_epochs),
                 .cohesion = within("cohesion", settings.cohesion, 0)},
         .scale = parse_name<ScaleKind>(settings.scale, "scale"),
-        .with_text = settings.with_text};
+        .presentation = {.with_text = settings.with_text}};
 }
 
 }  // namespace lexatlas

@@ -1,6 +1,7 @@
 #include "pipeline/map_files/exported_tables.hpp"
 
 #include "pipeline/identity.hpp"
+#include "pipeline/map_files/change_tables.hpp"
 #include "pipeline/map_files/placement_rows.hpp"
 #include "pipeline/map_files/tables.hpp"
 
@@ -15,6 +16,8 @@ ExportedTables::ExportedTables(const Path& folder, const std::string& extension,
       clusters_(files.writes_table(folder / ("clusters" + extension))),
       topics_(files.writes_table(folder / ("topics" + extension))),
       timeline_(files.writes_table(folder / ("timeline" + extension))),
+      trends_(files.writes_table(folder / ("trends" + extension))),
+      changes_(files.writes_table(folder / ("changes" + extension))),
       fields_(files.writes_table(folder / ("fields" + extension))) {
     require_library(documents_);
     prepare_input(input_, context);
@@ -50,9 +53,11 @@ std::vector<OutputFile*> ExportedTables::write(const MappedCollection& mapped) c
     write_documents(mapped);
     write_clusters(atlas, named, clusters_).finish(context_.journal);
     write_topics(mapped, topics_).finish(context_.journal);
-    if (atlas.timeline)
-        write_timeline(*atlas.timeline, named, *written.emplace_back(&timeline_))
-            .finish(context_.journal);
+    if (atlas.timeline) {
+        write_timeline(atlas, *written.emplace_back(&timeline_)).finish(context_.journal);
+        write_trends(atlas, *written.emplace_back(&trends_)).finish(context_.journal);
+    }
+    if (atlas.turnover) write_changes(atlas, *written.emplace_back(&changes_)).finish(context_.journal);
     if (!input_.keep_fields.empty())
         write_fields(atlas, named, input_.keep_fields.size(), *written.emplace_back(&fields_))
             .finish(context_.journal);

@@ -26,6 +26,8 @@ private:
     OutputFile& clusters_;
     OutputFile& topics_;
     OutputFile& timeline_;
+    OutputFile& trends_;
+    OutputFile& changes_;
     OutputFile& fields_;
 };
 

@@ -19,6 +19,11 @@ Json::Object topic_json(const MappedCollection& mapped, Naming::Address address,
                                    {"terms", topic.terms},
                                    {"examples", example_ids(mapped.atlas, topic)},
                                    {"mixed", topic.mixed}});
+    if (mapped.atlas.turnover) {
+        const char* fate = topic.size == 0 ? "gone" : "kept";
+        members.emplace_back("status", topic.previous_size ? fate : "new");
+        members.emplace_back("previous_size", topic.previous_size.value_or(0));
+    }
     const Naming::Topic& named = mapped.map.naming().topic(address.first, address.second);
     if (!named.name.empty()) members.emplace_back("original_label", named.label);
     if (named.split) members.emplace_back("split", true);

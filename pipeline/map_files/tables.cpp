@@ -79,24 +79,4 @@ TableWriter write_topics(const MappedCollection& mapped, OutputFile& file) {
     return table;
 }
 
-TableWriter write_timeline(const Timeline& timeline, const NamedClusters& named, OutputFile& file) {
-    std::vector sizes(timeline.periods.size(), std::vector<Index>(named.clusters.size()));
-    for (std::size_t d = 0; const Index period : timeline.document_periods) {
-        const Index cluster = named.of_documents[d++];
-        if (period != no_index && cluster != no_index) ++sizes[period][cluster];
-    }
-    TableWriter table(
-        file, {{"period"}, {"cluster", CellType::integer}, {"label"}, {"size", CellType::integer}});
-    table.write(sizes.size(), [&](std::size_t period, TableRows& rows) {
-        for (std::size_t c = 0; const NamedClusters::Cluster& cluster : named.clusters) {
-            rows.text(timeline.periods[period])
-                .number(cluster.id)
-                .text(cluster.name)
-                .number(sizes[period][c++])
-                .end();
-        }
-    });
-    return table;
-}
-
 }  // namespace lexatlas

@@ -7,7 +7,6 @@
 
 namespace lexatlas {
 
-inline constexpr std::string_view timeline_header = "period,cluster,label,size\n";
 inline constexpr std::string_view fields_header =
     "cluster,label,field,value,count,share_of_cluster,share_of_value,expected,residual,"
     "stands_out\n";
@@ -15,7 +14,6 @@ inline constexpr std::string_view fields_header =
 TableWriter write_clusters(const Atlas& atlas, const NamedClusters& named, OutputFile& file);
 /// The whole tree, each topic above its children. It is also a names file.
 TableWriter write_topics(const MappedCollection& mapped, OutputFile& file);
-TableWriter write_timeline(const Timeline& timeline, const NamedClusters& named, OutputFile& file);
 /// The clusters against each of the first so many kept fields.
 TableWriter write_fields(const Atlas& atlas, const NamedClusters& named, std::size_t fields,
                          OutputFile& file);

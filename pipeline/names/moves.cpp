@@ -13,12 +13,8 @@ namespace {
 constexpr Mark part = 1 << 12;
 constexpr Mark steps_of_fit = 2000;
 
-Mark id_part(Mark mark) {
-    return mark / part / part;
-}
-
 Mark mark_of(std::string_view id, const Placement& placement) {
-    return (id_part(hash_of(trim(id))) * part + placement.unit % part) * part +
+    return (id_part(id) * part + placement.unit % part) * part +
            std::lround((placement.fit + 1) * steps_of_fit);
 }
 
@@ -29,6 +25,14 @@ bool are_alike(Mark a, Mark b, bool exact) {
 }
 
 }  // namespace
+
+std::uint64_t id_part(Mark mark) {
+    return mark / part / part;
+}
+
+std::uint64_t id_part(std::string_view id) {
+    return id_part(hash_of(trim(id)));
+}
 
 std::vector<Mark> marks_of(const StringList& ids, const Placements& placements) {
     std::vector<Mark> marks(placements.size());
@@ -65,7 +69,7 @@ Moves::Move Moves::move_to(const Edit& edit, const TopicTree& tree) {
 
 void Moves::find_marks(std::span<const Mark> marks) {
     std::unordered_map<Mark, Index> numbers;
-    for (Index i = 0; i < ids_.size(); ++i) numbers[id_part(hash_of(ids_[i]))] = i;
+    for (Index i = 0; i < ids_.size(); ++i) numbers[id_part(ids_[i])] = i;
     for (const Mark mark : marks) {
         const auto found = numbers.find(id_part(mark));
         if (found == numbers.end()) continue;

@@ -10,6 +10,9 @@ namespace lexatlas {
 using Mark = std::uint64_t;
 
 std::vector<Mark> marks_of(const StringList& ids, const Placements& placements);
+/// What a mark has of the id, and the same of an id itself.
+std::uint64_t id_part(Mark mark);
+std::uint64_t id_part(std::string_view id);
 
 /// The documents that a names file moves to other topics.
 class Moves {

@@ -29,6 +29,11 @@ struct Change {
     std::size_t departed = 0;
     double surprise = 0;
     std::vector<Index> examples{};
+
+    [[nodiscard]] std::string_view status() const {
+        if (kind == ChangeKind::fresh) return "new";
+        return kind == ChangeKind::gone ? "gone" : "kept";
+    }
 };
 
 /// Finds which of the steady clusters grew or shrank in share, and sorts all as they are told. Only

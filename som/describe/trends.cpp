@@ -38,6 +38,16 @@ std::vector<double> period_totals(std::span<const Trend> trends) {
     return totals;
 }
 
+std::vector<const Trend*> largest_first(std::span<const Trend> trends) {
+    std::vector<const Trend*> order;
+    order.reserve(trends.size());
+    for (const Trend& trend : trends) order.push_back(&trend);
+    std::ranges::sort(order, {}, [](const Trend* trend) {
+        return std::tuple(-(trend->growth.within + trend->growth.outside).count, trend->cluster, trend->leaf);
+    });
+    return order;
+}
+
 void find_episodes(std::vector<Trend>& trends) {
     const std::vector<double> totals = period_totals(trends);
     const std::size_t periods = totals.size();

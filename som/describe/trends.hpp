@@ -51,6 +51,9 @@ struct Finding {
 /// Rises, then the bursts that are no part of one, and then falls: each the strongest first.
 std::vector<Finding> findings_of(std::span<const Trend> trends);
 
+/// By the documents that have a time.
+std::vector<const Trend*> largest_first(std::span<const Trend> trends);
+
 /// Per period: the sum of the sizes.
 std::vector<double> period_totals(std::span<const Trend> trends);
 

@@ -100,7 +100,6 @@ def main(program: str, root: Path) -> None:
     run("cluster", seed("jsonl", "jsonl"), "-o", root / "model")
     with zipfile.ZipFile(seed("auto", "mailboxes"), "w") as folder:
         folder.writestr("Inbox", MAIL * 2)
-    run("cluster", seed("jsonl"), "-o", root / "model")
 
 
 if __name__ == "__main__":
