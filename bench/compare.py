@@ -15,10 +15,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import field_cases
 import kernel_cases
 import linear_cases
 import map_cases
 import meaning_cases
+import serving_cases
 import sharing_cases
 import similarity_cases
 import solver_cases
@@ -32,6 +34,8 @@ CASES = [
     for module in (
         map_cases,
         linear_cases,
+        field_cases,
+        serving_cases,
         kernel_cases,
         solver_cases,
         similarity_cases,

@@ -15,6 +15,8 @@ CPU = ("cpu",)
 # Each peer's script, and the module that it needs.
 SCRIPTS = {
     "scikit-learn": ("scikit_learn.py", "sklearn"),
+    "column_transformer": ("fields_peer.py", "pandas"),
+    "fastapi": ("serving_peer.py", "fastapi"),
     "scipy": ("scipy_peer.py", "sklearn"),
     "sentence_transformers": ("encoder_peer.py", "sentence_transformers"),
     "onnxruntime": ("encoder_peer.py", "onnxruntime"),

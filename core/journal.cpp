@@ -9,8 +9,9 @@ void Journal::note(std::string_view message) {
 
 void Journal::warn(std::string_view message) {
     const std::scoped_lock lock(mutex_);
-    warnings_.emplace_back(message);
-    if (listener_) listener_("warning: " + warnings_.back());
+    constexpr std::size_t most_kept = 1000;  // A server may warn for months.
+    if (warnings_.size() < most_kept) warnings_.emplace_back(message);
+    if (listener_) listener_("warning: " + std::string(message));
 }
 
 void Journal::progress(const Progress& progress) {

@@ -151,6 +151,7 @@ void replace_lone_surrogates(std::string& text) {
 
 Json Json::parse(std::string_view text) {
     std::string scratch(text);
+    replace_lone_surrogates(scratch);
     TreeBuilder builder;
     parse_in_place(scratch, builder);
     return builder.result();

@@ -1,6 +1,7 @@
 #include "core/model_file.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
@@ -26,6 +27,19 @@ std::uint64_t number_at(std::string_view bytes, std::size_t offset) {
     std::uint64_t number = 0;
     std::memcpy(&number, bytes.data() + offset, word);
     return number;
+}
+
+/// Not through a mapping, which would end the process if the file were cut short meanwhile.
+std::string read_whole(const Path& path) {
+    const Descriptor file = open_for_reading(path);
+    std::string bytes;
+    if (std::filesystem::is_regular_file(path)) bytes.reserve(std::filesystem::file_size(path));
+    std::array<char, 65536> block{};
+    while (const ssize_t count = read(file.get(), block.data(), block.size())) {
+        if (count < 0) throw_system_error(path, "read it");
+        bytes.append(block.data(), count);
+    }
+    return bytes;
 }
 
 }  // namespace
@@ -93,13 +107,15 @@ Path model_path(const Path& given) {
 }
 
 ModelReader::ModelReader(const Path& path, Holding holding) : path_(path) {
-    const auto file = std::make_shared<const FileBytes>(path);
-    std::string_view bytes = file->view();
-    owner_ = file;
+    std::string_view bytes;
     if (holding == Holding::copied) {
-        const auto copy = std::make_shared<const std::string>(bytes);
+        const auto copy = std::make_shared<const std::string>(read_whole(path));
         bytes = *copy;
         owner_ = copy;
+    } else {
+        const auto file = std::make_shared<const FileBytes>(path);
+        bytes = file->view();
+        owner_ = file;
     }
     if (bytes.size() < word || !bytes.substr(word).starts_with(signature)) {
         throw Error(fmt::format(

@@ -10,6 +10,9 @@ void DocumentBatch::append(const DocumentBatch& other, std::size_t d, std::size_
     const std::size_t first = other.records.kept.size() / other.records.size() * d;
     for (std::size_t k = 0; k < kept_fields; ++k)
         records.kept.push_back(other.records.kept[first + k]);
+    const std::size_t fields = other.records.cells.size() / other.records.size();
+    for (std::size_t f = 0; f < fields; ++f)
+        records.cells.push_back(other.records.cells[d * fields + f]);
     if (!other.texts.empty()) {
         texts.push_back(other.texts[d]);
         return;

@@ -18,14 +18,16 @@ struct Records {
     StringList ids{};
     StringList labels{};  ///< Empty where there is none.
     StringList kept{};    ///< Documents x kept fields.
+    StringList cells{};   ///< Documents x feature fields.
 
     [[nodiscard]] std::size_t size() const { return ids.size(); }
     void append(const Records& other) {
         ids.append(other.ids);
         labels.append(other.labels);
         kept.append(other.kept);
+        cells.append(other.cells);
     }
-    void serialize(auto& archive) { archive(ids, labels, kept); }
+    void serialize(auto& archive) { archive(ids, labels, kept, cells); }
 };
 
 /// Consecutive documents: either texts, in valid UTF-8, or vectors.
@@ -46,6 +48,8 @@ struct DocumentBatch {
 struct HeldDocuments : DocumentBatch {
     std::span<const float> dense{};
     std::size_t dense_width = 0;
+    /// Those of the records' cells. Documents that have cells have texts too, if only empty ones.
+    std::vector<std::string> field_names{};
 };
 
 /// One spelling for each class: without the blanks around it, and "1" for "1.0" and "+1".

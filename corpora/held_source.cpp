@@ -1,5 +1,8 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 
+#include "core/error.hpp"
 #include "core/random.hpp"
 #include "corpora/source.hpp"
 
@@ -17,9 +20,28 @@ DenseMatrix dense_rows(const HeldDocuments& held, std::size_t first, std::size_t
     return rows;
 }
 
+/// Per feature field that is asked for: its place among those held.
+std::vector<Index> places_of_fields(const HeldDocuments& held, Input& input) {
+    const std::vector<std::string>& names = held.field_names;
+    std::vector<Index> places;
+    for (const std::string& name : input.feature_fields) {
+        places.push_back(std::ranges::find(names, name) - names.begin());
+        if (places.back() == names.size()) {
+            throw Error(fmt::format(R"({}: has no field "{}"; give a table with {})", held_name,
+                                    printable(name), quoted_list(input.feature_fields)));
+        }
+    }
+    if (input.text_use == TextUse::optional && !places.empty() && held.texts.bytes.empty())
+        input.text_use = TextUse::ignored;
+    return places;
+}
+
 class HeldSource final : public Source {
 public:
-    explicit HeldSource(Reading& reading) : reading_(reading), held_(*reading.input.held) {
+    explicit HeldSource(Reading& reading)
+        : reading_(reading),
+          held_(*reading.input.held),
+          places_(places_of_fields(held_, reading.input)) {
         reading.stored_bytes_found +=
             held_.texts.bytes.size() + 8 * (held_.vectors.nonzeros() + held_.dense.size());
     }
@@ -37,7 +59,9 @@ public:
         for (; next_ < size() && bytes < chunk_bytes; ++next_) bytes += bytes_of(next_);
         reading_.stored_bytes_read += bytes;
         if (first == next_) return {};
-        return [&held = held_, first, last = next_] { return copy(held, first, last); };
+        return [&held = held_, places = places_, first, last = next_] {
+            return copy(held, places, first, last);
+        };
     }
 
 private:
@@ -50,7 +74,8 @@ private:
         return 8 * (held_.dense.empty() ? held_.vectors.row(d).size() : held_.dense_width);
     }
 
-    static ParsedChunk copy(const HeldDocuments& held, std::size_t first, std::size_t last) {
+    static ParsedChunk copy(const HeldDocuments& held, std::span<const Index> places,
+                            std::size_t first, std::size_t last) {
         ParsedChunk chunk;
         if (!held.dense.empty()) {
             chunk.documents.vectors = dense_rows(held, first, last);
@@ -59,6 +84,9 @@ private:
         }
         for (std::size_t d = first; d < last; ++d) {
             if (!held.texts.empty()) chunk.documents.texts.push_back(held.texts[d]);
+            for (const Index place : places)
+                chunk.documents.records.cells.push_back(
+                    held.records.cells[d * held.field_names.size() + place]);
             chunk.end_document({}, held.records.labels.empty() ? "" : held.records.labels[d]);
         }
         return chunk;
@@ -66,6 +94,7 @@ private:
 
     Reading& reading_;
     const HeldDocuments& held_;
+    std::vector<Index> places_;
     std::size_t next_ = 0;
 };
 

@@ -44,6 +44,15 @@ constexpr auto names_of(InputFormat /*format*/) {
          "parquet", "arrow",  "text", "html", "pdf",  "docx",  "mail"});
 }
 
+/// What a job does with a table's texts.
+enum class TextUse : std::uint8_t {
+    ignored,
+    /// Beside feature fields, only a text that is named or has a usual name is read. With neither
+    /// those nor a text, all fields that have no other part to play are taken for features.
+    optional,
+    required
+};
+
 struct HeldDocuments;
 
 /// Where documents come from. Fields are given by name or by number from 1; those left empty are
@@ -63,6 +72,11 @@ struct Input {
     std::vector<std::string> keep_fields{};
     /// Whether a table need not have them. Its records then have fewer.
     bool kept_fields_may_lack = false;
+    /// Numbers and categories to learn from.
+    std::vector<std::string> feature_fields{};
+    TextUse text_use = TextUse::required;
+    /// '.' or ',', for numbers such as "15.051". Unset: the one that fits the file.
+    std::optional<char> decimal_mark{};
     /// Splits a label field that holds several labels. A JSON list needs none.
     std::optional<char> label_separator{};
     /// One label a line, for .npy and .npz files.

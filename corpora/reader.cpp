@@ -44,6 +44,7 @@ struct Reader::Extent {
 struct Reader::Ticket {
     Extent extent;
     bool has_fields = false;
+    std::shared_ptr<FeatureCells> cells;
     double share_read = 0;
     Chunk chunk;
     ParsedChunk parsed;
@@ -76,6 +77,7 @@ Reader::Reader(Input input, LabelUse labels, Journal& journal, std::uint64_t see
     }
     if (paths.size() > 1) name_ += fmt::format(" and {} more", paths.size() - 1);
     holds_vectors_ = open_next_source() && source_->holds_vectors();
+    if (TextUse& use = reading_.input.text_use; use == TextUse::optional) use = TextUse::required;
     if (holds_vectors_) {
         rows_ = source_->rows();
         columns_ = source_->columns();
@@ -85,6 +87,7 @@ Reader::Reader(Input input, LabelUse labels, Journal& journal, std::uint64_t see
 }
 
 bool Reader::open_next_source() {
+    reading_.delimiter = 0;
     source_ = sources_ ? sources_() : nullptr;
     while (!source_ && next_path_ < reading_.input.paths.size()) {
         sources_ = open_input(reading_.input.paths[next_path_++], reading_);
@@ -92,6 +95,15 @@ bool Reader::open_next_source() {
     }
     if (!source_) return false;
     if (!source_->has_fields()) filter_.require_plain_fields(source_->name());
+    if (!feature_fields().empty() && !reading_.input.held) {
+        if (!source_->has_fields()) {
+            throw FileError(source_->name(),
+                            "has no fields, such as " + quoted_list(feature_fields()),
+                            "give a table");
+        }
+        cells_ =
+            std::make_shared<FeatureCells>(reading_.input, source_->name(), reading_.delimiter);
+    }
     ++source_number_;
     return true;
 }
@@ -115,6 +127,7 @@ bool Reader::cut_chunk(Ticket& ticket) {
     ticket.extent.source_number = source_number_;
     ticket.extent.source_name = source_->name();
     ticket.has_fields = source_->has_fields();
+    ticket.cells = cells_;
     if (reading_.stored_bytes_found > 0) {
         ticket.share_read = std::min(static_cast<double>(reading_.stored_bytes_read) /
                                          static_cast<double>(reading_.stored_bytes_found),
@@ -211,6 +224,7 @@ void Reader::stream_sources(const Step& work, double bytes, std::size_t chunks) 
         ticket.extent.trouble = std::move(ticket.parsed.trouble);
     };
     const auto place = [&](Ticket& ticket) {
+        if (ticket.cells) ticket.cells->take(ticket.parsed.documents.records, reading_.journal);
         if (team_) {
             locate_round(ticket);
         } else {

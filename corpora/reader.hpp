@@ -7,6 +7,7 @@
 
 #include "core/team.hpp"
 #include "corpora/source.hpp"
+#include "corpora/tables/feature_cells.hpp"
 #include "corpora/tables/selection.hpp"
 
 namespace lexatlas {
@@ -29,6 +30,19 @@ public:
     /// "a.jsonl", or "a.jsonl and 2 more", for messages.
     [[nodiscard]] const std::string& name() const { return name_; }
     [[nodiscard]] bool holds_vectors() const { return holds_vectors_; }
+    /// Not so for vectors, or for a table of which only feature fields are read.
+    [[nodiscard]] bool has_text() const {
+        return !holds_vectors_ && reading_.input.text_use != TextUse::ignored;
+    }
+    /// As the first input spells them.
+    [[nodiscard]] const std::vector<std::string>& feature_fields() const {
+        return reading_.input.feature_fields;
+    }
+    /// Makes another input read the same features, and a text only if this has one.
+    void pass_fields_on(Input& other) const {
+        other.feature_fields = feature_fields();
+        other.text_use = reading_.input.text_use;
+    }
     /// Where the first input is a matrix.
     [[nodiscard]] std::optional<std::size_t> rows() const { return rows_; }
     [[nodiscard]] std::optional<std::size_t> columns() const { return columns_; }
@@ -70,6 +84,7 @@ private:
     Sources sources_;
     std::unique_ptr<Source> source_;
     std::size_t source_number_ = 0;
+    std::shared_ptr<FeatureCells> cells_;  ///< Of `source_`, where feature fields are read.
     std::size_t chunks_cut_ = 0;
     Team* team_ = nullptr;  ///< Null unless the chunks are dealt.
     std::string name_;

@@ -69,6 +69,8 @@ struct Reading {
     /// Of the files as they are stored, which measures progress.
     std::size_t stored_bytes_found = 0;
     std::size_t stored_bytes_read = 0;
+    /// Of the source that is being read, or 0 unless that is delimited text.
+    char delimiter = 0;
     /// The last choice of fields that was told, so that a folder of like files tells it once.
     std::string fields_told{};
     /// All fields of the table that was opened last.

@@ -153,7 +153,7 @@ Collection read_collection(Reader& reader, const FeatureOptions& options,
         if (options.meaning.encodes()) context.coordinator.expect(encoding_forecast(size.bytes));
         context.coordinator.expect(work);
     };
-    if (reader.holds_vectors()) return read_rows(reader, plan.prepare, look_ahead);
+    if (!reader.has_text()) return read_rows(reader, plan.prepare, look_ahead);
     const TermFilter checks_the_options(options, plan.purpose);
     FeatureOptions settled = options;
     if (plan.purpose == Purpose::map || plan.purpose == Purpose::classify_best ||

@@ -15,7 +15,7 @@ namespace lexatlas {
 struct Collection {
     Records records{};
     Rows vectors{};
-    std::optional<Vectorizer> vectorizer{};  ///< Empty where the input was vectors already.
+    std::optional<Vectorizer> vectorizer{};  ///< Empty where the input has no text.
     /// Where copies are merged, `vectors` has one row for each distinct document.
     Copies copies{};
     TextSample texts{};

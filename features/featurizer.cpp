@@ -67,10 +67,18 @@ private:
 Featurizer::Featurizer(const Matrix& vectors, ScaleKind scale)
     : columns_(std::max<std::size_t>(vectors.width(), 1) - 1), scaling_(vectors, scale) {}
 
+Featurizer::Featurizer(Featurizer texts, FeatureFields fields)
+    : words_(std::move(texts.words_)),
+      meaning_(std::move(texts.meaning_)),
+      fields_(std::move(fields)),
+      columns_(words_ ? 0 : fields_->width()) {}
+
 Featurizer Featurizer::load(const ModelReader& file) {
-    if (file.settings().find("features"))
-        return Featurizer(Vectorizer::load(file), Meaning::load(file));
     Featurizer featurizer;
+    if (file.settings().find("features"))
+        featurizer = Featurizer(Vectorizer::load(file), Meaning::load(file));
+    if (auto fields = FeatureFields::load(file)) return {std::move(featurizer), std::move(*fields)};
+    if (featurizer.words_) return featurizer;
     featurizer.columns_ = file.settings()["columns"].count();
     featurizer.scaling_ = Scaling::load(file);
     return featurizer;
@@ -79,24 +87,32 @@ Featurizer Featurizer::load(const ModelReader& file) {
 Featurizer Featurizer::load_for_text(const ModelReader& file) {
     if (file.settings().find("features")) return load(file);
     throw Error(file.path().string() +
-                ": was trained on vectors, and has no vocabulary; name a model of text");
+                ": was trained on numbers, and has no vocabulary; name a model of text");
 }
 
 void Featurizer::save(ModelWriter& file) const {
     if (words_) words_->save(file);
     if (meaning_) meaning_->save(file);
+    if (fields_) fields_->save(file);
     file.set("columns", columns_);
     scaling_.save(file);
 }
 
+Input Featurizer::with_fields(Input input) const {
+    if (fields_) input.feature_fields = fields_->names();
+    if (fields_ && !words_) input.text_use = TextUse::ignored;
+    return input;
+}
+
 void Featurizer::check(const Reader& reader) const {
-    if (words_) {
-        require_text(reader);
-    } else if (!reader.holds_vectors()) {
+    if (words_) require_text(reader);
+    if (!takes_vectors()) return;
+    if (!reader.holds_vectors()) {
         throw Error(
             reader.name() +
             ": holds no vectors, which the model was made from; give it LIBSVM data, .npy or .npz");
-    } else if (reader.columns().value_or(columns_) != columns_) {
+    }
+    if (reader.columns().value_or(columns_) != columns_) {
         throw Error(
             fmt::format("{}: has {}, but the model was made from {}; give it vectors like those",
                         reader.name(), counted(reader.columns().value_or(0), "column"), columns_));
@@ -127,18 +143,28 @@ void Featurizer::stream(Reader& reader, const MeaningOptions& given, const Sink&
     DocumentBatch large;
     std::vector<Matrix> parts;
     std::size_t size = 0;
+    std::optional<std::string> misfit;
     const auto flush = [&] {
         Features features = Features::of(host_rows(stack(std::exchange(parts, {}))));
         const DocumentBatch batch = std::exchange(large, {});
         size = 0;
         if (batch.records.size() == 0) return;
         if (meaning) features.dense = meaning->next(batch.texts);
-        if (!meaning || features.dense) sink(batch, features);
+        if (meaning && !features.dense) return;
+        if (fields_) {
+            const Records& records = batch.records;
+            if (!words_) features = {};
+            append_columns(fields_->apply(records.cells), features);
+            if (!misfit && (misfit = fields_->first_misfit(records.cells, records.ids)))
+                context.journal.warn(*misfit);
+        }
+        sink(batch, features);
     };
     reader.stream([&](DocumentBatch batch) {
         batch.vectors = apply(batch);
         return [&, batch = std::move(batch)]() mutable {
             size += batch.vectors.rows() + batch.vectors.nonzeros() + batch.texts.bytes.size() / 8;
+            if (fields_) size += batch.records.size() * fields_->width();
             large.records.append(batch.records);
             large.texts.append(batch.texts);
             parts.push_back(std::move(batch.vectors));
@@ -149,8 +175,21 @@ void Featurizer::stream(Reader& reader, const MeaningOptions& given, const Sink&
     if (meaning) meaning->finish();
 }
 
+void append_columns(DenseMatrix columns, Features& features) {
+    if (features.dense) {
+        const Matrix& first = features.dense->host();
+        DenseMatrix both = dense_copy(first, first.width() + columns.width);
+        for (std::size_t r = 0; r < both.rows(); ++r)
+            std::ranges::copy(columns.row(r), &both.row(r)[first.width()]);
+        columns = std::move(both);
+    }
+    features.dense = host_rows(std::move(columns));
+}
+
 void require_text(const Reader& reader) {
-    if (!reader.holds_vectors()) return;
+    if (reader.has_text()) return;
+    if (!reader.holds_vectors())
+        throw Error(reader.name() + ": text is needed here; choose its field with --text-field");
     throw Error(fmt::format(
         "{}: holds vectors, but text is needed here; if it is text, give --format lines",
         reader.name()));

@@ -8,6 +8,7 @@
 #include "pipeline/identity.hpp"
 #include "pipeline/map_summary.hpp"
 #include "pipeline/meaning_clusters.hpp"
+#include "pipeline/table_map.hpp"
 
 namespace lexatlas {
 namespace {
@@ -109,7 +110,7 @@ Points find_points(Collection& collection, std::optional<GivenVectors> given,
 
 void check_options(const ClusterOptions& options, const Reader& reader) {
     check_meaning(options.features.meaning, reader);
-    if (options.features.meaning.has_vectors() || reader.holds_vectors()) return;
+    if (options.features.meaning.has_vectors() || !reader.has_text()) return;
     if (options.map.distance != Distance::cosine || options.scale != ScaleKind::none)
         throw UsageError(
             "--distance euclidean and --scale are for vectors; texts are compared by their cosine");
@@ -149,13 +150,16 @@ Witnesses choose_witnesses(const Collection& collection, const Points& points, T
 
 }  // namespace
 
-MappedCollection cluster(Input input, const ClusterOptions& options, Context& context) {
+MappedCollection cluster(Input input, ClusterOptions options, Context& context) {
     keep_field(options.time_field, input);
+    TableMap table(input);
     prepare_input(input, context);
     Reader reader(input, LabelUse::optional, context.journal, context.seed);
+    table.adapt(reader, options);
     check_options(options, reader);
     const MeaningOptions& meaning = options.features.meaning;
-    const bool of_text = !reader.holds_vectors() && !meaning.has_vectors();
+    const bool of_text =
+        reader.has_text() && !meaning.has_vectors() && reader.feature_fields().empty();
     std::optional<GivenVectors> given;
     if (meaning.has_vectors()) given = GivenVectors::read(meaning.vectors, nullptr, context);
     FeatureOptions features = options.features;
@@ -174,9 +178,11 @@ MappedCollection cluster(Input input, const ClusterOptions& options, Context& co
     if (given) given->require_one_each(collection.records.size());
     if (reader.holds_vectors())
         given = {.name = reader.name(), .rows = std::exchange(collection.vectors, {})};
+    if (!reader.feature_fields().empty()) given = table.fit(reader, collection, context.journal);
     Points points = find_points(collection, std::move(given), options, context);
+    table.complete(collection, points.featurizer);
     Mapping mapping = make_map(points.vectors, points.copies, std::move(points.judged).value(),
-                               !reader.holds_vectors(), options.map, context);
+                               reader.has_text(), options.map, context);
     Witnesses witnesses = choose_witnesses(collection, points, context.team);
     if (!context.team.leads())
         return {.map = TopicMap({.model = std::move(mapping.model)}), .atlas = {}};
@@ -185,6 +191,7 @@ MappedCollection cluster(Input input, const ClusterOptions& options, Context& co
                 .tree = mapping.model.tree(),
                 .kept_fields = input.keep_fields};
     summarise(mapping, collection, std::move(witnesses), points.of_words, atlas, context);
+    table.label(mapping.placements, atlas);
     const auto is_empty = [](const ClusterSummary& summary) { return summary.size == 0; };
     std::vector<StringList> labels;
     for (std::vector<ClusterSummary>& level : atlas.levels) {

@@ -22,6 +22,6 @@ struct MappedCollection {
 
 /// Labels in the input are never used to cluster, only to measure the result. In a team, only the
 /// leader's result is complete.
-MappedCollection cluster(Input input, const ClusterOptions& options, Context& context);
+MappedCollection cluster(Input input, ClusterOptions options, Context& context);
 
 }  // namespace lexatlas

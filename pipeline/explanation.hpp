@@ -23,6 +23,10 @@ public:
     /// of characters that it is in. With no text: the features.
     std::vector<Evidence> explain(std::string_view text, const SparseRow& vector,
                                   Index class_number);
+    /// Of those words and the feature fields together. `dense` is the document's dense row.
+    [[nodiscard]] std::vector<Evidence> with_fields(std::vector<Evidence> words,
+                                                    std::span<const float> dense,
+                                                    Index class_number) const;
     /// Per class. Runs of characters are left out.
     [[nodiscard]] std::vector<std::vector<Evidence>> strongest_terms(std::size_t count) const;
 
@@ -39,6 +43,8 @@ private:
     const LinearModel& model_;
     const std::optional<Vectorizer>& vectorizer_;
     const Scaling& scaling_;
+    const std::optional<FeatureFields>& fields_;
+    std::size_t first_field_ = 0;  ///< The column that the fields start at.
     std::size_t classes_;
     Tokenizer tokenizer_;
 };

@@ -118,7 +118,9 @@ Json Predictor::describe() const {
         {"can_reject", parts_.rejector.has_value()},
         {"features", parts_.featurizer.words() ? parts_.featurizer.words()->settings() : Json()},
         {"meaning", parts_.featurizer.meaning() ? parts_.featurizer.meaning()->settings() : Json()},
-        {"columns", parts_.featurizer.words() ? Json() : Json(parts_.featurizer.columns())},
+        {"columns", parts_.featurizer.takes_vectors() ? Json(parts_.featurizer.columns()) : Json()},
+        {"feature_fields",
+         parts_.featurizer.fields() ? Json(parts_.featurizer.fields()->names()) : Json()},
         {"scale", name_of(parts_.featurizer.scaling().kind())},
         {"classes", parts_.classes.items()}};
 }
@@ -186,7 +188,8 @@ void Predictor::check(const PredictOptions& options) const {
 void Predictor::predict(const Input& input, const PredictOptions& options, const Sink& sink,
                         Context& context) const {
     check(options);
-    Reader reader(input, options.labels, context.journal, context.seed);
+    Reader reader(parts_.featurizer.with_fields(input), options.labels, context.journal,
+                  context.seed);
     const auto answer = [&](const DocumentBatch& batch, const Features& features) {
         std::vector<Prediction> predictions = predict_rows(features, options.top, context);
         if (options.explain) explain(batch, features, predictions);
@@ -207,6 +210,10 @@ void Predictor::explain(const DocumentBatch& batch, const Features& features,
             predictions[d].words =
                 explainer.explain(batch.texts.empty() ? "" : batch.texts[d], vectors.row(d),
                                   predictions[d].best.class_number);
+            if (!features.sparse || !parts_.featurizer.fields()) continue;
+            predictions[d].words = explainer.with_fields(std::move(predictions[d].words),
+                                                         features.dense->host().row(d).values,
+                                                         predictions[d].best.class_number);
         }
     });
 }

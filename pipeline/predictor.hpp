@@ -70,6 +70,7 @@ public:
     void predict(const Input& input, const PredictOptions& options, const Sink& sink,
                  Context& context) const;
 
+    [[nodiscard]] const Featurizer& featurizer() const { return parts_.featurizer; }
     [[nodiscard]] const StringList& classes() const { return parts_.classes; }
     [[nodiscard]] bool multi_label() const { return parts_.rule.multi_label(); }
     [[nodiscard]] bool keeps_examples() const { return parts_.exemplars.size() > 0; }

@@ -28,14 +28,15 @@ public:
     PredictionWriter(OutputFile& file, const Predictor& predictor,
                      std::span<const std::string> kept_fields, const PredictOptions& options,
                      std::optional<double> min_score);
+    /// Document `d`'s line of JSON Lines.
+    void append_json(const Records& records, const Prediction& prediction, std::size_t d,
+                     std::string& text) const;
     void operator()(const DocumentBatch& batch, std::span<const Prediction> predictions) const;
 
 private:
     [[nodiscard]] std::vector<std::string> labels_of(const Prediction& prediction) const;
     void append_csv(const Records& records, const Prediction& prediction, std::size_t d,
                     std::string& text) const;
-    void append_json(const Records& records, const Prediction& prediction, std::size_t d,
-                     std::string& text) const;
 
     OutputFile& file_;
     const StringList& classes_;

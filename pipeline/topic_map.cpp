@@ -74,7 +74,10 @@ TopicMap TopicMap::load(const ModelReader& file) {
         parts.model.rule().meaning_columns() == columns &&
             (!meaning || parts.model.width() == std::min(columns, MeaningView::unit_columns)),
         "projection");
-    file.require(!words || words->terms().size() == parts.model.rule().terms(), "map");
+    const auto& fields = parts.featurizer.fields();
+    file.require(!words || words->terms().size() + (fields ? fields->width() : 0) ==
+                               parts.model.rule().terms(),
+                 "map");
     TopicMap map(std::move(parts));
     if (file.settings().find("marks")) map.remember(file.array<Mark>("marks"));
     if (file.settings().find("edits"))
@@ -122,13 +125,14 @@ Json TopicMap::describe() const {
         {"usual_fit", parts_.model.usual_fit()},
         {"features", featurizer().words() ? featurizer().words()->settings() : Json()},
         {"meaning", featurizer().meaning() ? featurizer().meaning()->settings() : Json()},
+        {"feature_fields", featurizer().fields() ? Json(featurizer().fields()->names()) : Json()},
         {"topics_per_level", std::move(levels)},
         {"cluster_level", tree().cluster_level()},
         {"clusters", cluster_names()}};
 }
 
 Rows TopicMap::points_of(const Rows& rows, const std::string& source) const {
-    if (featurizer().words()) return rows;
+    if (featurizer().words() && !featurizer().fields()) return rows;
     const std::size_t width = parts_.model.width();
     if (rows->shape().width > width) {
         throw Error(
@@ -162,7 +166,7 @@ void TopicMap::judge(Reader& reader, const MeaningOptions& given, const Judge& t
             judge_batch(batch, {.dense = host_rows(meaning->apply(rows))});
         };
         Featurizer(meaning->width() - 1).stream(reader, {}, with_no_words, context);
-    } else if (featurizer().words() || !given.has_vectors()) {
+    } else if (!featurizer().takes_vectors() || !given.has_vectors()) {
         featurizer().stream(reader, given, judge_batch, context);
     } else {
         const GivenVectors vectors = GivenVectors::read(given.vectors, &featurizer(), context);
@@ -178,7 +182,8 @@ void TopicMap::judge(Reader& reader, const MeaningOptions& given, const Judge& t
 
 void TopicMap::place(const Input& input, const MeaningOptions& given, const Sink& sink,
                      Context& context) const {
-    Reader reader(input, LabelUse::ignored, context.journal, context.seed);
+    Reader reader(featurizer().with_fields(input), LabelUse::ignored, context.journal,
+                  context.seed);
     DriftWatch drift(parts_.model, reader.name(), context.journal);
     Moves::Tally tally;
     const auto place_points = [&](const Records& records, const Rows& points,
@@ -201,10 +206,11 @@ Placements TopicMap::placements_of(const std::shared_ptr<const HeldDocuments>& d
         const Placements some = parts_.model.place(points, clusters, context.coordinator);
         all.insert(all.end(), some.begin(), some.end());
     };
-    if (featurizer().words() || !documents->texts.empty()) {
+    if (!featurizer().takes_vectors() || !documents->texts.empty()) {
         const auto& meaning = featurizer().meaning();
-        const bool takes_vectors = meaning ? !meaning->has_encoder() : !featurizer().words();
-        Reader reader({.held = documents}, LabelUse::ignored, context.journal, context.seed);
+        const bool takes_vectors = meaning ? !meaning->has_encoder() : featurizer().takes_vectors();
+        Reader reader(featurizer().with_fields({.held = documents}), LabelUse::ignored,
+                      context.journal, context.seed);
         judge(reader, {.vectors = takes_vectors ? vectors : Input()}, add, context);
     } else {
         // A reader would want them as wide as the map's, which LIBSVM data need not be.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/statistics.hpp"
+#include "features/columns/field_fitting.hpp"
 #include "features/given_vectors.hpp"
 #include "pipeline/fields.hpp"
 #include "pipeline/identity.hpp"
@@ -136,7 +137,15 @@ std::vector<Index> sizes_to_store(const Examples& examples) {
 Ties ties_of(const Examples& examples, const Targets& targets, const Records& records,
              const Input& input, const TrainOptions& options, Journal& journal) {
     const auto& [sparse, dense] = examples.features;
-    Ties ties{.copies = Copies((dense ? dense : sparse)->host()).kinds()};
+    Ties ties;
+    if (records.cells.empty()) {
+        ties.copies = Copies((dense ? dense : sparse)->host()).kinds();
+    } else {
+        // Rows with the same categories are no copies of each other, unless their texts are the
+        // same too.
+        ties.copies =
+            sparse ? Copies(examples.features.joined()->host()).kinds() : sequence(examples.size());
+    }
     if (!options.group_field.empty()) {
         const StringList values = field_values(records, input, options.group_field);
         StringSet groups;
@@ -178,13 +187,15 @@ Training train(Input input, TrainOptions options, Context& context) {
     meaning.encode = meaning.encode || !options.classes.empty();
     for (const std::string& field : {options.group_field, options.time_field, options.weight_field})
         keep_field(field, input);
+    FieldPlan field_plan = FieldPlan::for_input(input);
     prepare_input(input, context);
     Reader reader(input, label_use(options), context.journal, context.seed);
     check_meaning(meaning, reader);
     // Vectors may yet prove unlike texts, but only where the options suit either solver.
-    const bool texts = !reader.holds_vectors();
+    const bool texts = reader.has_text();
+    if (!reader.feature_fields().empty()) std::swap(field_plan.scale, options.scale);
     const Solver likely = choose_solver(options, true);
-    check_options(options, likely, !texts);
+    check_options(options, likely, reader.holds_vectors());
     const bool tuned = texts && likely == Solver::linear && !(options.solver && options.cost);
     TrainingDocuments read = read_for_training(reader, input, options, likely, tuned, context);
 
@@ -207,6 +218,9 @@ Training train(Input input, TrainOptions options, Context& context) {
     warn_of_unlisted(targets, pool.names, context.journal);
     std::optional<Meaning> fitted =
         add_meaning(meaning, collection.to_encode, pool.documents, context);
+    auto table = fit_fields(reader, collection.records, field_plan, context.journal);
+    if (table && !texts) pool.documents = {};
+    if (table) append_columns(std::move(table->rows), pool.documents);
 
     Examples examples = examples_of(pool.documents, targets);
     if (!options.has_pool() && !fitted) pool.documents = {};
@@ -223,9 +237,10 @@ Training train(Input input, TrainOptions options, Context& context) {
         .source = reader.name(),
         .pool = options.has_pool() ? &pool : nullptr};
     note_unused_options(options, request.solver, context.journal);
-    Featurizer featurizer =
-        texts ? Featurizer(std::move(collection.vectorizer).value(), std::move(fitted))
-              : scale_vectors(options, examples, pool);
+    Featurizer featurizer;
+    if (reader.holds_vectors()) featurizer = scale_vectors(options, examples, pool);
+    if (texts) featurizer = Featurizer(std::move(collection.vectorizer).value(), std::move(fitted));
+    if (table) featurizer = Featurizer(std::move(featurizer), std::move(table->fields));
     if (texts && !meaning.wanted() && classifies(type)) {
         const InputSize size = reader.expected_size();
         suggest_meaning(examples, ratio(size.bytes, size.documents), context.journal);
@@ -237,7 +252,7 @@ Training train(Input input, TrainOptions options, Context& context) {
     if (!trained.feature_weights.empty()) featurizer.reweigh(trained.feature_weights);
     std::string summary = training_summary(request, outcome, targets, featurizer, read.map_labels);
     KeptExamples kept;
-    if (featurizer.meaning() && request.solver == Solver::linear)
+    if (featurizer.meaning() && !table && request.solver == Solver::linear)
         kept =
             exemplars_of(collection, pool.documents, targets, trained.guesses, options.with_text);
     return {

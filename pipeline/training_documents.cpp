@@ -39,9 +39,9 @@ Input unlabelled_input(const std::vector<Path>& paths, Input input, const Contex
     return input;
 }
 
-void hold_unlabelled(const Input& input, const Reader& labelled, HeldDocuments& held,
-                     Context& context) {
-    Reader reader(input, LabelUse::ignored, context.journal, context.seed);
+void hold_unlabelled(Input input, const Reader& labelled, HeldDocuments& held, Context& context) {
+    labelled.pass_fields_on(input);
+    Reader reader(std::move(input), LabelUse::ignored, context.journal, context.seed);
     if (reader.holds_vectors() != labelled.holds_vectors() ||
         (reader.columns() && labelled.columns() && reader.columns() != labelled.columns())) {
         throw Error(fmt::format("{}: --unlabelled must hold {} like those in {}", reader.name(),
@@ -62,6 +62,7 @@ void hold_names(std::span<const ClassDescription> classes, HeldDocuments& held) 
         held.records.ids.push_back("class " + named.label);
         held.records.labels.push_back(named.label);
         held.texts.push_back(named.text());
+        for (std::size_t f = 0; f < held.field_names.size(); ++f) held.records.cells.push_back("");
     }
 }
 
@@ -69,6 +70,7 @@ void hold_names(std::span<const ClassDescription> classes, HeldDocuments& held) 
 TrainingDocuments read_together(Reader& reader, const Input& input, const TrainOptions& options,
                                 CollectionPlan plan, Context& context) {
     const auto held = std::make_shared<HeldDocuments>();
+    held->field_names = reader.feature_fields();
     hold(reader, std::exchange(plan.prepare, [](DocumentBatch&) {}), *held);
     if (held->records.size() == 0 && options.classes.empty())
         throw Error(reader.name() + ": holds no documents");
@@ -81,7 +83,9 @@ TrainingDocuments read_together(Reader& reader, const Input& input, const TrainO
     all.first_name = held->records.size();
     hold_names(options.classes, *held);
 
-    Reader together({.held = held}, LabelUse::ignored, context.journal, context.seed);
+    Input all_held{.held = held};
+    reader.pass_fields_on(all_held);
+    Reader together(all_held, LabelUse::ignored, context.journal, context.seed);
     all.collection = read_collection(together, options.features, plan, context);
     all.collection.records = std::move(held->records);
     return all;

@@ -55,6 +55,8 @@ std::string training_summary(const FitRequest& request, const FitOutcome& outcom
         summary += describe_terms(*words, !outcome.trained.feature_weights.empty());
     if (const auto& meaning = featurizer.meaning())
         summary += fmt::format("Beside them: {}\n", meaning->describe());
+    if (const auto& fields = featurizer.fields())
+        summary += fmt::format("Fields: {}\n", fields->describe());
     summary += outcome.estimate.text + map_labels.text;
     if (!outcome.estimate.figures.is_null() && request.texts && options.time_field.empty() &&
         options.group_field.empty())

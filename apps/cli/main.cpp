@@ -34,6 +34,7 @@ constexpr auto verbs = std::to_array<Verb>({
     {"forecast", run_forecast, "forecast a time series"},
     {"similar", run_similar, "find the documents that are most like a text"},
     {"duplicates", run_duplicates, "find copies and near copies"},
+    {"serve", run_serve, "answer for models and maps over HTTP"},
     {"vectorize", run_vectorize, "write TF-IDF vectors"},
     {"embed", run_embed, "write a sentence encoder's vectors"},
     {"tokenize", run_tokenize, "print each document's words"},

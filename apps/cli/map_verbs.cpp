@@ -75,6 +75,7 @@ void run_cluster(Arguments arguments, const std::shared_ptr<Team>& team) {
     add_names_option(command_line, names_path);
     add_meaning_options(command_line, options.features.meaning);
     add_input_options(command_line, input);
+    add_feature_fields_option(command_line, input);
     add_feature_options(command_line, options.features);
     Job job(command_line, team);
     take_inputs(command_line.parse(arguments), folder, input);

@@ -1,3 +1,4 @@
+#include "apps/cli/answer_options.hpp"
 #include "apps/cli/job.hpp"
 #include "apps/cli/shared_options.hpp"
 #include "apps/cli/verbs.hpp"
@@ -6,29 +7,6 @@
 #include "views/evaluation_views.hpp"
 
 namespace lexatlas::cli {
-namespace {
-
-/// `--reject` and `--reject-rate`.
-class RejectOptions {
-public:
-    RejectOptions(CommandLine& command_line, std::string help) {
-        command_line.flag("reject", std::move(help), wanted_);
-        command_line.option("reject-rate", "X",
-                            "the share of documents like those trained on to reject; default: 0.05",
-                            [this](const Value& value) { rate_ = value.not_negative(); });
-    }
-
-    /// Once the command line is parsed.
-    [[nodiscard]] std::optional<double> rate() const {
-        return wanted_ ? rate_.value_or(Rejector::usual_rate) : rate_;
-    }
-
-private:
-    bool wanted_ = false;
-    std::optional<double> rate_;
-};
-
-}  // namespace
 
 void run_predict(Arguments arguments) {
     CommandLine command_line(
@@ -40,20 +18,11 @@ void run_predict(Arguments arguments) {
     PredictOptions options;
     std::optional<double> min_score;
     add_output_option(command_line, "FILE", "JSON Lines, or CSV if it ends in .csv", output);
-    command_line.option("top", "K", "also list the K best labels",
-                        [&](const Value& value) { options.top = value.count(1); });
-    command_line.option("min-score", "X", "answer \"unsure\" below it; `evaluate` helps to choose",
-                        [&](const Value& value) { min_score = value.number(); });
-    RejectOptions rejecting(command_line,
-                            "give no label to a document that is of none of the classes");
-    command_line.flag("explain",
-                      "list the words that decided, and with meaning the nearest examples",
-                      options.explain);
+    add_answer_options(command_line, options, min_score);
     add_stored_meaning_options(command_line, options.meaning);
     add_input_options(command_line, input);
     Job job(command_line);
     const Path model = take_model_and_inputs(command_line.parse(arguments), output, input);
-    options.reject = rejecting.rate();
 
     job.files().reads(model);
     OutputFile& file = job.files().writes(output);
@@ -88,7 +57,8 @@ void run_evaluate(Arguments arguments) {
                             for (const Value& one : value.list())
                                 precisions.push_back(one.fraction());
                         });
-    RejectOptions rejecting(command_line, "also say what `predict --reject` would answer");
+    std::optional<double> reject;
+    add_reject_options(command_line, "also say what `predict --reject` would answer", reject);
     MeaningOptions meaning;
     add_stored_meaning_options(command_line, meaning);
     add_input_options(command_line, input);
@@ -103,7 +73,7 @@ void run_evaluate(Arguments arguments) {
     if (page && predictor.classes().empty())
         throw UsageError("--html is for classifiers, and this model gives values");
     Evaluation evaluation =
-        evaluate(predictor, input, {.meaning = meaning, .reject = rejecting.rate()}, context);
+        evaluate(predictor, input, {.meaning = meaning, .reject = reject}, context);
     evaluation.wanted_precisions = precisions;
     if (page) {
         write_evaluation_page(evaluation, *page);

@@ -75,6 +75,12 @@ void add_table_options(CommandLine& command_line, Input& input) {
     command_line.option("sheet", "NAME",
                         "of a spreadsheet, or its number; default: the first with a text column",
                         [&](const Value& value) { input.sheet = value.text; });
+    command_line.option("decimal", "MARK", "point or comma, for numbers; default: whichever fits",
+                        [&](const Value& value) {
+                            if (value.text != "point" && value.text != "comma")
+                                value.refuse("point or comma");
+                            input.decimal_mark = value.text == "point" ? '.' : ',';
+                        });
     command_line.option("encoding", "NAME", "default: the byte-order mark's, else UTF-8",
                         [&](const Value& value) { input.encoding = value.text; });
 }
@@ -109,6 +115,12 @@ void add_input_options(CommandLine& command_line, Input& input) {
                         [&](const Value& value) { input.sample = value.count(1); });
     add_table_options(command_line, input);
     command_line.flag("skip-bad", "go on past records that cannot be read", input.skip_bad);
+}
+
+void add_feature_fields_option(CommandLine& command_line, Input& input) {
+    command_line.option("feature-fields", "LIST",
+                        "numbers and categories to use, alone or beside the text",
+                        [&](const Value& value) { append_names(value, input.feature_fields); });
 }
 
 void add_feature_options(CommandLine& command_line, FeatureOptions& features) {

@@ -15,6 +15,7 @@ void add_names_option(CommandLine& command_line, Path& names);
 void add_level_option(CommandLine& command_line, std::optional<std::size_t>& level);
 void add_table_options(CommandLine& command_line, Input& input);
 void add_input_options(CommandLine& command_line, Input& input);
+void add_feature_fields_option(CommandLine& command_line, Input& input);
 void add_feature_options(CommandLine& command_line, FeatureOptions& features);
 void add_encoder_options(CommandLine& command_line, MeaningOptions& meaning);
 /// With `--meaning` and `--vectors` too.

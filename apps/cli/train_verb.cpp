@@ -144,6 +144,7 @@ void run_train(Arguments arguments, const std::shared_ptr<Team>& team) {
     add_validation_options(command_line, options, suspects_path);
     add_search_options(command_line, options.search);
     add_input_options(command_line, input);
+    add_feature_fields_option(command_line, input);
     add_feature_options(command_line, options.features);
     Job job(command_line, team);
     take_inputs(command_line.parse(arguments), output, input);

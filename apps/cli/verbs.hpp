@@ -14,6 +14,8 @@ void run_predict(Arguments arguments);
 void run_evaluate(Arguments arguments);
 void run_forecast(Arguments arguments);
 
+void run_serve(Arguments arguments);
+
 void run_similar(Arguments arguments);
 void run_duplicates(Arguments arguments);
 

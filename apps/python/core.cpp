@@ -108,6 +108,11 @@ void bind_data(nb::module_& module) {
                 documents.embeddings = {.width = width, .values = {values.data(), values.size()}};
             },
             nb::arg(), nb::arg().noconvert(), nb::keep_alive<1, 3>())
+        .def("add_field",
+             [](Documents& documents, std::string name, std::vector<std::string> values) {
+                 documents.fields.push_back({.name = std::move(name), .values = std::move(values)});
+             })
+        .def("size", [](const Documents& documents) { return documents.texts.size(); })
         .def_rw("labels", &Documents::labels)
         .def_rw("weights", &Documents::weights);
     nb::class_<Answers>(module, "Answers")
@@ -178,6 +183,7 @@ void bind_settings(nb::module_& module) {
         .def_rw("search", &ModelSettings::search)
         .def_rw("terms", &ModelSettings::terms)
         .def_rw("meaning", &ModelSettings::meaning)
+        .def_rw("feature_fields", &ModelSettings::feature_fields)
         .def_rw("unlabelled", &ModelSettings::unlabelled)
         .def_rw("classes", &ModelSettings::classes)
         .def_rw("with_text", &ModelSettings::with_text);
@@ -192,6 +198,7 @@ void bind_settings(nb::module_& module) {
         .def_rw("distance", &MapSettings::distance)
         .def_rw("scale", &MapSettings::scale)
         .def_rw("with_text", &MapSettings::with_text)
+        .def_rw("feature_fields", &MapSettings::feature_fields)
         .def_rw("terms", &MapSettings::terms)
         .def_rw("meaning", &MapSettings::meaning);
 }
@@ -212,6 +219,7 @@ void bind_models(nb::module_& module) {
         .def("predict", applying(&Model::predict))
         .def("explain", applying(&Model::explain))
         .def("classes", &Model::classes)
+        .def("feature_fields", &Model::feature_fields)
         .def("is_calibrated", &Model::is_calibrated)
         .def("is_multi_label", &Model::is_multi_label)
         .def("describe", &Model::describe);
@@ -223,6 +231,7 @@ void bind_models(nb::module_& module) {
         .def("place", applying(&DocumentMap::place))
         .def("places", &DocumentMap::places)
         .def("names", &DocumentMap::names)
+        .def("feature_fields", &DocumentMap::feature_fields)
         .def("columns", &DocumentMap::columns)
         .def("rows", &DocumentMap::rows)
         .def("renamed", &DocumentMap::renamed, released)

@@ -193,7 +193,8 @@ public:
             if (trim(cells[column]).empty()) continue;
             if (column >= dialect_.columns) refuse(cells);
             spilled = true;
-            if (columns_.text.back() + 1 == columns_.named) (text_ += cells[column]) += '\n';
+            if (!columns_.text.empty() && columns_.text.back() + 1 == columns_.named)
+                (text_ += cells[column]) += '\n';
         }
         for (const std::size_t column : columns_.labels) labels_.add(cell(column));
         const std::string_view labels = labels_.take();
@@ -293,7 +294,8 @@ TableCells read_cells(std::string_view text, const std::string& source, const In
 bool looks_like_table(std::string_view start, const Input& input) {
     if (input.delimiter) return true;
     const Table table = read_table(start, true, ",;\t|", input);
-    if (!input.header || !input.text_fields.empty() || !input.label_field.empty())
+    if (!input.header || !input.text_fields.empty() || !input.label_field.empty() ||
+        !input.feature_fields.empty())
         return table.names_text || table.mostly_regular;
     return table.names_text && table.mostly_regular && table.header.cells.size() > 1;
 }
@@ -311,6 +313,7 @@ RecordFormat delimited_format(const FileStart& start, InputFormat kind, Reading&
                             : read_table(start.text, start.complete, delimiters, input);
     RecordFormat format = layout_of(table.dialect);
     format.has_fields = true;
+    reading.delimiter = table.dialect.columns > 1 ? table.dialect.delimiter : '\0';
     if (table.header.cells.empty()) {
         format.parse = [splitter = CellSplitter(table.dialect)](std::string_view record,
                                                                 ParsedChunk&) mutable {

@@ -9,6 +9,7 @@
 
 #include "core/error.hpp"
 #include "corpora/tables/label_fields.hpp"
+#include "corpora/tables/local_numbers.hpp"
 
 namespace lexatlas {
 namespace {
@@ -70,13 +71,19 @@ std::string text_by_last_word(Names names) {
                : "";
 }
 
+std::vector<std::string> all_but(Names names, Names taken) {
+    std::vector<std::string> rest(names.begin(), names.end());
+    std::erase_if(rest, [&](const auto& name) { return std::ranges::count(taken, name) > 0; });
+    return rest;
+}
+
+std::vector<std::string> spare_fields(Names names, const FieldChoice& choice) {
+    return all_but(all_but(names, choice.labels), {&choice.id, 1});
+}
+
 /// A field with a usual name, or the only one that has no other part to play.
 std::string obvious_text(Names names, const FieldChoice& choice, const std::string& file) {
-    std::vector<std::string> spare(names.begin(), names.end());
-    const auto plays_a_part = [&](const std::string& name) {
-        return name == choice.id || std::ranges::count(choice.labels, name) > 0;
-    };
-    std::erase_if(spare, plays_a_part);
+    std::vector<std::string> spare = spare_fields(names, choice);
     if (std::string text = usual_text(spare); !text.empty()) return text;
     if (spare.size() == 1 && spare.front().find('.') == std::string::npos) return spare.front();
     // A label's object may have a description too.
@@ -86,6 +93,27 @@ std::string obvious_text(Names names, const FieldChoice& choice, const std::stri
     throw Error(fmt::format(
         "{}: no text field among {}; choose with --text-field (and --no-header, if those are data)",
         file, quoted_list(names)));
+}
+
+/// The first table of a job that can do without a text settles whether there is one, and which
+/// the features are. `others` are the fields that were not named as features.
+void settle_features(Names others, const FieldChoice& choice, std::vector<std::string>& features,
+                     Input& input) {
+    for (const std::string& label : choice.labels) {
+        if (std::ranges::count(features, label) == 0) continue;
+        throw UsageError(fmt::format(R"(--feature-fields: "{}" holds the labels; leave it out)",
+                                     printable(label)));
+    }
+    const std::vector<std::string> spare = spare_fields(others, choice);
+    const bool named = !usual_text(others).empty() || !text_by_last_word(spare).empty();
+    const bool has_text = input.text_fields.empty() ? named : !choice.text.empty();
+    const auto is_number = [](const auto& name) { return parse_local_number(name).has_value(); };
+    const bool header_is_data = input.header && choice.labels.empty() &&
+                                2 * std::ranges::count_if(others, is_number) > std::ssize(others);
+    if (features.empty() && !has_text && !header_is_data && spare.size() > 1)
+        features = all_but(spare, choice.kept);
+    input.text_use = has_text || features.empty() ? TextUse::required : TextUse::ignored;
+    input.feature_fields = features;
 }
 
 }  // namespace
@@ -104,19 +132,33 @@ bool names_a_text(Names names, const Input& input) {
 FieldChoice choose_fields(Names names, const std::string& file, Reading& reading, bool labelled) {
     const Input& input = reading.input;
     const LabelUse labels = reading.labels;
+    const bool first = input.text_use == TextUse::optional;
+    std::vector<std::string> features = input.feature_fields;
+    for (std::string& field : features)
+        field = find_given(
+            names, field, first ? "--feature-fields" : "the names, since it is one of the features",
+            file);
+    const std::vector<std::string> others = all_but(names, features);
     FieldChoice choice;
-    choice.id = input.id_field.empty() ? find_any(names, {"id", "_id", "doc_id", "document_id"})
+    choice.id = input.id_field.empty() ? find_any(others, {"id", "_id", "doc_id", "document_id"})
                                        : find_given(names, input.id_field, "--id-field", file);
     reading.field_names.assign(names.begin(), names.end());
-    choose_label_fields(names, file, reading, choice);
+    // A feature may be called "category". It is the label only where nothing else could be.
+    if (input.label_field.empty()) choose_label_fields(others, file, reading, choice);
+    if (choice.labels.empty() && (!input.label_field.empty() || labels == LabelUse::required))
+        choose_label_fields(names, file, reading, choice);
     for (const std::string& field : input.text_fields) {
+        if (field == "none" && (first || !features.empty())) continue;
         choice.text.push_back(find_given(names, field, "--text-field", file));
     }
-    if (choice.text.empty()) choice.text.push_back(obvious_text(names, choice, file));
     for (const std::string& field : input.keep_fields) {
         if (input.kept_fields_may_lack && find_any(names, {field}).empty()) continue;
         choice.kept.push_back(find_given(names, field, "the option that names it", file));
     }
+    if (first) settle_features(others, choice, features, reading.input);
+    if (choice.text.empty() && input.text_use != TextUse::ignored)
+        choice.text.push_back(obvious_text(others, choice, file));
+    choice.kept.insert(choice.kept.end(), features.begin(), features.end());
     if (labels == LabelUse::ignored) {
         choice.label.clear();
         choice.labels = choice.flag_names = {};
@@ -126,7 +168,10 @@ FieldChoice choose_fields(Names names, const std::string& file, Reading& reading
                                 quoted_list(names)));
     }
 
-    std::string summary = "text from " + quoted_list(choice.text);
+    std::string summary = choice.text.empty() ? "" : "text from " + quoted_list(choice.text);
+    if (!features.empty())
+        summary +=
+            (summary.empty() ? "features from " : ", features from ") + quoted_list(features);
     if (!choice.label.empty()) summary += ", labels from " + quoted_list(choice.labels);
     if (!choice.id.empty()) summary += ", ids from " + quoted_list({&choice.id, 1});
     if (std::exchange(reading.fields_told, summary) != summary)

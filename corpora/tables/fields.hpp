@@ -13,7 +13,7 @@ struct FieldChoice {
     std::vector<std::string> text{};
     std::string label{};  ///< Empty: none.
     std::string id{};
-    std::vector<std::string> kept{};
+    std::vector<std::string> kept{};    ///< And after them the feature fields.
     std::vector<std::string> labels{};  ///< `label`, and any others that hold labels.
     /// Per field of `labels`: the class that it stands for if it holds 0 or 1. Or empty.
     std::vector<std::string> flag_names{};

@@ -31,12 +31,13 @@ public:
 
     void operator()(std::string_view record, ParsedChunk& chunk) {
         const std::vector<JsonField>& fields = parser_.parse(record);
-        if (choice_.text.empty()) throw Error("the file's first records have no fields");
+        if (choice_.text.empty() && choice_.kept.empty())
+            throw Error("the file's first records have no fields");
         const std::string_view labels = read_labels(fields, record);
         const auto is_text = [&](const JsonField& field) {
             return std::ranges::count(choice_.text, field.path) > 0;
         };
-        if (std::ranges::none_of(fields, is_text))
+        if (!choice_.text.empty() && std::ranges::none_of(fields, is_text))
             chunk.trouble.textless_records.add({.count = 1, .line = chunk.lines + 1});
         text_.clear();
         for (const std::string& name : choice_.text) gather(fields, name, '\n', text_);

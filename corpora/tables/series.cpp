@@ -9,6 +9,7 @@
 #include "corpora/io/byte_stream.hpp"
 #include "corpora/io/limits.hpp"
 #include "corpora/io/text.hpp"
+#include "corpora/tables/local_numbers.hpp"
 #include "corpora/tables/table.hpp"
 #include "corpora/trouble.hpp"
 
@@ -16,40 +17,6 @@ namespace lexatlas {
 namespace {
 
 using Numbers = std::vector<std::optional<double>>;
-
-/// "1,500" may, and "0,500" and "1234,500" do not.
-bool may_group_thousands(std::string_view cell) {
-    if (cell.starts_with('-') || cell.starts_with('+')) cell.remove_prefix(1);
-    const std::size_t mark = cell.find_first_of(".,");
-    return mark >= 1 && mark <= 3 && !cell.starts_with('0') && cell.size() == mark + 4;
-}
-
-/// A comma is decimal if some cell shows that it is, and else where the table has semicolons. The
-/// other mark, and spaces, may group thousands.
-Numbers numbers_of(const StringList& cells, char delimiter) {
-    bool decimal_comma = delimiter == ';' && cells.bytes.find(',') != std::string::npos;
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-        const std::size_t last = cells[i].find_last_of(".,");
-        if (last == std::string_view::npos || may_group_thousands(cells[i])) continue;
-        const bool repeated = cells[i].find(cells[i][last]) != last;
-        decimal_comma = (cells[i][last] == ',') != repeated;
-        break;
-    }
-    Numbers numbers;
-    for (std::string cell : cells.items()) {
-        for (const std::string_view mark : {decimal_comma ? "." : ",", " ", "\u00A0", "\u202F"}) {
-            for (std::size_t at = cell.find(mark); at != std::string::npos;
-                 at = cell.find(mark, at + 1)) {
-                const std::size_t next = at + mark.size();
-                if (std::min(cell.find_first_not_of("0123456789", next), cell.size()) == next + 3)
-                    cell.erase(at, mark.size());
-            }
-        }
-        std::ranges::replace(cell, ',', '.');
-        numbers.push_back(parse_number(cell));
-    }
-    return numbers;
-}
 
 template <class Values>
 bool mostly_read(const Values& values) {
@@ -61,6 +28,7 @@ struct Column {
     StringList cells;
     Numbers numbers;
     std::vector<std::optional<Time>> dates;
+    std::optional<std::string> doubt;  ///< Of how its numbers are meant.
 
     [[nodiscard]] bool holds_dates() const { return !mostly_read(numbers) && mostly_read(dates); }
     [[nodiscard]] bool falls() const {
@@ -87,13 +55,33 @@ double unevenness(std::span<const std::optional<Time>> dates) {
                : ratio(std::ranges::max(steps), std::max<Time>(std::ranges::min(steps), 1));
 }
 
-std::vector<Column> columns_of(const TableCells& table, const std::string& source, bool header) {
+void read_numbers(std::span<Column> columns, char delimiter, std::optional<char> decimal_mark) {
+    // A lone column has no delimiter to go by, but commas that stand unquoted in it are decimal.
+    if (columns.size() == 1 && columns.front().cells.bytes.find(',') == npos) delimiter = 0;
+    DecimalMarks marks(columns.size(), delimiter, decimal_mark);
+    for (std::size_t c = 0; c < columns.size(); ++c) {
+        // 03.2024 is a month, and says nothing of decimals.
+        if (c + 1 < columns.size() && mostly_read(columns[c].dates)) continue;
+        for (std::size_t r = 0; r < columns[c].cells.size(); ++r)
+            marks.learn(c, columns[c].cells[r]);
+    }
+    for (std::size_t c = 0; Column& column : columns) {
+        for (std::size_t r = 0; r < column.cells.size(); ++r) {
+            column.numbers.push_back(parse_local_number(column.cells[r], marks.of(c)));
+            if (!column.doubt) column.doubt = marks.doubt(c, column.name, column.cells[r]);
+        }
+        ++c;
+    }
+}
+
+std::vector<Column> columns_of(const TableCells& table, const std::string& source,
+                               const Input& input) {
     if (table.rows.empty()) throw Error(source + ": holds no series");
     const std::vector<std::string>& top = table.rows.front();
     StringList top_cells;
     for (const std::string& cell : top) top_cells.push_back(cell);
-    header =
-        header && !numbers_of(top_cells, table.delimiter).back() && !parse_times(top_cells).front();
+    const bool header =
+        input.header && !parse_local_number(top.back()) && !parse_times(top_cells).front();
     std::vector<Column> columns(top.size());
     for (std::size_t r = header ? 1 : 0; r < table.rows.size(); ++r) {
         const std::vector<std::string>& row = table.rows[r];
@@ -106,7 +94,6 @@ std::vector<Column> columns_of(const TableCells& table, const std::string& sourc
     }
     for (std::size_t c = 0; c < columns.size(); ++c) {
         columns[c].name = header && !top[c].empty() ? top[c] : std::to_string(c + 1);
-        columns[c].numbers = numbers_of(columns[c].cells, table.delimiter);
         columns[c].dates = parse_times(columns[c].cells, {.to_utc = false});
         for (const TimeReading reading :
              {TimeReading{.day_first = true, .to_utc = false}, TimeReading{}}) {
@@ -116,6 +103,7 @@ std::vector<Column> columns_of(const TableCells& table, const std::string& sourc
                 columns[c].dates = std::move(other);
         }
     }
+    read_numbers(columns, table.delimiter, input.decimal_mark);
     return columns;
 }
 
@@ -219,7 +207,7 @@ Series read_series(const SeriesInput& input, Journal& journal) {
     std::string text = decode(bytes.read_all(max_record_bytes), input.table.encoding);
     Trouble{.bad_bytes = {.count = repair_utf8(text), .file = series.source}}.report(journal);
     const std::vector<Column> columns =
-        columns_of(read_cells(text, series.source, input.table), series.source, input.table.header);
+        columns_of(read_cells(text, series.source, input.table), series.source, input.table);
 
     const Column* values =
         input.column.empty() ? nullptr : &find_column(columns, input.column, series.source);
@@ -229,6 +217,7 @@ Series read_series(const SeriesInput& input, Journal& journal) {
     if (!values) values = &find_values(columns, times, series.source);
 
     series.name = values->name;
+    if (values->doubt) journal.warn(series.source + ": " + *values->doubt);
     for (std::size_t i = 0; i < values->numbers.size(); ++i) {
         if (const std::optional<double>& value = values->numbers[i]) {
             series.values.push_back(*value);

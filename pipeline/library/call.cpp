@@ -48,6 +48,17 @@ std::string valid(std::string text) {
     return text;
 }
 
+void hold_fields(std::span<const Field> fields, std::size_t count, HeldDocuments& held) {
+    for (const Field& field : fields) {
+        require(field.values.size() == count, "each field must have a value for each document");
+        held.field_names.push_back(valid(field.name));
+    }
+    for (std::size_t d = 0; d < count && !fields.empty(); ++d) {
+        if (held.texts.size() == d) held.texts.push_back("");
+        for (const Field& field : fields) held.records.cells.push_back(valid(field.values[d]));
+    }
+}
+
 }  // namespace
 
 Input input_of(const Documents& documents) {
@@ -55,8 +66,9 @@ Input input_of(const Documents& documents) {
     held->vectors = rows_of(documents.vectors);
     held->dense = documents.dense.values;
     held->dense_width = documents.dense.width;
-    const std::array counts{documents.texts.size(), held->vectors.rows(),
-                            count_rows(documents.dense)};
+    const std::size_t table_rows = documents.fields.empty() ? 0 : documents.fields[0].values.size();
+    const std::array counts{documents.texts.empty() ? table_rows : documents.texts.size(),
+                            held->vectors.rows(), count_rows(documents.dense)};
     const std::size_t count = std::ranges::max(counts);
     require(counts[0] + counts[1] + counts[2] == count && (documents.files.empty() || count == 0),
             "give only one of texts, vectors and files");
@@ -71,6 +83,7 @@ Input input_of(const Documents& documents) {
                 .label_field = documents.label_field};
     }
     for (const std::string& text : documents.texts) held->texts.push_back(valid(text));
+    hold_fields(documents.fields, count, *held);
     for (const std::vector<std::string>& labels : documents.labels) {
         held->records.labels.push_back(
             valid(fmt::format("{}", fmt::join(labels, std::string_view(&label_separator, 1)))));

@@ -30,7 +30,8 @@ struct DocumentMap::State {
 DocumentMap DocumentMap::build(const Documents& documents, const MapSettings& settings,
                                const RunSettings& run) {
     DocumentMap map;
-    call(documents, run, [&](const Input& input, Context& context) {
+    call(documents, run, [&](Input input, Context& context) {
+        input.feature_fields = settings.feature_fields;
         map.state_ = std::make_shared<State>(
             State{.mapped = map_collection(input, options_of(settings, documents), context)});
     });
@@ -84,6 +85,10 @@ Places DocumentMap::places() const {
 
 std::vector<std::string> DocumentMap::names() const {
     return state_->mapped.map.cluster_names();
+}
+
+std::vector<std::string> DocumentMap::feature_fields() const {
+    return state_->mapped.map.featurizer().with_fields({}).feature_fields;
 }
 
 std::size_t DocumentMap::columns() const {

@@ -41,11 +41,14 @@ std::optional<Documents> without_weightless_texts(const Documents& all) {
         all.labels.size() != count || !all.embeddings.values.empty())
         return std::nullopt;
     Documents rest;
+    for (const Field& field : all.fields) rest.fields.push_back({.name = field.name});
     for (std::size_t d = 0; d < count; ++d) {
         if (all.weights[d] == 0) continue;
         rest.texts.push_back(all.texts[d]);
         rest.labels.push_back(all.labels[d]);
         rest.weights.push_back(all.weights[d]);
+        for (std::size_t f = 0; f < all.fields.size(); ++f)
+            rest.fields[f].values.push_back(all.fields[f].values.at(d));
     }
     return rest;
 }
@@ -61,9 +64,10 @@ Model Model::train(const Documents& documents, const ModelSettings& settings,
     if (const auto rest = without_weightless_texts(documents)) return train(*rest, settings, run);
     const TrainOptions options = options_of(settings, documents);
     Model model;
-    call(documents, run, [&](const Input& input, Context& context) {
-        model.state_ =
-            std::make_shared<State>(State{lexatlas::train(input, options, context).predictor});
+    call(documents, run, [&](Input input, Context& context) {
+        input.feature_fields = settings.feature_fields;
+        model.state_ = std::make_shared<State>(
+            State{lexatlas::train(std::move(input), options, context).predictor});
     });
     return model;
 }
@@ -108,6 +112,10 @@ std::vector<Explanation> Model::explain(const Documents& documents, const RunSet
 
 std::vector<std::string> Model::classes() const {
     return state_->predictor.classes().items();
+}
+
+std::vector<std::string> Model::feature_fields() const {
+    return state_->predictor.featurizer().with_fields({}).feature_fields;
 }
 
 bool Model::is_calibrated() const {

@@ -31,8 +31,10 @@ void write_floats(std::span<const float> values, std::string_view shape, OutputF
 UnitVectors UnitVectors::of(const TopicMap& map) {
     if (map.featurizer().words())
         throw Error("this is a map of texts; only one of vectors has a codebook to give");
-    SparseMatrix weights =
-        map.featurizer().scaling().undo(map.geometry().undo(unit_vectors(map.codebook())));
+    const Matrix units = map.geometry().undo(unit_vectors(map.codebook()));
+    if (const auto& fields = map.featurizer().fields())
+        return {.grid = map.grid(), .weights = sparse_copy(fields->undo(units))};
+    SparseMatrix weights = map.featurizer().scaling().undo(units);
     const Index first = std::ranges::count(weights.columns, 0) > 0 ? 0 : 1;
     for (Index& column : weights.columns) column -= first;
     weights.width = map.featurizer().columns() + 1 - first;
@@ -64,6 +66,8 @@ std::vector<Plane> component_planes(const TopicMap& map) {
     for (std::size_t j = 0; j < features.rows(); ++j) {
         planes[j] = {.name = fmt::format("feature {}", units.first_feature + j),
                      .values = {features.row(j).begin(), features.row(j).end()}};
+        if (const auto& fields = map.featurizer().fields())
+            planes[j].name = fields->column_names()[j];
     }
     return planes;
 }

@@ -16,6 +16,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from lexatlas import _core
 from lexatlas._estimator import Array, Estimator, FilePath, Result, parameters, told
+from lexatlas._fields import Fields, table
 from lexatlas._inputs import Data, is_missing, settings, texts_or_vectors
 from lexatlas._meaning import Means
 from lexatlas._terms import Terms
@@ -37,7 +38,7 @@ def _numeric(get: Callable[[], Result]) -> Result:
 
 @parameters
 class DocumentMap(  # type: ignore[call-arg]
-    ClusterMixin, TransformerMixin, Terms, Means, Estimator, auto_wrap_output_keys=None
+    ClusterMixin, TransformerMixin, Fields, Terms, Means, Estimator, auto_wrap_output_keys=None
 ):
     """What `lexatlas cluster` makes of texts, or of vectors. In a notebook it shows its page.
 
@@ -76,6 +77,7 @@ class DocumentMap(  # type: ignore[call-arg]
             with_text=self.with_text,
             terms=self._terms(),
             meaning=self._meaning(),
+            feature_fields=self._asked_fields(),
         )
         self._adopt(told(_core.DocumentMap.build(documents, chosen, self._run())))
         self._take_places()
@@ -210,6 +212,8 @@ class DocumentMap(  # type: ignore[call-arg]
         return told(self._map.place(self._documents(X, reset=False), self._run()))
 
     def _documents(self, X: Data, *, reset: bool) -> _core.Documents:
+        if names := self._field_names() if reset else self._map.feature_fields():
+            return table(names, X)
         return texts_or_vectors(X, partial(validate_data, self, accept_sparse="csr", reset=reset))
 
     def __getstate__(self) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from lexatlas import _core
 from lexatlas._estimator import Array, Estimator, parameters, takes_texts, told
+from lexatlas._fields import Fields, table
 from lexatlas._inputs import (
     Data,
     is_missing,
@@ -78,7 +79,7 @@ class TfidfVectorizer(  # type: ignore[call-arg]
 
 
 @parameters
-class TextClassifier(Means, Classifier, Terms):
+class TextClassifier(Fields, Means, Classifier, Terms):
     """What `lexatlas train` makes of texts: it chooses what is left unset, and calibrates.
 
     `y` holds a label for each text, a list of labels for each, or a matrix of zeros and ones.
@@ -99,7 +100,7 @@ class TextClassifier(Means, Classifier, Terms):
     ) -> Self:
         if unlabelled is not None or self.classes is not None:
             return self._fit_few(X, y, sample_weight, () if unlabelled is None else unlabelled)
-        documents = texts(X)
+        documents = table(names, X) if (names := self._field_names()) else texts(X)
         if sample_weight is not None:
             documents.weights = column_or_1d(sample_weight, dtype=float).tolist()
         self._indicates = hasattr(y, "shape") and is_multilabel(y)
@@ -146,16 +147,22 @@ class TextClassifier(Means, Classifier, Terms):
                 "words": [{"word": word.word, "weight": word.weight} for word in why.words],
                 "examples": [{key: getattr(one, key) for key in shown} for one in why.examples],
             }
-            for why in told(self._fitted.explain(texts(X), self._run()))
+            for why in told(self._fitted.explain(self._documents(X), self._run()))
         ]
 
     def _fit_few(self, X: Data, y: Any, sample_weight: Any, unlabelled: Data) -> Self:
-        own, more = listed_texts(X), listed_texts(unlabelled)
-        documents = with_vectors_of(texts(own + more), X, unlabelled)
+        if names := self._field_names():
+            documents = table(names, X) if isinstance(unlabelled, tuple) else table(names, X, unlabelled)
+            own = table(names, X).size()
+        else:
+            first = listed_texts(X)
+            documents = with_vectors_of(texts(first + listed_texts(unlabelled)), X, unlabelled)
+            own = len(first)
+        more = documents.size() - own
         if sample_weight is not None:
-            documents.weights = column_or_1d(sample_weight, dtype=float).tolist() + [1] * len(more)
-        given = [None] * len(own) if y is None else list(column_or_1d(np.array(y, dtype=object)))
-        labels = [[] if is_missing(label) else [label] for label in given] + [[]] * len(more)
+            documents.weights = column_or_1d(sample_weight, dtype=float).tolist() + [1] * more
+        given = [None] * own if y is None else list(column_or_1d(np.array(y, dtype=object)))
+        labels = [[] if is_missing(label) else [label] for label in given] + [[]] * more
         classes = () if self.classes is None else self.classes
         described = classes if isinstance(classes, Mapping) else dict.fromkeys(classes)
         named = [
@@ -171,7 +178,7 @@ class TextClassifier(Means, Classifier, Terms):
         self._indicates, self._lists = False, fitted.is_multi_label()
 
     def _documents(self, X: Data) -> _core.Documents:
-        return texts(X)
+        return table(names, X) if (names := self._fitted.feature_fields()) else texts(X)
 
     def _settings(self) -> dict[str, object]:
         return {
@@ -180,6 +187,7 @@ class TextClassifier(Means, Classifier, Terms):
             "terms": self._terms(),
             "meaning": self._meaning(),
             "with_text": self.with_text,
+            "feature_fields": self._asked_fields(),
         }
 
     def __sklearn_tags__(self) -> Tags:

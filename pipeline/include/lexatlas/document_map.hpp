@@ -52,6 +52,8 @@ public:
     [[nodiscard]] Places places() const;
     /// By cluster.
     [[nodiscard]] std::vector<std::string> names() const;
+    /// Those that its documents must have, if any.
+    [[nodiscard]] std::vector<std::string> feature_fields() const;
     [[nodiscard]] std::size_t columns() const;
     [[nodiscard]] std::size_t rows() const;
 

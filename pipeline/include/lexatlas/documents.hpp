@@ -24,6 +24,12 @@ struct DenseVectors {
     std::span<const float> values{};
 };
 
+/// A column of a table, with each document's number or category written out. Empty: missing.
+struct Field {
+    std::string name{};
+    std::vector<std::string> values{};
+};
+
 /// Texts, vectors (sparse or dense) or files: only one of them.
 struct Documents {
     std::vector<std::string> texts{};  ///< In UTF-8.
@@ -45,6 +51,9 @@ struct Documents {
 
     /// Beside texts or files, in place of an encoder: --vectors, with a row for each document.
     DenseVectors embeddings{};
+
+    /// Beside texts or in their place: what `feature_fields` and a stored model choose from.
+    std::vector<Field> fields{};
 };
 
 }  // namespace lexatlas

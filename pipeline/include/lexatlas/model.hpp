@@ -49,6 +49,8 @@ public:
 
     /// Empty for regression.
     [[nodiscard]] std::vector<std::string> classes() const;
+    /// Those that its documents must have, if any.
+    [[nodiscard]] std::vector<std::string> feature_fields() const;
     [[nodiscard]] bool is_calibrated() const;
     [[nodiscard]] bool is_multi_label() const;
     /// As JSON: the settings in force, and under "training" the held-out figures.

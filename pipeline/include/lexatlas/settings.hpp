@@ -85,6 +85,7 @@ struct ModelSettings {
     std::vector<NamedClass> classes{};
     /// Whether a model with meaning may quote its examples.
     bool with_text = true;
+    std::vector<std::string> feature_fields{};
 };
 
 struct MapSettings {
@@ -100,6 +101,7 @@ struct MapSettings {
     bool with_text = true;
     TermSettings terms{};
     MeaningSettings meaning{};
+    std::vector<std::string> feature_fields{};
 };
 
 }  // namespace lexatlas
