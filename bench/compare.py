@@ -15,6 +15,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import document_cases
 import field_cases
 import kernel_cases
 import linear_cases
@@ -24,6 +25,7 @@ import serving_cases
 import sharing_cases
 import similarity_cases
 import solver_cases
+import table_cases
 import topic_cases
 from harness import Bench, Case, Result
 from runs import run
@@ -42,6 +44,8 @@ CASES = [
         sharing_cases,
         meaning_cases,
         topic_cases,
+        table_cases,
+        document_cases,
     )
     for case in module.CASES
 ]

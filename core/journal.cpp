@@ -1,17 +1,19 @@
 #include "core/journal.hpp"
 
+#include "core/escaping.hpp"
+
 namespace lexatlas {
 
 void Journal::note(std::string_view message) {
     const std::scoped_lock lock(mutex_);
-    if (listener_) listener_(message);
+    if (listener_) listener_(escaped_line(message));
 }
 
 void Journal::warn(std::string_view message) {
     const std::scoped_lock lock(mutex_);
     constexpr std::size_t most_kept = 1000;  // A server may warn for months.
-    if (warnings_.size() < most_kept) warnings_.emplace_back(message);
-    if (listener_) listener_("warning: " + std::string(message));
+    if (warnings_.size() < most_kept) warnings_.push_back(escaped_line(message));
+    if (listener_) listener_("warning: " + escaped_line(message));
 }
 
 void Journal::progress(const Progress& progress) {

@@ -4,6 +4,8 @@
 
 #include "core/host.hpp"
 #include "corpora/documents/document_files.hpp"
+#include "corpora/documents/extraction.hpp"
+#include "corpora/documents/foreign.hpp"
 #include "corpora/formats.hpp"
 #include "corpora/io/limits.hpp"
 #include "corpora/io/text.hpp"
@@ -128,14 +130,14 @@ Sources tables_among(const std::string& name, std::vector<DocumentFile> files,
 }
 
 Sources documents_among(std::string name, std::vector<DocumentFile> files,
-                        std::function<void(DocumentFile&)> load, const Input& input) {
+                        std::function<void(DocumentFile&)> load, const Reading& reading) {
     auto next_file = [files = std::move(files), next = std::size_t{0},
                       load = std::move(load)]() mutable -> std::optional<DocumentFile> {
         if (next == files.size()) return std::nullopt;
         if (!files[next].skipped) load(files[next]);
         return std::move(files[next++]);
     };
-    return only(open_document_files(std::move(name), std::move(next_file), input));
+    return only(open_document_files(std::move(name), std::move(next_file), reading));
 }
 
 Sources open_folder(const Path& root, Reading& reading) {
@@ -157,7 +159,7 @@ Sources open_folder(const Path& root, Reading& reading) {
     }
     return documents_among(
         root, std::move(files), [&](DocumentFile& file) { reading.stored_bytes_read += file.size; },
-        reading.input);
+        reading);
 }
 
 /// A zip archive from Windows has its names in a code page, which it does not name.
@@ -228,7 +230,7 @@ Sources open_archive(const OpenBytes& open, const OpenWhole& whole, Reading& rea
         file.size = file.bytes.emplace(archive->read_all(max_record_bytes)).size();
     };
     // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): it loses track of std::function.
-    return documents_among(archive->name(), std::move(files), load, reading.input);
+    return documents_among(archive->name(), std::move(files), load, reading);
 }
 
 /// A pipe can be read only once, so what it has given is kept until it is known to be no archive.
@@ -250,6 +252,7 @@ Sources open_input(const Path& path, Reading& reading) {
     std::error_code ignored;
     if (std::filesystem::is_directory(path, ignored)) return open_folder(path, reading);
     const InputFormat format = format_of(path, reading.input);
+    if (format == InputFormat::automatic) refuse_foreign_document(path);
     const auto spool =
         std::make_shared<Spool>(Spool{.pipe = with_progress(RawBytes::of_file(path), reading)});
     const std::string& name = spool->pipe.name;
@@ -277,8 +280,7 @@ Sources open_input(const Path& path, Reading& reading) {
         (!is_one_document(format) && starts_as_binary_table(spool->kept)))
         return only(open_binary_table(whole(), reading));
 
-    const bool is_tree =
-        bytes->is_archive() && format != InputFormat::npz && format != InputFormat::docx;
+    const bool is_tree = bytes->is_archive() && format != InputFormat::npz && !is_package(format);
     if (!is_tree && !is_one_document(format)) {
         spool->keeping = false;
         return only(open_table(bytes, path, reading));
@@ -292,7 +294,7 @@ Sources open_input(const Path& path, Reading& reading) {
     drain(max_record_bytes, "split it");
     DocumentFile file{
         .name = name, .relative = path, .labelled = false, .bytes = std::move(spool->kept)};
-    return documents_among(name, {std::move(file)}, [](DocumentFile&) {}, reading.input);
+    return documents_among(name, {std::move(file)}, [](DocumentFile&) {}, reading);
 }
 
 }  // namespace lexatlas

@@ -154,6 +154,7 @@ MappedCollection cluster(Input input, ClusterOptions options, Context& context) 
     keep_field(options.time_field, input);
     TableMap table(input);
     prepare_input(input, context);
+    input.blank_placeholders = true;
     Reader reader(input, LabelUse::optional, context.journal, context.seed);
     table.adapt(reader, options);
     check_options(options, reader);

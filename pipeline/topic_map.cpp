@@ -182,8 +182,9 @@ void TopicMap::judge(Reader& reader, const MeaningOptions& given, const Judge& t
 
 void TopicMap::place(const Input& input, const MeaningOptions& given, const Sink& sink,
                      Context& context) const {
-    Reader reader(featurizer().with_fields(input), LabelUse::ignored, context.journal,
-                  context.seed);
+    Input texts = featurizer().with_fields(input);
+    texts.blank_placeholders = true;
+    Reader reader(texts, LabelUse::ignored, context.journal, context.seed);
     DriftWatch drift(parts_.model, reader.name(), context.journal);
     Moves::Tally tally;
     const auto place_points = [&](const Records& records, const Rows& points,
@@ -209,8 +210,8 @@ Placements TopicMap::placements_of(const std::shared_ptr<const HeldDocuments>& d
     if (!featurizer().takes_vectors() || !documents->texts.empty()) {
         const auto& meaning = featurizer().meaning();
         const bool takes_vectors = meaning ? !meaning->has_encoder() : featurizer().takes_vectors();
-        Reader reader(featurizer().with_fields({.held = documents}), LabelUse::ignored,
-                      context.journal, context.seed);
+        Reader reader(featurizer().with_fields({.held = documents, .blank_placeholders = true}),
+                      LabelUse::ignored, context.journal, context.seed);
         judge(reader, {.vectors = takes_vectors ? vectors : Input()}, add, context);
     } else {
         // A reader would want them as wide as the map's, which LIBSVM data need not be.

@@ -145,7 +145,7 @@ std::pair<Index, Index> MapModel::part_of(Index cluster, Index unit) const {
 }
 
 void MapModel::complete(Placements& placements, std::span<const std::size_t> repeats,
-                        std::uint64_t seed) {
+                        std::uint64_t seed, const Heritage& heritage) {
     std::vector<Index> clusters(placements.size());
     std::vector<Index> units(placements.size());
     std::vector<float> fits;
@@ -157,21 +157,37 @@ void MapModel::complete(Placements& placements, std::span<const std::size_t> rep
         fits.push_back(fit_if_new(placements[d]));
         hits[clusters[d] * grid_.units() + units[d]] += repeats[d];
     }
-    in_parallel({[&] {
-                     usual_fit_ = median(fits);
-                     least_fit_ = least_good_fit(std::move(fits), usual_fit_, distance_);
-                 },
-                 [&] {
-                     subclusters_ = find_subclusters(grid_, codebook(), clusters, rule_.clusters(),
-                                                     units, seed);
-                     set_tree(with_fine_levels(tree_, codebook(), hits, subclusters_));
-                 }});
+    in_parallel(
+        {[&] {
+             usual_fit_ = median(fits);
+             least_fit_ = least_good_fit(std::move(fits), usual_fit_, distance_);
+         },
+         [&] {
+             subclusters_ =
+                 find_subclusters(grid_, codebook(), clusters, rule_.clusters(), units, seed);
+             if (heritage.tree.clusters() > 0)
+                 std::ranges::copy(heritage.parts, subclusters_.begin());
+             set_tree(with_fine_levels(tree_, codebook(), hits, subclusters_, heritage.tree));
+         }});
     parallel_for(placements.size(), [&](std::size_t d) {
         Placement& placement = placements[d];
         if (!placement.placed()) return;
         std::tie(placement.subcluster, placement.leaf) = part_of(placement.cluster, placement.unit);
-        placement.outlier = (repeats[d] > 1 ? placement.fit : fit_if_new(placement)) < least_fit_;
     });
+    flag_outliers(placements, repeats);
+}
+
+void MapModel::flag_outliers(Placements& placements, std::span<const std::size_t> repeats) const {
+    parallel_for(placements.size(), [&](std::size_t d) {
+        Placement& placement = placements[d];
+        if (placement.placed())
+            placement.outlier =
+                (repeats[d] > 1 ? placement.fit : fit_if_new(placement)) < least_fit_;
+    });
+}
+
+Heritage MapModel::heritage() const {
+    return {.tree = parts_.empty() ? TopicTree() : tree_, .parts = subclusters_};
 }
 
 }  // namespace lexatlas

@@ -17,7 +17,7 @@ void run_predict(Arguments arguments) {
     Input input;
     PredictOptions options;
     std::optional<double> min_score;
-    add_output_option(command_line, "FILE", "JSON Lines, or CSV if it ends in .csv", output);
+    add_output_option(command_line, "FILE", table_output_help, output);
     add_answer_options(command_line, options, min_score);
     add_stored_meaning_options(command_line, options.meaning);
     add_input_options(command_line, input);
@@ -25,12 +25,13 @@ void run_predict(Arguments arguments) {
     const Path model = take_model_and_inputs(command_line.parse(arguments), output, input);
 
     job.files().reads(model);
-    OutputFile& file = job.files().writes(output);
+    OutputFile& file = job.files().writes_table(output);
     Context& context = job.start(input, {.meaning = options.meaning});
     const Predictor predictor = Predictor::load(ModelReader(model));
-    predictor.predict(input, options,
-                      PredictionWriter(file, predictor, input.keep_fields, options, min_score),
-                      context);
+    prepare_for_answers(file, input);
+    const PredictionWriter writer(file, predictor, input.keep_fields, options, min_score);
+    predictor.predict(input, options, writer, context);
+    writer.finish(context.journal);
     file.commit();
     job.finish();
 }
