@@ -16,10 +16,12 @@ import sys
 from pathlib import Path
 
 import document_cases
+import field_cases
 import kernel_cases
 import linear_cases
 import map_cases
 import meaning_cases
+import serving_cases
 import sharing_cases
 import similarity_cases
 import solver_cases
@@ -34,6 +36,8 @@ CASES = [
     for module in (
         map_cases,
         linear_cases,
+        field_cases,
+        serving_cases,
         kernel_cases,
         solver_cases,
         similarity_cases,

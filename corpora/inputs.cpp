@@ -280,8 +280,7 @@ Sources open_input(const Path& path, Reading& reading) {
         (!is_one_document(format) && starts_as_binary_table(spool->kept)))
         return only(open_binary_table(whole(), reading));
 
-    const bool is_tree =
-        bytes->is_archive() && format != InputFormat::npz && !is_package(format);
+    const bool is_tree = bytes->is_archive() && format != InputFormat::npz && !is_package(format);
     if (!is_tree && !is_one_document(format)) {
         spool->keeping = false;
         return only(open_table(bytes, path, reading));

@@ -8,6 +8,7 @@
 #include "pipeline/identity.hpp"
 #include "pipeline/map_summary.hpp"
 #include "pipeline/meaning_clusters.hpp"
+#include "pipeline/table_map.hpp"
 
 namespace lexatlas {
 namespace {
@@ -88,7 +89,7 @@ Points find_points(Collection& collection, std::optional<GivenVectors> given,
 
 void check_options(const ClusterOptions& options, const Reader& reader) {
     check_meaning(options.features.meaning, reader);
-    if (options.features.meaning.has_vectors() || reader.holds_vectors()) return;
+    if (options.features.meaning.has_vectors() || !reader.has_text()) return;
     if (options.map.distance != Distance::cosine || options.scale != ScaleKind::none)
         throw UsageError(
             "--distance euclidean and --scale are for vectors; texts are compared by their cosine");
@@ -109,15 +110,18 @@ Work forecast_mapping(const InputSize& size) {
         .gpu_cores = 67};
 }
 
-MappedCollection cluster(Input input, const ClusterOptions& options, Context& context) {
+MappedCollection cluster(Input input, ClusterOptions options, Context& context) {
     Recipe recipe = Recipe::of(input, options.presentation);
     keep_field(options.presentation.time_field, input);
+    TableMap table(input);
     prepare_input(input, context);
     input.blank_placeholders = true;
     Reader reader(input, LabelUse::optional, context.journal, context.seed);
+    table.adapt(reader, options);
     check_options(options, reader);
     const MeaningOptions& meaning = options.features.meaning;
-    const bool of_text = !reader.holds_vectors() && !meaning.has_vectors();
+    const bool of_text =
+        reader.has_text() && !meaning.has_vectors() && reader.feature_fields().empty();
     std::optional<GivenVectors> given;
     if (meaning.has_vectors()) given = GivenVectors::read(meaning.vectors, nullptr, context);
     FeatureOptions features = options.features;
@@ -136,9 +140,11 @@ MappedCollection cluster(Input input, const ClusterOptions& options, Context& co
     if (given) given->require_one_each(collection.records.size());
     if (reader.holds_vectors())
         given = {.name = reader.name(), .rows = std::exchange(collection.vectors, {})};
+    if (!reader.feature_fields().empty()) given = table.fit(reader, collection, context.journal);
     Points points = find_points(collection, std::move(given), options, context);
+    table.complete(collection, points.featurizer);
     Mapping mapping = make_map(points.vectors, points.copies, std::move(points.judged).value(),
-                               !reader.holds_vectors(), options.map, context);
+                               reader.has_text(), options.map, context);
     const bool are_short = of_text && !meaning.encodes() && are_short_texts(points.vectors.shape);
     MappedCollection mapped = finish_map(std::move(atlas), std::move(mapping), std::move(points),
                                          std::move(collection), std::move(recipe), {}, context);

@@ -18,5 +18,8 @@ StringList field_values(const Records& records, const Input& input, const std::s
 /// Per document: its time. Warns of those that cannot be read, and throws if none can.
 std::vector<std::optional<Time>> field_times(const Records& records, const Input& input,
                                              const std::string& name, Journal& journal);
+/// The same of the values themselves.
+std::vector<std::optional<Time>> read_times(const StringList& values, const StringList& ids,
+                                            const std::string& name, Journal& journal);
 
 }  // namespace lexatlas

@@ -34,7 +34,7 @@ Recipe recipe_from(const Json& json) {
 }
 
 Json json_of(const Recipe& recipe) {
-    const auto& [time_field, period, with_text] = recipe.presentation;
+    const auto& [time_field, period, with_text, times] = recipe.presentation;
     return Json::Object{{"text_fields", recipe.text_fields}, {"label_field", recipe.label_field},
                         {"id_field", recipe.id_field},       {"keep_fields", recipe.keep_fields},
                         {"time_field", time_field},          {"period", name_of(period)},

@@ -14,6 +14,8 @@ struct Presentation {
     Period period = Period::automatic;
     /// Whether the results may quote the documents.
     bool with_text = true;
+    /// For documents in memory, in place of the field.
+    StringList times{};
 };
 
 /// The options that an update takes over, unless it is given others.

@@ -6,6 +6,7 @@
 #include "pipeline/fields.hpp"
 #include "pipeline/map_files/codebook.hpp"
 #include "pipeline/stocktaking.hpp"
+#include "pipeline/table_map.hpp"
 #include "som/describe/terms.hpp"
 #include "som/map/learner.hpp"
 #include "views/map_views.hpp"
@@ -125,9 +126,15 @@ std::vector<std::uint64_t> Points::hashes(Team& team) const {
 Atlas begin_atlas(const Records& records, const Input& input, const Presentation& presentation,
                   Journal& journal) {
     Atlas atlas{.title = title_of(input.paths), .kept_fields = input.keep_fields};
-    if (presentation.time_field.empty()) return atlas;
+    const std::string& field = presentation.time_field;
+    if (field.empty() && presentation.times.empty()) return atlas;
+    if (field.empty() && presentation.times.size() != records.size()) {
+        throw UsageError(fmt::format("there are times for {}, and not for {}",
+                                     counted(presentation.times.size(), "document"), records.size()));
+    }
     std::vector<std::optional<Time>> times =
-        field_times(records, input, presentation.time_field, journal);
+        field.empty() ? read_times(presentation.times, records.ids, "times", journal)
+                      : field_times(records, input, field, journal);
     if (const std::size_t stray = drop_stray_times(times); stray > 0) {
         journal.warn(fmt::format("the timeline leaves out {} dated decades from the rest",
                                  counted(stray, "document")));
@@ -145,10 +152,12 @@ MappedCollection finish_map(Atlas atlas, Mapping mapping, Points points, Collect
     atlas.grid = mapping.model.grid();
     atlas.tree = mapping.model.tree();
     summarise(mapping, collection, std::move(witnesses), points.of_words, lineage.labels, atlas, context);
-    std::vector<StringList> labels = list_topics(lineage, atlas);
     if (recipe.presentation.with_text) atlas.texts = std::move(collection.texts);
     atlas.documents = std::move(collection.records);
     atlas.placements = std::move(mapping.placements);
+    if (points.featurizer.fields() && !points.featurizer.words())
+        label_by_fields(*points.featurizer.fields(), lineage.labels, atlas);
+    std::vector<StringList> labels = list_topics(lineage, atlas);
     colour_topics(atlas, lineage.colours);
 
     TopicMap map({.featurizer = std::move(points.featurizer),

@@ -29,6 +29,9 @@ public:
     PredictionWriter(OutputFile& file, const Predictor& predictor,
                      std::span<const std::string> kept_fields, const PredictOptions& options,
                      std::optional<double> min_score);
+    /// Document `d`'s line of JSON Lines.
+    void append_json(const Records& records, const Prediction& prediction, std::size_t d,
+                     std::string& text) const;
     void operator()(const DocumentBatch& batch, std::span<const Prediction> predictions) const;
     /// After the last batch.
     void finish(Journal& journal) const;
@@ -37,8 +40,6 @@ private:
     [[nodiscard]] std::vector<std::string> labels_of(const Prediction& prediction) const;
     void add_row(const Records& records, const Prediction& prediction, std::size_t d,
                  TableRows& row) const;
-    void append_json(const Records& records, const Prediction& prediction, std::size_t d,
-                     std::string& text) const;
 
     OutputFile& file_;
     std::shared_ptr<TableWriter> table_;  ///< Null for JSON Lines.

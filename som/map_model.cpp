@@ -145,7 +145,7 @@ std::pair<Index, Index> MapModel::part_of(Index cluster, Index unit) const {
 }
 
 void MapModel::complete(Placements& placements, std::span<const std::size_t> repeats,
-std::uint64_t seed, const Heritage& heritage) {
+                        std::uint64_t seed, const Heritage& heritage) {
     std::vector<Index> clusters(placements.size());
     std::vector<Index> units(placements.size());
     std::vector<float> fits;
@@ -157,16 +157,18 @@ std::uint64_t seed, const Heritage& heritage) {
         fits.push_back(fit_if_new(placements[d]));
         hits[clusters[d] * grid_.units() + units[d]] += repeats[d];
     }
-    in_parallel({[&] {
-                     usual_fit_ = median(fits);
-                     least_fit_ = least_good_fit(std::move(fits), usual_fit_, distance_);
-                 },
-                 [&] {
-                     subclusters_ = find_subclusters(grid_, codebook(), clusters, rule_.clusters(),
-                                                     units, seed);
-                     if (heritage.tree.clusters() > 0) std::ranges::copy(heritage.parts, subclusters_.begin());
-                     set_tree(with_fine_levels(tree_, codebook(), hits, subclusters_, heritage.tree));
-                 }});
+    in_parallel(
+        {[&] {
+             usual_fit_ = median(fits);
+             least_fit_ = least_good_fit(std::move(fits), usual_fit_, distance_);
+         },
+         [&] {
+             subclusters_ =
+                 find_subclusters(grid_, codebook(), clusters, rule_.clusters(), units, seed);
+             if (heritage.tree.clusters() > 0)
+                 std::ranges::copy(heritage.parts, subclusters_.begin());
+             set_tree(with_fine_levels(tree_, codebook(), hits, subclusters_, heritage.tree));
+         }});
     parallel_for(placements.size(), [&](std::size_t d) {
         Placement& placement = placements[d];
         if (!placement.placed()) return;
@@ -179,7 +181,8 @@ void MapModel::flag_outliers(Placements& placements, std::span<const std::size_t
     parallel_for(placements.size(), [&](std::size_t d) {
         Placement& placement = placements[d];
         if (placement.placed())
-            placement.outlier = (repeats[d] > 1 ? placement.fit : fit_if_new(placement)) < least_fit_;
+            placement.outlier =
+                (repeats[d] > 1 ? placement.fit : fit_if_new(placement)) < least_fit_;
     });
 }
 

@@ -31,10 +31,9 @@ std::string first_rows(std::vector<TextRow> rows, std::string_view alignments,
 std::string change_table(const Atlas& atlas) {
     const auto& [is_old, previous_documents] = atlas.turnover.value();
     const std::size_t stayed = std::ranges::count(is_old, true);
-    const std::string opening =
-        fmt::format("Since the earlier map, {} came and {} left",
-                    counted(is_old.size() - stayed, "document"),
-                    fmt::group_digits(std::max(previous_documents, stayed) - stayed));
+    const std::string opening = fmt::format(
+        "Since the earlier map, {} came and {} left", counted(is_old.size() - stayed, "document"),
+        fmt::group_digits(std::max(previous_documents, stayed) - stayed));
     std::vector<TextRow> rows{
         {"change", "cluster", "before", "now", "came", "expected", "label", "for example"}};
     for (const Change& change : atlas.changes) {

@@ -93,7 +93,8 @@ std::vector<std::string> colour_regions(const Grid& grid, std::span<const Index>
     }
     std::vector<std::string> codes(count);
     std::ranges::transform(colours, codes.begin(), colour_code);
-    for (Index region = 0; region < std::min(kept.size(), count); ++region) codes[region] = kept[region];
+    for (Index region = 0; region < std::min(kept.size(), count); ++region)
+        codes[region] = kept[region];
     return codes;
 }
 

@@ -21,7 +21,8 @@ Json index_json(Index value) {
     return value == no_index ? Json(-1) : Json(value);
 }
 
-/// [id, unit, leaf, fit, outlier, period, label, arrival and kept fields...], left open for the text.
+/// [id, unit, leaf, fit, outlier, period, label, arrival and kept fields...], left open for the
+/// text.
 std::string record_json(const Atlas& atlas, Index d) {
     const Placement& at = atlas.placements[d];
     Json::Array record{atlas.documents.ids[d],
@@ -112,8 +113,8 @@ Json level_json(const Atlas& atlas, std::size_t level, std::span<const Index> do
                                          {"mixed", topic.mixed},
                                          {"examples", examples_json(topic.examples, documents)},
                                          {"colour", topic.colour},
-{"drawn", atlas.weight_of(topic) > 0},
-{"isNew", atlas.turnover && !topic.previous_size}});
+                                         {"drawn", atlas.weight_of(topic) > 0},
+                                         {"isNew", atlas.turnover && !topic.previous_size}});
     }
     return topics;
 }
@@ -139,7 +140,11 @@ Json timeline_json(const Atlas& atlas, const Timeline& timeline) {
         if (atlas.placements[d].placed() && period != no_index)
             ++sizes[atlas.placements[d].leaf][period];
     }
-    return Json::Object{{"step", timeline.step}, {"periods", timeline.periods}, {"sizes", sizes}, {"endsEarly", timeline.ends_early}, {"trends", trends_json(atlas.trends)}};
+    return Json::Object{{"step", timeline.step},
+                        {"periods", timeline.periods},
+                        {"sizes", sizes},
+                        {"endsEarly", timeline.ends_early},
+                        {"trends", trends_json(atlas.trends)}};
 }
 
 /// Only those that are more than chance.
@@ -156,7 +161,8 @@ Json changes_json(const Atlas& atlas, const Turnover& turnover, std::span<const 
                                        {"expected", std::round(change.expected)},
                                        {"examples", examples_json(change.examples, documents)}});
     }
-    return Json::Object{{"arrived", std::ranges::count(turnover.is_old, false)}, {"rows", std::move(rows)}};
+    return Json::Object{{"arrived", std::ranges::count(turnover.is_old, false)},
+                        {"rows", std::move(rows)}};
 }
 
 /// As many as fit in the room of the texts, which such a map lacks.

@@ -67,8 +67,8 @@ std::string cells(const Atlas& atlas, const Frame& frame, std::span<const Index>
     }
     std::string svg;
     for (const auto& [key, path] : paths) {
-        svg += fmt::format("<path fill=\"{}\" opacity=\"{:.2f}\" d=\"{}\"/>\n", clusters[key.first].colour,
-                           0.5 + 0.5 * key.second, path);
+        svg += fmt::format("<path fill=\"{}\" opacity=\"{:.2f}\" d=\"{}\"/>\n",
+                           clusters[key.first].colour, 0.5 + 0.5 * key.second, path);
     }
     return svg;
 }
@@ -199,8 +199,7 @@ std::string map_picture(const Atlas& atlas) {
         "fill=\"#16202b\">\n{6}</g>\n</svg>\n",
         frame.size.x, frame.size.y, counted(atlas.documents.size(), "document"),
         counted(std::ranges::count_if(clusters, &ClusterSummary::size), "cluster"),
-        cells(atlas, frame, regions, clusters),
-        borders(atlas, frame, regions),
+        cells(atlas, frame, regions, clusters), borders(atlas, frame, regions),
         labels(clusters, anchors_of(atlas.grid, regions, clusters.size()), frame));
 }
 

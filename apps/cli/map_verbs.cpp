@@ -76,21 +76,22 @@ void tell_of(const Atlas& atlas, const Path& folder, const Job& job, Journal& jo
                              (folder / "map.html").string()));
 }
 
-void place_on_page(const Path& model, const Path& names, Input input, const MeaningOptions& meaning,
+TopicMap load_named(const Path& model, const Path& names) {
+    TopicMap map = TopicMap::load(ModelReader(model));
+    if (!names.empty()) map.rename(NamesFile::read(names));
+    return map;
+}
+
+void place_on_page(const EarlierMap& earlier, Input input, const MeaningOptions& meaning,
                    OutputFile& page, Context& context) {
-    EarlierMap earlier = EarlierMap::load(model);
-    if (!names.empty()) earlier.map.rename(NamesFile::read(names));
-    const bool with_text = earlier.memory.recipe.value_or(Recipe()).presentation.with_text;
-    const UpdateOptions options{.meaning = meaning, .presentation = {.with_text = with_text}};
+    const UpdateOptions options{.meaning = meaning, .presentation = {.with_text = earlier.recipe().presentation.with_text}};
     write_map_page(visit(earlier, std::move(input), options, context).atlas, page);
 }
 
-void place_in_rows(const Path& model, const Path& names, Input input, const MeaningOptions& meaning,
-                   std::optional<std::size_t> level, OutputFile& file, Context& context) {
+void place_in_rows(const TopicMap& map, Input input, const MeaningOptions& meaning,
+                   PlacementFormat::Extras extras, OutputFile& file, Context& context) {
     prepare_for_answers(file, input);
-    TopicMap map = TopicMap::load(ModelReader(model));
-    if (!names.empty()) map.rename(NamesFile::read(names));
-    const PlacementWriter writer(file, map, input.keep_fields, {.names = !names.empty(), .level = level});
+    const PlacementWriter writer(file, map, input.keep_fields, extras);
     map.place(input, meaning, writer, context);
     writer.finish(context.journal);
 }
@@ -128,6 +129,7 @@ void run_cluster(Arguments arguments, const std::shared_ptr<Team>& team) {
     add_names_option(command_line, names_path);
     add_meaning_options(command_line, options.features.meaning);
     add_input_options(command_line, input);
+    add_feature_fields_option(command_line, input);
     add_feature_options(command_line, options.features);
     Job job(command_line, team);
     take_inputs(command_line.parse(arguments), folder, input);
@@ -164,9 +166,9 @@ void run_update(Arguments arguments) {
     const Path model = take_model_and_inputs(command_line.parse(arguments), folder, input);
 
     job.files().reads(names);
-    EarlierMap earlier = EarlierMap::load(model);
-    if (!names.empty()) earlier.map.rename(NamesFile::read(names));
-    earlier.memory.recipe.value_or(Recipe()).complete(input, options.presentation);
+    const TopicMap map = load_named(model, names);
+    const EarlierMap earlier{.map = map, .recalled = recall(map, model)};
+    earlier.recipe().complete(input, options.presentation);
     MapFolder files(folder, job.files(), input.keep_fields.size());
     input.excluded.insert(input.excluded.end(), {folder, model});
     if (model.filename() == "map.model" && model.has_parent_path()) input.excluded.push_back(model.parent_path());
@@ -200,10 +202,11 @@ void run_place(Arguments arguments) {
     const bool is_page = ascii_lower(output.extension().string()) == ".html";
     OutputFile& file = is_page ? job.files().writes(output) : job.files().writes_table(output);
     Context& context = job.start(input, {.meaning = meaning});
+    const TopicMap map = load_named(model, names);
     if (is_page) {
-        place_on_page(model, names, std::move(input), meaning, file, context);
+        place_on_page({.map = map, .recalled = recall(map, model)}, std::move(input), meaning, file, context);
     } else {
-        place_in_rows(model, names, std::move(input), meaning, level, file, context);
+        place_in_rows(map, std::move(input), meaning, {.names = !names.empty(), .level = level}, file, context);
     }
     file.commit();
     job.finish();

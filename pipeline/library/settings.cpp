@@ -121,6 +121,17 @@ TrainOptions options_of(const ModelSettings& settings, const Documents& document
             .with_text = settings.with_text};
 }
 
+Presentation presentation_of(const UpdateSettings& settings, const Documents& documents) {
+    Presentation presentation{.time_field = documents.files.empty() ? "" : documents.time_field,
+                              .period = parse_name<Period>(settings.period, "period"),
+                              .with_text = settings.with_text};
+    for (std::string time : documents.times) {
+        repair_utf8(time);
+        presentation.times.push_back(time);
+    }
+    return presentation;
+}
+
 ClusterOptions options_of(const MapSettings& settings, const Documents& documents) {
     const std::size_t least_side = settings.columns + settings.rows > 0 ? 1 : 0;
     return {
@@ -133,7 +144,7 @@ ClusterOptions options_of(const MapSettings& settings, const Documents& document
                 .epochs = within("epochs", settings.epochs, 1, MapOptions::max_epochs),
                 .cohesion = within("cohesion", settings.cohesion, 0)},
         .scale = parse_name<ScaleKind>(settings.scale, "scale"),
-        .presentation = {.with_text = settings.with_text}};
+        .presentation = presentation_of({.period = settings.period, .with_text = settings.with_text}, documents)};
 }
 
 }  // namespace lexatlas

@@ -16,6 +16,7 @@ MeaningOptions options_of(const RunSettings& run, const Documents& documents);
 FeatureOptions options_of(const TermSettings& terms, const MeaningSettings& meaning,
                           const Documents& documents);
 TrainOptions options_of(const ModelSettings& settings, const Documents& documents);
+Presentation presentation_of(const UpdateSettings& settings, const Documents& documents);
 ClusterOptions options_of(const MapSettings& settings, const Documents& documents);
 
 }  // namespace lexatlas

@@ -10,48 +10,6 @@
 namespace lexatlas {
 namespace {
 
-/// map.json has the fit to four decimals.
-std::uint64_t hash_of_place(const Placement& placement) {
-    const std::array place{static_cast<std::int64_t>(placement.unit),
-                           static_cast<std::int64_t>(std::lrint(double{placement.fit} * 1e4))};
-    return hash_of_items<std::int64_t>(place);
-}
-
-/// Leaves the memory as it is unless map.json is of this map.
-void recall_documents(const Json& json, EarlierMap& earlier) {
-    const TopicTree& tree = earlier.map.tree();
-    if (Grid::from_json(json["grid"]) != earlier.map.grid()) return;
-    StringList ids;
-    Placements placements;
-    std::vector<Entry> roll;
-    for (const Json& document : json["documents"].items()) {
-        ids.push_back(document["id"].text());
-        Placement& at = placements.emplace_back();
-        if (!document["unit"].is_null()) {
-            at = {.leaf = static_cast<Index>(document[tree.levels() > 1 ? "leaf" : "cluster"].count()),
-                  .unit = static_cast<Index>(document["unit"].count()),
-                  .fit = static_cast<float>(document["fit"].number())};
-            if (at.leaf >= tree.leaves()) return;
-        }
-        roll.push_back(entry_of(hash_of_place(at), at.leaf));
-    }
-    earlier.memory = {.marks = marks_of(ids, placements), .roll = std::move(roll)};
-    earlier.by_place = true;
-}
-
-/// The first release's page lists the clusters' colours in order.
-void recall_page(std::string_view page, EarlierMap& earlier) {
-    constexpr std::string_view opening = R"("colour":")";
-    constexpr std::size_t length = 7;
-    StringList colours;
-    for (std::size_t at = page.find(opening); at != npos; at = page.find(opening, at + 1)) {
-        if (const auto code = page.substr(at + opening.size(), length); is_colour(code))
-            colours.push_back(code);
-    }
-    if (earlier.map.tree().levels() == 1) earlier.memory.colours = {colours};
-    earlier.memory.recipe = {.presentation = {.with_text = page.find(R"("hasText":false)") == npos}};
-}
-
 using Keyed = std::vector<std::pair<std::uint64_t, Index>>;
 
 /// Pairs off the entries and documents that have equal keys, each in their order.
@@ -78,24 +36,9 @@ Keyed keyed(std::size_t count, const std::function<std::uint64_t(Index)>& key_of
 
 }  // namespace
 
-EarlierMap EarlierMap::load(const Path& model) {
-    EarlierMap earlier{.map = TopicMap::load(ModelReader(model))};
-    const Path json = model.parent_path() / "map.json";
-    const Path page = model.parent_path() / "map.html";
-    if (!earlier.memory.roll.empty() || model.filename() != "map.model" || !is_regular_file(json))
-        return earlier;
-    try {
-        recall_documents(Json::parse(FileBytes(json).view()), earlier);
-    } catch (const Error& error) {
-        throw Error(fmt::format("{}: {}; restore it, or move it away", json.string(), error.what()));
-    }
-    if (earlier.by_place && is_regular_file(page)) recall_page(FileBytes(page).view(), earlier);
-    return earlier;
-}
-
 RollCall::RollCall(const EarlierMap& earlier, const StringList& ids, const Points& points,
                    const Placements& placements, Team& team)
-    : earlier_(earlier), roll_(earlier.memory.roll), documents_(ids.size()) {
+    : earlier_(earlier), roll_(earlier.memory().roll), documents_(ids.size()) {
     if (roll_.empty()) {
         // With no roll, the documents that the rule may have been made from stand in for one.
         const ClusterRule& rule = earlier.map.parts().model.rule();
@@ -106,13 +49,13 @@ RollCall::RollCall(const EarlierMap& earlier, const StringList& ids, const Point
         }
     } else {
         std::vector<std::uint64_t> hashes = points.hashes(team);
-        if (earlier.by_place) std::ranges::transform(placements, hashes.begin(), hash_of_place);
+        if (earlier.recalled) std::ranges::transform(placements, hashes.begin(), hash_of_place);
         successors_.assign(roll_.size(), no_index);
         std::vector<bool> taken(documents_);
         // Short texts can have the same terms, so those that have kept their ids go first.
         for (const std::uint64_t by_id : {1, 0}) {
             pair_off(keyed(roll_.size(), [&](Index e) {
-                         return fingerprint_of(roll_[e]) + by_id * id_part(earlier.memory.marks[e]);
+                         return fingerprint_of(roll_[e]) + by_id * id_part(earlier.memory().marks[e]);
                      }),
                      keyed(documents_, [&](Index d) {
                          return fingerprint_of(hashes[d]) + by_id * id_part(ids[d]);
@@ -140,7 +83,7 @@ bool RollCall::is_unchanged() const {
 
 Lineage RollCall::lineage() const {
     const TopicTree& tree = earlier_.map.tree();
-    Lineage lineage{.labels = earlier_.map.parts().labels, .colours = earlier_.memory.colours};
+    Lineage lineage{.labels = earlier_.map.parts().labels, .colours = earlier_.memory().colours};
     for (std::size_t level = 0; level < tree.levels(); ++level) {
         std::vector<std::size_t>& sizes = lineage.sizes.emplace_back(tree.topics(level));
         std::vector<std::size_t>& departed = lineage.departed.emplace_back(tree.topics(level));
@@ -157,14 +100,14 @@ Lineage RollCall::lineage() const {
 NamesFile RollCall::names_now(const StringList& ids, Journal& journal) const {
     NamesFile names = earlier_.map.naming().file();
     if (std::ranges::all_of(names.edits, &std::string::empty, &Edit::document)) return names;
-    const std::vector<Mark>& marks = earlier_.memory.marks;
+    const std::vector<Mark>& marks = earlier_.memory().marks;
     std::unordered_map<std::uint64_t, Index> successors;
     std::unordered_map<std::uint64_t, std::size_t> bearers;
     for (Index d = 0; d < documents_; ++d) {
         ++bearers[id_part(ids[d])];
-        if (earlier_.memory.roll.empty()) successors[id_part(ids[d])] = d;
+        if (earlier_.memory().roll.empty()) successors[id_part(ids[d])] = d;
     }
-    for (std::size_t e = 0; e < earlier_.memory.roll.size(); ++e)
+    for (std::size_t e = 0; e < earlier_.memory().roll.size(); ++e)
         successors[id_part(marks[e])] = successors_[e];
 
     std::size_t dropped = 0;

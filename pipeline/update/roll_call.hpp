@@ -1,19 +1,9 @@
 #pragma once
 
 #include "pipeline/map_summary.hpp"
+#include "pipeline/update/earlier_map.hpp"
 
 namespace lexatlas {
-
-/// A stored map, and what is known of its making.
-struct EarlierMap {
-    TopicMap map;
-    MapMemory memory = map.memory();
-    /// Whether the roll's hashes are of units and fits, for want of the documents' features.
-    bool by_place = false;
-
-    /// A model of the first release has no memory, so that is made up from the files beside it.
-    static EarlierMap load(const Path& model);
-};
 
 /// Which documents of a collection an earlier map was made from. They are known by what they say,
 /// so their order and ids may have changed.

@@ -2,7 +2,6 @@
 
 #include "compute/cpu/features.hpp"
 #include "core/statistics.hpp"
-#include "features/given_vectors.hpp"
 #include "features/tfidf/survey.hpp"
 #include "features/tfidf/vocabulary.hpp"
 #include "pipeline/meaning_clusters.hpp"
@@ -50,11 +49,10 @@ Rows rows_for(const Vectorizer& wanted, const Vectorizer& all, const SparseMatri
 Sighting::Sighting(const TopicMap& earlier, Reader& reader, const MeaningOptions& given,
                    Context& context)
     : earlier_(earlier), context_(context) {
-    if (earlier.featurizer().words()) {
-        read_texts(reader, given);
-    } else {
-        read_vectors(reader, given);
-    }
+    const Featurizer& stored = earlier.featurizer();
+    if (stored.words()) read_texts(reader, given);
+    if (stored.fields()) read_fields(reader, given);
+    if (stored.takes_vectors()) read_vectors(reader, given);
 }
 
 void Sighting::read_texts(Reader& reader, const MeaningOptions& given) {
@@ -77,7 +75,7 @@ void Sighting::read_texts(Reader& reader, const MeaningOptions& given) {
     collection_ = read_collection(reader, options,
                                   {.purpose = Purpose::classify,
                                    .forecast = forecast_mapping,
-                                   .merge_copies = !given.has_vectors(),
+                                   .merge_copies = !given.has_vectors() && !stored.fields(),
                                    .sample_texts = true},
                                   context_);
     Rows rows = std::exchange(collection_.vectors, {});
@@ -109,6 +107,27 @@ void Sighting::read_vectors(Reader& reader, const MeaningOptions& given) {
         collection_ = read_collection(reader, stored);
         vectors.rows = std::exchange(collection_.vectors, {});
     }
+    take_points(vectors);
+}
+
+void Sighting::read_fields(Reader& reader, const MeaningOptions& given) {
+    const Featurizer& stored = earlier_.featurizer();
+    stored.check(given);
+    if (stored.words()) {
+        collection_.vectors = rows_for(*stored.words(), collection_.vectorizer.value(), counts_);
+        collection_.vectorizer = stored.words();
+    } else {
+        collection_ = read_collection(reader, {}, {}, context_);
+    }
+    const FeatureFields& fields = stored.fields().value();
+    if (const auto misfit = fields.first_misfit(records().cells, records().ids))
+        context_.journal.warn(*misfit);
+    const Features features{.sparse = stored.words() ? collection_.vectors : nullptr,
+                            .dense = host_rows(fields.apply(records().cells))};
+    take_points({.name = reader.name(), .rows = features.joined()});
+}
+
+void Sighting::take_points(const GivenVectors& vectors) {
     const bool cosine = earlier_.geometry().distance() == Distance::cosine;
     copies_ = cosine ? Copies(vectors.rows->host()) : Copies::none(records().size());
     points_ = earlier_.points_of(select_rows(vectors.rows, copies_.firsts()), vectors.name);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "features/given_vectors.hpp"
 #include "pipeline/map_summary.hpp"
 
 namespace lexatlas {
@@ -21,7 +22,7 @@ public:
     };
     [[nodiscard]] View as_before() const;
     /// With new words, and with weights, a centre and axes that suit the collection as it is now.
-    /// Given vectors are scaled as before. `is_old` is per distinct document.
+    /// Given vectors and fields are seen as before. `is_old` is per distinct document.
     [[nodiscard]] View afresh(const std::vector<bool>& is_old) const;
 
     /// With the words of those points.
@@ -30,6 +31,8 @@ public:
 private:
     void read_texts(Reader& reader, const MeaningOptions& given);
     void read_vectors(Reader& reader, const MeaningOptions& given);
+    void read_fields(Reader& reader, const MeaningOptions& given);
+    void take_points(const GivenVectors& vectors);
     [[nodiscard]] Vectorizer grown_vocabulary(const std::vector<bool>& is_old) const;
     [[nodiscard]] View view(Featurizer featurizer, std::optional<Projection> projection) const;
 

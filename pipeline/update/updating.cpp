@@ -13,10 +13,10 @@
 namespace lexatlas {
 namespace {
 
-Reader open_reader(Input& input, const Presentation& presentation, Context& context) {
+Reader open_reader(const TopicMap& map, Input& input, const Presentation& presentation, Context& context) {
     keep_field(presentation.time_field, input);
     input.blank_placeholders = true;
-    return {input, LabelUse::optional, context.journal, context.seed};
+    return {map.featurizer().with_fields(input), LabelUse::optional, context.journal, context.seed};
 }
 
 /// Of the distinct documents.
@@ -31,7 +31,7 @@ void require_common_ground(const EarlierMap& earlier, const RollCall& call,
     std::vector<float> fits(placements.size());
     std::ranges::transform(placements, fits.begin(), &Placement::fit);
     const bool unlike = earlier.map.parts().model.is_drift(median(std::move(fits)));
-    const bool has_roll = !earlier.memory.roll.empty();
+    const bool has_roll = !earlier.memory().roll.empty();
     if (call.overlap() > by_chance && (has_roll || !unlike)) return;
     throw Error(fmt::format(
         "{}: has no documents in common with the map{}", source,
@@ -82,7 +82,7 @@ Successor update(const EarlierMap& earlier, Input input, const UpdateOptions& op
                  Context& context) {
     const MapModel& model = earlier.map.parts().model;
     Recipe recipe = Recipe::of(input, options.presentation);
-    Reader reader = open_reader(input, options.presentation, context);
+    Reader reader = open_reader(earlier.map, input, options.presentation, context);
     Sighting sighting(earlier.map, reader, options.meaning, context);
     Atlas atlas = begin_atlas(sighting.records(), input, options.presentation, context.journal);
 
@@ -92,7 +92,7 @@ Successor update(const EarlierMap& earlier, Input input, const UpdateOptions& op
     const RollCall call(earlier, sighting.records().ids, view.points,
                         copies.for_each_document(before), context.team);
     require_common_ground(earlier, call, before, reader.name());
-    if (earlier.memory.roll.empty()) {
+    if (earlier.memory().roll.empty()) {
         context.journal.warn(
             "this model does not record its documents, so the earlier sizes are guesses and new "
             "topics may be missed; update it in its folder, beside its map.json");
@@ -113,7 +113,7 @@ Successor update(const EarlierMap& earlier, Input input, const UpdateOptions& op
         view = sighting.afresh(is_old);
         Judged judged = revise(model, view.features, before, is_old,
                                survivors(before, is_old, lineage.sizes[model.tree().cluster_level()]), context);
-        return remake_map(view.points.vectors.own, copies, std::move(judged), !reader.holds_vectors(),
+        return remake_map(view.points.vectors.own, copies, std::move(judged), reader.has_text(),
                           model, before, context);
     }();
     Collection collection = std::move(sighting).collection_for(view.points);
@@ -126,7 +126,7 @@ MappedCollection visit(const EarlierMap& earlier, Input input, const UpdateOptio
                        Context& context) {
     const TopicMap& map = earlier.map;
     const MapModel& model = map.parts().model;
-    Reader reader = open_reader(input, options.presentation, context);
+    Reader reader = open_reader(map, input, options.presentation, context);
     Sighting sighting(map, reader, options.meaning, context);
     Atlas atlas = begin_atlas(sighting.records(), input, options.presentation, context.journal);
     atlas.visiting = true;
@@ -137,7 +137,7 @@ MappedCollection visit(const EarlierMap& earlier, Input input, const UpdateOptio
     Lineage lineage = RollCall(earlier, sighting.records().ids, view.points, placements, context.team).lineage();
     // With no roll, any topic may have had documents.
     for (std::vector<std::size_t>& sizes : lineage.sizes) {
-        if (earlier.memory.roll.empty()) std::ranges::fill(sizes, 1);
+        if (earlier.memory().roll.empty()) std::ranges::fill(sizes, 1);
     }
     map.move(sighting.records().ids, placements, context.journal);
 

@@ -24,7 +24,8 @@ void judge_changes(std::vector<Change>& changes) {
         const Share before = stayed + departed;
         const Share now = stayed + arrived;
         change.expected = before.value() * all_arrived;
-        // The evidence of those that differ enough from the rest, and in the way that the share went.
+        // The evidence of those that differ enough from the rest, and in the way that the share
+        // went.
         const auto weigh = [&](Share later, Share earlier) {
             const auto [low, high] = std::minmax({later.value(), earlier.value()});
             const double found = surprise(later, earlier);

@@ -113,7 +113,8 @@ private:
 
 std::vector<std::vector<ClusterSummary>> summarise_levels(const Placements& placements,
                                                           const TopicTree& tree,
-const Witnesses& witnesses, std::span<const StringList> kept) {
+                                                          const Witnesses& witnesses,
+                                                          std::span<const StringList> kept) {
     const TopicSums sums(placements, tree, witnesses);
     std::vector<Draft> drafts =
         witnesses.wording ? draft_texts(sums, tree, witnesses) : draft_vectors(sums, witnesses);

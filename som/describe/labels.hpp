@@ -37,6 +37,6 @@ struct Witnesses {
 std::vector<std::vector<ClusterSummary>> summarise_levels(const Placements& placements,
                                                           const TopicTree& tree,
                                                           const Witnesses& witnesses,
- std::span<const StringList> kept = {});
+                                                          std::span<const StringList> kept = {});
 
 }  // namespace lexatlas

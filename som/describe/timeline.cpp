@@ -34,7 +34,8 @@ struct Step {
     }
     /// Whether all the times are starts of periods, as dates are of days.
     [[nodiscard]] bool divides(std::span<const Time> times) const {
-        return std::ranges::all_of(times, [&](Time time) { return start_of(period_of(time)) == time; });
+        return std::ranges::all_of(times,
+                                   [&](Time time) { return start_of(period_of(time)) == time; });
     }
 };
 

@@ -77,7 +77,8 @@ std::vector<Finding> findings_of(std::span<const Trend> trends) {
     std::vector<Finding> findings;
     for (const Trend& trend : trends) {
         if (trend.growth.stands_out)
-            findings.push_back({.kind = trend.direction(), .trend = &trend, .episode = &trend.growth});
+            findings.push_back(
+                {.kind = trend.direction(), .trend = &trend, .episode = &trend.growth});
         if (trend.burst.stands_out &&
             (trend.direction() != "rising" || trend.burst.first < trend.growth.first))
             findings.push_back({.kind = "burst", .trend = &trend, .episode = &trend.burst});

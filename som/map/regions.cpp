@@ -49,7 +49,8 @@ public:
             centres_.push_back(grid.centre(units[place]));
             for (const Index other : grid.neighbours(units[place])) {
                 const auto found = std::ranges::lower_bound(units, other);
-                if (found != units.end() && *found == other && grid.share_a_side(units[place], other))
+                if (found != units.end() && *found == other &&
+                    grid.share_a_side(units[place], other))
                     neighbours_[place].push_back(found - units.begin());
             }
         }

@@ -96,7 +96,8 @@ std::vector<float> cluster_shares(std::span<const Index> clusters, std::size_t c
     const std::size_t size = neighbourhood.units();
     std::vector<float> shares(cluster_count * size);
     for (std::size_t d = 0; d < units.size(); ++d) {
-        if (clusters[d] != no_index && units[d] != no_index) shares[clusters[d] * size + units[d]] += 1;
+        if (clusters[d] != no_index && units[d] != no_index)
+            shares[clusters[d] * size + units[d]] += 1;
     }
     parallel_for(cluster_count, [&](std::size_t c) {
         std::ranges::copy(blur(neighbourhood, {&shares[c * size], size}), &shares[c * size]);

@@ -73,7 +73,8 @@ Neighbourhood alone(std::size_t clusters) {
     return {.columns = clusters, .rows = 1, .vertical = {1}, .horizontal = {1}};
 }
 
-double settle(Learner& learner, std::size_t clusters, std::vector<Index>& members, std::size_t sweeps) {
+double settle(Learner& learner, std::size_t clusters, std::vector<Index>& members,
+              std::size_t sweeps) {
     double nearness = 0;
     for (std::size_t sweep = 0; sweep < sweeps; ++sweep) {
         const Matches matches =

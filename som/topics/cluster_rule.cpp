@@ -128,7 +128,7 @@ std::vector<Index> ClusterRule::judge_by_sums(const Matrix& vectors) const {
         for (std::size_t d = first; d < last; ++d) {
             clusters[d] = by_sums_.value().best_cluster(
                 weighed(vectors.row(d), term_weights_, shares), no_index,
- offsets_.empty() ? nullptr : offsets_.data(), prior_, scratch);
+                offsets_.empty() ? nullptr : offsets_.data(), prior_, scratch);
         }
     });
     return clusters;

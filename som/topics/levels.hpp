@@ -17,6 +17,6 @@ TopicTree broad_levels(SparseMatrix sums, std::vector<std::size_t> sizes);
 /// k-th of its leaves. The clusters of an `earlier` tree, which has finer levels, keep its.
 TopicTree with_fine_levels(const TopicTree& broad, const SparseCodebook& codebook,
                            std::span<const std::size_t> hits, std::span<std::uint8_t> parts,
- const TopicTree& earlier = TopicTree());
+                           const TopicTree& earlier = TopicTree());
 
 }  // namespace lexatlas

@@ -98,7 +98,8 @@ public:
 
     std::vector<Members> scatter(std::span<const Index> documents, std::size_t clusters) override {
         std::vector<Members> runs = points_.scatter(documents, clusters);
-        if (has_words()) std::ranges::move(words_->scatter(documents, clusters), back_inserter(runs));
+        if (has_words())
+            std::ranges::move(words_->scatter(documents, clusters), back_inserter(runs));
         return runs;
     }
 

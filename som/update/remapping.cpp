@@ -71,9 +71,8 @@ Mapping remake_map(const Rows& vectors, const Copies& copies, Judged judged, boo
                        .tree = with_branches(earlier.tree(), count),
                        .start = units,
                        .owners = owners};
-    Mapping mapping =
-        train_and_place(SharedRows::cut_from(vectors, context.team), std::move(judged.rule), plan,
-                        context);
+    Mapping mapping = train_and_place(SharedRows::cut_from(vectors, context.team),
+                                      std::move(judged.rule), plan, context);
     complete(mapping, copies, parts_carried_over(earlier, before, mapping.placements), context);
     return mapping;
 }

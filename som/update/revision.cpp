@@ -113,7 +113,8 @@ private:
             for (const Index d : own) admitted[d] = numbers[c];
         }
         for (Index d = 0; Index& cluster : partition.members) {
-            if (is_new(cluster)) cluster = numbers[cluster] == no_index ? admitted[d] : numbers[cluster];
+            if (is_new(cluster))
+                cluster = numbers[cluster] == no_index ? admitted[d] : numbers[cluster];
             ++d;
         }
         partition.clusters = handicaps.size();
@@ -147,7 +148,8 @@ ClusterRule revise_clusters(const Features& documents, const Succession& success
         if (better.members != known.members && reviser.kept(better.members) > enough_kept - 0.1)
             attempts.emplace_back(std::move(better), Grip::loose);
     }
-    for (const Grip grip : {Grip::loose, Grip::firm, Grip::tight}) attempts.emplace_back(start, grip);
+    for (const Grip grip : {Grip::loose, Grip::firm, Grip::tight})
+        attempts.emplace_back(start, grip);
 
     for (std::size_t attempt = 0;; ++attempt) {
         const bool last = attempt + 1 == attempts.size();

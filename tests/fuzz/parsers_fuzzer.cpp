@@ -54,7 +54,8 @@ void tokenize(std::string text) {
 std::string packed(std::string_view parts, std::string_view names) {
     std::string zip(parts.size() + 16'384, 0);
     std::size_t size = 0;
-    const std::unique_ptr<archive, int (*)(archive*)> writer(archive_write_new(), archive_write_free);
+    const std::unique_ptr<archive, int (*)(archive*)> writer(archive_write_new(),
+                                                             archive_write_free);
     archive_write_set_format_zip(writer.get());
     archive_write_set_bytes_in_last_block(writer.get(), 1);
     archive_write_open_memory(writer.get(), zip.data(), zip.size(), &size);

@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "compute/context.hpp"
-#include "pipeline/named_collection.hpp"
+#include "pipeline/clustering.hpp"
 #include "tests/support/workspace.hpp"
 
 namespace lexatlas::test {
@@ -14,7 +14,7 @@ Atlas atlas_of_points(std::size_t features) {
     std::string lines;
     for (int d = 0; d < 100; ++d) lines += fmt::format("0 1:100\n0 1:300 {}:2\n", features);
     Context context;
-    return map_collection(
+    return cluster(
                {.paths = {work.write("in.svm", lines)}},
                {.map = {.clusters = 2, .distance = Distance::euclidean}, .scale = ScaleKind::range},
                context)

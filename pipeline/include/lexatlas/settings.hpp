@@ -85,6 +85,7 @@ struct ModelSettings {
     std::vector<NamedClass> classes{};
     /// Whether a model with meaning may quote its examples.
     bool with_text = true;
+    std::vector<std::string> feature_fields{};
 };
 
 struct MapSettings {
@@ -100,6 +101,16 @@ struct MapSettings {
     bool with_text = true;
     TermSettings terms{};
     MeaningSettings meaning{};
+    std::vector<std::string> feature_fields{};
+    /// For documents with times: --period.
+    std::string period = "auto";
+};
+
+struct UpdateSettings {
+    /// Unless another is named, the map's own.
+    std::string period = "auto";
+    /// A map that was made without text stays so.
+    bool with_text = true;
 };
 
 }  // namespace lexatlas
