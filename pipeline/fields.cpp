@@ -39,8 +39,8 @@ std::vector<std::optional<Time>> read_times(const StringList& values, const Stri
     const std::size_t unread = std::ranges::count(times, std::optional<Time>());
     if (unread == 0) return times;
     const std::size_t first = std::ranges::find(times, std::optional<Time>()) - times.begin();
-    const std::string example = fmt::format(R"("{}" in document "{}")", printable(values[first]),
-                                            printable(ids[first]));
+    const std::string example =
+        fmt::format(R"("{}" in document "{}")", printable(values[first]), printable(ids[first]));
     if (unread == times.size()) {
         throw Error(fmt::format(
             "--time-field: no value of \"{}\" is a date, such as {}; write them as 2024-03-09",

@@ -35,9 +35,12 @@ Recipe recipe_from(const Json& json) {
 
 Json json_of(const Recipe& recipe) {
     const auto& [time_field, period, with_text, times] = recipe.presentation;
-    return Json::Object{{"text_fields", recipe.text_fields}, {"label_field", recipe.label_field},
-                        {"id_field", recipe.id_field},       {"keep_fields", recipe.keep_fields},
-                        {"time_field", time_field},          {"period", name_of(period)},
+    return Json::Object{{"text_fields", recipe.text_fields},
+                        {"label_field", recipe.label_field},
+                        {"id_field", recipe.id_field},
+                        {"keep_fields", recipe.keep_fields},
+                        {"time_field", time_field},
+                        {"period", name_of(period)},
                         {"with_text", with_text}};
 }
 
@@ -50,8 +53,8 @@ bool is_colour(std::string_view code) {
 
 Recipe Recipe::of(const Input& input, const Presentation& presentation) {
     if (input.held) {
-        return {.presentation = {.period = presentation.period,
-                                 .with_text = presentation.with_text}};
+        return {
+            .presentation = {.period = presentation.period, .with_text = presentation.with_text}};
     }
     return {.text_fields = input.text_fields,
             .label_field = input.label_field,
@@ -95,7 +98,8 @@ std::vector<std::uint64_t> hashes_of_rows(const Matrix& rows) {
             words.clear();
             for (std::size_t i = 0; i < row.size(); ++i) {
                 if (row.values[i] != 0)
-                    words.insert(words.end(), {row.columns[i], std::bit_cast<Index>(row.values[i])});
+                    words.insert(words.end(),
+                                 {row.columns[i], std::bit_cast<Index>(row.values[i])});
             }
             hashes[d] = hash_of_items<std::uint32_t>(words);
         }
@@ -104,7 +108,8 @@ std::vector<std::uint64_t> hashes_of_rows(const Matrix& rows) {
 }
 
 void MapMemory::enter(const Placements& placements) {
-    parallel_for(placements.size(), [&](std::size_t d) { roll[d] = entry_of(roll[d], placements[d].leaf); });
+    parallel_for(placements.size(),
+                 [&](std::size_t d) { roll[d] = entry_of(roll[d], placements[d].leaf); });
 }
 
 MapMemory MapMemory::load(const ModelReader& file, const TopicTree& tree) {

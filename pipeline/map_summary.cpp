@@ -66,16 +66,17 @@ void summarise(const Mapping& mapping, const Collection& collection, Witnesses w
         if (collection.vectorizer)
             witnesses.wording =
                 &wording.emplace(*collection.vectorizer, collection.texts, witnesses.documents);
-        in_parallel(
-            {[&] { atlas.levels = summarise_levels(mapping.placements, atlas.tree, witnesses, labels); },
-             [&] {
-                 if (!wording) return;
-                 terms =
-                     of_words
-                         ? unit_terms(mapping.model.codebook(), *wording)
-                         : unit_terms(word_codebook(mapping, witnesses, context.coordinator.cpu()),
-                                      *wording);
-             }});
+        in_parallel({[&] {
+                         atlas.levels =
+                             summarise_levels(mapping.placements, atlas.tree, witnesses, labels);
+                     },
+                     [&] {
+                         if (!wording) return;
+                         terms = of_words ? unit_terms(mapping.model.codebook(), *wording)
+                                          : unit_terms(word_codebook(mapping, witnesses,
+                                                                     context.coordinator.cpu()),
+                                                       *wording);
+                     }});
     };
     in_parallel({measure, label});
     for (std::size_t unit = 0; unit < terms.size(); ++unit)
@@ -130,7 +131,8 @@ Atlas begin_atlas(const Records& records, const Input& input, const Presentation
     if (field.empty() && presentation.times.empty()) return atlas;
     if (field.empty() && presentation.times.size() != records.size()) {
         throw UsageError(fmt::format("there are times for {}, and not for {}",
-                                     counted(presentation.times.size(), "document"), records.size()));
+                                     counted(presentation.times.size(), "document"),
+                                     records.size()));
     }
     std::vector<std::optional<Time>> times =
         field.empty() ? read_times(presentation.times, records.ids, "times", journal)
@@ -151,7 +153,8 @@ MappedCollection finish_map(Atlas atlas, Mapping mapping, Points points, Collect
         return {.map = TopicMap({.model = std::move(mapping.model)}), .atlas = {}};
     atlas.grid = mapping.model.grid();
     atlas.tree = mapping.model.tree();
-    summarise(mapping, collection, std::move(witnesses), points.of_words, lineage.labels, atlas, context);
+    summarise(mapping, collection, std::move(witnesses), points.of_words, lineage.labels, atlas,
+              context);
     if (recipe.presentation.with_text) atlas.texts = std::move(collection.texts);
     atlas.documents = std::move(collection.records);
     atlas.placements = std::move(mapping.placements);

@@ -27,9 +27,11 @@ std::vector<Trend> trends_of(const Timeline& timeline, const NamedClusters& name
 std::vector<Index> examples_among(std::vector<Index> arrivals, std::vector<Index> own,
                                   const Atlas& atlas) {
     constexpr std::size_t wanted = 3;
-    if (!arrivals.empty()) std::erase_if(own, [&](Index d) { return atlas.turnover.value().is_old[d]; });
+    if (!arrivals.empty())
+        std::erase_if(own, [&](Index d) { return atlas.turnover.value().is_old[d]; });
     if (!atlas.texts.documents().empty())
-        std::erase_if(arrivals, [&](Index d) { return !TextSample::draws(d, atlas.texts.halvings()); });
+        std::erase_if(arrivals,
+                      [&](Index d) { return !TextSample::draws(d, atlas.texts.halvings()); });
     const auto fit = [&](Index d) { return atlas.placements[d].fit; };
     std::ranges::stable_sort(arrivals, std::greater{}, fit);
     for (const Index d : arrivals) {

@@ -117,8 +117,7 @@ void label_by_fields(const FeatureFields& fields, std::span<const StringList> ke
             std::string& label = atlas.levels[level][id].label;
             std::string& better = renamed[label];
             if (better.empty())
-                better =
-                    label_of(traits_of(means.row(id), all.row(0), fields), label, taken);
+                better = label_of(traits_of(means.row(id), all.row(0), fields), label, taken);
             label = better;
         }
     }

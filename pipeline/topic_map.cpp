@@ -220,7 +220,8 @@ Placements TopicMap::placements_of(const std::shared_ptr<const HeldDocuments>& d
     return all;
 }
 
-void TopicMap::watch_for_drift(const Placements& placements, const std::string& source, Journal& journal) const {
+void TopicMap::watch_for_drift(const Placements& placements, const std::string& source,
+                               Journal& journal) const {
     DriftWatch drift(parts_.model, source, journal);
     drift.add(placements);
     drift.check();

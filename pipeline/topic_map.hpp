@@ -43,7 +43,8 @@ public:
                                            Context& context) const;
 
     /// Warns as `place` does.
-    void watch_for_drift(const Placements& placements, const std::string& source, Journal& journal) const;
+    void watch_for_drift(const Placements& placements, const std::string& source,
+                         Journal& journal) const;
     /// The featurizer's rows, as the map sees them.
     [[nodiscard]] Rows points_of(const Rows& rows, const std::string& source) const;
 

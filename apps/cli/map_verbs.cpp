@@ -44,25 +44,31 @@ void add_map_options(CommandLine& command_line, ClusterOptions& options) {
 class FolderOptions {
 public:
     /// `presentation` must outlive it.
-    FolderOptions(CommandLine& command_line, Presentation& presentation) : presentation_(presentation) {
+    FolderOptions(CommandLine& command_line, Presentation& presentation)
+        : presentation_(presentation) {
         command_line.option("time-field", "NAME", "a field of dates, for each cluster's trend",
                             [&](const Value& value) { presentation.time_field = value.text; });
-        command_line.option("period", "NAME", "hour, day, week, month, quarter or year; default: from the dates",
-                            [&](const Value& value) { presentation.period = value.choice<Period>(); });
+        command_line.option(
+            "period", "NAME", "hour, day, week, month, quarter or year; default: from the dates",
+            [&](const Value& value) { presentation.period = value.choice<Period>(); });
         command_line.flag("no-text", "keep the documents' text out of all that is written",
                           presentation.with_text, false);
-        command_line.option("tables", "FORMAT", "also write them as xlsx or parquet, with the input's columns",
+        command_line.option("tables", "FORMAT",
+                            "also write them as xlsx or parquet, with the input's columns",
                             [this](const Value& value) {
-                                if (value.text != "xlsx" && value.text != "parquet") value.refuse("xlsx or parquet");
+                                if (value.text != "xlsx" && value.text != "parquet")
+                                    value.refuse("xlsx or parquet");
                                 extension_ = "." + value.text;
                             });
     }
 
-    void prepare(const Path& folder, const Input& input, MapFolder& files, Job& job, Context& context) const {
+    void prepare(const Path& folder, const Input& input, MapFolder& files, Job& job,
+                 Context& context) const {
         if (presentation_.period != Period::automatic && presentation_.time_field.empty())
             throw UsageError("--period is for dates; name their field with --time-field");
         if (!extension_.empty())
-            files.also_write({folder, extension_, input, presentation_.with_text, job.files(), context});
+            files.also_write(
+                {folder, extension_, input, presentation_.with_text, job.files(), context});
     }
 
 private:
@@ -84,7 +90,8 @@ TopicMap load_named(const Path& model, const Path& names) {
 
 void place_on_page(const EarlierMap& earlier, Input input, const MeaningOptions& meaning,
                    OutputFile& page, Context& context) {
-    const UpdateOptions options{.meaning = meaning, .presentation = {.with_text = earlier.recipe().presentation.with_text}};
+    const UpdateOptions options{
+        .meaning = meaning, .presentation = {.with_text = earlier.recipe().presentation.with_text}};
     write_map_page(visit(earlier, std::move(input), options, context).atlas, page);
 }
 
@@ -155,11 +162,13 @@ void run_update(Arguments arguments) {
     Path folder;
     Input input;
     UpdateOptions options;
-    add_output_option(command_line, "FOLDER", "for what `cluster` writes, and changes.csv; it may be the map's", folder);
+    add_output_option(command_line, "FOLDER",
+                      "for what `cluster` writes, and changes.csv; it may be the map's", folder);
     FolderOptions shown(command_line, options.presentation);
     Path names;
     add_names_option(command_line, names);
-    command_line.flag("meaning", "not needed, since a map keeps its encoder", options.meaning.encode);
+    command_line.flag("meaning", "not needed, since a map keeps its encoder",
+                      options.meaning.encode);
     add_stored_meaning_options(command_line, options.meaning);
     add_input_options(command_line, input);
     Job job(command_line);
@@ -171,7 +180,8 @@ void run_update(Arguments arguments) {
     earlier.recipe().complete(input, options.presentation);
     MapFolder files(folder, job.files(), input.keep_fields.size());
     input.excluded.insert(input.excluded.end(), {folder, model});
-    if (model.filename() == "map.model" && model.has_parent_path()) input.excluded.push_back(model.parent_path());
+    if (model.filename() == "map.model" && model.has_parent_path())
+        input.excluded.push_back(model.parent_path());
     Context& context = job.start(input, {.meaning = options.meaning});
     shown.prepare(folder, input, files, job, context);
     Successor next = update(earlier, input, options, context);
@@ -187,7 +197,8 @@ void run_place(Arguments arguments) {
         "Gives each document its unit and cluster on a stored map.");
     Path output = "-";
     Input input;
-    add_output_option(command_line, "FILE", table_output_help + std::string("; or .html, for a page"), output);
+    add_output_option(command_line, "FILE",
+                      table_output_help + std::string("; or .html, for a page"), output);
     Path names;
     MeaningOptions meaning;
     std::optional<std::size_t> level;
@@ -204,9 +215,11 @@ void run_place(Arguments arguments) {
     Context& context = job.start(input, {.meaning = meaning});
     const TopicMap map = load_named(model, names);
     if (is_page) {
-        place_on_page({.map = map, .recalled = recall(map, model)}, std::move(input), meaning, file, context);
+        place_on_page({.map = map, .recalled = recall(map, model)}, std::move(input), meaning, file,
+                      context);
     } else {
-        place_in_rows(map, std::move(input), meaning, {.names = !names.empty(), .level = level}, file, context);
+        place_in_rows(map, std::move(input), meaning, {.names = !names.empty(), .level = level},
+                      file, context);
     }
     file.commit();
     job.finish();

@@ -94,21 +94,27 @@ TermFilter::TermFilter(FeatureOptions options, Purpose purpose)
 StringSet TermFilter::stop_stems() const {
     Tokenizer tokenizer(options_.terms);
     StringSet stems;
-    for (std::size_t i = 0; i < stop_words_.size(); ++i) stems.insert(tokenizer.stem(stop_words_[i]));
+    for (std::size_t i = 0; i < stop_words_.size(); ++i)
+        stems.insert(tokenizer.stem(stop_words_[i]));
     return stems;
 }
 
-std::pair<double, double> TermFilter::bounds(std::span<const Index> frequencies, std::size_t documents) const {
-    return {options_.min_df ? options_.min_df->among(documents) : default_min_df(purpose_, documents, frequencies),
-            options_.max_df ? options_.max_df->among(documents) : default_max_df(purpose_, documents)};
+std::pair<double, double> TermFilter::bounds(std::span<const Index> frequencies,
+                                             std::size_t documents) const {
+    return {
+        options_.min_df ? options_.min_df->among(documents)
+                        : default_min_df(purpose_, documents, frequencies),
+        options_.max_df ? options_.max_df->among(documents) : default_max_df(purpose_, documents)};
 }
 
-std::vector<bool> TermFilter::passes(const StringList& terms, std::span<const Index> frequencies, std::size_t documents) const {
+std::vector<bool> TermFilter::passes(const StringList& terms, std::span<const Index> frequencies,
+                                     std::size_t documents) const {
     const StringSet stop_words = stop_stems();
     const auto [least, most] = bounds(frequencies, documents);
     std::vector<bool> verdicts(terms.size());
     for (std::size_t t = 0; t < terms.size(); ++t)
-        verdicts[t] = frequencies[t] >= least && frequencies[t] <= most && !is_stopped(terms[t], stop_words);
+        verdicts[t] =
+            frequencies[t] >= least && frequencies[t] <= most && !is_stopped(terms[t], stop_words);
     return verdicts;
 }
 

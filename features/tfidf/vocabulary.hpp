@@ -32,12 +32,15 @@ public:
                                     const std::string& source) const;
 
     /// Per term: whether `select` would keep it.
-    [[nodiscard]] std::vector<bool> passes(const StringList& terms, std::span<const Index> frequencies, std::size_t documents) const;
+    [[nodiscard]] std::vector<bool> passes(const StringList& terms,
+                                           std::span<const Index> frequencies,
+                                           std::size_t documents) const;
 
 private:
     [[nodiscard]] StringSet stop_stems() const;
     /// The fewest and the most documents that a term may be in.
-    [[nodiscard]] std::pair<double, double> bounds(std::span<const Index> frequencies, std::size_t documents) const;
+    [[nodiscard]] std::pair<double, double> bounds(std::span<const Index> frequencies,
+                                                   std::size_t documents) const;
 
     FeatureOptions options_;
     Purpose purpose_;

@@ -57,8 +57,9 @@ DocumentMap DocumentMap::build(const Documents& documents, const MapSettings& se
 DocumentMap DocumentMap::load(const Path& path) {
     DocumentMap map;
     const Path model = model_path(path);
-    map.state_ = std::make_shared<State>(State{
-        .mapped = {.map = TopicMap::load(ModelReader(model)), .atlas = {}}, .source = absolute(model)});
+    map.state_ = std::make_shared<State>(
+        State{.mapped = {.map = TopicMap::load(ModelReader(model)), .atlas = {}},
+              .source = absolute(model)});
     return map;
 }
 
@@ -87,7 +88,8 @@ DocumentMap DocumentMap::renamed(const Path& names) const {
 
 DocumentMap DocumentMap::update(const Documents& documents, const UpdateSettings& settings,
                                 const RunSettings& run) const {
-    const EarlierMap earlier{.map = state_->mapped.map, .recalled = recall(state_->mapped.map, state_->source)};
+    const EarlierMap earlier{.map = state_->mapped.map,
+                             .recalled = recall(state_->mapped.map, state_->source)};
     DocumentMap map;
     call(documents, run, [&](Input input, Context& context) {
         UpdateOptions options{.meaning = options_of(run, documents),

@@ -144,7 +144,8 @@ ClusterOptions options_of(const MapSettings& settings, const Documents& document
                 .epochs = within("epochs", settings.epochs, 1, MapOptions::max_epochs),
                 .cohesion = within("cohesion", settings.cohesion, 0)},
         .scale = parse_name<ScaleKind>(settings.scale, "scale"),
-        .presentation = presentation_of({.period = settings.period, .with_text = settings.with_text}, documents)};
+        .presentation = presentation_of(
+            {.period = settings.period, .with_text = settings.with_text}, documents)};
 }
 
 }  // namespace lexatlas

@@ -13,8 +13,12 @@ TableWriter write_timeline(const Atlas& atlas, OutputFile& file) {
     const Timeline& timeline = atlas.timeline.value();
     const std::vector<double> totals = period_totals(atlas.trends);
     const std::vector<const Trend*> trends = largest_first(atlas.trends);
-    TableWriter table(file, {{"period"}, {"cluster", integer}, {"label"}, {"size", integer},
-                             {"share", real}, {"incomplete"}});
+    TableWriter table(file, {{"period"},
+                             {"cluster", integer},
+                             {"label"},
+                             {"size", integer},
+                             {"share", real},
+                             {"incomplete"}});
     table.write(totals.size(), [&](std::size_t period, TableRows& rows) {
         for (const Trend* trend : trends) {
             rows.text(timeline.periods[period])
@@ -31,10 +35,19 @@ TableWriter write_timeline(const Atlas& atlas, OutputFile& file) {
 
 TableWriter write_trends(const Atlas& atlas, OutputFile& file) {
     using enum CellType;
-    TableWriter table(file, {{"cluster", integer}, {"label"}, {"growth_rank", integer}, {"trend"},
-                             {"since"}, {"size_since", integer}, {"share_since", real},
-                             {"share_before", real}, {"burst_rank", integer}, {"burst"},
-                             {"peak"}, {"size_at_peak", integer}, {"share_at_peak", real},
+    TableWriter table(file, {{"cluster", integer},
+                             {"label"},
+                             {"growth_rank", integer},
+                             {"trend"},
+                             {"since"},
+                             {"size_since", integer},
+                             {"share_since", real},
+                             {"share_before", real},
+                             {"burst_rank", integer},
+                             {"burst"},
+                             {"peak"},
+                             {"size_at_peak", integer},
+                             {"share_at_peak", real},
                              {"share_otherwise", real}});
     const auto add = [&](const Episode& episode, std::string_view verdict, TableRows& row) {
         row.number(static_cast<double>(episode.rank))
@@ -57,10 +70,18 @@ TableWriter write_trends(const Atlas& atlas, OutputFile& file) {
 TableWriter write_changes(const Atlas& atlas, OutputFile& file) {
     using enum CellType;
     constexpr std::size_t longest_example = 200;
-    TableWriter table(file, {{"cluster", integer}, {"label"}, {"change"}, {"status"},
-                             {"previous_size", integer}, {"size", integer},
-                             {"previous_share", real}, {"share", real}, {"came", integer},
-                             {"expected", integer}, {"left", integer}, {"examples"},
+    TableWriter table(file, {{"cluster", integer},
+                             {"label"},
+                             {"change"},
+                             {"status"},
+                             {"previous_size", integer},
+                             {"size", integer},
+                             {"previous_share", real},
+                             {"share", real},
+                             {"came", integer},
+                             {"expected", integer},
+                             {"left", integer},
+                             {"examples"},
                              {"for_example"}});
     table.write(atlas.changes.size(), [&](std::size_t c, TableRows& row) {
         const Change& change = atlas.changes[c];
@@ -79,7 +100,9 @@ TableWriter write_changes(const Atlas& atlas, OutputFile& file) {
             .number(std::round(change.expected))
             .number(static_cast<double>(change.departed))
             .text(fmt::format("{}", fmt::join(ids, ", ")))
-            .text(ids.empty() ? "" : gist_of(atlas.texts.text_of(change.examples.front()), longest_example))
+            .text(ids.empty()
+                      ? ""
+                      : gist_of(atlas.texts.text_of(change.examples.front()), longest_example))
             .end();
     });
     return table;

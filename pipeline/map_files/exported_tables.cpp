@@ -57,7 +57,8 @@ std::vector<OutputFile*> ExportedTables::write(const MappedCollection& mapped) c
         write_timeline(atlas, *written.emplace_back(&timeline_)).finish(context_.journal);
         write_trends(atlas, *written.emplace_back(&trends_)).finish(context_.journal);
     }
-    if (atlas.turnover) write_changes(atlas, *written.emplace_back(&changes_)).finish(context_.journal);
+    if (atlas.turnover)
+        write_changes(atlas, *written.emplace_back(&changes_)).finish(context_.journal);
     if (!input_.keep_fields.empty())
         write_fields(atlas, named, input_.keep_fields.size(), *written.emplace_back(&fields_))
             .finish(context_.journal);

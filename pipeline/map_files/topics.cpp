@@ -45,8 +45,11 @@ NamedClusters NamedClusters::of(const MappedCollection& mapped) {
         const std::string& name = summary(topic).label;
         auto cluster = std::ranges::find(clusters, name, &Cluster::name);
         if (cluster == clusters.end() || !naming.is_edited()) {
-            const Index leaf = std::ranges::max(leaves[topic], {}, [&](Index id) { return atlas.levels.back()[id].size; });
-            cluster = clusters.insert(clusters.end(), {.name = name, .id = atlas.tree.topic_of(leaf, level), .leaf = leaf});
+            const Index leaf = std::ranges::max(
+                leaves[topic], {}, [&](Index id) { return atlas.levels.back()[id].size; });
+            cluster = clusters.insert(
+                clusters.end(),
+                {.name = name, .id = atlas.tree.topic_of(leaf, level), .leaf = leaf});
         }
         cluster->size += summary(topic).size;
         cluster->topics.push_back(topic);

@@ -15,7 +15,7 @@ std::vector<Naming::Address> parts_of(const Atlas& atlas, Naming::Address topic)
 struct NamedClusters {
     struct Cluster {
         std::string name{};
-        Index id = 0;  ///< The cluster that its largest topic is, or is part of.
+        Index id = 0;    ///< The cluster that its largest topic is, or is part of.
         Index leaf = 0;  ///< That topic's largest.
         std::size_t size = 0;
         std::vector<Naming::Address> topics{};  ///< Largest first.

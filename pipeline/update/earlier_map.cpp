@@ -18,7 +18,8 @@ std::optional<MapMemory> recall_documents(const Json& json, const TopicMap& map)
         ids.push_back(document["id"].text());
         Placement& at = placements.emplace_back();
         if (!document["unit"].is_null()) {
-            at = {.leaf = static_cast<Index>(document[tree.levels() > 1 ? "leaf" : "cluster"].count()),
+            at = {.leaf =
+                      static_cast<Index>(document[tree.levels() > 1 ? "leaf" : "cluster"].count()),
                   .unit = static_cast<Index>(document["unit"].count()),
                   .fit = static_cast<float>(document["fit"].number())};
             if (at.leaf >= tree.leaves()) return {};
@@ -59,7 +60,8 @@ std::optional<MapMemory> recall(const TopicMap& map, const Path& model) {
     try {
         memory = recall_documents(Json::parse(FileBytes(json).view()), map);
     } catch (const Error& error) {
-        throw Error(fmt::format("{}: {}; restore it, or move it away", json.string(), error.what()));
+        throw Error(
+            fmt::format("{}: {}; restore it, or move it away", json.string(), error.what()));
     }
     if (memory && is_regular_file(page)) recall_page(FileBytes(page).view(), map.tree(), *memory);
     return memory;

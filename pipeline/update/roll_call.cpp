@@ -54,18 +54,22 @@ RollCall::RollCall(const EarlierMap& earlier, const StringList& ids, const Point
         std::vector<bool> taken(documents_);
         // Short texts can have the same terms, so those that have kept their ids go first.
         for (const std::uint64_t by_id : {1, 0}) {
-            pair_off(keyed(roll_.size(), [&](Index e) {
-                         return fingerprint_of(roll_[e]) + by_id * id_part(earlier.memory().marks[e]);
-                     }),
-                     keyed(documents_, [&](Index d) {
-                         return fingerprint_of(hashes[d]) + by_id * id_part(ids[d]);
-                     }),
-                     successors_, taken);
+            pair_off(
+                keyed(roll_.size(),
+                      [&](Index e) {
+                          return fingerprint_of(roll_[e]) +
+                                 by_id * id_part(earlier.memory().marks[e]);
+                      }),
+                keyed(documents_,
+                      [&](Index d) { return fingerprint_of(hashes[d]) + by_id * id_part(ids[d]); }),
+                successors_, taken);
         }
     }
-    const auto placed_then = std::ranges::count_if(roll_, [](Entry entry) { return leaf_of(entry) != no_index; });
+    const auto placed_then =
+        std::ranges::count_if(roll_, [](Entry entry) { return leaf_of(entry) != no_index; });
     const auto placed_now = std::ranges::count_if(placements, &Placement::placed);
-    const auto in_both = std::ranges::count_if(successors_, [&](Index d) { return d != no_index && placements[d].placed(); });
+    const auto in_both = std::ranges::count_if(
+        successors_, [&](Index d) { return d != no_index && placements[d].placed(); });
     overlap_ = ratio(in_both, std::min(placed_then, placed_now));
 }
 
@@ -119,8 +123,9 @@ NamesFile RollCall::names_now(const StringList& ids, Journal& journal) const {
         dropped += stands ? 0 : 1;
     }
     if (dropped > 0) {
-        journal.warn(fmt::format("{}: dropped the moves of {} that left, changed or lost their own id",
-                                 names.source, counted(dropped, "document")));
+        journal.warn(
+            fmt::format("{}: dropped the moves of {} that left, changed or lost their own id",
+                        names.source, counted(dropped, "document")));
     }
     return names;
 }

@@ -30,7 +30,8 @@ Rows rows_for(const Vectorizer& wanted, const Vectorizer& all, const SparseMatri
     std::vector<Index> columns(all.terms().size());
     parallel_for(columns.size(), [&](std::size_t t) { columns[t] = wanted.find(all.terms()[t]); });
     constexpr std::size_t band = 4096;
-    std::vector<SparseMatrix> parts(divide_up(counts.rows(), band), {.width = wanted.terms().size()});
+    std::vector<SparseMatrix> parts(divide_up(counts.rows(), band),
+                                    {.width = wanted.terms().size()});
     parallel_for(parts.size(), [&](std::size_t p) {
         for (std::size_t d = p * band; d < std::min((p + 1) * band, counts.rows()); ++d) {
             const SparseRow row = counts.row(d);
@@ -62,13 +63,15 @@ void Sighting::read_texts(Reader& reader, const MeaningOptions& given) {
     const TermOptions& terms = stored.words().value().term_options();
     const std::optional<Meaning>& meaning = stored.meaning();
     std::shared_ptr<const Encoder> encoder;
-    if (meaning && meaning->has_encoder()) encoder = meaning->encoder(given.encoder, context_.journal);
+    if (meaning && meaning->has_encoder())
+        encoder = meaning->encoder(given.encoder, context_.journal);
 
     // A map that keeps numbers was made without our stop lists.
     filters_ = {.terms = terms, .stop_words = {terms.strip_numbers ? "auto" : "none"}};
     Journal silent;
     filters_.languages =
-        settle_languages(filters_, Purpose::map, [&] { return reader.preview(surveyed_bytes, [] {}); }, silent)
+        settle_languages(
+            filters_, Purpose::map, [&] { return reader.preview(surveyed_bytes, [] {}); }, silent)
             .languages;
     FeatureOptions options = unfiltered(terms);
     options.meaning.encode = encoder != nullptr;
@@ -90,7 +93,8 @@ void Sighting::read_texts(Reader& reader, const MeaningOptions& given) {
         rows = select_rows(rows, copies_.firsts());
         source_.emplace(vectors.rows, meaning->width());
     }
-    counts_ = counts_of(copy_of(rows->host().sparse()), collection_.vectorizer.value().weighting().idf);
+    counts_ =
+        counts_of(copy_of(rows->host().sparse()), collection_.vectorizer.value().weighting().idf);
     if (source_) meanings_ = source_->vectors_of(copies_.firsts());
 }
 
@@ -99,7 +103,8 @@ void Sighting::read_vectors(Reader& reader, const MeaningOptions& given) {
     GivenVectors vectors{.name = reader.name(), .rows = {}};
     if (given.has_vectors()) {
         require_text(reader);
-        collection_ = read_collection(reader, {}, {.purpose = Purpose::map, .sample_texts = true}, context_);
+        collection_ =
+            read_collection(reader, {}, {.purpose = Purpose::map, .sample_texts = true}, context_);
         vectors = GivenVectors::read(given.vectors, &stored, context_);
         vectors.require_one_each(records().size());
     } else {
@@ -165,8 +170,9 @@ Vectorizer Sighting::grown_vocabulary(const std::vector<bool>& is_old) const {
     }
     if (terms.empty()) return stored;
     const Weighting weighting = stored.weighting();
-    Vectorizer grown({.terms = all.term_options(), .sublinear = weighting.sublinear, .norm = weighting.norm},
-                     std::move(terms), std::move(idf));
+    Vectorizer grown(
+        {.terms = all.term_options(), .sublinear = weighting.sublinear, .norm = weighting.norm},
+        std::move(terms), std::move(idf));
     if (const auto& stems = all.term_options().stems) {
         const std::vector<std::string> pairs = stems->items();
         grown.keep_stems(std::vector<std::string_view>(pairs.begin(), pairs.end()), context_.team);
@@ -176,7 +182,9 @@ Vectorizer Sighting::grown_vocabulary(const std::vector<bool>& is_old) const {
 
 Sighting::View Sighting::view(Featurizer featurizer, std::optional<Projection> projection) const {
     const auto whole = [&](const Rows& rows) { return SharedRows::cut_from(rows, context_.team); };
-    View seen{.points = {.copies = copies_, .featurizer = std::move(featurizer), .geometry = earlier_.geometry()},
+    View seen{.points = {.copies = copies_,
+                         .featurizer = std::move(featurizer),
+                         .geometry = earlier_.geometry()},
               .features = {}};
     Points& points = seen.points;
     if (points_) {
@@ -193,7 +201,8 @@ Sighting::View Sighting::view(Featurizer featurizer, std::optional<Projection> p
 
     seen.features.dense = host_rows(meaning->apply(meanings_));
     const auto fit_axes = [&] {
-        const Matrix sample = select_rows(seen.features.dense->host(), rows_to_learn_from(counts_.rows(), 0));
+        const Matrix sample =
+            select_rows(seen.features.dense->host(), rows_to_learn_from(counts_.rows(), 0));
         return Projection(*sample.dense(), MeaningView::rule_columns, context_.seed);
     };
     points.projection = projection ? std::move(*projection) : fit_axes();

@@ -13,7 +13,8 @@
 namespace lexatlas {
 namespace {
 
-Reader open_reader(const TopicMap& map, Input& input, const Presentation& presentation, Context& context) {
+Reader open_reader(const TopicMap& map, Input& input, const Presentation& presentation,
+                   Context& context) {
     keep_field(presentation.time_field, input);
     input.blank_placeholders = true;
     return {map.featurizer().with_fields(input), LabelUse::optional, context.journal, context.seed};
@@ -35,10 +36,11 @@ void require_common_ground(const EarlierMap& earlier, const RollCall& call,
     if (call.overlap() > by_chance && (has_roll || !unlike)) return;
     throw Error(fmt::format(
         "{}: has no documents in common with the map{}", source,
-        unlike ? ", and they are unlike its own. If their text is in other columns, name those with "
-                 "--text-field; if they are another collection, run `cluster` on them"
-               : ". `update` takes the old documents and the new together, with their text from "
-                 "the same columns; for the new ones alone, use `place`"));
+        unlike
+            ? ", and they are unlike its own. If their text is in other columns, name those with "
+              "--text-field; if they are another collection, run `cluster` on them"
+            : ". `update` takes the old documents and the new together, with their text from "
+              "the same columns; for the new ones alone, use `place`"));
 }
 
 /// A cluster is gone once its own documents have left, unless enough others have come.
@@ -61,14 +63,16 @@ Judged revise(const MapModel& earlier, const Features& documents, const Placemen
     Succession succession{.lives = std::move(lives)};
     for (const Index d : drawn) {
         const Index cluster = before[d].cluster;
-        succession.verdicts.push_back(cluster != no_index && succession.lives[cluster] ? cluster : no_index);
+        succession.verdicts.push_back(cluster != no_index && succession.lives[cluster] ? cluster
+                                                                                       : no_index);
         succession.is_old.push_back(is_old[d]);
     }
     const Features sample = drawn.size() == before.size() ? documents : documents.select(drawn);
     const ClusterRule& rule = earlier.rule();
     const auto method = [&] {
         if (rule.meaning_columns() > 0) return meaning_method(sample, rule.clusters(), context);
-        if (rule.is_by_centroids()) return point_method(sample.joined(), earlier.distance(), context);
+        if (rule.is_by_centroids())
+            return point_method(sample.joined(), earlier.distance(), context);
         return word_method(host_rows(sparse_copy(sample.joined()->host())), rule.prior(), context);
     }();
     Judged judged{.rule = revise_clusters(sample, succession, *method, context.seed)};
@@ -111,8 +115,9 @@ Successor update(const EarlierMap& earlier, Input input, const UpdateOptions& op
             if (turnover.is_old[d]) is_old[copies.kinds()[d]] = true;
         }
         view = sighting.afresh(is_old);
-        Judged judged = revise(model, view.features, before, is_old,
-                               survivors(before, is_old, lineage.sizes[model.tree().cluster_level()]), context);
+        Judged judged =
+            revise(model, view.features, before, is_old,
+                   survivors(before, is_old, lineage.sizes[model.tree().cluster_level()]), context);
         return remake_map(view.points.vectors.own, copies, std::move(judged), reader.has_text(),
                           model, before, context);
     }();
@@ -132,9 +137,11 @@ MappedCollection visit(const EarlierMap& earlier, Input input, const UpdateOptio
     atlas.visiting = true;
 
     Sighting::View view = sighting.as_before();
-    Placements placements = view.points.copies.for_each_document(place_as_before(model, view, context));
+    Placements placements =
+        view.points.copies.for_each_document(place_as_before(model, view, context));
     map.watch_for_drift(placements, reader.name(), context.journal);
-    Lineage lineage = RollCall(earlier, sighting.records().ids, view.points, placements, context.team).lineage();
+    Lineage lineage =
+        RollCall(earlier, sighting.records().ids, view.points, placements, context.team).lineage();
     // With no roll, any topic may have had documents.
     for (std::vector<std::size_t>& sizes : lineage.sizes) {
         if (earlier.memory().roll.empty()) std::ranges::fill(sizes, 1);
@@ -142,9 +149,10 @@ MappedCollection visit(const EarlierMap& earlier, Input input, const UpdateOptio
     map.move(sighting.records().ids, placements, context.journal);
 
     Collection collection = std::move(sighting).collection_for(view.points);
-    MappedCollection mapped = finish_map(
-        std::move(atlas), {.model = model, .placements = std::move(placements)}, std::move(view.points),
-        std::move(collection), {.presentation = options.presentation}, lineage, context);
+    MappedCollection mapped =
+        finish_map(std::move(atlas), {.model = model, .placements = std::move(placements)},
+                   std::move(view.points), std::move(collection),
+                   {.presentation = options.presentation}, lineage, context);
     // Its moves are made, and are of the map's own documents.
     NamesFile names = map.naming().file();
     for (Edit& edit : names.edits) edit.document.clear();

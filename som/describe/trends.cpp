@@ -43,7 +43,8 @@ std::vector<const Trend*> largest_first(std::span<const Trend> trends) {
     order.reserve(trends.size());
     for (const Trend& trend : trends) order.push_back(&trend);
     std::ranges::sort(order, {}, [](const Trend* trend) {
-        return std::tuple(-(trend->growth.within + trend->growth.outside).count, trend->cluster, trend->leaf);
+        return std::tuple(-(trend->growth.within + trend->growth.outside).count, trend->cluster,
+                          trend->leaf);
     });
     return order;
 }

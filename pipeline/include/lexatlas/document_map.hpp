@@ -87,7 +87,8 @@ public:
 
     /// What `lexatlas update` makes of this map. `documents` are the collection as it is now, old
     /// ones and new.
-    [[nodiscard]] DocumentMap update(const Documents& documents, const UpdateSettings& settings = {},
+    [[nodiscard]] DocumentMap update(const Documents& documents,
+                                     const UpdateSettings& settings = {},
                                      const RunSettings& run = {}) const;
     /// Of a map that `update` has made.
     [[nodiscard]] std::vector<MapChange> changes() const;
