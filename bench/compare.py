@@ -27,6 +27,7 @@ import similarity_cases
 import solver_cases
 import table_cases
 import topic_cases
+import update_cases
 from harness import Bench, Case, Result
 from runs import run
 
@@ -44,6 +45,7 @@ CASES = [
         sharing_cases,
         meaning_cases,
         topic_cases,
+        update_cases,
         table_cases,
         document_cases,
     )

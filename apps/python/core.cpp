@@ -114,6 +114,7 @@ void bind_data(nb::module_& module) {
              })
         .def("size", [](const Documents& documents) { return documents.texts.size(); })
         .def_rw("labels", &Documents::labels)
+        .def_rw("times", &Documents::times)
         .def_rw("weights", &Documents::weights);
     nb::class_<Answers>(module, "Answers")
         .def_ro("classes", &Answers::classes)
@@ -131,6 +132,37 @@ void bind_data(nb::module_& module) {
         .def_ro("size", &MapTopic::size)
         .def_ro("terms", &MapTopic::terms)
         .def_ro("mixed", &MapTopic::mixed);
+}
+
+void bind_changes(nb::module_& module) {
+    nb::class_<MapChange>(module, "MapChange")
+        .def_ro("cluster", &MapChange::cluster)
+        .def_ro("label", &MapChange::label)
+        .def_ro("change", &MapChange::change)
+        .def_ro("status", &MapChange::status)
+        .def_ro("previous_size", &MapChange::previous_size)
+        .def_ro("size", &MapChange::size)
+        .def_ro("came", &MapChange::came)
+        .def_ro("expected", &MapChange::expected)
+        .def_ro("left", &MapChange::left)
+        .def_ro("examples", &MapChange::examples);
+    nb::class_<MapEpisode>(module, "MapEpisode")
+        .def_ro("rank", &MapEpisode::rank)
+        .def_ro("stands_out", &MapEpisode::stands_out)
+        .def_ro("period", &MapEpisode::period)
+        .def_ro("size", &MapEpisode::size)
+        .def_ro("share", &MapEpisode::share)
+        .def_ro("share_otherwise", &MapEpisode::share_otherwise);
+    nb::class_<MapTrend>(module, "MapTrend")
+        .def_ro("cluster", &MapTrend::cluster)
+        .def_ro("label", &MapTrend::label)
+        .def_ro("trend", &MapTrend::trend)
+        .def_ro("growth", &MapTrend::growth)
+        .def_ro("burst", &MapTrend::burst)
+        .def_ro("sizes", &MapTrend::sizes);
+    nb::class_<MapPeriod>(module, "MapPeriod")
+        .def_ro("start", &MapPeriod::start)
+        .def_ro("incomplete", &MapPeriod::incomplete);
 }
 
 void bind_settings(nb::module_& module) {
@@ -187,6 +219,10 @@ void bind_settings(nb::module_& module) {
         .def_rw("unlabelled", &ModelSettings::unlabelled)
         .def_rw("classes", &ModelSettings::classes)
         .def_rw("with_text", &ModelSettings::with_text);
+    nb::class_<UpdateSettings>(module, "UpdateSettings")
+        .def(nb::init())
+        .def_rw("period", &UpdateSettings::period)
+        .def_rw("with_text", &UpdateSettings::with_text);
     nb::class_<MapSettings>(module, "MapSettings")
         .def(nb::init())
         .def_rw("clusters", &MapSettings::clusters)
@@ -198,6 +234,7 @@ void bind_settings(nb::module_& module) {
         .def_rw("distance", &MapSettings::distance)
         .def_rw("scale", &MapSettings::scale)
         .def_rw("with_text", &MapSettings::with_text)
+        .def_rw("period", &MapSettings::period)
         .def_rw("feature_fields", &MapSettings::feature_fields)
         .def_rw("terms", &MapSettings::terms)
         .def_rw("meaning", &MapSettings::meaning);
@@ -229,6 +266,12 @@ void bind_models(nb::module_& module) {
         .def("save", &DocumentMap::save, released)
         .def("write_folder", &DocumentMap::write_folder, released)
         .def("place", applying(&DocumentMap::place))
+        .def("update", [](const DocumentMap& map, const Documents& documents, const UpdateSettings& settings, const RunSettings& run) {
+            return interruptible(run, [&](const RunSettings& watched) { return map.update(documents, settings, watched); });
+        })
+        .def("changes", &DocumentMap::changes)
+        .def("trends", &DocumentMap::trends)
+        .def("periods", &DocumentMap::periods)
         .def("places", &DocumentMap::places)
         .def("names", &DocumentMap::names)
         .def("feature_fields", &DocumentMap::feature_fields)
@@ -308,6 +351,7 @@ NB_MODULE(_core, module) {  // NOLINT: nanobind's macro.
     const nanobind::exception<std::runtime_error> error(module, "Error", PyExc_ValueError);
     module.attr("__version__") = LEXATLAS_VERSION;
     lexatlas::bind_data(module);
+    lexatlas::bind_changes(module);
     lexatlas::bind_settings(module);
     lexatlas::bind_models(module);
     lexatlas::bind_meaning(module);

@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -14,12 +14,25 @@ from sklearn.base import ClusterMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from lexatlas import _core
+from lexatlas import _core, _tables
 from lexatlas._estimator import Array, Estimator, FilePath, Result, parameters, told
 from lexatlas._fields import Fields, table
 from lexatlas._inputs import Data, is_missing, settings, texts_or_vectors
 from lexatlas._meaning import Means
 from lexatlas._terms import Terms
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+Column: TypeAlias = Iterable[object] | None
+
+
+def _annotated(documents: _core.Documents, labels: Column, times: Column) -> _core.Documents:
+    if labels is not None:
+        documents.labels = [[] if is_missing(label) else [str(label)] for label in labels]
+    if times is not None:
+        documents.times = [str(time) for time in times]
+    return documents
 
 
 def _level(level: int | None) -> int | None:
@@ -57,12 +70,11 @@ class DocumentMap(  # type: ignore[call-arg]
     distance: Literal["cosine", "euclidean"] = "cosine"
     scale: Literal["none", "range", "standard"] = "none"
     with_text: bool = True
+    period: Literal["auto", "hour", "day", "week", "month", "quarter", "year"] = "auto"
 
-    def fit(self, X: Data, y: Iterable[object] | None = None) -> Self:
-        """`y` only colours the page."""
-        documents = self._documents(X, reset=True)
-        if y is not None:
-            documents.labels = [[] if is_missing(label) else [str(label)] for label in y]
+    def fit(self, X: Data, y: Column = None, times: Column = None) -> Self:
+        """`y` only colours the page. `times` are the documents' dates, for trends."""
+        documents = _annotated(self._documents(X, reset=True), y, times)
         columns, rows = self.shape or (None, None)
         chosen = settings(
             _core.MapSettings,
@@ -75,6 +87,7 @@ class DocumentMap(  # type: ignore[call-arg]
             distance=self.distance,
             scale=self.scale,
             with_text=self.with_text,
+            period=self.period,
             terms=self._terms(),
             meaning=self._meaning(),
             feature_fields=self._asked_fields(),
@@ -82,6 +95,29 @@ class DocumentMap(  # type: ignore[call-arg]
         self._adopt(told(_core.DocumentMap.build(documents, chosen, self._run())))
         self._take_places()
         return self
+
+    def update(self, X: Data, y: Column = None, times: Column = None) -> Self:
+        """Goes on to the collection as it is now, old documents and new, as `lexatlas update` does."""
+        documents = _annotated(self._documents(X, reset=False), y, times)
+        chosen = settings(_core.UpdateSettings, period=self.period, with_text=self.with_text)
+        self._adopt(told(self._map.update(documents, chosen, self._run())))
+        self._take_places()
+        return self
+
+    @property
+    def changes_(self) -> "DataFrame":
+        """After `update`: a row for each cluster, the new ones first. Examples are rows of `X`."""
+        return _tables.changes(self._map)
+
+    @property
+    def trends_(self) -> "DataFrame":
+        """With `times`: a row for each cluster, by growth."""
+        return _tables.trends(self._map)
+
+    @property
+    def timeline_(self) -> "DataFrame":
+        """With `times`: each cluster's size and share in each period."""
+        return _tables.timeline(self._map)
 
     def rename(self, names: FilePath) -> Self:
         """Takes a names file's names, splits and moves, in place of any earlier ones."""

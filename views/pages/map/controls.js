@@ -31,7 +31,7 @@ export class Controls {
   introduce(atlas) {
     byId("title").textContent = atlas.title || "Topic map";
     document.title = `${byId("title").textContent} · lexatlas`;
-    byId("summary").textContent = counted(atlas.total, "document") + (atlas.sampled
+    byId("summary").textContent = counted(atlas.total, "document") + (atlas.visiting ? ", placed on an earlier map" : "") + (atlas.sampled
       ? `. Sizes count them all; search, lists, tables and exports use a random sample of ${grouped(atlas.documents.length)}.`
       : "");
   }

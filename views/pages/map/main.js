@@ -8,6 +8,7 @@ import { Atlas } from "./data/atlas.js";
 import { Panel } from "./panel/panel.js";
 import { Session } from "./session.js";
 import { TableView } from "./table.js";
+import { TimeSlider } from "./time_slider.js";
 
 let newsTimer = 0;
 
@@ -22,7 +23,9 @@ const atlas = new Atlas(JSON.parse(byId("data").textContent));
 const views = viewsOf(atlas);
 const session = new Session(atlas, views[0], { change: showAll, news: showNews });
 const mapView = new MapView(session);
-const pageParts = [new Controls(session, views), mapView, new TableView(byId("table"), session), new Panel(byId("panel"), session)];
+const pageParts = [
+  new Controls(session, views), mapView, new TimeSlider(session), new TableView(byId("table"), session), new Panel(byId("panel"), session),
+];
 
 function showAll() {
   for (const part of pageParts) part.show();

@@ -14,8 +14,8 @@ export class Session {
     this.selection = null;
     /** The field whose table stands in place of the map. */
     this.tabulated = null;
-    /** `matches` are the documents that pass the search and the filter {field, rank}, or null for all. */
-    Object.assign(this, { typed: "", query: new Query(""), filter: null, matches: null });
+    /** `matches` are the documents that pass the search, the filter {field, rank} and the period (-1 for any), or null for all. */
+    Object.assign(this, { typed: "", query: new Query(""), filter: null, period: -1, matches: null });
     atlas.apply(this.history.edits);
   }
 
@@ -45,11 +45,16 @@ export class Session {
     this.select({ original, similar: this.similarity.mostSimilar(original) });
   }
 
-  narrow({ typed = this.typed, filter = this.filter, selection = this.selection?.similar ? null : this.selection }) {
+  showPeriod(period) {
+    this.narrow({ period });
+  }
+
+  narrow({ typed = this.typed, filter = this.filter, period = this.period, selection = this.selection?.similar ? null : this.selection }) {
     const query = new Query(typed);
     const found = query.search(this.atlas);
-    const passes = (item) => filter.field.valueOf(item) === filter.field.values[filter.rank];
-    this.set({ typed, query, filter, selection, matches: filter ? (found ?? this.atlas.documents).filter(passes) : found });
+    const passes = (item) => (period < 0 || item.period === period) && (!filter || filter.field.valueOf(item) === filter.field.values[filter.rank]);
+    const matches = filter || period >= 0 ? (found ?? this.atlas.documents).filter(passes) : found;
+    this.set({ typed, query, filter, period, selection, matches });
   }
 
   rename(group, name) {

@@ -94,6 +94,6 @@ export function shade(level, view, matches) {
   for (const item of matches ?? []) held[item.unit]?.push(item);
   const counts = units.map((unit, u) => (matches ? held[u].length : unit.count));
   const shading = view.make({ level, held, counts });
-  if (matches) shading.strengths = shading.strengths.map((strength, u) => (counts[u] ? strength : -1));
+  if (matches || level.atlas.visiting) shading.strengths = shading.strengths.map((strength, u) => (counts[u] ? strength : -1));
   return { ...shading, held };
 }

@@ -1,6 +1,6 @@
 // The map's data, and its levels as the reader's edits leave them.
 
-import { tally } from "../../common/numbers.js";
+import { sum, tally } from "../../common/numbers.js";
 import { Edits } from "./edits.js";
 import { Grid } from "./grid.js";
 import { Level } from "./level.js";
@@ -33,6 +33,7 @@ export class Atlas {
     this.fields = fields.map((name, k) => describeField(name, (item) => item.values[k], this.documents));
     if (this.timeline) {
       const { step, periods } = this.timeline;
+      this.periodTotals = periods.map((_, p) => sum(this.timeline.sizes.map((sizes) => sizes[p])));
       this.fields.push(describeField(step, (item) => periods[item.period] ?? "", this.documents, periods));
     }
   }

@@ -13,7 +13,7 @@ export class Level {
   constructor(atlas, number) {
     Object.assign(this, { atlas, number, noun: number === atlas.clusterLevel ? "cluster" : "topic" });
     const { edits } = atlas;
-    const topics = atlas.tree[number].filter(({ size }) => size).flatMap((topic) => edits.partsOf(topic));
+    const topics = atlas.tree[number].filter(({ drawn }) => drawn).flatMap((topic) => edits.partsOf(topic));
     const named = new Map(topics.map((topic) => [edits.nameOf(topic), []]));
     for (const topic of topics.sort((a, b) => b.size - a.size)) named.get(edits.nameOf(topic)).push(topic);
     this.groups = [...named].map(([name, members]) => this.makeGroup(name, members)).sort((a, b) => b.size - a.size);
@@ -36,6 +36,7 @@ export class Level {
       size: sum(leaves.map((leaf) => this.atlas.leafSizes[leaf])),
       otherTerms: terms.filter((term) => !term.toLowerCase().split(" ").every((word) => inName.has(word))),
       mixed: members.some((topic) => topic.mixed),
+      isNew: members.every((topic) => topic.isNew),
       units: [],
     };
   }

@@ -3,7 +3,8 @@
 import { counted, element, percent } from "../../common/dom.js";
 import { exportDocuments } from "../files/exports.js";
 import { exportNames } from "../files/names.js";
-import { actions, button, groupRow, heading, listRow, sizesByPeriod, soft, sparkline } from "./widgets.js";
+import { changeList, trendList } from "./changes.js";
+import { actions, button, groupRow, heading, listRow, sharesByPeriod, soft, sparkline } from "./widgets.js";
 
 /**
  * Open down to the level on the map, but for the branches that the reader has `toggled`. Above that
@@ -26,7 +27,7 @@ function branch(session, toggled, group) {
   };
   setOpen(toggled.get(key) ?? above);
   const shown = level === session.level;
-  const middle = shown && session.atlas.timeline && sparkline(sizesByPeriod(group), group.colour);
+  const middle = shown && session.atlas.timeline && sparkline(sharesByPeriod(group), group.colour);
   const className = `branch ${above ? "broader" : shown ? "shown" : "finer"}`;
   return [element("div", { className }, toggle, groupRow(session, group, { middle })), twigs];
 }
@@ -56,6 +57,9 @@ export function overview(session, toggled) {
     element("h2", {}, counted(level.groups.length, level.noun)),
     soft("Open one to read, rename, merge or split it."),
     namesButtons(session),
+    atlas.changes && changeList(session),
+    atlas.timeline && trendList(session),
+    (atlas.changes || atlas.timeline) && heading("All topics"),
     element("div", { id: "tree" }, atlas.levels[0].groups.map((group) => branch(session, toggled, group))),
     outliers > 0 && listRow({
       colour: "var(--line)",

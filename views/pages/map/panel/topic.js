@@ -1,8 +1,9 @@
 // The panel for one group: its name, the ways to edit it, and its place in the tree.
 
-import { counted, element, grouped, percent } from "../../common/dom.js";
+import { counted, element, percent } from "../../common/dom.js";
 import { isDivisible } from "../data/tree.js";
-import { actions, button, groupPicker, groupRow, heading, sizesByPeriod, soft, termButtons } from "./widgets.js";
+import { changeOf, curveOf } from "./changes.js";
+import { actions, button, groupPicker, groupRow, heading, soft, termButtons } from "./widgets.js";
 
 /** `quietly(edit)` leaves the panel standing, so that the click which ends the typing still finds its button. */
 function groupEditor(session, group, quietly) {
@@ -29,20 +30,6 @@ function groupEditor(session, group, quietly) {
     reset)];
 }
 
-function timeBars(group) {
-  const { step, periods } = group.level.atlas.timeline;
-  const sizes = sizesByPeriod(group);
-  const most = Math.max(...sizes, 1);
-  return [
-    heading(`By ${step}`),
-    element("span", { className: "bars" }, sizes.map((size, p) => element("span", {
-      title: `${periods[p]}: ${grouped(size)}`,
-      style: `height: ${(100 * size) / most}%; background: ${group.colour}`,
-    }))),
-    element("div", { className: "ends soft" }, [periods[0], periods.at(-1)].map((text) => element("span", {}, text))),
-  ];
-}
-
 /** The nearest broader group that holds more than this one. */
 function wholeOf(group) {
   const whole = group.level.broader?.groupOf(group);
@@ -58,7 +45,8 @@ export function topicDetails(session, group, quietly) {
     group.members.length > 1 && soft(`Merged from ${group.members.map(({ label }) => `“${label}”`).join(", ")}`),
     group.mixed && element("p", { className: "note" }, "A mixture: its documents have little in common, and the label fits only some."),
     termButtons(session, group.terms),
-    atlas.timeline && timeBars(group),
+    atlas.timeline && curveOf(session, group),
+    changeOf(session, group),
     whole && [heading("Part of"), groupRow(session, whole)],
     parts.length > 0 && [heading("Its parts"), parts.map((part) => groupRow(session, part))],
   ];

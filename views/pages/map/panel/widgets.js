@@ -9,8 +9,8 @@ export const button = (text, onclick, properties = {}) => element("button", { on
 export const actions = (...children) => element("div", { className: "actions" }, children);
 export const optionsFor = (texts) => texts.map((text, value) => element("option", { value }, text));
 export const swatch = (colour) => element("span", { className: "swatch", style: `background: ${colour}` });
-export const mixedTag = (group) => group.mixed &&
-  element("span", { className: "tag", title: "Its documents have little in common" }, "mixed");
+export const tag = (text, title = "") => element("span", { className: "tag", title }, text);
+export const mixedTag = (group) => group.mixed && tag("mixed", "Its documents have little in common");
 
 export function listRow({ colour, text, below, middle, figure, onclick }) {
   return button([
@@ -26,7 +26,7 @@ export function groupRow(session, group, { count = group.size, middle } = {}) {
   return listRow({
     colour: group.level === session.level && group.colour,
     text: group.name,
-    below: [mixedTag(group), element("span", { className: "beside soft" }, group.otherTerms.slice(0, 5).join(", "))],
+    below: [group.isNew && tag("new"), mixedTag(group), element("span", { className: "beside soft" }, group.otherTerms.slice(0, 5).join(", "))],
     middle,
     figure: grouped(count),
     onclick: () => session.open(group),
@@ -56,9 +56,12 @@ export function sizesByPeriod({ level: { atlas }, leaves }) {
   return atlas.timeline.periods.map((_, p) => sum(leaves.map((leaf) => atlas.leafTimelines[leaf][p])));
 }
 
+/** Of all the period's documents, so that a quiet or unfinished one is no fall. */
+export const sharesByPeriod = (group) => sizesByPeriod(group).map((size, p) => size / (group.level.atlas.periodTotals[p] || 1));
+
 /** One clipped element, since there may be hundreds of rows with a hundred periods each. */
 export function sparkline(sizes, colour) {
-  const most = Math.max(...sizes, 1);
+  const most = Math.max(...sizes) || 1;
   const corners = sizes.flatMap((size, p) => [p, p + 1].map((edge) => `${(100 * edge) / sizes.length}% ${95 - (95 * size) / most}%`));
   return element("span", { className: "spark", style: `background: ${colour}; clip-path: polygon(0 100%, ${corners}, 100% 100%)` });
 }
