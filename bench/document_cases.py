@@ -38,14 +38,19 @@ def write_deck(path: Path, lines: list[str]) -> None:
     slides = pages("xml", "<p><t>{}</t></p>", lines)
     numbers = range(len(slides))
     deck = "<presentation>" + each('<sldId r:id="{}"/>', numbers) + "</presentation>"
-    parts = {"presentation.xml": deck, "_rels/presentation.xml.rels": f"<r>{each(LINK, numbers)}</r>"}
+    parts = {
+        "presentation.xml": deck,
+        "_rels/presentation.xml.rels": f"<r>{each(LINK, numbers)}</r>",
+    }
     pack(path, {f"ppt/{name}": part for name, part in (parts | slides).items()})
 
 
 def write_book(path: Path, lines: list[str]) -> None:
     chapters = pages("xhtml", "<p>{}</p>", lines)
     spine = f"<package>{each(ITEM, range(len(chapters)))}</package>"
-    pack(path, {"META-INF/container.xml": '<rootfile full-path="a.opf"/>', "a.opf": spine} | chapters)
+    pack(
+        path, {"META-INF/container.xml": '<rootfile full-path="a.opf"/>', "a.opf": spine} | chapters
+    )
 
 
 WRITERS: dict[str, Callable[[Path, list[str]], object]] = {
@@ -55,7 +60,9 @@ WRITERS: dict[str, Callable[[Path, list[str]], object]] = {
     "docx": lambda path, lines: pack(
         path, {"word/document.xml": f"<body>{each('<p><t>{}</t></p>', lines)}</body>"}
     ),
-    "odt": lambda path, lines: pack(path, {"content.xml": f"<body>{each('<p>{}</p>', lines)}</body>"}),
+    "odt": lambda path, lines: pack(
+        path, {"content.xml": f"<body>{each('<p>{}</p>', lines)}</body>"}
+    ),
     "pptx": write_deck,
     "epub": write_book,
 }

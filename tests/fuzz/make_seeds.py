@@ -29,8 +29,8 @@ TEXTS = {
     "libsvm": "+1 qid:2 1:0.5 3:1e2 # c\n-1 2:1\n2 1:1\n",
     "html": "<meta charset=latin2><title>a</title><script>b</script><p>c<b>d</b>&eacute;",
     "subtitles": "1\n00:00:01,000 --> 00:00:02,000\n{\\an8}<i>a</i>\n",
-    "tokenizer": "C++ C# l\u2019eau 👍🏽 İ فِي Don't 3.14 &amp;lt;b&gt; #39; <a href=x>http://a.b/c 我们 "
-    "ภาษา Straße",
+    "tokenizer": "C++ C# l\u2019eau 👍🏽 İ فِي Don't 3.14 &amp;lt;b&gt; #39; "
+    "<a href=x>http://a.b/c 我们 ภาษา Straße",
 }
 LINK = '<r><Relationship Id="1" Type="x/{}" Target="{}"/></r>'
 PACKAGES = {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "core/modules.hpp"
 #include "tokenize/clean/markup.hpp"
@@ -19,11 +20,18 @@ std::vector<LanguageShare> count_languages(std::size_t count, const auto& text_a
 
     std::map<std::string_view, double> counts;
     std::vector<LanguageShare> found;
-    // Texts that are too short to tell alone are read as one. CLD2 leaves those unknown, or takes
-    // them for English: one in fifteen of short Spanish ones.
+    // Texts that are too short to tell alone are read several at a time. CLD2 leaves those unknown,
+    // or takes them for English: one in fifteen of short Spanish ones. It passes over repeats in a
+    // long text, so a pool stays small.
     constexpr std::size_t short_bytes = 100;
-    std::string pooled;
+    constexpr std::size_t pool_bytes = 400;
+    std::string pool;
     double pooled_texts = 0;
+    const auto count_pool = [&] {
+        detect(std::exchange(pool, {}), found);
+        for (const auto& [code, share] : found) counts[code] += share * pooled_texts;
+        pooled_texts = 0;
+    };
     std::string scratch;
     const std::size_t drawn = std::min(count, most_texts);
     for (std::size_t i = 0; i < drawn; ++i) {
@@ -31,15 +39,15 @@ std::vector<LanguageShare> count_languages(std::size_t count, const auto& text_a
             strip_markup(first_bytes(text_at(count * i / drawn), 8 * most_bytes), scratch),
             most_bytes);
         detect(text, found);
-        if (text.size() < short_bytes && !found.empty() && found.front().code == "en")
-            found.clear();
-        for (const auto& [code, share] : found) counts[code] += share;
-        if (!found.empty() || trim(text).empty()) continue;
-        (pooled += text) += '\n';
-        ++pooled_texts;
+        if (!found.empty() && (text.size() >= short_bytes || found.front().code != "en")) {
+            for (const auto& [code, share] : found) counts[code] += share;
+        } else if (!trim(text).empty()) {
+            (pool += text) += '\n';
+            ++pooled_texts;
+            if (pool.size() >= pool_bytes) count_pool();
+        }
     }
-    detect(pooled, found);
-    for (const auto& [code, share] : found) counts[code] += share * pooled_texts;
+    count_pool();
 
     found.clear();
     for (const auto& [code, texts] : counts) found.push_back({.code = code, .share = texts});
