@@ -17,7 +17,7 @@ std::string escaped(std::string_view text, bool has_lines) {
     for (std::ptrdiff_t at = 0; at < std::ssize(text);) {
         const std::ptrdiff_t first = at;
         UChar32 c = 0;
-        U8_NEXT(bytes, at, std::ssize(text), c);
+        U8_NEXT(bytes, at, std::ssize(text), c);  // NOLINT(*-inc-dec-in-conditions): ICU's macro.
         const bool lays_out = c == '\t' || c == '\n' || text.substr(first).starts_with("\r\n");
         if (c < 0) {
             result += fmt::format("\\x{:02x}", bytes[first]);

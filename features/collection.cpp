@@ -137,7 +137,7 @@ Collection read_texts(Reader& reader, const FeatureOptions& options, const Colle
                                      .emplace(options, std::move(kept.terms), std::move(kept.idf))
                                      .weighting());
     });
-    if (keeps_stems) collection.vectorizer.value().keep_stems(dictionary->stems(), team);
+    collection.vectorizer.value().keep_stems(dictionary->stems(), team);
     parallel_for(collection.sequences.size(), [&](std::size_t b) {
         collection.sequences[b] = renumbered(collection.sequences[b], columns);
     });

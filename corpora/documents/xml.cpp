@@ -32,7 +32,7 @@ struct XmlWalk {
     xmlParserCtxt* parser = nullptr;
     int depth = 0;
     std::exception_ptr failure{};
-    xmlEntity entity{};
+    xmlEntity entity{};  // NOLINT(*-enum-default-initialization): `html_entity` sets them.
     std::string entity_text{};
 
     /// Whether the XML was sound.

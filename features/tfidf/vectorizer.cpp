@@ -83,7 +83,7 @@ void Vectorizer::save(ModelWriter& model) const {
 }
 
 void Vectorizer::keep_stems(std::span<const std::string_view> pairs, Team& team) {
-    if (term_options_.stemmer.empty()) return;
+    if (term_options_.stemmer.empty() || (pairs.empty() && team.alone())) return;
     StringSet used;
     for (std::size_t t = 0; t < terms_->size(); ++t) {
         for (const std::string_view stem : split((*terms_)[t], ' ')) used.insert(stem);

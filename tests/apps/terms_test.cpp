@@ -66,7 +66,7 @@ TEST_F(Terms, AMapKeepsTheStemsOfItsTermsWords) {
 }
 
 TEST_F(Terms, ControlCharactersNeverReachTheTerminal) {
-    const std::string evil = "\x1B]0;x\a\xC2\x9B\xE2\x80\xAE\x9B";
+    const std::string evil = "\x1B]0;x\a\xC2\x9B\xE2\x80\xAE\xE2\x80\xAC\x9B";
     work.write("d" + evil + "/a" + evil + "/1.txt", "red apples " + evil);
     work.write("d" + evil + "/b" + evil + "/2" + evil + ".txt", "green pears");
     work.write("d" + evil + "/b" + evil + "/\n3.png", "");
@@ -77,8 +77,8 @@ TEST_F(Terms, ControlCharactersNeverReachTheTerminal) {
     const std::string shown =
         work.ok(R"(python3 -c 'import pty; exit(pty.spawn(["sh", "all.sh"]) != 0)' </dev/null)")
             .out;
-    EXPECT_THAT(shown, HasSubstr(R"(d\u001b]0;x\u0007\u009b\u202e\x9b)"));
-    for (const char* raw : {"\x1B]", "\a", "\x9B", "\xE2\x80\xAE", "\n3.png"})
+    EXPECT_THAT(shown, HasSubstr(R"(d\u001b]0;x\u0007\u009b\u202e\u202c\x9b)"));
+    for (const char* raw : {"\x1B]", "\a", "\x9B", "\x80\xAE", "\n3.png"})
         EXPECT_THAT(shown, Not(HasSubstr(raw)));
 }
 

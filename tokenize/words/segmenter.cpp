@@ -33,9 +33,9 @@ bool is_emoji(UChar32 c) {
 void drop_optional_marks(icu::UnicodeString& word) {
     for (int at = 0; at < word.length();) {
         const UChar32 c = word.char32At(at);
-        const bool dot = c == u'\u0307' && (word[at - 1] == u'i' || word[at - 1] == u'ı');
+        const bool dot = c == 0x0307 && (word[at - 1] == u'i' || word[at - 1] == u'ı');
         if (dot) word.setCharAt(at - 1, u'i');
-        if (dot || c == u'\u0640' || (c >= 0x1F3FB && c <= 0x1F3FF) ||
+        if (dot || c == 0x0640 || (c >= 0x1F3FB && c <= 0x1F3FF) ||
             (c >= 0x0591 && c <= 0x06FF && u_charType(c) == U_NON_SPACING_MARK)) {
             word.remove(at, U16_LENGTH(c));
         } else {
