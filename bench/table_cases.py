@@ -70,7 +70,10 @@ def make_table(bench: Bench, count: int, kind: str) -> str:
         "xls": lambda: write_xls(path, rows),
         "ods": lambda: write_ods(
             path,
-            (f"<table-row>{''.join(cell(escape(str(v))) for v in row)}</table-row>" for row in rows),
+            (
+                f"<table-row>{''.join(cell(escape(str(v))) for v in row)}</table-row>"
+                for row in rows
+            ),
         ),
         "parquet": lambda: frame.to_parquet(path),
         "arrow": lambda: frame.to_feather(path),
@@ -169,6 +172,6 @@ CASES = [
     ),
     *(
         Case(f"Too much to read from .{kind}, in 1 GB", "", CPU, partial(refusal, kind))
-        for kind in "csv.gz jsonl.gz json.gz zip tar.gz xlsx xls ods parquet arrow".split()
+        for kind in ["csv.gz", "jsonl.gz", "json.gz", "zip", "tar.gz", "xlsx", "xls", "ods", "parquet", "arrow"]
     ),
 ]

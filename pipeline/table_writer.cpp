@@ -3,47 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 #include <set>
 
 #include "core/csv_row.hpp"
 #include "core/parallel.hpp"
 #include "corpora/arrow/arrow_module.hpp"
-#include "corpora/excel/excel_module.hpp"
-#include "corpora/io/whole_file.hpp"
 #include "corpora/source.hpp"
+#include "pipeline/workbook_file.hpp"
 
 namespace lexatlas {
-namespace {
-
-// Excel's limits. A cell's is in characters, which take at least a byte each.
-constexpr std::size_t sheet_rows = 1'048'576;
-constexpr std::size_t sheet_cell_bytes = 32'767;
-
-/// Cuts the cells that are too long for Excel, and returns how many there were.
-std::size_t cut_to_fit(StringList& cells) {
-    const auto fits = [](std::string_view cell) {
-        // Any four-byte character counts twice, and `_x` may have to be escaped.
-        const auto units = [](unsigned char c) {
-            return ((c & 0xC0) != 0x80 ? 1U : 0U) + (c >= 0xF0 ? 1U : 0U) + (c == '_' ? 6U : 0U);
-        };
-        return cell.size() < sheet_cell_bytes / 7 ||
-               std::transform_reduce(cell.begin(), cell.end(), std::size_t{0}, std::plus{},
-                                     units) <= sheet_cell_bytes;
-    };
-    std::size_t count = 0;
-    StringList fitted;
-    for (std::size_t row = 0; row < cells.size(); ++row) {
-        std::string_view cell = cells[row];
-        count += fits(cell) ? 0 : 1;
-        while (!fits(cell)) cell = first_bytes(cell, cell.size() - cell.size() / 100);
-        fitted.push_back(cell);
-    }
-    cells = std::move(fitted);
-    return count;
-}
-
-}  // namespace
 
 TableFormat table_format_of(const OutputFile& file) {
     using enum TableFormat;
@@ -171,9 +139,9 @@ void TableWriter::take(const TableRows& rows) {
     file_.write(rows.delimited_);
     for (std::size_t i = 0; i < rows.cells_.size(); ++i)
         table_[i % table_.size()].cells.push_back(rows.cells_[i]);
-    if (format_ == TableFormat::xlsx && table_.front().cells.size() >= sheet_rows) {
+    if (format_ == TableFormat::xlsx && table_.front().cells.size() > most_sheet_rows) {
         throw Error(fmt::format("{}: a sheet holds only {}; write .csv or .parquet",
-                                file_.path().string(), counted(sheet_rows - 1, "row")));
+                                file_.path().string(), counted(most_sheet_rows, "row")));
     }
 }
 
@@ -194,28 +162,11 @@ void TableWriter::settle_kept_columns() {
     table_ = std::move(settled);
 }
 
-void TableWriter::write_workbook(Journal& journal) {
-    std::size_t cut = 0;
-    for (TableColumn& column : table_) cut += cut_to_fit(column.cells);
-    if (cut > 0) {
-        journal.warn(fmt::format(
-            "{}: cut {} to the {} that a cell holds; .csv and .parquet keep them whole",
-            file_.path().string(), counted(cut, "text"), counted(sheet_cell_bytes, "character")));
-    }
-    const MemoryFile workbook;
-    try {
-        excel_module().write_xlsx(table_, workbook.path());
-    } catch (const Error& error) {
-        throw Error(fmt::format("{}: cannot write: {}", file_.path().string(), error.what()));
-    }
-    file_.write(FileBytes(workbook.path()).view());
-}
-
 void TableWriter::finish(Journal& journal) {
     if (format_ < TableFormat::xlsx) return;
     settle_kept_columns();
     if (format_ == TableFormat::xlsx) {
-        write_workbook(journal);
+        write_workbook(std::move(table_), file_, journal);
     } else {
         arrow_module(file_.path())
             .write(table_, format_ == TableFormat::parquet,

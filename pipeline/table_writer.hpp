@@ -65,7 +65,6 @@ public:
 private:
     void take(const TableRows& rows);
     void settle_kept_columns();
-    void write_workbook(Journal& journal);
 
     OutputFile& file_;
     TableFormat format_;

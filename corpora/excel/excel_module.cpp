@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <system_error>
+#include <utility>
 
 #include "core/dates.hpp"
 #include "core/error.hpp"
@@ -66,7 +67,7 @@ void read_xls(const Path& path, const XlsVisitor& visitor) {
     }
 }
 
-/// libxlsxwriter does not check what it writes to its temporary files, so errno must tell.
+/// libxlsxwriter does not check what it writes to its temporary files, but errno often tells.
 template <class Call>
 void checked(const Call& call) {
     errno = 0;
@@ -79,11 +80,16 @@ void checked(const Call& call) {
 /// Excel would read a text's own "_x000D_" as a character.
 std::string guarded_text(std::string_view text) {
     std::string guarded(text);
+    // XML can hold none of these, and libxlsxwriter escapes only the other controls.
     std::ranges::replace(guarded, '\0', ' ');
+    for (const char* const forbidden : {"\xEF\xBF\xBE", "\xEF\xBF\xBF"}) {
+        for (std::size_t at = guarded.find(forbidden); at != npos; at = guarded.find(forbidden, at))
+            guarded.replace(at, 3, "\uFFFD");
+    }
     for (std::size_t at = guarded.find("_x"); at != npos; at = guarded.find("_x", at + 1)) {
         if (guarded.find_first_not_of("0123456789abcdefABCDEF", at + 2) == at + 6 &&
             guarded[at + 6] == '_')
-            guarded.insert(at + 1, "x005F_");
+            guarded.insert(std::exchange(at, at + 6), "_x005F");
     }
     // It takes a text in these tags for its own markup.
     if (guarded.starts_with("<r>") && guarded.ends_with("</r>")) guarded += ' ';

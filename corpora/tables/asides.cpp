@@ -41,9 +41,14 @@ bool is_orange_roles(const Cells& cells) {
     });
 }
 
+/// Or units, such as "[kg]", under some of several columns.
 bool is_rule(const Cells& cells) {
-    return std::ranges::all_of(cells, [](const std::string& cell) {
-        return cell.empty() || (cell.size() > 1 && cell.find_first_not_of("-=+: ") == npos);
+    const bool sparse = std::ranges::count(cells, "") > 0 && cells.front().empty();
+    return std::ranges::all_of(cells, [&](const std::string& cell) {
+        const bool unit = cell.size() <= 8 && cell.find_first_of("[(") == 0 &&
+                          cell.find_last_of("])") == cell.size() - 1;
+        const bool dashes = cell.find_first_not_of("-=+: ") == npos;
+        return cell.empty() || (dashes && cell.size() > 1) || (sparse && (unit || dashes));
     });
 }
 
@@ -89,6 +94,7 @@ bool is_total_row(const StringList& cells) {
     while (c + 1 < cells.size() && cells[c].empty()) ++c;
     if (cells.empty() || cells[c].size() > longest) return false;
     std::string_view first = trim(cells[c]);
+    if (first == "```" && cells.size() == 1) return true;
     // psql and SQL Server end with "(12 rows)".
     const bool counts =
         first.starts_with('(') && (first.ends_with(" rows)") || first.ends_with(" rows affected)"));

@@ -14,7 +14,7 @@ namespace lexatlas {
 /// SurveyMonkey's kinds of answer, Orange's types and roles, or a rule of dashes.
 std::size_t further_header_rows(std::span<const std::vector<std::string>> rows);
 
-/// Whether a row sums or counts the others.
+/// Whether a row sums or counts the others, or closes a chat's block of code.
 bool is_total_row(const StringList& cells);
 
 /// Empties the texts that only say that there is none: "N/A", "no comment", "[deleted]".

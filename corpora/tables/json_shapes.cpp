@@ -113,29 +113,44 @@ std::optional<ReshapedJson> reshape_list(std::string_view json, const Input& inp
         "a list of rows"};
 }
 
-/// {"text": {"0": "a"}, ...} or {"text": ["a"], ...}: every member has the same keys, or as many
-/// items.
+/// Lines up the cells of a table by column, of which some may be missing, by their keys.
+void align_by_key(std::vector<Parts>& columns) {
+    const auto same_keys = [&](const Parts& column) {
+        return std::ranges::equal(column, columns.front(), {}, &Part::key, &Part::key);
+    };
+    if (std::ranges::all_of(columns, same_keys)) return;
+    StringSet keys;
+    for (const Part& cell : *std::ranges::max_element(columns, {}, &Parts::size))
+        keys.insert(cell.key);
+    for (const Part& cell : columns | std::views::join) keys.insert(cell.key);
+    if (keys.size() * columns.size() > max_record_bytes / 32)
+        throw Error("a JSON table has too many cells");
+    for (Parts& column : columns) {
+        Parts aligned(keys.size(), {.key = "", .value = "null"});
+        for (const Part& cell : column) aligned[keys.find(cell.key)] = cell;
+        column = std::move(aligned);
+    }
+}
+
+/// {"text": {"0": "a"}, ...} or {"text": ["a"], ...}
 std::optional<ReshapedJson> reshape_columns(const Parts& members, const Input& input) {
-    const char opener = members.front().value.front();
+    const bool lists = members.front().is_list();
     std::vector<Parts> columns;
     std::vector<std::string> names;
     for (const Part& member : members) {
-        if (!member.value.starts_with(opener)) return std::nullopt;
+        if (lists ? !member.is_list() : !member.is_object()) return std::nullopt;
         const Parts& column = columns.emplace_back(all_parts_of(member.value));
-        if (column.empty() ||
-            !std::ranges::equal(column, columns.front(), {}, &Part::key, &Part::key))
+        if (column.empty() || (lists && column.size() != columns.front().size()))
             return std::nullopt;
         names.emplace_back(member.name());
     }
-    const Part& cell = columns.front().front();
-    if (!names_a_text(names, input)) {
-        // It may be by index, or lists of records.
-        const bool numbered = opener == '[' || parse_count(cell.name());
-        if (!numbered || cell.is_object()) return std::nullopt;
-    } else if (std::ranges::all_of(
-                   columns, [](const Parts& column) { return column.front().is_object(); })) {
-        return std::nullopt;
-    }
+    // Otherwise it may be a table by index, or lists of records.
+    const auto holds_records = [](const Parts& column) { return column.front().is_object(); };
+    const bool numbered = lists || parse_count(columns.front().front().name());
+    const bool keyed =
+        names_a_text(names, input) && columns.front().front().key == columns.back().front().key;
+    if ((!numbered && !keyed) || std::ranges::all_of(columns, holds_records)) return std::nullopt;
+    align_by_key(columns);
     const auto append = [&](std::size_t row, std::string& text) {
         for (std::size_t c = 0; c < columns.size(); ++c)
             append_member(members[c].key, columns[c][row].value, text);
@@ -194,8 +209,13 @@ std::optional<ReshapedJson> reshape_json(std::string_view json, const Input& inp
     if (auto table = reshape_index(members, input)) return table;
 
     // A reply from a server may have a "message" beside its list.
+    const auto outweighs = [&](const Part& list) {
+        return std::ranges::none_of(members, [&](const Part& member) {
+            return member.value.starts_with('"') && 4 * member.value.size() > list.value.size();
+        });
+    };
     if (const Part list = longest_list(members, 4);
-        2 * list.value.size() > json.size() || (!has_text && list.is_list())) {
+        list.is_list() && (!has_text || outweighs(list))) {
         const Parts first = parts_of(list.value, 1);
         if (!first.empty() && (!has_text || has_a_text(parts_of(first.front().value), input)))
             return ReshapedJson{std::string(list.value),

@@ -62,7 +62,8 @@ TEST_F(Files, AJsonFileOfOneObjectIsADocumentOfItsFolder) {
     work.write("more/a/own.json", R"({"id":"x","label":"y","text":"own"})");
     work.write("more/a/two.json",
                R"({"text":"two"})" + std::string(2 * chunk_bytes, '\n') + R"({"text":"three"})");
-    EXPECT_THAT(read({"more"}), ElementsAre("1|one|", "x|own|y", "1|two|", "2|three|"));
+    EXPECT_THAT(read({"more"}), ElementsAre("a/list.json:1|one|", "x|own|y", "a/two.json:1|two|",
+                                            "a/two.json:2|three|"));
 }
 
 TEST_F(Files, AnOutputInsideTheInputIsNotRead) {

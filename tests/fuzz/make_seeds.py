@@ -24,7 +24,7 @@ TEXTS = {
     "tsv": 'text\tlabel\n"a\tx\n"b\nc"\ty\n',
     "wrapped": '{"n":1,"data":[{"text":"a","labels":[{"name":"x"}]},{"text":"b","labels":[]}]}',
     "columns": '{"text":{"0":"a","1":"b"},"label":{"0":[1,0,1],"1":"x"}}',
-    "dump": 'text,label,label\n"a\\"\\n",\\N,"[{\'name\': \'\\u00e9\'}]"\nb\'\\xe9\',x,\nTotal,,3\n',
+    "dump": "text,label,label\n\"a\\\"\\n\",\\N,\"[{'name': '\\u00e9'}]\"\nb'\\xe9',x,\nTotal,,3\n",
     "series": "when;bits\n2024-01-31T10:00+01:00;1,5\n29 Feb 2024;2\n31/03/2024 9:00 PM;3\n",
     "fasttext": "__label__a some text __label__b\n",
     "mbox": MAIL * 2,

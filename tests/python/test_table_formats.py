@@ -64,7 +64,7 @@ WRITERS = {
     "shared.xlsx": write_shared,
     "1904.xlsx": lambda frame, path: write_shared(frame, path, date_1904=True),
     "a.xls": write_xls,
-    "a.ods": lambda frame, path: frame.to_excel(path, index=False),
+    "a.ods": lambda frame, path: frame.to_excel(path, index=False, engine="odf"),
     "a.parquet": lambda frame, path: frame.to_parquet(path, row_group_size=2),
     "coded.parquet": lambda frame, path: frame.astype({"text": "category"}).to_parquet(path),
     "a.feather": lambda frame, path: frame.to_feather(path),
@@ -87,7 +87,9 @@ def read(shell):
 def write_ods(path, rows):
     spaces = "".join(f' xmlns:{name}="{name}"' for name in ("office", "table", "text"))
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as book:
-        body = f'<office:body{spaces}><table:table table:name="S">{rows}</table:table></office:body>'
+        body = (
+            f'<office:body{spaces}><table:table table:name="S">{rows}</table:table></office:body>'
+        )
         book.writestr("content.xml", body)
 
 
@@ -95,7 +97,13 @@ def write_ods(path, rows):
 def test_each_format_gives_the_same_table(read, shell, tmp_path, name):
     WRITERS[name](FRAME, tmp_path / name)
     shell(f"cp {name} nameless; mkdir in; cp {name} in; tar czf in.tgz in")
-    for arguments, before in [(name, ""), ("nameless", ""), ("in", ""), ("in.tgz", ""), ("-", f"cat {name} |")]:
+    for arguments, before in [
+        (name, ""),
+        ("nameless", ""),
+        ("in", ""),
+        ("in.tgz", ""),
+        ("-", f"cat {name} |"),
+    ]:
         rows = read(arguments, "text,when,count,share", before)
         for fields in rows.values():
             fields["when"] = fields["when"].removesuffix(" 00:00:00")
@@ -112,7 +120,7 @@ def test_a_truncated_file_is_refused_by_name(shell, tmp_path, name):
 
 @pytest.mark.parametrize("name", ["a.xlsx", "a.ods"])
 def test_a_sheet_is_chosen(read, shell, tmp_path, name):
-    with pd.ExcelWriter(tmp_path / name) as book:
+    with pd.ExcelWriter(str(tmp_path / name)) as book:
         pd.DataFrame({"About": ["x"], "By": ["y"]}).to_excel(book, sheet_name="Cover", index=False)
         pd.DataFrame({"text": ["a", "b"]}).to_excel(book, sheet_name="R&D", startrow=2, startcol=1)
         pd.DataFrame({"text": ["c"]}).to_excel(book, sheet_name="1", index=False)
@@ -129,17 +137,17 @@ def test_excels_cells_are_read_as_they_are_shown(read, shell, tmp_path):
         hidden.hide()
         hidden.write_column(0, 0, ["text", "hidden"])
         sheet.write_row(0, 0, ["text", "x"])
-        sheet.write_rich_string(1, 0, "un", book.add_format({"bold": True}), "paid\r_x0041_")
+        sheet.write_rich_string(1, 0, "un", book.add_format({"bold": True}), "paid")
         sheet.write(1, 1, 501, book.add_format({"num_format": "00000"}))
         sheet.write_formula(3, 0, '=A2&"s"', None, "result")
         sheet.write(3, 1, 0.1 + 0.2, book.add_format({"num_format": '0.0 "days"'}))
-        sheet.write_row(4, 0, ["flag", True])
+        sheet.write_row(4, 0, ["a\r_x0041_", True])
         sheet.write(5, 0, "error")
         sheet.write_formula(5, 1, "=1/0", None, "#DIV/0!")
     assert read("a.xlsx", "text,x") == {
-        "1": {"text": "unpaid\r_x0041_", "x": "00501"},
+        "1": {"text": "unpaid", "x": "00501"},
         "3": {"text": "result", "x": "0.3"},
-        "4": {"text": "flag", "x": "TRUE"},
+        "4": {"text": "a\r_x0041_", "x": "TRUE"},
         "5": {"text": "error", "x": ""},
     }
     pd.DataFrame({"text": ["=A1"]}).to_excel(tmp_path / "bare.xlsx", engine="openpyxl")

@@ -45,6 +45,7 @@ def test_answers_stand_beside_the_inputs_columns(shell, table, tmp_path, kind):
 
 def test_text_stays_text_in_a_workbook(shell, table, tmp_path):
     table.loc[0, "text"] = "😀 " * 20_000
+    table.loc[1, "text"] = "\x01\r\n\uffff"
     table.to_csv(tmp_path / "in.csv", index=False)
     assert "cut 1 text" in shell("lexatlas predict model in.csv -o p.xlsx 2>&1")
     sheet = openpyxl.load_workbook(tmp_path / "p.xlsx").active
@@ -56,7 +57,12 @@ def test_text_stays_text_in_a_workbook(shell, table, tmp_path):
 @pytest.mark.parametrize("kind", ["xlsx", "parquet"])
 def test_a_maps_tables_are_those_of_its_csv_files(shell, table, tmp_path, kind):
     shell(f"lexatlas cluster in.csv -o map --tables {kind} --time-field day --sample 100")
-    for name, column in [("documents", "unit"), ("clusters", "label"), ("topics", "size"), ("timeline", "size")]:
+    for name, column in [
+        ("documents", "unit"),
+        ("clusters", "label"),
+        ("topics", "size"),
+        ("timeline", "size"),
+    ]:
         found = READERS[kind](tmp_path / f"map/{name}.{kind}")
         assert list(found[column]) == list(pd.read_csv(tmp_path / f"map/{name}.csv")[column])
     documents = READERS[kind](tmp_path / f"map/documents.{kind}")
@@ -92,15 +98,14 @@ def test_a_name_decides_the_format_or_is_refused(shell, table, tmp_path):
     "command",
     [
         *(f"predict model in.csv -o out/a.{kind}" for kind in ["jsonl", "csv", "tsv", *READERS]),
-        *(f"place map in.csv -o out/a.{kind}" for kind in ["jsonl", "csv"]),
-        "cluster in.csv -o out --size 3x3 --tables parquet --keep-fields note --time-field day",
+        *(f"place map in.csv -o out/a.{kind}" for kind in ["jsonl", "csv", "parquet"]),
+        "cluster in.csv -o out --tables parquet --keep-fields note --time-field day",
     ],
 )
 def test_each_write_fails_in_turn_and_the_old_output_stays_whole(shell, table, tmp_path, command):
     def outputs():
         return {path.name: path.read_bytes() for path in (tmp_path / "out").iterdir()}
 
-    # Nothing else is written: the one thread's messages are counted out below.
     line = f"lexatlas {command} --threads 1 --device cpu --quiet"
     shell(f"strace -o trace -y -e trace=write {line}")
     writes = re.findall(r"^write\((\d+)", (tmp_path / "trace").read_text(), re.M)
