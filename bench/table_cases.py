@@ -17,6 +17,7 @@ from harness import CPU, Bench, Case, Result
 from runs import Run
 
 MEBIBYTE = b" " * 2**20
+STREAMS = ("csv.gz", "jsonl.gz", "json.gz", "zip", "tar.gz")
 
 
 def write_package(path: Path, parts: dict[str, Iterable[bytes]]) -> None:
@@ -127,7 +128,7 @@ def write_bomb(path: Path) -> None:
         cell = '<table-cell number-columns-repeated="16000"><p>x</p></table-cell>'
         write_ods(path, [f'<table-row number-rows-repeated="1000000">{cell}</table-row>'])
     elif kind == "xls":
-        write_xls(path, [["text"] * 10, *[["x" * 30_000] * 10] * 10_000])
+        write_xls(path, [["text"] * 10, *[["x" * 4000] * 30] * 10_000])
     elif kind == "zip":
         write_package(path, {"a/1.txt": blanks, "b/2.txt": [b"x"]})
     elif kind == "tar.gz":
@@ -172,6 +173,6 @@ CASES = [
     ),
     *(
         Case(f"Too much to read from .{kind}, in 1 GB", "", CPU, partial(refusal, kind))
-        for kind in ["csv.gz", "jsonl.gz", "json.gz", "zip", "tar.gz", "xlsx", "xls", "ods", "parquet", "arrow"]
+        for kind in (*STREAMS, "xlsx", "xls", "ods", "parquet", "arrow")
     ),
 ]

@@ -18,9 +18,19 @@ namespace {
 void check_freexl(int status) {
     if (status == FREEXL_OK) return;
     throw Error(
-        fmt::format("it is damaged, has a password, or is another kind of Office file "
-                    "(FreeXL's error {})",
+        fmt::format("it is damaged, has a password or a text of over 4,100 characters, or is no "
+                    "spreadsheet (FreeXL's error {})",
                     status));
+}
+
+/// FreeXL garbles a two-byte text that spans three of the file's records, and all later texts.
+void refuse_long_text(std::string_view text) {
+    constexpr std::size_t record_characters = 4100;
+    const auto starts = [](unsigned char c) { return (c & 0xC0) != 0x80; };
+    const auto past_latin1 = [](unsigned char c) { return c >= 0xC4; };
+    if (text.size() > record_characters && std::ranges::any_of(text, past_latin1) &&
+        std::cmp_greater(std::ranges::count_if(text, starts), record_characters))
+        throw Error("a text of over 4,100 characters cannot be read from .xls");
 }
 
 // NOLINTBEGIN(*-union-access): FreeXL's values are unions.
@@ -51,7 +61,7 @@ void read_xls(const Path& path, const XlsVisitor& visitor) {
     for (unsigned sheet = 0; sheet < sheets; ++sheet) {
         const char* name = nullptr;
         check_freexl(freexl_get_worksheet_name(book, sheet, &name));
-        if (!visitor.begin_sheet(name ? name : "")) continue;
+        const bool wanted = visitor.begin_sheet(name ? name : "");
         unsigned rows = 0;
         std::uint16_t columns = 0;
         check_freexl(freexl_select_active_worksheet(book, sheet));
@@ -60,10 +70,13 @@ void read_xls(const Path& path, const XlsVisitor& visitor) {
             for (std::uint16_t column = 0; column < columns; ++column) {
                 FreeXL_CellValue cell{};
                 check_freexl(freexl_get_cell_value(book, row, column, &cell));
-                visit_cell(cell, row, column, visitor);
+                // NOLINTNEXTLINE(*-union-access)
+                if (cell.type == FREEXL_CELL_SST_TEXT && cell.value.text_value)
+                    refuse_long_text(cell.value.text_value);
+                if (wanted) visit_cell(cell, row, column, visitor);
             }
         }
-        visitor.end_sheet();
+        if (wanted) visitor.end_sheet();
     }
 }
 

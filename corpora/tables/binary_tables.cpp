@@ -31,7 +31,7 @@ void read_workbook(const WholeFile& file, SheetChoice& choice) {
     } catch (const FileError&) {
         throw;
     } catch (const Error& error) {
-        throw FileError(file.name, error.what(), "save the sheet again, or as CSV");
+        throw FileError(file.name, error.what(), "save the sheet anew, as .xlsx or CSV");
     }
 }
 

@@ -42,10 +42,10 @@ WORKBOOKS = {
     '</Rs>\0<w date1904="1"><sheet name="S" id="1"/></w>\0'
     '<s><row r="1"><c r="A1" t="s"><v>0</v></c></row><row><c t="inlineStr"><t>a_x000D_</t></c>'
     '<c s="0"><f/><v>45000.5</v></c></row></s>\0'
-    '<s><numFmt numFmtId="164" formatCode="[$-9]d\\-m h"/><cellXfs><xf numFmtId="164"/></cellXfs></s>'
-    "\0<s><si><t>text</t><rPh><t>x</t></rPh></si></s>",
-    "ods": '<b><table name="S"><table-row number-rows-repeated="2"><table-cell><p>text<s c="2"/></p>'
-    '</table-cell><table-cell value="1.5" number-columns-repeated="2"/></table-row></table></b>',
+    '<s><numFmt numFmtId="164" formatCode="[$-9]d\\-m h"/><cellXfs><xf numFmtId="164"/></cellXfs>'
+    "</s>\0<s><si><t>text</t><rPh><t>x</t></rPh></si></s>",
+    "ods": '<b><table name="S"><table-row number-rows-repeated="2"><table-cell><p>text<s c="2"/>'
+    '</p></table-cell><table-cell value="1.5" number-columns-repeated="2"/></table-row></table></b>',
 }
 
 

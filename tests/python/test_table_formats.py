@@ -120,7 +120,7 @@ def test_a_truncated_file_is_refused_by_name(shell, tmp_path, name):
 
 @pytest.mark.parametrize("name", ["a.xlsx", "a.ods"])
 def test_a_sheet_is_chosen(read, shell, tmp_path, name):
-    with pd.ExcelWriter(str(tmp_path / name)) as book:
+    with pd.ExcelWriter(tmp_path / name, "odf" if "ods" in name else None) as book:
         pd.DataFrame({"About": ["x"], "By": ["y"]}).to_excel(book, sheet_name="Cover", index=False)
         pd.DataFrame({"text": ["a", "b"]}).to_excel(book, sheet_name="R&D", startrow=2, startcol=1)
         pd.DataFrame({"text": ["c"]}).to_excel(book, sheet_name="1", index=False)
@@ -193,6 +193,14 @@ def test_a_web_applications_xls_is_read_as_what_it_is(read, shell, tmp_path):
     assert read("a.xls") == {"5": {"text": "one"}}
     (tmp_path / "b.xls").write_text("<html><table></table></html>")
     assert "b.xls: is HTML or XML" in shell("lexatlas tokenize b.xls 2>&1", 1)
+
+
+def test_an_xls_text_is_whole_or_refused(read, shell, tmp_path):
+    texts = ["ж" * 4000, "", "x" * 8000]
+    write_xls(pd.DataFrame({"text": texts, "n": 1}), tmp_path / "a.xls")
+    assert [fields["text"] for fields in read("a.xls").values()] == texts
+    write_xls(pd.DataFrame({"text": ["ж" * 9000]}), tmp_path / "b.xls")
+    assert "over 4,100 characters" in shell("lexatlas tokenize b.xls 2>&1", 1)
 
 
 def test_what_unpacks_past_a_limit_is_refused(shell, tmp_path):
