@@ -1,7 +1,7 @@
 #include "corpora/excel/excel_module.hpp"
 
 #include <fmt/format.h>
-#include <freexl.h>
+#include <gsf/gsf.h>
 #include <xlsxwriter.h>
 
 #include <algorithm>
@@ -15,69 +15,31 @@
 namespace lexatlas {
 namespace {
 
-void check_freexl(int status) {
-    if (status == FREEXL_OK) return;
-    throw Error(
-        fmt::format("it is damaged, has a password or a text of over 4,100 characters, or is no "
-                    "spreadsheet (FreeXL's error {})",
-                    status));
+template <class Object>
+auto owned(Object* object) {
+    return std::unique_ptr<Object, void (*)(void*)>(object, g_object_unref);
 }
 
-/// FreeXL garbles a two-byte text that spans three of the file's records, and all later texts.
-void refuse_long_text(std::string_view text) {
-    constexpr std::size_t record_characters = 4100;
-    const auto starts = [](unsigned char c) { return (c & 0xC0) != 0x80; };
-    const auto past_latin1 = [](unsigned char c) { return c >= 0xC4; };
-    if (text.size() > record_characters && std::ranges::any_of(text, past_latin1) &&
-        std::cmp_greater(std::ranges::count_if(text, starts), record_characters))
-        throw Error("a text of over 4,100 characters cannot be read from .xls");
-}
-
-// NOLINTBEGIN(*-union-access): FreeXL's values are unions.
-void visit_cell(const FreeXL_CellValue& cell, std::size_t row, std::size_t column,
-                const XlsVisitor& visitor) {
-    if (cell.type == FREEXL_CELL_INT) {
-        visitor.number(row, column, cell.value.int_value);
-    } else if (cell.type == FREEXL_CELL_DOUBLE) {
-        visitor.number(row, column, cell.value.double_value);
-    } else if (cell.type != FREEXL_CELL_NULL && cell.value.text_value) {
-        std::string_view text = cell.value.text_value;
-        if (cell.type == FREEXL_CELL_DATETIME && text.ends_with(" 00:00:00")) text.remove_suffix(9);
-        visitor.text(row, column, text);
+std::string workbook_stream(std::string_view file) {
+    // libgsf would print its complaints.
+    for (const char* domain : {"libgsf", "libgsf:msole"})
+        g_log_set_handler(
+            domain, G_LOG_LEVEL_MASK, [](const char*, GLogLevelFlags, const char*, void*) {},
+            nullptr);
+    const auto input = owned(gsf_input_memory_new(
+        reinterpret_cast<const guint8*>(std::to_address(file.begin())), std::ssize(file), FALSE));
+    const auto compound = owned(gsf_infile_msole_new(input.get(), nullptr));
+    if (!compound) throw Error("it is cut short or damaged");
+    for (const char* name : {"Workbook", "WORKBOOK", "Book"}) {
+        const auto stream = owned(gsf_infile_child_by_name(compound.get(), name));
+        if (!stream) continue;
+        std::string bytes(std::clamp<gsf_off_t>(gsf_input_size(stream.get()), 0, std::ssize(file)),
+                          0);
+        if (!gsf_input_read(stream.get(), bytes.size(), reinterpret_cast<guint8*>(bytes.data())))
+            throw Error("it is cut short or damaged");
+        return bytes;
     }
-}
-// NOLINTEND(*-union-access)
-
-void read_xls(const Path& path, const XlsVisitor& visitor) {
-    const void* book = nullptr;
-    const int status = freexl_open(path.c_str(), &book);
-    const std::unique_ptr<const void, int (*)(const void*)> closer(book, freexl_close);
-    check_freexl(status);
-    unsigned protection = 0;
-    check_freexl(freexl_get_info(book, FREEXL_BIFF_PASSWORD, &protection));
-    if (protection == FREEXL_BIFF_OBFUSCATED) throw Error("it has a password");
-    unsigned sheets = 0;
-    check_freexl(freexl_get_info(book, FREEXL_BIFF_SHEET_COUNT, &sheets));
-    for (unsigned sheet = 0; sheet < sheets; ++sheet) {
-        const char* name = nullptr;
-        check_freexl(freexl_get_worksheet_name(book, sheet, &name));
-        const bool wanted = visitor.begin_sheet(name ? name : "");
-        unsigned rows = 0;
-        std::uint16_t columns = 0;
-        check_freexl(freexl_select_active_worksheet(book, sheet));
-        check_freexl(freexl_worksheet_dimensions(book, &rows, &columns));
-        for (unsigned row = 0; row < rows; ++row) {
-            for (std::uint16_t column = 0; column < columns; ++column) {
-                FreeXL_CellValue cell{};
-                check_freexl(freexl_get_cell_value(book, row, column, &cell));
-                // NOLINTNEXTLINE(*-union-access)
-                if (cell.type == FREEXL_CELL_SST_TEXT && cell.value.text_value)
-                    refuse_long_text(cell.value.text_value);
-                if (wanted) visit_cell(cell, row, column, visitor);
-            }
-        }
-        if (wanted) visitor.end_sheet();
-    }
+    throw Error("it has a password, or is an Office file but no spreadsheet");
 }
 
 /// libxlsxwriter does not check what it writes to its temporary files, but errno often tells.
@@ -196,4 +158,4 @@ void write_xlsx(const HeldTable& table, const Path& path) {
 }  // namespace lexatlas
 
 extern "C" [[gnu::visibility("default")]] const lexatlas::ExcelModule lexatlas_excel{
-    .read_xls = lexatlas::read_xls, .write_xlsx = lexatlas::write_xlsx};
+    .workbook_stream = lexatlas::workbook_stream, .write_xlsx = lexatlas::write_xlsx};

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "corpora/excel/excel_module.hpp"
 #include "corpora/io/limits.hpp"
 #include "corpora/tables/record_formats.hpp"
 
@@ -96,21 +95,6 @@ void SheetChoice::end(std::shared_ptr<Sheet> sheet) {
 
 std::string shown_number(double number) {
     return fmt::format("{:.15g}", number + 0.0);
-}
-
-void read_xls(const WholeFile& file, SheetChoice& choice) {
-    std::shared_ptr<Sheet> sheet;
-    excel_module().read_xls(
-        MemoryFile(file.bytes).path(),
-        {.begin_sheet =
-             [&](const std::string& name) { return !!(sheet = choice.begin(name, false)); },
-         .text = [&](std::size_t row, std::size_t column,
-                     std::string_view text) { sheet->add(row, column, choice.store().keep(text)); },
-         .number =
-             [&](std::size_t row, std::size_t column, double number) {
-                 sheet->add(row, column, choice.store().keep(shown_number(number)));
-             },
-         .end_sheet = [&] { choice.end(std::move(sheet)); }});
 }
 
 }  // namespace lexatlas

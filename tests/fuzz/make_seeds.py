@@ -8,6 +8,7 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
+import xlwt
 from scipy import sparse
 
 MAIL = (
@@ -62,6 +63,11 @@ def main(program: str, root: Path) -> None:
         seed("auto", target).write_text(text)
     for target, parts in WORKBOOKS.items():
         seed(target).write_text(parts)
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("S")
+    for place, value in enumerate(["text", "ж", 1.5, 7, True, xlwt.Formula("1")]):
+        sheet.write(place // 2, place % 2, value)
+    book.save(seed("xls"))
     np.save(seed("npy"), np.eye(3, dtype="f2"))
     np.savez(seed("npz"), x=np.eye(2), y=["a", "b"])
     sparse.save_npz(seed("npz", "sparse"), sparse.csr_matrix(np.eye(3)), compressed=False)

@@ -3,6 +3,7 @@
 import datetime as dt
 import json
 import shutil
+import struct
 import zipfile
 
 import openpyxl
@@ -195,12 +196,20 @@ def test_a_web_applications_xls_is_read_as_what_it_is(read, shell, tmp_path):
     assert "b.xls: is HTML or XML" in shell("lexatlas tokenize b.xls 2>&1", 1)
 
 
-def test_an_xls_text_is_whole_or_refused(read, shell, tmp_path):
-    texts = ["ж" * 4000, "", "x" * 8000]
-    write_xls(pd.DataFrame({"text": texts, "n": 1}), tmp_path / "a.xls")
-    assert [fields["text"] for fields in read("a.xls").values()] == texts
-    write_xls(pd.DataFrame({"text": ["ж" * 9000]}), tmp_path / "b.xls")
-    assert "over 4,100 characters" in shell("lexatlas tokenize b.xls 2>&1", 1)
+def test_an_xls_file_has_long_and_empty_texts_and_formulas(read, tmp_path):
+    texts = ["ж😀" * 9000, "", "x" * 30_000]
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("S")
+    for r, (text, value) in enumerate(zip(["text", *texts], ["x", True, -7, 0.07], strict=True)):
+        sheet.write(r, 1, value)
+        sheet.row(r).set_cell_text(0, text)
+    sheet.write(4, 1, xlwt.Formula("1+1"))
+    book.save(tmp_path / "a.xls")
+    # xlwt stores no result, so one is put in place of its mark for that.
+    stored = (tmp_path / "a.xls").read_bytes().replace(b"\3\0\0\0\0\0\xff\xff", struct.pack("d", 2))
+    (tmp_path / "a.xls").write_bytes(stored)
+    found = [tuple(fields.values()) for fields in read("a.xls", "text,x").values()]
+    assert found == list(zip([*texts, ""], ["TRUE", "-7", "0.07", "2"], strict=True))
 
 
 def test_what_unpacks_past_a_limit_is_refused(shell, tmp_path):
