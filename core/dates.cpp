@@ -57,7 +57,7 @@ bool read_zone(std::string_view text, std::tm& parts) {
     const char* const end = strptime(offset.c_str(), "%z", &parts);
     // A name may follow the offset.
     std::tm unused{};
-    return end && (*end == 0 || (*end == ' ' && read_zone(end, unused)));
+    return end != nullptr && (*end == 0 || (*end == ' ' && read_zone(end, unused)));
 }
 
 /// "March 5th, 2024 at 2:15 p.m." as strptime can read it.

@@ -73,13 +73,13 @@ PredictionWriter::PredictionWriter(OutputFile& file, const Predictor& predictor,
     if (table_format_of(file) == TableFormat::json_lines) return;
     HeldTable columns{{"id"}, {multi_label_ ? "labels" : "label"}, {"score", CellType::real}};
     if (classes_.empty()) columns = {{"id"}, {"value", CellType::real}};
-    if (rejects_) columns.push_back({"guess"});
+    if (rejects_) columns.emplace_back("guess");
     for (std::size_t rank = 1; rank <= std::min(options.top, classes_.size()); ++rank) {
-        columns.push_back({fmt::format("label_{}", rank)});
-        columns.push_back({fmt::format("score_{}", rank), CellType::real});
+        columns.emplace_back(fmt::format("label_{}", rank));
+        columns.emplace_back(fmt::format("score_{}", rank), CellType::real);
     }
-    if (explain_) columns.push_back({"words"});
-    if (examples_) columns.push_back({"examples"});
+    if (explain_) columns.emplace_back("words");
+    if (examples_) columns.emplace_back("examples");
     table_ = std::make_shared<TableWriter>(file, std::move(columns), kept_fields);
 }
 

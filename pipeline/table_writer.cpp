@@ -105,7 +105,7 @@ TableWriter::TableWriter(OutputFile& file, HeldTable columns,
       format_(table_format_of(file)),
       table_(std::move(columns)),
       first_kept_(table_.size()) {
-    for (const std::string& name : kept_fields) table_.push_back({.name = name});
+    for (const std::string& name : kept_fields) table_.emplace_back(name);
     require_library(file);
     if (format_ >= TableFormat::xlsx) return;
     TableRows header(format_);

@@ -82,10 +82,6 @@ public:
     }
 
 protected:
-    virtual void open_columns(const std::vector<int>& columns, std::size_t batch_bytes) = 0;
-    /// Null at the end.
-    virtual Batch read_batch() = 0;
-
     void learn_fields(const arrow::Schema& schema) {
         layout_->leaves = leaves_of(schema);
         for (const ArrowLeaf& leaf : layout_->leaves) fields_.push_back(leaf.path);
@@ -94,6 +90,10 @@ protected:
     [[nodiscard]] const std::shared_ptr<arrow::io::BufferReader>& input() const { return input_; }
 
 private:
+    virtual void open_columns(const std::vector<int>& columns, std::size_t batch_bytes) = 0;
+    /// Null at the end.
+    virtual Batch read_batch() = 0;
+
     std::shared_ptr<Layout> layout_;
     std::shared_ptr<arrow::io::BufferReader> input_;
     std::vector<std::string> fields_;

@@ -17,15 +17,15 @@ void append_quoted(std::string_view cell, std::string& csv) {
     csv.append(cell) += '"';
 }
 
-Error too_large(std::size_t limit) {
-    return Error("its cells unpack to more than " + format_bytes(limit));
+[[noreturn]] void refuse_cells_past(std::size_t limit) {
+    throw Error("its cells unpack to more than " + format_bytes(limit));
 }
 
 }  // namespace
 
 void CellStore::spend(std::size_t bytes) {
     spent_ += bytes;
-    if (spent_ > max_sheet_bytes) throw too_large(max_sheet_bytes);
+    if (spent_ > max_sheet_bytes) refuse_cells_past(max_sheet_bytes);
 }
 
 std::string_view CellStore::keep(std::string_view text) {
@@ -34,7 +34,7 @@ std::string_view CellStore::keep(std::string_view text) {
         spend(size);
         blocks_.emplace_back().reserve(size);
     }
-    std::string& block = blocks_.back() += text;
+    const std::string& block = blocks_.back() += text;
     return std::string_view(block).substr(block.size() - text.size());
 }
 
@@ -43,7 +43,9 @@ void Sheet::add(std::size_t row, std::size_t column, std::string_view text) {
     constexpr std::size_t most_columns = std::size_t{1} << 14;
     if (text.empty()) return;
     if (row >= most_rows || column >= most_columns) throw Error("a cell lies outside its sheet");
-    const Cell cell{static_cast<std::uint32_t>(row), static_cast<std::uint32_t>(column), text};
+    const Cell cell{.row = static_cast<std::uint32_t>(row),
+                    .column = static_cast<std::uint32_t>(column),
+                    .text = text};
     if (!empty() &&
         std::tie(cell.row, cell.column) <= std::tie(cells_.back().row, cells_.back().column))
         throw Error(fmt::format("the cells of row {} are out of order", row + 1));
@@ -52,7 +54,7 @@ void Sheet::add(std::size_t row, std::size_t column, std::string_view text) {
     // Cells may share a text, and one far to the right makes all rows as long.
     text_bytes_ += text.size();
     if (text_bytes_ + (row + 1) * width_ > 2 * max_sheet_bytes)
-        throw too_large(2 * max_sheet_bytes);
+        refuse_cells_past(2 * max_sheet_bytes);
     cells_.push_back(cell);
 }
 

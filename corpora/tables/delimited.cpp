@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include "corpora/labels.hpp"
 #include "corpora/tables/asides.hpp"

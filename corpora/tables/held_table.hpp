@@ -10,8 +10,12 @@ namespace lexatlas {
 enum class CellType : std::uint8_t { text, integer, real, date, date_time };
 
 struct TableColumn {
-    std::string name{};
-    CellType type = CellType::text;
+    // NOLINTNEXTLINE(*-explicit-constructor): a table's columns are listed in place.
+    TableColumn(std::string heading, CellType of_cells = CellType::text)
+        : name(std::move(heading)), type(of_cells) {}
+
+    std::string name;
+    CellType type;
     /// As CSV would have them, and in ISO 8601. An empty one is missing.
     StringList cells{};
 };

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "core/json.hpp"
 #include "corpora/io/limits.hpp"
@@ -25,6 +26,12 @@ struct Part {
 };
 using Parts = std::vector<Part>;
 
+/// Where the string that opens at `at` is closed.
+std::size_t end_of_string(std::string_view json, std::size_t at) {
+    for (++at; at < json.size() && json[at] != '"'; ++at) at += json[at] == '\\' ? 1 : 0;
+    return at;
+}
+
 /// The first so many parts of an object or list. None if it is neither, or is never closed.
 Parts parts_of(std::string_view json, std::size_t most = max_record_bytes / 16) {
     Parts parts;
@@ -33,7 +40,7 @@ Parts parts_of(std::string_view json, std::size_t most = max_record_bytes / 16) 
     for (std::size_t at = 0, start = 1; at < json.size() && (depth > 0 || at == 0); ++at) {
         const char c = json[at];
         if (c == '"') {
-            for (++at; at < json.size() && json[at] != '"'; ++at) at += json[at] == '\\' ? 1 : 0;
+            at = end_of_string(json, at);
         } else if (c == '{' || c == '[') {
             ++depth;
         } else if (depth == 1 && (c == ':' || c == ',' || c == '}' || c == ']')) {
@@ -100,17 +107,17 @@ std::optional<ReshapedJson> reshape_list(std::string_view json, const Input& inp
         const auto append = [&](std::size_t row, std::string& text) {
             append_member("text", items[row].value, text);
         };
-        return ReshapedJson{list_of(items.size(), append), "a list of texts"};
+        return ReshapedJson{.records = list_of(items.size(), append), .shape = "a list of texts"};
     }
     const Parts header = parts_of(items.front().value);
     if (!header.empty() && header.front().is_object())
-        return ReshapedJson{std::string(json), "lists of records"};
+        return ReshapedJson{.records = std::string(json), .shape = "lists of records"};
     Parts as_members = header;
     for (Part& cell : as_members) cell.key = cell.value;
     const bool named = input.header && has_a_text(as_members, input);
     return ReshapedJson{
-        list_of_rows(std::span(items).subspan(named ? 1 : 0), named ? header : Parts()),
-        "a list of rows"};
+        .records = list_of_rows(std::span(items).subspan(named ? 1 : 0), named ? header : Parts()),
+        .shape = "a list of rows"};
 }
 
 /// Lines up the cells of a table by column, of which some may be missing, by their keys.
@@ -155,7 +162,8 @@ std::optional<ReshapedJson> reshape_columns(const Parts& members, const Input& i
         for (std::size_t c = 0; c < columns.size(); ++c)
             append_member(members[c].key, columns[c][row].value, text);
     };
-    return ReshapedJson{list_of(columns.front().size(), append), "a table by column"};
+    return ReshapedJson{.records = list_of(columns.front().size(), append),
+                        .shape = "a table by column"};
 }
 
 /// {"a1": {"text": ...}, ...}. The keys are the ids that the records lack.
@@ -172,7 +180,7 @@ std::optional<ReshapedJson> reshape_index(const Parts& members, const Input& inp
             append_member("id", members[row].key, text);
         for (const Part& field : fields) append_member(field.key, field.value, text);
     };
-    return ReshapedJson{list_of(members.size(), append), "a table by index"};
+    return ReshapedJson{.records = list_of(members.size(), append), .shape = "a table by index"};
 }
 
 /// The longest list of objects in an object or in the objects within it.
@@ -200,8 +208,9 @@ std::optional<ReshapedJson> reshape_json(std::string_view json, const Input& inp
     const auto rows = std::ranges::find(members, "data", &Part::name);
     if (names != members.end() && rows != members.end() &&
         trim(rows->value.substr(1)).starts_with('['))
-        return ReshapedJson{list_of_rows(all_parts_of(rows->value), parts_of(names->value)),
-                            "a split table"};
+        return ReshapedJson{
+            .records = list_of_rows(all_parts_of(rows->value), parts_of(names->value)),
+            .shape = "a split table"};
     // In a folder, {"text": ["one paragraph", "another"]} is a document.
     if (auto table =
             in_folder && members.size() == 1 ? std::nullopt : reshape_columns(members, input))
@@ -218,8 +227,9 @@ std::optional<ReshapedJson> reshape_json(std::string_view json, const Input& inp
         list.is_list() && (!has_text || outweighs(list))) {
         const Parts first = parts_of(list.value, 1);
         if (!first.empty() && (!has_text || has_a_text(parts_of(first.front().value), input)))
-            return ReshapedJson{std::string(list.value),
-                                fmt::format("the list under \"{}\"", printable(list.name()))};
+            return ReshapedJson{
+                .records = std::string(list.value),
+                .shape = fmt::format("the list under \"{}\"", printable(list.name()))};
     }
     const Part& largest = *std::ranges::max_element(
         members, {}, [](const Part& member) { return member.value.size(); });

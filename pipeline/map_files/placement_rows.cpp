@@ -51,8 +51,8 @@ HeldTable PlacementFormat::columns() const {
                       {"y", integer},
                       {"fit", real},
                       {"outlier"}};
-    if (extras_.labels) columns.push_back({"label"});
-    columns.push_back({"leaf", integer});
+    if (extras_.labels) columns.emplace_back("label");
+    columns.emplace_back("leaf", integer);
     if (extras_.level) columns.insert(columns.end(), {{"topic", integer}, {"topic_label"}});
     return columns;
 }
