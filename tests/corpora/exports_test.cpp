@@ -64,7 +64,7 @@ TEST_F(Exports, AnEmptyListTeachesNoneOfSeveralLabels) {
     EXPECT_THAT(work.ok("lexatlas train a.jsonl -o model").err,
                 HasSubstr("left out 1 document with no label"));
     const auto answers =
-        work.ok("printf 'lovely day\\n\\ncard fee\\n' | lexatlas predict model -").records();
+        work.ok(R"(printf 'lovely day\n\ncard fee\n' | lexatlas predict model -)").records();
     ASSERT_EQ(answers.size(), 3);
     EXPECT_EQ(answers[0]["labels"].dump(), "[]");
     EXPECT_EQ(answers[2]["labels"].dump(), R"(["pay"])");

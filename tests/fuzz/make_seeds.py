@@ -46,7 +46,8 @@ WORKBOOKS = {
     '<s><numFmt numFmtId="164" formatCode="[$-9]d\\-m h"/><cellXfs><xf numFmtId="164"/></cellXfs>'
     "</s>\0<s><si><t>text</t><rPh><t>x</t></rPh></si></s>",
     "ods": '<b><table name="S"><table-row number-rows-repeated="2"><table-cell><p>text<s c="2"/>'
-    '</p></table-cell><table-cell value="1.5" number-columns-repeated="2"/></table-row></table></b>',
+    '</p></table-cell><table-cell value="1.5" number-columns-repeated="2"/>'
+    "</table-row></table></b>",
 }
 
 
