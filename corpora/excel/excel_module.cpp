@@ -1,12 +1,13 @@
 #include "corpora/excel/excel_module.hpp"
 
 #include <fmt/format.h>
-#include <freexl.h>
+#include <gsf/gsf.h>
 #include <xlsxwriter.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <system_error>
+#include <utility>
 
 #include "core/dates.hpp"
 #include "core/error.hpp"
@@ -14,59 +15,34 @@
 namespace lexatlas {
 namespace {
 
-void check_freexl(int status) {
-    if (status == FREEXL_OK) return;
-    throw Error(
-        fmt::format("it is damaged, has a password, or is another kind of Office file "
-                    "(FreeXL's error {})",
-                    status));
+template <class Object>
+auto owned(Object* object) {
+    return std::unique_ptr<Object, void (*)(void*)>(object, g_object_unref);
 }
 
-// NOLINTBEGIN(*-union-access): FreeXL's values are unions.
-void visit_cell(const FreeXL_CellValue& cell, std::size_t row, std::size_t column,
-                const XlsVisitor& visitor) {
-    if (cell.type == FREEXL_CELL_INT) {
-        visitor.number(row, column, cell.value.int_value);
-    } else if (cell.type == FREEXL_CELL_DOUBLE) {
-        visitor.number(row, column, cell.value.double_value);
-    } else if (cell.type != FREEXL_CELL_NULL && cell.value.text_value) {
-        std::string_view text = cell.value.text_value;
-        if (cell.type == FREEXL_CELL_DATETIME && text.ends_with(" 00:00:00")) text.remove_suffix(9);
-        visitor.text(row, column, text);
+std::string workbook_stream(std::string_view file) {
+    // libgsf would print its complaints.
+    for (const char* domain : {"libgsf", "libgsf:msole"})
+        g_log_set_handler(
+            domain, G_LOG_LEVEL_MASK, [](const char*, GLogLevelFlags, const char*, void*) {},
+            nullptr);
+    const auto input = owned(gsf_input_memory_new(
+        reinterpret_cast<const guint8*>(std::to_address(file.begin())), std::ssize(file), FALSE));
+    const auto compound = owned(gsf_infile_msole_new(input.get(), nullptr));
+    if (!compound) throw Error("it is cut short or damaged");
+    for (const char* name : {"Workbook", "WORKBOOK", "Book"}) {
+        const auto stream = owned(gsf_infile_child_by_name(compound.get(), name));
+        if (!stream) continue;
+        std::string bytes(std::clamp<gsf_off_t>(gsf_input_size(stream.get()), 0, std::ssize(file)),
+                          0);
+        if (!gsf_input_read(stream.get(), bytes.size(), reinterpret_cast<guint8*>(bytes.data())))
+            throw Error("it is cut short or damaged");
+        return bytes;
     }
-}
-// NOLINTEND(*-union-access)
-
-void read_xls(const Path& path, const XlsVisitor& visitor) {
-    const void* book = nullptr;
-    const int status = freexl_open(path.c_str(), &book);
-    const std::unique_ptr<const void, int (*)(const void*)> closer(book, freexl_close);
-    check_freexl(status);
-    unsigned protection = 0;
-    check_freexl(freexl_get_info(book, FREEXL_BIFF_PASSWORD, &protection));
-    if (protection == FREEXL_BIFF_OBFUSCATED) throw Error("it has a password");
-    unsigned sheets = 0;
-    check_freexl(freexl_get_info(book, FREEXL_BIFF_SHEET_COUNT, &sheets));
-    for (unsigned sheet = 0; sheet < sheets; ++sheet) {
-        const char* name = nullptr;
-        check_freexl(freexl_get_worksheet_name(book, sheet, &name));
-        if (!visitor.begin_sheet(name ? name : "")) continue;
-        unsigned rows = 0;
-        std::uint16_t columns = 0;
-        check_freexl(freexl_select_active_worksheet(book, sheet));
-        check_freexl(freexl_worksheet_dimensions(book, &rows, &columns));
-        for (unsigned row = 0; row < rows; ++row) {
-            for (std::uint16_t column = 0; column < columns; ++column) {
-                FreeXL_CellValue cell{};
-                check_freexl(freexl_get_cell_value(book, row, column, &cell));
-                visit_cell(cell, row, column, visitor);
-            }
-        }
-        visitor.end_sheet();
-    }
+    throw Error("it has a password, or is an Office file but no spreadsheet");
 }
 
-/// libxlsxwriter does not check what it writes to its temporary files, so errno must tell.
+/// libxlsxwriter does not check what it writes to its temporary files, but errno often tells.
 template <class Call>
 void checked(const Call& call) {
     errno = 0;
@@ -79,11 +55,16 @@ void checked(const Call& call) {
 /// Excel would read a text's own "_x000D_" as a character.
 std::string guarded_text(std::string_view text) {
     std::string guarded(text);
+    // XML can hold none of these, and libxlsxwriter escapes only the other controls.
     std::ranges::replace(guarded, '\0', ' ');
+    for (const char* const forbidden : {"\xEF\xBF\xBE", "\xEF\xBF\xBF"}) {
+        for (std::size_t at = guarded.find(forbidden); at != npos; at = guarded.find(forbidden, at))
+            guarded.replace(at, 3, "\uFFFD");
+    }
     for (std::size_t at = guarded.find("_x"); at != npos; at = guarded.find("_x", at + 1)) {
         if (guarded.find_first_not_of("0123456789abcdefABCDEF", at + 2) == at + 6 &&
             guarded[at + 6] == '_')
-            guarded.insert(at + 1, "x005F_");
+            guarded.insert(std::exchange(at, at + 6), "_x005F");
     }
     // It takes a text in these tags for its own markup.
     if (guarded.starts_with("<r>") && guarded.ends_with("</r>")) guarded += ' ';
@@ -177,4 +158,4 @@ void write_xlsx(const HeldTable& table, const Path& path) {
 }  // namespace lexatlas
 
 extern "C" [[gnu::visibility("default")]] const lexatlas::ExcelModule lexatlas_excel{
-    .read_xls = lexatlas::read_xls, .write_xlsx = lexatlas::write_xlsx};
+    .workbook_stream = lexatlas::workbook_stream, .write_xlsx = lexatlas::write_xlsx};

@@ -64,7 +64,7 @@ TEST_F(Exports, AnEmptyListTeachesNoneOfSeveralLabels) {
     EXPECT_THAT(work.ok("lexatlas train a.jsonl -o model").err,
                 HasSubstr("left out 1 document with no label"));
     const auto answers =
-        work.ok("printf 'lovely day\\n\\ncard fee\\n' | lexatlas predict model -").records();
+        work.ok(R"(printf 'lovely day\n\ncard fee\n' | lexatlas predict model -)").records();
     ASSERT_EQ(answers.size(), 3);
     EXPECT_EQ(answers[0]["labels"].dump(), "[]");
     EXPECT_EQ(answers[2]["labels"].dump(), R"(["pay"])");
@@ -94,6 +94,7 @@ TEST_F(Exports, JsonInAnyShapeGivesItsRecords) {
         {R"({"message": "ok", "data": [{"text": "one"}, {"text": "two"}], "next": null})",
          R"({"users": [{"a": 1}], "hits": {"hits": [{"_source": {"text": "one"}}, {"_source": {"text": "two"}}]}})",
          R"({"text": {"0": "one", "1": "two"}, "n": {"0": 1, "1": 2}})",
+         R"({"n": {"1": 2}, "text": {"0": "one", "1": "two"}})",
          R"({"n": [1, 2], "text": ["one", "two"]})",
          R"({"1": {"text": "one"}, "2": {"text": "two"}})",
          R"({"columns": ["n", "text"], "index": [0, 1], "data": [[1, "one"], [2, "two"]]})",
@@ -123,9 +124,9 @@ TEST_F(Exports, TheTextHasManyUsualNames) {
 }
 
 TEST_F(Exports, RowsThatAreNotDataAreNoDocuments) {
-    for (const char* under :
-         {"Response ID\tWhy?\n{\"ImportId\":\"_id\"}\t{\"ImportId\":\"Q1\"}\n",
-          "\tOpen-Ended Response\n", "a b\tstring\nclass\tmeta include=True\n", "-----\t----\n"}) {
+    for (const char* under : {"Response ID\tWhy?\n{\"ImportId\":\"_id\"}\t{\"ImportId\":\"Q1\"}\n",
+                              "\tOpen-Ended Response\n", "a b\tstring\nclass\tmeta include=True\n",
+                              "-----\t----\n", "\t[words]\n"}) {
         EXPECT_THAT(read_content("a.tsv", fmt::format("label\ttext\n{}a\tone\n", under)),
                     ElementsAre("1|one|a"))
             << under;

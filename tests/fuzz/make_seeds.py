@@ -8,6 +8,7 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
+import xlwt
 from scipy import sparse
 
 MAIL = (
@@ -24,7 +25,7 @@ TEXTS = {
     "tsv": 'text\tlabel\n"a\tx\n"b\nc"\ty\n',
     "wrapped": '{"n":1,"data":[{"text":"a","labels":[{"name":"x"}]},{"text":"b","labels":[]}]}',
     "columns": '{"text":{"0":"a","1":"b"},"label":{"0":[1,0,1],"1":"x"}}',
-    "dump": 'text,label,label\n"a\\"\\n",\\N,"[{\'name\': \'\\u00e9\'}]"\nb\'\\xe9\',x,\nTotal,,3\n',
+    "dump": "text,label,label\n\"a\\\"\\n\",\\N,\"[{'name': '\\u00e9'}]\"\nb'\\xe9',x,\nTotal,,3\n",
     "series": "when;bits\n2024-01-31T10:00+01:00;1,5\n29 Feb 2024;2\n31/03/2024 9:00 PM;3\n",
     "fasttext": "__label__a some text __label__b\n",
     "mbox": MAIL * 2,
@@ -62,10 +63,11 @@ WORKBOOKS = {
     '</Rs>\0<w date1904="1"><sheet name="S" id="1"/></w>\0'
     '<s><row r="1"><c r="A1" t="s"><v>0</v></c></row><row><c t="inlineStr"><t>a_x000D_</t></c>'
     '<c s="0"><f/><v>45000.5</v></c></row></s>\0'
-    '<s><numFmt numFmtId="164" formatCode="[$-9]d\\-m h"/><cellXfs><xf numFmtId="164"/></cellXfs></s>'
-    "\0<s><si><t>text</t><rPh><t>x</t></rPh></si></s>",
-    "ods": '<b><table name="S"><table-row number-rows-repeated="2"><table-cell><p>text<s c="2"/></p>'
-    '</table-cell><table-cell value="1.5" number-columns-repeated="2"/></table-row></table></b>',
+    '<s><numFmt numFmtId="164" formatCode="[$-9]d\\-m h"/><cellXfs><xf numFmtId="164"/></cellXfs>'
+    "</s>\0<s><si><t>text</t><rPh><t>x</t></rPh></si></s>",
+    "ods": '<b><table name="S"><table-row number-rows-repeated="2"><table-cell><p>text<s c="2"/>'
+    '</p></table-cell><table-cell value="1.5" number-columns-repeated="2"/>'
+    "</table-row></table></b>",
 }
 
 
@@ -82,6 +84,11 @@ def main(program: str, root: Path) -> None:
         seed("auto", target).write_text(text)
     for target, parts in WORKBOOKS.items():
         seed(target).write_text(parts)
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("S")
+    for place, value in enumerate(["text", "ж", 1.5, 7, True, xlwt.Formula("1")]):
+        sheet.write(place // 2, place % 2, value)
+    book.save(seed("xls"))
     np.save(seed("npy"), np.eye(3, dtype="f2"))
     np.savez(seed("npz"), x=np.eye(2), y=["a", "b"])
     sparse.save_npz(seed("npz", "sparse"), sparse.csr_matrix(np.eye(3)), compressed=False)
