@@ -58,3 +58,6 @@ CASES = [
     for name, title in (("agnews", "AG News"), ("20news", "20 Newsgroups"))
     for kind, rule in (("two classes", by_votes), ("routed", by_routes))
 ]
+# Routed, it would take the peer many minutes.
+REDDIT = partial(beside_text, "reddit", by_votes)
+CASES.append(Case("Reddit with two fields, two classes", "scikit-learn", BOTH, REDDIT))

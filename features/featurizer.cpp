@@ -65,7 +65,7 @@ private:
 bool uses_index_zero(const Matrix& vectors) {
     for (std::size_t d = 0; d < vectors.rows(); ++d) {
         const SparseRow row = vectors.row(d);
-        if (row.size() > 0 && row.columns[0] == 0 && row.values[0] != 0) return true;
+        if (!row.empty() && row.columns[0] == 0 && row.values[0] != 0) return true;
     }
     return false;
 }
@@ -176,8 +176,7 @@ void Featurizer::stream(Reader& reader, const MeaningOptions& given, const Sink&
             const Records& records = batch.records;
             if (!words_) features = {};
             append_columns(fields_->apply(records.cells), features);
-            if (!misfit && (misfit = fields_->first_misfit(records.cells, records.ids)))
-                context.journal.warn(*misfit);
+            if (!misfit) misfit = fields_->first_misfit(records.cells, records.ids);
         }
         sink(batch, features);
     };
@@ -193,6 +192,7 @@ void Featurizer::stream(Reader& reader, const MeaningOptions& given, const Sink&
         };
     });
     flush();
+    if (misfit) context.journal.warn(*misfit);
     if (meaning) meaning->finish();
 }
 

@@ -77,7 +77,7 @@ void TableMap::adapt(const Reader& reader, ClusterOptions& options) {
     }
 }
 
-GivenVectors TableMap::fit(const Reader& reader, const Collection& collection, Journal& journal) {
+GivenVectors TableMap::fit(const Reader& reader, Collection& collection, Journal& journal) {
     FittedFields fitted = fit_fields(reader, collection.records, plan_, journal).value();
     journal.note("fields: " + fitted.fields.describe());
     fields_ = std::move(fitted.fields);

@@ -16,7 +16,7 @@ public:
     /// Fields alone are compared by Euclidean distance, and they take over the scaling.
     void adapt(const Reader& reader, ClusterOptions& options);
     /// Each document's words, if it has any, and then its fields.
-    GivenVectors fit(const Reader& reader, const Collection& collection, Journal& journal);
+    GivenVectors fit(const Reader& reader, Collection& collection, Journal& journal);
     void complete(const Collection& collection, Featurizer& featurizer) const;
     /// Where there is no text, labels each topic by the fields that set it apart.
     void label(const Placements& placements, Atlas& atlas) const;

@@ -151,14 +151,15 @@ double total_variance(const DenseMatrix& rows) {
     return ratio(squares, rows.rows());
 }
 
-FittedFields with_rows(FeatureFields fields, const StringList& cells, const Records& records,
-                       const FieldPlan& plan, Journal& journal) {
+FittedFields with_rows(FeatureFields fields, const Records& records, const FieldPlan& plan,
+                       Journal& journal) {
     if (const std::size_t bytes = 4 * records.size() * fields.width();
         bytes > available_memory() / 2) {
         throw Error(
             fmt::format("the fields would take {}; leave out those with many categories: {}",
                         format_bytes(bytes), fields.describe()));
     }
+    const StringList& cells = records.cells;
     if (const auto misfit = fields.first_misfit(cells, records.ids)) journal.warn(*misfit);
     DenseMatrix rows = fields.apply(cells);
     if (const double variance = plan.variance ? total_variance(rows) : 0; variance > 1e-6) {
@@ -182,7 +183,7 @@ FieldPlan FieldPlan::for_input(Input& input) {
     return plan;
 }
 
-std::optional<FittedFields> fit_fields(const Reader& reader, const Records& records,
+std::optional<FittedFields> fit_fields(const Reader& reader, Records& records,
                                        const FieldPlan& plan, Journal& journal) {
     const std::vector<std::string>& names = reader.feature_fields();
     if (names.empty()) return std::nullopt;
@@ -201,13 +202,13 @@ std::optional<FittedFields> fit_fields(const Reader& reader, const Records& reco
         fields.push_back(numeric ? numeric_field(names[f], censuses[f], plan.scale)
                                  : categorical_field(names[f], censuses[f], journal));
     }
-    const bool all = chosen.size() == names.size();
-    StringList cells;
-    for (std::size_t d = 0; d < records.size() && !all; ++d) {
-        for (const Index f : chosen) cells.push_back(records.cells[d * names.size() + f]);
+    if (chosen.size() < names.size()) {
+        const StringList all = std::exchange(records.cells, {});
+        for (std::size_t d = 0; d < records.size(); ++d) {
+            for (const Index f : chosen) records.cells.push_back(all[d * names.size() + f]);
+        }
     }
-    return with_rows(FeatureFields(std::move(fields)), all ? records.cells : cells, records, plan,
-                     journal);
+    return with_rows(FeatureFields(std::move(fields)), records, plan, journal);
 }
 
 }  // namespace lexatlas

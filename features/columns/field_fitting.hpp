@@ -27,7 +27,8 @@ struct FittedFields {
 };
 
 /// `records` are all that `reader` has read. Nothing unless it has feature fields.
-std::optional<FittedFields> fit_fields(const Reader& reader, const Records& records,
+/// The records lose the cells of any field that is left out.
+std::optional<FittedFields> fit_fields(const Reader& reader, Records& records,
                                        const FieldPlan& plan, Journal& journal);
 
 }  // namespace lexatlas

@@ -152,7 +152,9 @@ class TextClassifier(Fields, Means, Classifier, Terms):
 
     def _fit_few(self, X: Data, y: Any, sample_weight: Any, unlabelled: Data) -> Self:
         if names := self._field_names():
-            documents = table(names, X) if isinstance(unlabelled, tuple) else table(names, X, unlabelled)
+            documents = (
+                table(names, X) if isinstance(unlabelled, tuple) else table(names, X, unlabelled)
+            )
             own = table(names, X).size()
         else:
             first = listed_texts(X)

@@ -11,8 +11,6 @@
 
 #include "core/strings.hpp"
 
-// NOLINTBEGIN(misc-no-recursion): each step only schedules the next.
-
 namespace lexatlas::serve {
 namespace {
 
@@ -39,7 +37,7 @@ Response out_of_room() {
 
 Connection::Connection(Socket socket, Site& site) : socket_(std::move(socket)), site_(site) {
     Failure ignored;
-    socket_.set_option(asio::ip::tcp::no_delay(true), ignored);
+    std::ignore = socket_.set_option(asio::ip::tcp::no_delay(true), ignored);
     site_.connections.insert(this);
 }
 
@@ -50,7 +48,7 @@ Connection::~Connection() {
 
 bool Connection::idle() const {
     Failure ignored;
-    return parser_ && !parser_->got_some() && socket_.available(ignored) == 0;
+    return parser_ && !parser_.value().got_some() && socket_.available(ignored) == 0;
 }
 
 void Connection::close_if_late(Clock::time_point now) {
@@ -59,7 +57,7 @@ void Connection::close_if_late(Clock::time_point now) {
 
 void Connection::close() {
     Failure ignored;
-    socket_.close(ignored);
+    std::ignore = socket_.close(ignored);
     waiting_since_ = Clock::time_point::max();
 }
 
@@ -84,12 +82,12 @@ bool Connection::hold(std::size_t bytes) {
 
 void Connection::read_head() {
     parser_.emplace();
-    parser_->header_limit(max_head);
-    parser_->body_limit(site_.options.max_body);
+    parser_.value().header_limit(max_head);
+    parser_.value().body_limit(site_.options.max_body);
     buffer_.max_size(max_head + site_.scratch.size());
     head_only_ = false;
     wait_for_client();
-    http::async_read_header(socket_, buffer_, *parser_,
+    http::async_read_header(socket_, buffer_, parser_.value(),
                             [self = shared_from_this()](const Failure& failure, std::size_t) {
                                 failure ? self->refuse(failure) : self->take_head();
                             });
@@ -115,7 +113,7 @@ void Connection::refuse(Response response) {
 }
 
 void Connection::take_head() {
-    const auto& head = parser_->get();
+    const auto& head = parser_.value().get();
     const auto header = [&](const char* name) { return view_of(head[name]); };
     head_only_ = head.method() == http::verb::head;
     keep_alive_ = head.keep_alive();
@@ -160,11 +158,11 @@ void Connection::take_head() {
 
 /// Memory is taken as the bytes come, and not as the client announces them.
 void Connection::read_body() {
-    while (!parser_->is_done() && buffer_.size() > 0) {
-        auto& piece = parser_->get().body();
+    while (!parser_.value().is_done() && buffer_.size() > 0) {
+        auto& piece = parser_.value().get().body();
         piece = {.data = site_.scratch.data(), .size = site_.scratch.size()};
         Failure failure;
-        buffer_.consume(parser_->put(buffer_.data(), failure));
+        buffer_.consume(parser_.value().put(buffer_.data(), failure));
         request_.body.append(site_.scratch.data(), site_.scratch.size() - piece.size);
         if (failure == http::error::need_more) break;
         if (failure && failure != http::error::need_buffer) {
@@ -174,7 +172,7 @@ void Connection::read_body() {
     }
     if (!hold(request_.body.size())) {
         refuse(out_of_room());
-    } else if (parser_->is_done()) {
+    } else if (parser_.value().is_done()) {
         hand_over();
     } else if (buffer_.size() > max_head) {
         refuse(http::error::header_limit);
@@ -213,7 +211,8 @@ void Connection::respond(Response response) {
     if (!hold(response.body.size())) response = out_of_room();
     ++site_.responses[response.status];
     response_.result(response.status);
-    if (parser_ && parser_->is_header_done()) response_.version(parser_->get().version());
+    if (parser_ && parser_.value().is_header_done())
+        response_.version(parser_.value().get().version());
     response_.set(http::field::content_type, response.type);
     response_.set(http::field::cache_control, "no-store");
     response_.set("X-Content-Type-Options", "nosniff");
@@ -229,9 +228,9 @@ void Connection::respond(Response response) {
 }
 
 void Connection::write() {
-    if (!serializer_->is_done()) {
+    if (!serializer_.value().is_done()) {
         http::async_write_some(
-            socket_, *serializer_,
+            socket_, serializer_.value(),
             [self = shared_from_this()](const Failure& failure, std::size_t bytes) {
                 self->note_progress(bytes);
                 if (!failure) self->write();
@@ -245,7 +244,7 @@ void Connection::write() {
         return;
     }
     Failure ignored;
-    socket_.shutdown(Socket::shutdown_send, ignored);
+    std::ignore = socket_.shutdown(Socket::shutdown_send, ignored);
     drain();
 }
 
@@ -258,5 +257,3 @@ void Connection::drain() {
 }
 
 }  // namespace lexatlas::serve
-
-// NOLINTEND(misc-no-recursion)

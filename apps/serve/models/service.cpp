@@ -43,18 +43,18 @@ Service::Service(std::span<const ModelSource> sources, ServiceOptions options, S
 }
 
 WatchedModel& Service::choose(const Json* name, bool map) {
-    const bool any = !name || name->is_null();
+    const std::string wanted = name == nullptr || name->is_null() ? "" : name->text();
     std::vector<std::string> names;
     for (WatchedModel& model : models_) {
         if (model.current()->is_map() != map) continue;
-        if (any || name->text() == model.name()) return model;
+        if (wanted.empty() || wanted == model.name()) return model;
         names.push_back(model.name());
     }
     if (names.empty()) {
         throw Refusal(404, map ? "no map is served here; use /predict"
                                : "no classifier is served here; use /place");
     }
-    throw Refusal(404, fmt::format("there is no model \"{}\" among {}", printable(name->text()),
+    throw Refusal(404, fmt::format("there is no model \"{}\" among {}", printable(wanted),
                                    quoted_list(names)));
 }
 
