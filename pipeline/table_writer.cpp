@@ -84,6 +84,7 @@ void keep_all_fields(Input& input) {
     if (!input.keep_fields.empty() || std::ranges::any_of(input.paths, is_pipe)) return;
     Journal silent;
     Reading reading{.input = input, .labels = LabelUse::ignored, .journal = silent};
+    reading.input.text_use = TextUse::ignored;  // A table of features has none.
     std::optional<std::vector<std::string>> shared;
     for (const Path& path : input.paths) {
         for (const Sources sources = open_input(path, reading); sources();) {

@@ -297,7 +297,14 @@ bool looks_like_table(std::string_view start, const Input& input) {
     if (!input.header || !input.text_fields.empty() || !input.label_field.empty() ||
         !input.feature_fields.empty())
         return table.names_text || table.mostly_regular;
-    return table.names_text && table.mostly_regular && table.header.cells.size() > 1;
+    // A table of features names no text, but its labels.
+    const bool names_labels = input.text_use != TextUse::required &&
+                              std::ranges::any_of(table.header.cells, [](const std::string& cell) {
+                                  const std::string name = ascii_lower(cell);
+                                  return name == "label" || name == "class" || name == "target";
+                              });
+    return (table.names_text || names_labels) && table.mostly_regular &&
+           table.header.cells.size() > 1;
 }
 
 bool sheet_names_a_text(std::string_view start, const Input& input) {

@@ -148,7 +148,7 @@ FieldChoice choose_fields(Names names, const std::string& file, Reading& reading
     if (choice.labels.empty() && (!input.label_field.empty() || labels == LabelUse::required))
         choose_label_fields(names, file, reading, choice);
     for (const std::string& field : input.text_fields) {
-        if (field == "none" && (first || !features.empty())) continue;
+        if (field == "none" && (input.text_use != TextUse::required || !features.empty())) continue;
         choice.text.push_back(find_given(names, field, "--text-field", file));
     }
     for (const std::string& field : input.keep_fields) {

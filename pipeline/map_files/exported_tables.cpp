@@ -23,6 +23,8 @@ ExportedTables::ExportedTables(const Path& folder, const std::string& extension,
 void ExportedTables::write_documents(const MappedCollection& mapped) const {
     const Atlas& atlas = mapped.atlas;
     Input all = input_;
+    all.feature_fields = {};
+    all.text_use = TextUse::ignored;
     if (with_text_) keep_all_fields(all);
     const bool again = all.keep_fields != input_.keep_fields;
     Records records = atlas.documents;

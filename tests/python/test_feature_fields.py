@@ -81,6 +81,7 @@ def test_they_go_with_meaning_weights_and_unlabelled_rows(orders, shell, tmp_pat
 
 def test_a_table_of_numbers_trains_with_no_option(leaves, shell, tmp_path):
     assert "counts the rows" in shell("lexatlas train leaves.csv -o model 2>&1")
+    shell("cat leaves.csv | lexatlas train - -o piped; cmp piped model")
     described = json.loads(shell("lexatlas inspect model --json"))
     assert described["feature_fields"] == ["length", "mass", "soil"]
     (tmp_path / "new.csv").write_text(
@@ -130,6 +131,13 @@ def test_a_table_is_mapped_in_its_own_units_and_names(leaves, shell, tmp_path):
         assert trait in documents.cluster_label[row]
     masses = np.load(tmp_path / "map/codebook.npy")[:, :, 1]
     assert 7000 < masses.max() < 12000
+
+
+def test_spreadsheets_of_a_table_with_no_text_have_its_columns(leaves, shell, tmp_path):
+    shell("lexatlas train leaves.csv -o model; lexatlas predict model leaves.csv -o answers.xlsx")
+    shell("lexatlas cluster leaves.csv --feature-fields mass,soil:category -o map --tables xlsx")
+    for name in ("answers.xlsx", "map/documents.xlsx"):
+        assert list(pd.read_excel(tmp_path / name).mass) == list(leaves.mass)
 
 
 def test_a_map_follows_both_the_text_and_the_fields(orders, shell, tmp_path):
