@@ -24,7 +24,11 @@ StringList field_values(const Records& records, const Input& input, const std::s
 
 std::vector<std::optional<Time>> field_times(const Records& records, const Input& input,
                                              const std::string& name, Journal& journal) {
-    const StringList values = field_values(records, input, name);
+    return read_times(field_values(records, input, name), records.ids, name, journal);
+}
+
+std::vector<std::optional<Time>> read_times(const StringList& values, const StringList& ids,
+                                            const std::string& name, Journal& journal) {
     std::vector<std::optional<Time>> times = parse_times(values);
     if (times != parse_times(values, {.day_first = true})) {
         journal.warn(
@@ -35,8 +39,8 @@ std::vector<std::optional<Time>> field_times(const Records& records, const Input
     const std::size_t unread = std::ranges::count(times, std::optional<Time>());
     if (unread == 0) return times;
     const std::size_t first = std::ranges::find(times, std::optional<Time>()) - times.begin();
-    const std::string example = fmt::format(R"("{}" in document "{}")", printable(values[first]),
-                                            printable(records.ids[first]));
+    const std::string example =
+        fmt::format(R"("{}" in document "{}")", printable(values[first]), printable(ids[first]));
     if (unread == times.size()) {
         throw Error(fmt::format(
             "--time-field: no value of \"{}\" is a date, such as {}; write them as 2024-03-09",

@@ -83,7 +83,6 @@ GivenVectors TableMap::fit(const Reader& reader, Collection& collection, Journal
     fields_ = std::move(fitted.fields);
     const Features features{.sparse = reader.has_text() ? collection.vectors : nullptr,
                             .dense = host_rows(std::move(fitted.rows))};
-    if (!features.sparse) alone_ = features.dense;
     return {.name = reader.name(), .rows = features.joined()};
 }
 
@@ -93,13 +92,17 @@ void TableMap::complete(const Collection& collection, Featurizer& featurizer) co
                   *fields_};
 }
 
-void TableMap::label(const Placements& placements, Atlas& atlas) const {
-    if (!alone_) return;
+void label_by_fields(const FeatureFields& fields, std::span<const StringList> kept, Atlas& atlas) {
+    const Placements& placements = atlas.placements;
+    const Matrix rows = fields.apply(atlas.documents.cells);
     const TopicTree& tree = atlas.tree;
-    const DenseMatrix all = means_of(alone_->host(), std::vector(1, sequence(placements.size())));
+    const DenseMatrix all = means_of(rows, std::vector(1, sequence(placements.size())));
     // A topic that is not divided has one label on several levels. The clusters choose first.
     std::map<std::string, std::string> renamed;
     StringSet taken;
+    for (const StringList& level : kept) {
+        for (const std::string& label : level.items()) taken.insert(renamed[label] = label);
+    }
     std::vector<Index> levels = sequence(tree.levels());
     std::swap(levels.front(), levels[tree.cluster_level()]);
     for (const Index level : levels) {
@@ -108,14 +111,13 @@ void TableMap::label(const Placements& placements, Atlas& atlas) const {
             if (placements[d].placed())
                 members[tree.topic_of(placements[d].leaf, level)].push_back(d);
         }
-        const DenseMatrix means = means_of(alone_->host(), members);
+        const DenseMatrix means = means_of(rows, members);
         for (Index id = 0; id < members.size(); ++id) {
             if (members[id].empty()) continue;
             std::string& label = atlas.levels[level][id].label;
             std::string& better = renamed[label];
             if (better.empty())
-                better =
-                    label_of(traits_of(means.row(id), all.row(0), fields_.value()), label, taken);
+                better = label_of(traits_of(means.row(id), all.row(0), fields), label, taken);
             label = better;
         }
     }

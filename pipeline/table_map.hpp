@@ -18,13 +18,14 @@ public:
     /// Each document's words, if it has any, and then its fields.
     GivenVectors fit(const Reader& reader, Collection& collection, Journal& journal);
     void complete(const Collection& collection, Featurizer& featurizer) const;
-    /// Where there is no text, labels each topic by the fields that set it apart.
-    void label(const Placements& placements, Atlas& atlas) const;
 
 private:
     FieldPlan plan_;
     std::optional<FeatureFields> fields_;
-    Rows alone_;  ///< The fields' columns, unless there are words too.
 };
+
+/// For a map with no text: labels each topic by the fields that set it apart, unless it has one of
+/// the `kept` labels, which are per level.
+void label_by_fields(const FeatureFields& fields, std::span<const StringList> kept, Atlas& atlas);
 
 }  // namespace lexatlas

@@ -1,10 +1,12 @@
 #include "lexatlas/document_map.hpp"
 
+#include "core/names.hpp"
 #include "pipeline/library/call.hpp"
 #include "pipeline/library/settings.hpp"
 #include "pipeline/map_files/codebook.hpp"
 #include "pipeline/map_folder.hpp"
 #include "pipeline/named_collection.hpp"
+#include "pipeline/update/updating.hpp"
 
 namespace lexatlas {
 namespace {
@@ -19,12 +21,26 @@ void append(const Placements& placements, Places& places) {
     }
 }
 
+std::size_t count_of(Share share) {
+    return static_cast<std::size_t>(share.count);
+}
+
+MapEpisode episode_of(const Episode& episode, const Timeline& timeline) {
+    return {.rank = episode.rank,
+            .stands_out = episode.stands_out,
+            .period = timeline.periods[episode.first],
+            .size = count_of(episode.within),
+            .share = episode.within.value(),
+            .share_otherwise = episode.outside.value()};
+}
+
 }  // namespace
 
 struct DocumentMap::State {
     MappedCollection mapped;
     /// Where `mapped` has been renamed: what it was before, from which other names start.
     std::shared_ptr<const State> unnamed{};
+    Path source{};  ///< Of a loaded map.
 };
 
 DocumentMap DocumentMap::build(const Documents& documents, const MapSettings& settings,
@@ -33,15 +49,17 @@ DocumentMap DocumentMap::build(const Documents& documents, const MapSettings& se
     call(documents, run, [&](Input input, Context& context) {
         input.feature_fields = settings.feature_fields;
         map.state_ = std::make_shared<State>(
-            State{.mapped = map_collection(input, options_of(settings, documents), context)});
+            State{.mapped = cluster(input, options_of(settings, documents), context)});
     });
     return map;
 }
 
 DocumentMap DocumentMap::load(const Path& path) {
     DocumentMap map;
+    const Path model = model_path(path);
     map.state_ = std::make_shared<State>(
-        State{.mapped = {.map = TopicMap::load(ModelReader(model_path(path))), .atlas = {}}});
+        State{.mapped = {.map = TopicMap::load(ModelReader(model)), .atlas = {}},
+              .source = absolute(model)});
     return map;
 }
 
@@ -60,12 +78,71 @@ void DocumentMap::write_folder(const Path& folder) const {
 
 DocumentMap DocumentMap::renamed(const Path& names) const {
     const std::shared_ptr<const State> unnamed = state_->unnamed ? state_->unnamed : state_;
-    State state{.mapped = unnamed->mapped, .unnamed = unnamed};
+    State state{.mapped = unnamed->mapped, .unnamed = unnamed, .source = unnamed->source};
     Journal silent;
     rename(state.mapped, NamesFile::read(names), silent);
     DocumentMap map;
     map.state_ = std::make_shared<State>(std::move(state));
     return map;
+}
+
+DocumentMap DocumentMap::update(const Documents& documents, const UpdateSettings& settings,
+                                const RunSettings& run) const {
+    const EarlierMap earlier{.map = state_->mapped.map,
+                             .recalled = recall(state_->mapped.map, state_->source)};
+    DocumentMap map;
+    call(documents, run, [&](Input input, Context& context) {
+        UpdateOptions options{.meaning = options_of(run, documents),
+                              .presentation = presentation_of(settings, documents)};
+        earlier.recipe().complete(input, options.presentation);
+        auto [mapped, names] = lexatlas::update(earlier, std::move(input), options, context);
+        map.state_ = std::make_shared<State>(State{.mapped = std::move(mapped)});
+        if (names.edits.empty()) return;
+        State named{.mapped = map.state_->mapped, .unnamed = map.state_};
+        rename(named.mapped, names, context.journal);
+        map.state_ = std::make_shared<State>(std::move(named));
+    });
+    return map;
+}
+
+std::vector<MapChange> DocumentMap::changes() const {
+    std::vector<MapChange> changes;
+    for (const Change& change : state_->mapped.atlas.changes) {
+        changes.push_back({.cluster = static_cast<std::int32_t>(change.cluster),
+                           .label = change.name,
+                           .change = std::string(name_of(change.kind)),
+                           .status = std::string(change.status()),
+                           .previous_size = count_of(change.before),
+                           .size = count_of(change.now),
+                           .came = change.arrived,
+                           .expected = change.expected,
+                           .left = change.departed,
+                           .examples = {change.examples.begin(), change.examples.end()}});
+    }
+    return changes;
+}
+
+std::vector<MapTrend> DocumentMap::trends() const {
+    const Atlas& atlas = state_->mapped.atlas;
+    std::vector<MapTrend> trends;
+    if (!atlas.timeline) return trends;
+    for (const Trend& trend : atlas.trends) {
+        trends.push_back({.cluster = static_cast<std::int32_t>(trend.cluster),
+                          .label = trend.name,
+                          .trend = std::string(trend.direction()),
+                          .growth = episode_of(trend.growth, *atlas.timeline),
+                          .burst = episode_of(trend.burst, *atlas.timeline),
+                          .sizes = {trend.sizes.begin(), trend.sizes.end()}});
+    }
+    return trends;
+}
+
+std::vector<MapPeriod> DocumentMap::periods() const {
+    const std::optional<Timeline>& timeline = state_->mapped.atlas.timeline;
+    std::vector<MapPeriod> periods;
+    for (std::size_t p = 0; timeline && p < timeline->periods.size(); ++p)
+        periods.push_back({.start = timeline->periods[p], .incomplete = !timeline->is_complete(p)});
+    return periods;
 }
 
 Places DocumentMap::place(const Documents& documents, const RunSettings& run) const {

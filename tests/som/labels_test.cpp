@@ -52,7 +52,7 @@ TEST_F(Labels, FootersAreFoundPrintedAndIgnored) {
     EXPECT_THAT(messages,
                 testing::AllOf(HasSubstr("ignoring 8 footers"), HasSubstr("legalc0x legalc1x")));
     EXPECT_LT(nmi(lines, {.features = {.keep_footers = true}, .map = {.clusters = 4}}), 0.5);
-    map(lines, {.with_text = false});
+    map(lines, {.presentation = {.with_text = false}});
     EXPECT_THAT(messages, testing::AllOf(HasSubstr("8 footers"), Not(HasSubstr("legal"))));
 }
 

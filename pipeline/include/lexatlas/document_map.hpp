@@ -10,7 +10,7 @@ namespace lexatlas {
 
 /// Where documents lie on a map. One with no known term has -1 for its cluster, leaf and unit.
 struct Places {
-    std::vector<std::int32_t> clusters{};  ///< From 0, the largest first.
+    std::vector<std::int32_t> clusters{};  ///< From 0, the largest first unless the map is updated.
     std::vector<std::int32_t> units{};     ///< y * columns + x
     std::vector<float> fits{};             ///< The cosine to the unit.
     std::vector<std::int32_t> leaves{};    ///< The topics on the last level.
@@ -29,6 +29,45 @@ struct MapTopic {
     bool mixed = false;  ///< Its documents have little in common.
 };
 
+/// A row of changes.csv.
+struct MapChange {
+    std::int32_t cluster = 0;
+    std::string label{};
+    std::string change{};  ///< "new", "grew", "shrank", "gone" or "steady".
+    std::string status{};  ///< "new", "kept" or "gone".
+    std::size_t previous_size = 0;
+    std::size_t size = 0;
+    std::size_t came = 0;
+    double expected = 0;  ///< To come, by its earlier share.
+    std::size_t left = 0;
+    std::vector<std::size_t> examples{};  ///< Places among the documents, from 0.
+};
+
+/// A cluster's share of the documents in some periods, and in the others.
+struct MapEpisode {
+    std::size_t rank = 0;  ///< From 1.
+    bool stands_out = false;
+    std::string period{};  ///< The first.
+    std::size_t size = 0;
+    double share = 0;
+    double share_otherwise = 0;
+};
+
+/// A row of trends.csv, with the cluster's curve.
+struct MapTrend {
+    std::int32_t cluster = 0;
+    std::string label{};
+    std::string trend{};  ///< "rising", "falling" or empty.
+    MapEpisode growth{};
+    MapEpisode burst{};
+    std::vector<std::size_t> sizes{};  ///< Per period.
+};
+
+struct MapPeriod {
+    std::string start{};
+    bool incomplete = false;
+};
+
 /// A map of a collection's topics: what `lexatlas cluster` makes.
 class [[gnu::visibility("default")]] DocumentMap {
 public:
@@ -45,6 +84,18 @@ public:
     /// This map with a names file's names, splits and moves, in place of any that it has. Documents
     /// that were given in memory have the ids 1, 2, 3...
     [[nodiscard]] DocumentMap renamed(const std::filesystem::path& names) const;
+
+    /// What `lexatlas update` makes of this map. `documents` are the collection as it is now, old
+    /// ones and new.
+    [[nodiscard]] DocumentMap update(const Documents& documents,
+                                     const UpdateSettings& settings = {},
+                                     const RunSettings& run = {}) const;
+    /// Of a map that `update` has made.
+    [[nodiscard]] std::vector<MapChange> changes() const;
+    /// Of a map whose documents have times: by growth,
+    [[nodiscard]] std::vector<MapTrend> trends() const;
+    /// over these.
+    [[nodiscard]] std::vector<MapPeriod> periods() const;
 
     [[nodiscard]] Places place(const Documents& documents, const RunSettings& run = {}) const;
 

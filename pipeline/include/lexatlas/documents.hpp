@@ -54,6 +54,11 @@ struct Documents {
 
     /// Beside texts or in their place: what `feature_fields` and a stored model choose from.
     std::vector<Field> fields{};
+
+    /// For a map's trends. Empty, or each document's date, such as "2024-03-09". Files have their
+    /// --time-field.
+    std::vector<std::string> times{};
+    std::string time_field{};
 };
 
 }  // namespace lexatlas

@@ -102,6 +102,15 @@ struct MapSettings {
     TermSettings terms{};
     MeaningSettings meaning{};
     std::vector<std::string> feature_fields{};
+    /// For documents with times: --period.
+    std::string period = "auto";
+};
+
+struct UpdateSettings {
+    /// Unless another is named, the map's own.
+    std::string period = "auto";
+    /// A map that was made without text stays so.
+    bool with_text = true;
 };
 
 }  // namespace lexatlas
