@@ -29,6 +29,7 @@ lexatlas_folder(svm PUBLIC lexatlas_features)
 lexatlas_folder(views PUBLIC lexatlas_som lexatlas_svm PRIVATE ICU::uc)
 lexatlas_page(map)
 lexatlas_page(evaluation)
+lexatlas_page(label)
 lexatlas_folder(pipeline PUBLIC lexatlas_views)
 
 file(GLOB library_sources CONFIGURE_DEPENDS pipeline/library/*.cpp)
@@ -44,10 +45,10 @@ set_target_properties(lexatlas_library PROPERTIES OUTPUT_NAME lexatlas EXPORT_NA
     SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
-file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS apps/cli/*.cpp apps/serve/*.cpp)
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS apps/cli/*.cpp apps/label/*.cpp apps/serve/*.cpp)
 lexatlas_unite(cli_sources)
 add_executable(lexatlas ${cli_sources})
-target_link_libraries(lexatlas PRIVATE lexatlas_pipeline Boost::program_options)
+target_link_libraries(lexatlas PRIVATE lexatlas_pipeline Boost::program_options SQLite::SQLite3)
 target_compile_definitions(lexatlas PRIVATE LEXATLAS_VERSION="${PROJECT_VERSION}")
 lexatlas_precompile(lexatlas_core lexatlas_compute lexatlas_corpora lexatlas_tokenize
     lexatlas_features lexatlas_som lexatlas_svm lexatlas_views lexatlas_pipeline)

@@ -16,6 +16,7 @@ import sys
 from pathlib import Path
 
 import kernel_cases
+import learning_cases
 import linear_cases
 import map_cases
 import meaning_cases
@@ -37,6 +38,7 @@ CASES = [
         similarity_cases,
         sharing_cases,
         meaning_cases,
+        learning_cases,
         topic_cases,
     )
     for case in module.CASES

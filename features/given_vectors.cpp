@@ -9,6 +9,8 @@ namespace {
 
 constexpr std::size_t widest_embedding = 16'384;
 
+}  // namespace
+
 VectorSource open_vector_source(const MeaningOptions& options, const StringList& texts,
                                 std::size_t documents, Context& context) {
     if (!options.has_vectors()) return {options, texts, context};
@@ -20,8 +22,6 @@ VectorSource open_vector_source(const MeaningOptions& options, const StringList&
     }
     return {given.rows, given.rows->shape().width};
 }
-
-}  // namespace
 
 GivenVectors GivenVectors::read(const Input& input, const Featurizer* featurizer,
                                 Context& context) {

@@ -19,6 +19,10 @@ struct GivenVectors {
     [[nodiscard]] bool are_embeddings() const;
 };
 
+/// The encoder that the options ask for, or their vectors, which must be so many.
+VectorSource open_vector_source(const MeaningOptions& options, const StringList& texts,
+                                std::size_t documents, Context& context);
+
 /// Fitted to all of so many documents, and with their rows. `texts` are those to encode.
 std::pair<Meaning, Rows> fit_meaning(const MeaningOptions& options, const StringList& texts,
                                      std::size_t documents, Context& context);

@@ -5,8 +5,8 @@
 namespace lexatlas {
 namespace {
 
-/// Enough to place a rate of 5% to within a third of a point.
-constexpr std::size_t enough_probes = 5000;
+/// Enough to place a rate of 5% to within a quarter of a point.
+constexpr std::size_t enough_probes = 8000;
 
 /// Documents that a machine did not learn from, as rows of the pool.
 struct Probes {

@@ -28,6 +28,8 @@ struct Verb {
 constexpr auto verbs = std::to_array<Verb>({
     {"cluster", run_cluster, "turn documents into a labelled map of their topics"},
     {"place", run_place, "put new documents on a stored map"},
+    {"suggest", run_suggest, "choose the documents that are most worth labelling"},
+    {"label", run_label, "label documents in the browser, while a model learns"},
     {"train", run_train, "train a classifier on labelled documents or vectors"},
     {"predict", run_predict, "label new documents"},
     {"evaluate", run_evaluate, "score a model on labelled documents"},

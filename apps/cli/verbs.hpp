@@ -12,6 +12,8 @@ void run_place(Arguments arguments);
 void run_train(Arguments arguments, const std::shared_ptr<Team>& team);
 void run_predict(Arguments arguments);
 void run_evaluate(Arguments arguments);
+void run_suggest(Arguments arguments);
+void run_label(Arguments arguments);
 void run_forecast(Arguments arguments);
 
 void run_similar(Arguments arguments);

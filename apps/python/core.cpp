@@ -113,6 +113,9 @@ void bind_data(nb::module_& module) {
     nb::class_<Answers>(module, "Answers")
         .def_ro("classes", &Answers::classes)
         .def_prop_ro("scores", as_array(&Answers::scores));
+    nb::class_<CheckedAnswers>(module, "CheckedAnswers")
+        .def_ro("answers", &CheckedAnswers::answers)
+        .def_ro("rejected", &CheckedAnswers::rejected);
     nb::class_<Places>(module, "Places")
         .def_prop_ro("clusters", as_array(&Places::clusters))
         .def_prop_ro("units", as_array(&Places::units))
@@ -210,6 +213,13 @@ void bind_models(nb::module_& module) {
         .def_static("load", &Model::load, released)
         .def("save", &Model::save, released)
         .def("predict", applying(&Model::predict))
+        .def("predict_or_reject",
+             [](const Model& model, const Documents& documents, double rate,
+                const RunSettings& run) {
+                 return interruptible(run, [&](const RunSettings& watched) {
+                     return model.predict_or_reject(documents, rate, watched);
+                 });
+             })
         .def("explain", applying(&Model::explain))
         .def("classes", &Model::classes)
         .def("is_calibrated", &Model::is_calibrated)
@@ -290,6 +300,12 @@ void bind_similarity(nb::module_& module) {
     });
     module.def("neighbours", making(&neighbours));
     module.def("duplicates", making(&duplicates));
+    nb::class_<SuggestSettings>(module, "SuggestSettings")
+        .def(nb::init())
+        .def_rw("count", &SuggestSettings::count)
+        .def_rw("terms", &SuggestSettings::terms)
+        .def_rw("meaning", &SuggestSettings::meaning);
+    module.def("suggest", making(&suggest));
 }
 
 }  // namespace

@@ -114,10 +114,11 @@ RecordFormat json_format(const FileStart& start, RecordFormat layout, const Wher
                          Reading& reading) {
     // With no sound record to learn from, parsing will name the first broken one.
     const std::vector<std::string> names = field_names(start, layout);
-    JsonParser parser(names.empty()
-                          ? FieldChoice{}
-                          : choose_fields(names, start.name, reading, !place.label.empty()),
-                      reading.input.label_separator, place);
+    FieldChoice choice;
+    if (!names.empty()) choice = choose_fields(names, start.name, reading, !place.label.empty());
+    // Where few records have a label, the first of them may come late.
+    if (choice.label.empty() && reading.labels == LabelUse::optional) choice.label = "label";
+    JsonParser parser(std::move(choice), reading.input.label_separator, place);
     layout.has_fields = true;
     layout.in_list = layout.measure && trim(start.text).starts_with('[');
     layout.parse = [parser = std::move(parser), by_lines = !layout.measure](

@@ -19,6 +19,24 @@ void append(const Prediction& prediction, std::size_t classes, Answers& answers)
     for (const auto& [number, score] : prediction.top) answers.scores[first + number] = score;
 }
 
+CheckedAnswers answers_of(const Predictor& predictor, const Documents& documents,
+                          std::optional<double> reject, const RunSettings& run) {
+    const std::size_t classes = predictor.classes().size();
+    CheckedAnswers checked;
+    const auto collect = [&](const DocumentBatch&, std::span<const Prediction> predictions) {
+        for (const Prediction& prediction : predictions) {
+            append(prediction, classes, checked.answers);
+            checked.rejected.push_back(prediction.rejected);
+        }
+    };
+    call(documents, run, [&](const Input& input, Context& context) {
+        predictor.predict(input,
+                          {.top = classes, .meaning = options_of(run, documents), .reject = reject},
+                          collect, context);
+    });
+    return checked;
+}
+
 Explanation explanation_of(const Prediction& prediction) {
     Explanation explanation;
     for (const auto& [term, weight] : prediction.words)
@@ -82,16 +100,12 @@ void Model::save(const Path& path) const {
 }
 
 Answers Model::predict(const Documents& documents, const RunSettings& run) const {
-    const std::size_t classes = state_->predictor.classes().size();
-    Answers answers;
-    const auto collect = [&](const DocumentBatch&, std::span<const Prediction> predictions) {
-        for (const Prediction& prediction : predictions) append(prediction, classes, answers);
-    };
-    call(documents, run, [&](const Input& input, Context& context) {
-        state_->predictor.predict(input, {.top = classes, .meaning = options_of(run, documents)},
-                                  collect, context);
-    });
-    return answers;
+    return answers_of(state_->predictor, documents, std::nullopt, run).answers;
+}
+
+CheckedAnswers Model::predict_or_reject(const Documents& documents, double rate,
+                                        const RunSettings& run) const {
+    return answers_of(state_->predictor, documents, rate, run);
 }
 
 std::vector<Explanation> Model::explain(const Documents& documents, const RunSettings& run) const {

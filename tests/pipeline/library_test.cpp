@@ -44,6 +44,24 @@ TEST_P(Library, MakesTheCommandsFilesFromTextsInMemory) {
     EXPECT_EQ(DocumentMap::load(work / "map").place(file, run()).units, map.places().units);
 }
 
+TEST_P(Library, SuggestsAndRejectsAsTheCommandDoes) {
+    Documents documents = texts();
+    const Model model = Model::train(documents, {}, run());
+    model.save(work / "model");
+    const CheckedAnswers checked = model.predict_or_reject(documents, 0.5, run());
+    EXPECT_EQ(checked.answers.classes, model.predict(documents, run()).classes);
+    std::vector<bool> rejected;
+    for (const Json& row : work.ok("lexatlas predict model in.jsonl --reject-rate 0.5").records())
+        rejected.push_back(row["label"].is_null());
+    EXPECT_EQ(checked.rejected, rejected);
+    EXPECT_THAT(rejected, testing::IsSupersetOf({true, false}));
+
+    documents.labels.clear();
+    std::vector<std::size_t> topics;
+    for (const std::size_t d : suggest(documents, {.count = 9}, run())) topics.push_back(d % 3);
+    EXPECT_THAT(topics, testing::AllOf(testing::SizeIs(9), testing::IsSupersetOf({0, 1, 2})));
+}
+
 TEST_P(Library, AColumnIsTheNextFeatureOfAFile) {
     const Documents documents{
         .vectors = {.width = 2, .offsets = {0, 1, 2}, .columns = {0, 1}, .values = {1, 1}},

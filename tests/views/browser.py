@@ -42,17 +42,16 @@ class PageTest(unittest.TestCase):
             for e in events
             if e["method"] == "Network.requestWillBeSent"
         ]
-        self.assertTrue(any(url.endswith(".html") for url in urls), "no request was logged")
+        self.assertTrue(any(map(self.is_own, urls)), "no request was logged")
         self.assertEqual(
-            [
-                url
-                for url in urls
-                if url.startswith(("http", "ws", "file")) and not url.endswith(".html")
-            ],
-            [],
+            [u for u in urls if u.startswith(("http", "ws", "file")) and not self.is_own(u)], []
         )
         self.assertEqual(self.all("img"), [])
         self.assertIsNone(self.browser.execute_script("return window.ran"))
+
+    def is_own(self, url):
+        """Whether the page may ask for it."""
+        return url.endswith(".html")
 
     @classmethod
     def write_records(cls, name, records):

@@ -5,6 +5,7 @@ from lexatlas._inputs import WithVectors
 from lexatlas._map import DocumentMap
 from lexatlas._meaning import Encoder
 from lexatlas._similarity import duplicates, neighbours, similar
+from lexatlas._suggestion import suggest
 from lexatlas._svm import LSSVC, LSSVR, SVC, SVR, LinearSVC
 from lexatlas._text import TextClassifier, TfidfVectorizer
 
@@ -24,4 +25,5 @@ __all__ = [
     "duplicates",
     "neighbours",
     "similar",
+    "suggest",
 ]

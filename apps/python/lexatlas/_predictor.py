@@ -18,6 +18,7 @@ from lexatlas._estimator import Array, Estimator, told
 from lexatlas._inputs import Data, label_name, labels_named, settings, vectors
 
 ClassWeight: TypeAlias = Mapping[Any, float] | Literal["balanced"] | None
+USUAL_RATE = 0.05
 
 
 class Predictor(Estimator):
@@ -83,6 +84,17 @@ class Classifier(ClassifierMixin, Predictor):
     def predict(self, X: Data) -> Array:
         best = [classes[0] for classes in self._answers(X).classes]
         return np.asarray(self.classes_[self._places[best]])
+
+    def reject(self, X: Data, rate: float = USUAL_RATE) -> Array:
+        """For each document, whether it is of none of the classes.
+
+        `rate` is the share of documents like those that it was trained on that it rejects.
+        """
+        return np.array(self._checked(X, rate).rejected, dtype=bool)
+
+    def _checked(self, X: Data, rate: float) -> _core.CheckedAnswers:
+        check_is_fitted(self)
+        return told(self._fitted.predict_or_reject(self._documents(X), rate, self._run()))
 
     def decision_function(self, X: Data) -> Array:
         """Each class's margin, or the log-odds of its probability. Of two classes, the second's."""

@@ -23,7 +23,7 @@ from lexatlas._inputs import (
     with_vectors_of,
 )
 from lexatlas._meaning import Means
-from lexatlas._predictor import Classifier, ClassWeight
+from lexatlas._predictor import USUAL_RATE, Classifier, ClassWeight
 from lexatlas._terms import Terms
 
 
@@ -117,11 +117,21 @@ class TextClassifier(Means, Classifier, Terms):
         check_classification_targets(labels)
         return self._fit(documents, labels[:, None], np.unique(labels))
 
-    def predict(self, X: Data) -> Array:
+    def predict(self, X: Data, *, reject: bool | float = False) -> Array:
+        """With `reject`, which may be the rate, a text of no class gets None, or no labels."""
         check_is_fitted(self)
-        if not self._indicates and not self._lists:
-            return super().predict(X)
-        chosen = self._answers(X).classes
+        single = not self._indicates and not self._lists
+        if reject is False:
+            return super().predict(X) if single else self._several(self._answers(X).classes)
+        checked = self._checked(X, USUAL_RATE if reject is True else reject)
+        pairs = zip(checked.answers.classes, checked.rejected, strict=True)
+        chosen = [[] if rejected else classes for classes, rejected in pairs]
+        if not single:
+            return self._several(chosen)
+        labels = self.classes_[self._places].tolist()
+        return np.array([labels[some[0]] if some else None for some in chosen], dtype=object)
+
+    def _several(self, chosen: list[list[int]]) -> Array:
         marks = np.zeros((len(chosen), len(self.classes_)), dtype=int)
         lists = np.empty(len(chosen), dtype=object)
         for row, classes in enumerate(chosen):

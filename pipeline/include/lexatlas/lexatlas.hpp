@@ -7,4 +7,5 @@
 #include "lexatlas/model.hpp"
 #include "lexatlas/sentence_encoder.hpp"
 #include "lexatlas/similarity.hpp"
+#include "lexatlas/suggestion.hpp"
 #include "lexatlas/tfidf.hpp"

@@ -16,6 +16,14 @@ struct Answers {
     std::vector<double> scores{};
 };
 
+/// What `predict --reject` answers.
+struct CheckedAnswers {
+    /// For a rejected document, the model's guess.
+    Answers answers{};
+    /// Per document: whether it is of none of the classes.
+    std::vector<bool> rejected{};
+};
+
 /// Why a document got its class: what `predict --explain` lists.
 struct Explanation {
     struct Word {
@@ -43,6 +51,9 @@ public:
     void save(const std::filesystem::path& path) const;
 
     [[nodiscard]] Answers predict(const Documents& documents, const RunSettings& run = {}) const;
+    /// `rate` is the share of documents like those that it was trained on that it rejects.
+    [[nodiscard]] CheckedAnswers predict_or_reject(const Documents& documents, double rate = 0.05,
+                                                   const RunSettings& run = {}) const;
     /// For a linear model.
     [[nodiscard]] std::vector<Explanation> explain(const Documents& documents,
                                                    const RunSettings& run = {}) const;

@@ -61,7 +61,12 @@ byId("report").append(
       [...result.classes].sort((a, b) => a.f1 - b.f1).map(({ label, precision, recall, f1, support }) =>
         [label, precision.toFixed(3), recall.toFixed(3), f1.toFixed(3), grouped(support)]))),
     section("Coverage against precision", note("For choosing predict --min-score."), list(["least score", "answered", "right"],
-      result.coverage.map((row) => [row.min_score.toFixed(2), percent(row.coverage, 1), percent(row.precision, 1)])))),
+      result.coverage.map((row) => [row.min_score.toFixed(2), percent(row.coverage, 1), percent(row.precision, 1)]))),
+    section("Accuracy against the share answered",
+      result.thresholds.map(({ wanted, min_score: least, coverage }) => note(`For a precision of ${percent(wanted, 1)}: ` +
+        (least === null ? "no least score reaches it." : `--min-score ${least}, which answers ${percent(coverage, 1)}.`))),
+      list(["answered", "right", "least score"], [...result.by_share].reverse().filter((_, i) => i % 2 === 0)
+        .map((row) => [percent(row.coverage, 1), percent(row.precision, 1), String(row.min_score)])))),
   section("Worst mistakes", note(result.mistakes.length ? "The surest first. Some may be wrong labels." : "There are none."),
     result.mistakes.map(mistake)),
 );
