@@ -2,8 +2,6 @@
 
 #include <ranges>
 
-#include "pipeline/learning/suggesting.hpp"
-
 namespace lexatlas::label {
 namespace {
 
@@ -95,15 +93,20 @@ void Learner::learn(const Labelled& examples, const Labelled& hints,
         all.add(examples.documents[i], examples.classes.row(i).columns);
     pile_.encode(all.documents);
     pile_.encode(next_draws(pile_, open, queue_length));
-    std::vector<Index> candidates;
-    std::ranges::copy_if(std::span(pile_.shuffled()).first(reach_), std::back_inserter(candidates),
+    // Their graph takes seconds, so it is made again only for a quarter more.
+    const std::vector<Index>& known = candidates_.documents;
+    const std::size_t left = std::ranges::count_if(known, [&](Index d) { return open[d]; });
+    std::vector<Index> reached;
+    std::ranges::copy_if(std::span(pile_.shuffled()).first(reach_), std::back_inserter(reached),
                          [&](Index d) { return open[d]; });
+    if (4 * reached.size() > 5 * left)
+        candidates_ = Candidates::of(pile_, std::move(reached), context_);
 
     Lesson lesson{.draft = Draft::fit(pile_, all, context_),
                   .examples = examples,
                   .features = pile_.features_of(examples.documents)};
     lesson.queue =
-        worth_labelling(pile_, examples, lesson.draft, candidates, queue_length, context_);
+        worth_labelling(pile_, examples, lesson.draft, candidates_, open, queue_length, context_);
     const std::scoped_lock lock(mutex_);
     lesson_ = std::make_shared<Lesson>(std::move(lesson));
 }

@@ -2,6 +2,7 @@
 
 #include "apps/label/curve.hpp"
 #include "apps/label/follower.hpp"
+#include "pipeline/learning/suggesting.hpp"
 
 namespace lexatlas::label {
 
@@ -47,6 +48,7 @@ private:
     Pile& pile_;
     Context& context_;
     std::size_t reach_ = 0;  ///< How many of the shuffled documents are candidates, if open.
+    Candidates candidates_;
     std::size_t unreviewed_ = 0;
 
     mutable std::mutex mutex_;

@@ -4,8 +4,11 @@
 
 #include "compute/schedule/sharing.hpp"
 #include "core/statistics.hpp"
+#include "features/encoder/projection.hpp"
+#include "features/neighbours/graph.hpp"
 #include "features/neighbours/search.hpp"
 #include "pipeline/learning/spreading.hpp"
+#include "pipeline/learning/teaching.hpp"
 #include "pipeline/result_rows.hpp"
 #include "pipeline/targets.hpp"
 
@@ -42,11 +45,23 @@ std::vector<double> doubts_from(std::span<const double> sureness) {
     std::vector<double> sorted(sureness.begin(), sureness.end());
     std::ranges::sort(sorted);
     std::vector<double> doubts;
+    doubts.reserve(sureness.size());
     for (const double sure : sureness) {
         const auto surer = sorted.end() - std::ranges::lower_bound(sorted, sure);
         doubts.push_back(std::pow(ratio(surer, sorted.size()), 2));
     }
     return doubts;
+}
+
+/// Each region's first, then each one's second, and so on.
+std::vector<Index> take_by_turns(std::vector<std::vector<Index>> regions, std::size_t count) {
+    std::vector<Index> taken;
+    for (std::size_t turn = 0; taken.size() < count && !regions.empty(); ++turn) {
+        std::erase_if(regions, [&](const auto& region) { return region.size() <= turn; });
+        for (const std::vector<Index>& region : regions) taken.push_back(region[turn]);
+    }
+    taken.resize(std::min(taken.size(), count));
+    return taken;
 }
 
 Labelled labelled_in(const Records& records) {
@@ -85,38 +100,63 @@ void fill_up(const Pile& pile, std::size_t count, std::vector<Index>& chosen) {
 
 }  // namespace
 
+Candidates Candidates::of(const Pile& pile, std::vector<Index> documents, Context& context) {
+    constexpr std::size_t columns = 128;
+    constexpr std::size_t neighbours = 15;
+    const Features features = pile.features_of(documents);
+    Candidates candidates{.documents = std::move(documents)};
+    if (!features.sparse || !features.dense || features.rows() < 20 * neighbours) return candidates;
+    const DenseMatrix& vectors = *features.dense->host().dense();
+    const Rows projected = host_rows(Projection(vectors, columns, context.seed).apply(vectors));
+    candidates.graph = symmetric_graph(neighbour_graph(projected, neighbours, 0, context));
+    return candidates;
+}
+
 std::vector<Index> worth_labelling(const Pile& pile, const Labelled& labelled,
-                                   const std::optional<Draft>& draft,
-                                   std::span<const Index> candidates, std::size_t count,
+                                   const std::optional<Draft>& draft, const Candidates& candidates,
+                                   const std::vector<bool>& open, std::size_t count,
                                    Context& context) {
-    if (candidates.empty()) return {};
-    const Features features = pile.features_of(candidates);
+    const std::vector<Index>& documents = candidates.documents;
+    if (documents.empty()) return {};
+    const Features features = pile.features_of(documents);
     const Matrix& points = points_of(features)->host();
-    std::vector<double> sureness(candidates.size());
+    const Scores margins = draft ? draft->margins_of(features) : Scores();
+    std::vector<double> sureness(documents.size());
     if (draft) {
-        sureness = margins_between(draft->margins_of(features));
+        sureness = margins_between(margins);
     } else if (labelled.size() > 0) {
         sureness = nearness_to(points_of(pile.features_of(labelled.documents)), points, context);
     }
+    std::vector<double> doubts = doubts_from(sureness);
+    for (std::size_t i = 0; i < doubts.size(); ++i) doubts[i] *= open[documents[i]] ? 1 : 0;
+
     // Once the broad regions have their labels, what is left to learn lies in narrow ones.
-    const std::size_t regions = std::max(count, std::min<std::size_t>(labelled.size() / 4, 100));
+    const std::size_t narrow = std::min<std::size_t>(labelled.size() / 4, 100);
     Random random(context.seed, labelled.size());
-    std::vector<Index> chosen =
-        representatives(points, doubts_from(sureness), regions, random, context);
-    chosen.resize(std::min(chosen.size(), count));
-    for (Index& d : chosen) d = candidates[d];
+    auto regions = regions_of(points, doubts, std::max(count, narrow), random, context);
+    if (draft && candidates.graph.rows() > 0) {
+        const DenseMatrix shortfalls = shortfalls_of(margins, candidates.graph);
+        parallel_for(std::min(count, regions.size()), [&](std::size_t r) {
+            put_most_telling_first(regions[r], features, shortfalls);
+        });
+    }
+    std::vector<Index> chosen = take_by_turns(std::move(regions), count);
+    for (Index& d : chosen) d = documents[d];
     return chosen;
 }
 
 std::vector<Index> suggest_documents(Pile& pile, std::size_t count, Context& context) {
     const Labelled labelled = labelled_in(pile.records());
-    const std::vector<Index> candidates =
+    std::vector<Index> documents =
         open_documents(pile, labelled, std::max(Pile::usual_reach, 10 * count));
     std::vector<Index> chosen;
-    if (!candidates.empty()) {
-        pile.encode(joined<Index>({labelled.documents, candidates}));
-        chosen = worth_labelling(pile, labelled, Draft::fit(pile, labelled, context), candidates,
-                                 count, context);
+    if (!documents.empty()) {
+        pile.encode(joined<Index>({labelled.documents, documents}));
+        const std::optional<Draft> draft = Draft::fit(pile, labelled, context);
+        const Candidates candidates = draft ? Candidates::of(pile, std::move(documents), context)
+                                            : Candidates{.documents = std::move(documents)};
+        chosen = worth_labelling(pile, labelled, draft, candidates,
+                                 std::vector<bool>(pile.size(), true), count, context);
     }
     fill_up(pile, count, chosen);
     const std::size_t unlabelled = pile.size() - labelled.size();

@@ -8,11 +8,21 @@
 
 namespace lexatlas {
 
-/// Up to `count` of the candidates, the worthiest first. `draft` is that of `labelled`, and all
-/// those documents must have been encoded.
+/// The documents to choose among.
+struct Candidates {
+    std::vector<Index> documents{};
+    /// Links each to its neighbours by meaning. Empty for documents that have only words.
+    SparseMatrix graph{};
+
+    /// The documents must have been encoded.
+    static Candidates of(const Pile& pile, std::vector<Index> documents, Context& context);
+};
+
+/// Up to `count` of the candidates, the worthiest first. `open` says of each of the pile's
+/// documents whether it may be chosen. `draft` is that of `labelled`, which must have been encoded.
 std::vector<Index> worth_labelling(const Pile& pile, const Labelled& labelled,
-                                   const std::optional<Draft>& draft,
-                                   std::span<const Index> candidates, std::size_t count,
+                                   const std::optional<Draft>& draft, const Candidates& candidates,
+                                   const std::vector<bool>& open, std::size_t count,
                                    Context& context);
 
 /// Of the documents that have no label in the pile's records. Copies and empty documents come only

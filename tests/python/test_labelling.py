@@ -7,6 +7,7 @@ import time
 import urllib.error
 import urllib.request
 
+import numpy as np
 import pytest
 from conftest import ROOT
 
@@ -187,6 +188,17 @@ def test_a_map_gives_the_first_classes_and_guesses_but_no_labels(start, tickets,
     assert bench.settle(document=3)["card"]["likeliest"][0] == "billing"
     query = {"words": "", "among": "topic", "name": "billing"}
     assert bench.ask("search", query=query)["count"] == 40
+
+
+def test_with_meaning_it_guesses_where_the_words_tell_nothing(start, tmp_path):
+    groups = np.arange(700) % 3
+    noise = np.random.default_rng(1).normal(size=(700, 32))
+    np.save(tmp_path / "v.npy", noise + 10 * np.eye(32)[groups])
+    bench = start("-o out.jsonl --vectors v.npy", [{"text": f"{n}"} for n in range(700)])
+    labels = [f"group {group}" for group in groups]
+    cards = [bench.answer(labels) for _ in range(20)]
+    assert len({card["document"] for card in cards}) == 20
+    assert all(card["likeliest"][0] == labels[card["document"]] for card in cards[-8:])
 
 
 def test_a_table_is_written_at_the_stop_and_train_reads_it(start, tickets, shell):

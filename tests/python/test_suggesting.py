@@ -46,12 +46,23 @@ def test_it_goes_by_meaning_where_the_words_tell_nothing():
         assert set(groups[lexatlas.suggest(documents, count=10)]) == set(range(5))
 
 
+def test_with_meaning_and_labels_it_finds_the_group_that_has_none():
+    texts, _ = pile([900])
+    groups = np.arange(900) % 3
+    vectors = np.random.default_rng(1).normal(size=(900, 32)) + 8 * np.eye(32)[groups]
+    labels = [group if d < 30 and group < 2 else None for d, group in enumerate(groups)]
+    chosen = lexatlas.suggest(lexatlas.WithVectors(texts, vectors), labels, count=10)
+    assert len(set(chosen)) == 10
+    assert sum(groups[chosen] == 2) >= 6
+
+
 def test_copies_and_empty_texts_come_last():
     texts = ["", "red apple", "red apple", "green pear", "blue plum", "blue plum"]
     chosen = lexatlas.suggest(texts, [None] * 5 + ["fruit"], count=9)
     assert sorted(chosen[:2]) == [1, 3]
     assert chosen[2:] == [2, 4, 0]
-    assert lexatlas.suggest(texts, ["fruit"] * 6) == []
+    with pytest.warns(match="every document has a label"):
+        assert lexatlas.suggest(texts, ["fruit"] * 6) == []
     with pytest.raises(lexatlas.Error, match="count"):
         lexatlas.suggest(texts, count=0)
 

@@ -46,7 +46,8 @@ export function cardView(card, ticked, { accept, skip }) {
       card.cut && note("The rest is not shown.")),
     element("div", { className: "bar" },
       proposal.length
-        ? element("button", { id: "accept", onclick: accept }, element("b", { dir: "auto" }, proposal.join(" + ")), key("Enter"))
+        ? element("button", { id: "accept", onclick: accept },
+          element("span", {}, card.doubt && "Change to ", element("b", { dir: "auto" }, proposal.join(" + "))), key("Enter"))
         : element("span", { className: "waiting" }, "No guess yet. Press ", key("C"), " and name its class: the model starts once there are two."),
       element("button", { id: "skip", onclick: skip }, card.labels.length ? "Keep its label " : "Skip ", key("S"))),
     why(card));

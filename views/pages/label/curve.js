@@ -13,12 +13,12 @@ function shape(tag, attributes, ...children) {
 const whole = (share) => `${Math.round(100 * share)}%`;
 
 function chart(points) {
-  const [left, right, top, bottom] = [38, 284, 8, 112];
+  const [left, right, top, bottom] = [38, 284, 8, 84];
   const most = points.at(-1).labels;
   const x = (labels) => left + ((right - left) * labels) / most;
   const y = (share) => bottom - (bottom - top) * share;
   const line = (name) => points.map((point) => `${x(point.labels)},${y(point[name])}`);
-  return shape("svg", { viewBox: "0 0 292 132", role: "img", "aria-label": "Accuracy against the number of labels" },
+  return shape("svg", { viewBox: "0 0 292 104", role: "img", "aria-label": "Accuracy against the number of labels" },
     [0, 0.5, 1].map((share) => [
       shape("line", { x1: left, x2: right, y1: y(share), y2: y(share) }),
       shape("text", { x: left - 6, y: y(share) + 4 }, whole(share)),

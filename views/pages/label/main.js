@@ -105,7 +105,11 @@ function pressDigit(digit, several) {
   });
 }
 
+const scrollText = (direction) => byId("text")?.scrollBy(0, 80 * direction);
+
 const keys = {
+  arrowdown: () => scrollText(1),
+  arrowup: () => scrollText(-1),
   enter: accept,
   s: skip,
   u: undo,
@@ -124,13 +128,13 @@ document.onkeydown = (event) => {
     return;
   }
   if (event.target.matches("input:not([type=checkbox]), select")) return;
-  if (event.key === "Enter" && event.target.matches("button")) return;
+  if (event.key === "Enter" && (classList.editing || event.target.matches("button"))) return;
   // By its place, since Shift changes what a digit's key types.
   const digit = /^(?:Digit|Numpad)(\d)$/.exec(event.code)?.[1];
   const action = keys[event.key.toLowerCase()] ?? (digit && (() => pressDigit(digit, event.shiftKey)));
   if (!action) return;
   event.preventDefault();
-  if (!event.repeat) action();
+  if (!event.repeat || event.key.startsWith("Arrow")) action();
 };
 
 // Enter is to accept the guess, and not to press again whatever was clicked last.
