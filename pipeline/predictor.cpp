@@ -168,7 +168,7 @@ void Predictor::check(const PredictOptions& options) const {
             "--explain needs a linear model, and this one has a kernel; train it with --solver "
             "linear");
     if (!options.reject) return;
-    if (!(*options.reject >= 0 && *options.reject < 1))
+    if (std::isnan(*options.reject) || *options.reject < 0 || *options.reject >= 1)
         throw UsageError(
             fmt::format("--reject-rate: {} is not a share from 0 to below 1", *options.reject));
     if (classes().empty())

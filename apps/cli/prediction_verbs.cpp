@@ -9,23 +9,21 @@ namespace lexatlas::cli {
 namespace {
 
 /// `--reject` and `--reject-rate`.
-class RejectOptions {
-public:
-    RejectOptions(CommandLine& command_line, std::string help) {
-        command_line.flag("reject", std::move(help), wanted_);
+struct RejectOptions {
+    bool wanted = false;
+    std::optional<double> given{};
+
+    void add_to(CommandLine& command_line, std::string help) {
+        command_line.flag("reject", std::move(help), wanted);
         command_line.option("reject-rate", "X",
                             "the share of documents like those trained on to reject; default: 0.05",
-                            [this](const Value& value) { rate_ = value.not_negative(); });
+                            [this](const Value& value) { given = value.not_negative(); });
     }
 
     /// Once the command line is parsed.
     [[nodiscard]] std::optional<double> rate() const {
-        return wanted_ ? rate_.value_or(Rejector::usual_rate) : rate_;
+        return wanted ? given.value_or(Rejector::usual_rate) : given;
     }
-
-private:
-    bool wanted_ = false;
-    std::optional<double> rate_;
 };
 
 }  // namespace
@@ -44,8 +42,8 @@ void run_predict(Arguments arguments) {
                         [&](const Value& value) { options.top = value.count(1); });
     command_line.option("min-score", "X", "answer \"unsure\" below it; `evaluate` helps to choose",
                         [&](const Value& value) { min_score = value.number(); });
-    RejectOptions rejecting(command_line,
-                            "give no label to a document that is of none of the classes");
+    RejectOptions rejecting;
+    rejecting.add_to(command_line, "give no label to a document that is of none of the classes");
     command_line.flag("explain",
                       "list the words that decided, and with meaning the nearest examples",
                       options.explain);
@@ -88,7 +86,8 @@ void run_evaluate(Arguments arguments) {
                             for (const Value& one : value.list())
                                 precisions.push_back(one.fraction());
                         });
-    RejectOptions rejecting(command_line, "also say what `predict --reject` would answer");
+    RejectOptions rejecting;
+    rejecting.add_to(command_line, "also say what `predict --reject` would answer");
     MeaningOptions meaning;
     add_stored_meaning_options(command_line, meaning);
     add_input_options(command_line, input);

@@ -30,11 +30,11 @@ std::size_t write_labels(const Corpus& corpus, const Sheet& sheet, const Path& p
         std::ranges::any_of(documents, [&](Index d) { return sheet.labels(d).size() > 1; });
     const std::string field = several ? "labels" : "label";
     std::vector<std::string> kept_names;
-    for (std::size_t k = 0; k < corpus.kept_fields.size(); ++k) {
+    for (const std::string& given : corpus.kept_fields) {
         // Under these names they would be taken for what `train` learns from.
-        const std::string name = ascii_lower(corpus.kept_fields[k]);
+        const std::string name = ascii_lower(given);
         const bool taken = name == "id" || name == "text" || name == "label" || name == "labels";
-        kept_names.push_back((taken ? "input_" : "") + corpus.kept_fields[k]);
+        kept_names.push_back((taken ? "input_" : "") + given);
     }
     const auto kept = [&](Index d, std::size_t k) {
         return d < corpus.size() ? corpus.held->records.kept[d * kept_names.size() + k] : "";

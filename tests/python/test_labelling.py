@@ -116,7 +116,10 @@ def test_every_step_survives_a_kill_and_can_be_undone_after_it(start):
     first = bench.settle()["card"]
     steps = [
         ("label", {"document": first["document"], "labels": ["a", "b"]}),
-        ("bulk", {"documents": [d for d in range(5) if d != first["document"]][:4], "labels": ["c"]}),
+        (
+            "bulk",
+            {"documents": [d for d in range(5) if d != first["document"]][:4], "labels": ["c"]},
+        ),
         ("skip", {"document": 100 if first["document"] != 100 else 101}),
         ("add", {"name": " d "}),
         ("rename", {"name": "c", "to": "e"}),
@@ -208,13 +211,15 @@ def test_a_table_is_written_at_the_stop_and_train_reads_it(start, tickets, shell
     bench.process.terminate()
     assert "wrote out.csv: 9 labelled documents" in bench.process.communicate(timeout=30)[1]
     assert bench.process.returncode == 0
-    assert shell("grep -c \",'=1\" out.csv") == "9\n"
+    assert shell('grep -c ",\'=1" out.csv') == "9\n"
     assert "on 9 examples" in shell("lexatlas train out.csv -o model")
 
 
 def test_it_refuses_what_would_lose_or_spoil_labels(start, shell, tmp_path):
     bench = start()
-    assert "another program has it open" in shell("lexatlas label in.jsonl -o out.jsonl --port 0 2>&1", 1)
+    assert "another program has it open" in shell(
+        "lexatlas label in.jsonl -o out.jsonl --port 0 2>&1", 1
+    )
     (tmp_path / "mine.jsonl").write_text("precious")
     assert "would be replaced" in shell("lexatlas label in.jsonl -o mine.jsonl --port 0 2>&1", 1)
     (tmp_path / "mine.jsonl.sqlite").write_text("no database" * 20)

@@ -134,7 +134,13 @@ def test_evaluate_counts_what_is_rejected(shell, files):
     like = share_rejected(shell("lexatlas predict model like.jsonl --reject"))
     other = share_rejected(shell("lexatlas predict model other.jsonl --reject"))
     assert found["reject"] == pytest.approx(
-        {"rate": 0.05, "answered": 1 - like, "accuracy": 1, "outside": 200, "outside_rejected": other}
+        {
+            "rate": 0.05,
+            "answered": 1 - like,
+            "accuracy": 1,
+            "outside": 200,
+            "outside_rejected": other,
+        }
     )
 
 

@@ -5,7 +5,11 @@ import subprocess
 from browser import MARKUP, PROGRAM, PageTest
 from selenium.webdriver import ActionChains, Keys
 
-WORDS = {"fruit": "apple pear plum cherry", "tool": "hammer saw drill chisel", MARKUP: "red blue tan"}
+WORDS = {
+    "fruit": "apple pear plum cherry",
+    "tool": "hammer saw drill chisel",
+    MARKUP: "red blue tan",
+}
 
 
 class LabelPage(PageTest):
@@ -15,7 +19,10 @@ class LabelPage(PageTest):
         self.write_records(
             "in.jsonl",
             (
-                {"id": key, "text": f"{' '.join(draw.choices(WORDS[name].split(), k=5))} {key} {MARKUP}"}
+                {
+                    "id": key,
+                    "text": f"{' '.join(draw.choices(WORDS[name].split(), k=5))} {key} {MARKUP}",
+                }
                 for key, name in self.truth.items()
             ),
         )
