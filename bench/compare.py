@@ -18,6 +18,7 @@ from pathlib import Path
 import document_cases
 import field_cases
 import kernel_cases
+import learning_cases
 import linear_cases
 import map_cases
 import meaning_cases
@@ -44,6 +45,7 @@ CASES = [
         similarity_cases,
         sharing_cases,
         meaning_cases,
+        learning_cases,
         topic_cases,
         update_cases,
         table_cases,
