@@ -112,6 +112,7 @@ Work forecast_mapping(const InputSize& size) {
 
 MappedCollection cluster(Input input, ClusterOptions options, Context& context) {
     Recipe recipe = Recipe::of(input, options.presentation);
+    recipe.free_count = options.map.clusters == 0;
     keep_field(options.presentation.time_field, input);
     TableMap table(input);
     prepare_input(input, context);

@@ -30,7 +30,8 @@ Recipe recipe_from(const Json& json) {
             .keep_fields = names_in(json["keep_fields"]),
             .presentation = {.time_field = json["time_field"].text(),
                              .period = parse_name<Period>(json["period"].text(), "period"),
-                             .with_text = json["with_text"].flag()}};
+                             .with_text = json["with_text"].flag()},
+            .free_count = json["free_count"].flag()};
 }
 
 Json json_of(const Recipe& recipe) {
@@ -41,7 +42,8 @@ Json json_of(const Recipe& recipe) {
                         {"keep_fields", recipe.keep_fields},
                         {"time_field", time_field},
                         {"period", name_of(period)},
-                        {"with_text", with_text}};
+                        {"with_text", with_text},
+                        {"free_count", recipe.free_count}};
 }
 
 }  // namespace

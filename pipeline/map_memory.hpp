@@ -25,6 +25,8 @@ struct Recipe {
     std::string id_field{};
     std::vector<std::string> keep_fields{};
     Presentation presentation{};
+    /// Whether the documents chose how many clusters there are, and so how uneven.
+    bool free_count = false;
 
     static Recipe of(const Input& input, const Presentation& presentation);
     /// Fills in what these leave open. Documents in memory have no fields to choose.

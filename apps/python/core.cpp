@@ -276,9 +276,13 @@ void bind_models(nb::module_& module) {
         .def("save", &DocumentMap::save, released)
         .def("write_folder", &DocumentMap::write_folder, released)
         .def("place", applying(&DocumentMap::place))
-        .def("update", [](const DocumentMap& map, const Documents& documents, const UpdateSettings& settings, const RunSettings& run) {
-            return interruptible(run, [&](const RunSettings& watched) { return map.update(documents, settings, watched); });
-        })
+        .def("update",
+             [](const DocumentMap& map, const Documents& documents, const UpdateSettings& settings,
+                const RunSettings& run) {
+                 return interruptible(run, [&](const RunSettings& watched) {
+                     return map.update(documents, settings, watched);
+                 });
+             })
         .def("changes", &DocumentMap::changes)
         .def("trends", &DocumentMap::trends)
         .def("periods", &DocumentMap::periods)

@@ -57,7 +57,7 @@ std::vector<bool> survivors(const Placements& before, const std::vector<bool>& i
 }
 
 /// `before` and `is_old` are per distinct document.
-Judged revise(const MapModel& earlier, const Features& documents, const Placements& before,
+Judged revise(const EarlierMap& earlier, const Features& documents, const Placements& before,
               const std::vector<bool>& is_old, std::vector<bool> lives, Context& context) {
     const std::vector<Index> drawn = rows_to_learn_from(before.size(), lives.size());
     Succession succession{.lives = std::move(lives)};
@@ -68,12 +68,15 @@ Judged revise(const MapModel& earlier, const Features& documents, const Placemen
         succession.is_old.push_back(is_old[d]);
     }
     const Features sample = drawn.size() == before.size() ? documents : documents.select(drawn);
-    const ClusterRule& rule = earlier.rule();
+    const ClusterRule& rule = earlier.map.parts().model.rule();
+    const std::optional<float> prior =
+        earlier.recipe().free_count ? rule.prior() : rule.prior().value_or(0);
     const auto method = [&] {
-        if (rule.meaning_columns() > 0) return meaning_method(sample, rule.clusters(), context);
+        if (rule.meaning_columns() > 0)
+            return meaning_method(sample, rule.clusters(), prior, context);
         if (rule.is_by_centroids())
-            return point_method(sample.joined(), earlier.distance(), context);
-        return word_method(host_rows(sparse_copy(sample.joined()->host())), rule.prior(), context);
+            return point_method(sample.joined(), earlier.map.geometry().distance(), context);
+        return word_method(host_rows(sparse_copy(sample.joined()->host())), prior, context);
     }();
     Judged judged{.rule = revise_clusters(sample, succession, *method, context.seed)};
     judged.clusters = judged.rule.judge(documents);
@@ -86,6 +89,7 @@ Successor update(const EarlierMap& earlier, Input input, const UpdateOptions& op
                  Context& context) {
     const MapModel& model = earlier.map.parts().model;
     Recipe recipe = Recipe::of(input, options.presentation);
+    recipe.free_count = earlier.recipe().free_count;
     Reader reader = open_reader(earlier.map, input, options.presentation, context);
     Sighting sighting(earlier.map, reader, options.meaning, context);
     Atlas atlas = begin_atlas(sighting.records(), input, options.presentation, context.journal);
@@ -116,7 +120,7 @@ Successor update(const EarlierMap& earlier, Input input, const UpdateOptions& op
         }
         view = sighting.afresh(is_old);
         Judged judged =
-            revise(model, view.features, before, is_old,
+            revise(earlier, view.features, before, is_old,
                    survivors(before, is_old, lineage.sizes[model.tree().cluster_level()]), context);
         return remake_map(view.points.vectors.own, copies, std::move(judged), reader.has_text(),
                           model, before, context);

@@ -48,6 +48,7 @@ std::unique_ptr<Method> word_method(Rows vectors, std::optional<float> prior, Co
 /// k-means.
 std::unique_ptr<Method> point_method(Rows vectors, Distance distance, Context& context);
 /// Both, as `find_meaning_topics` joins them for so many clusters.
-std::unique_ptr<Method> meaning_method(Features documents, std::size_t clusters, Context& context);
+std::unique_ptr<Method> meaning_method(Features documents, std::size_t clusters,
+                                       std::optional<float> prior, Context& context);
 
 }  // namespace lexatlas

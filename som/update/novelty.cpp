@@ -30,16 +30,20 @@ std::vector<Index> draw_both_ages(const std::vector<bool>& is_old, std::uint64_t
     return drawn;
 }
 
-/// Several to a known topic, and large enough for their age to be more than chance.
-std::size_t small_cluster_count(std::size_t documents, std::size_t known) {
-    const std::size_t wanted = std::max({7 * known / 2, documents / 150, std::size_t{12}});
+/// Several to a known topic, or more where short rows make that cheap, but large enough for their
+/// age to be more than chance.
+std::size_t small_cluster_count(std::size_t documents, double entries, std::size_t known) {
+    constexpr double cheap_products = 4e7;
+    const auto cheap = static_cast<std::size_t>(cheap_products / std::max(entries, 1.0));
+    const std::size_t wanted = std::max(
+        {7 * known / 2, documents / 150, std::min(cheap, documents / 36), std::size_t{12}});
     return std::max<std::size_t>(std::min({wanted, documents / 24, std::size_t{512}}), 2);
 }
 
 /// The new documents of the small clusters that are new matter, with no document in two.
 std::vector<Group> new_matter(std::span<const Members> runs, std::size_t clusters,
                               std::span<const Index> documents, const std::vector<bool>& is_old) {
-    constexpr double few = 0.4;
+    constexpr double few = 0.7;
     const auto old_share = [&](const auto& some) {
         return Share{.count = static_cast<double>(
                          std::ranges::count_if(some, [&](Index d) { return is_old[d]; })),
@@ -161,11 +165,15 @@ std::vector<Group> find_new_topics(const Partition& known, const std::vector<boo
     constexpr std::ptrdiff_t fewest = 8;
     if (std::ranges::count(is_old, false) < fewest) return {};
     const std::vector<Index> documents = draw_both_ages(is_old, seed);
-    const std::size_t clusters = small_cluster_count(documents.size(), known.clusters);
+    const std::size_t clusters = small_cluster_count(
+        documents.size(), ratio(method.vectors().nonzeros() * documents.size(), is_old.size()),
+        known.clusters);
     std::vector<Group> groups =
         new_matter(method.scatter(documents, clusters), clusters, documents, is_old);
-    if (groups.size() > 1)
-        join_groups(method.vectors(), usual_likeness(method.vectors(), known, is_old), groups);
+    if (groups.size() < 2) return groups;
+    // Groups still hold some documents of the old topics around them, which makes them more alike.
+    constexpr double margin = 0.15;
+    join_groups(method.vectors(), usual_likeness(method.vectors(), known, is_old) + margin, groups);
     return groups;
 }
 

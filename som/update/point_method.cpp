@@ -87,10 +87,11 @@ private:
 
 class MeaningMethod final : public Method {
 public:
-    MeaningMethod(Features documents, std::size_t clusters, Context& context)
+    MeaningMethod(Features documents, std::size_t clusters, std::optional<float> prior,
+                  Context& context)
         : documents_(std::move(documents)),
           smoothed_(documents_, clusters, context),
-          words_(word_method(documents_.sparse, {}, context)),
+          words_(word_method(documents_.sparse, prior, context)),
           points_(smoothed_.rows(), Distance::cosine, context),
           context_(context) {}
 
@@ -121,6 +122,7 @@ public:
     }
 
     std::vector<Bid> bids(const Partition& partition, Index first_new) override {
+        if (by_words_.empty()) return points_.bids(partition, first_new);
         return with_votes({&by_words_, 1}, partition.clusters, trust_.value_or(0))
             .bids(partition, first_new);
     }
@@ -154,8 +156,9 @@ std::unique_ptr<Method> point_method(Rows vectors, Distance distance, Context& c
     return std::make_unique<PointMethod>(std::move(vectors), distance, context);
 }
 
-std::unique_ptr<Method> meaning_method(Features documents, std::size_t clusters, Context& context) {
-    return std::make_unique<MeaningMethod>(std::move(documents), clusters, context);
+std::unique_ptr<Method> meaning_method(Features documents, std::size_t clusters,
+                                       std::optional<float> prior, Context& context) {
+    return std::make_unique<MeaningMethod>(std::move(documents), clusters, prior, context);
 }
 
 }  // namespace lexatlas

@@ -10,6 +10,17 @@ namespace {
 
 constexpr double enough_kept = 0.91;
 
+/// Per cluster: the documents that it leads for, by that lead.
+std::vector<std::vector<Index>> bidders_of(std::span<const Bid> bids, std::size_t clusters) {
+    std::vector<std::vector<Index>> bidders(clusters);
+    for (Index d = 0; d < bids.size(); ++d) {
+        if (bids[d].lead > 0) bidders[bids[d].new_cluster].push_back(d);
+    }
+    for (std::vector<Index>& own : bidders)
+        std::ranges::stable_sort(own, {}, [&](Index d) { return -bids[d].lead; });
+    return bidders;
+}
+
 /// Works on the clusters that go on, numbered from 0, and on the new ones after those.
 class Reviser {
 public:
@@ -25,6 +36,27 @@ public:
             stayed += was_placed(d) && members[d] == known_.members[d] ? 1 : 0;
         }
         return all == 0 ? 1 : ratio(stayed, all);
+    }
+
+    /// Gives the new clusters the new documents that they can win from old clusters made of old
+    /// documents alone. Otherwise those that an old cluster has taken in would hold each other
+    /// there.
+    void spread(Partition& start) {
+        constexpr int rounds = 4;
+        Partition cores = start;
+        for (std::size_t d = 0; d < is_old_.size(); ++d) {
+            if (!is_old_[d] && !is_new(cores.members[d])) cores.members[d] = no_index;
+        }
+        for (int round = 0; round < rounds; ++round) {
+            const std::vector<Bid> bids = method_.bids(cores, known_.clusters);
+            for (Index c = 0;
+                 const std::vector<Index>& bidders : bidders_of(bids, start.clusters)) {
+                for (const Index d : std::span(bidders).first(reach(bidders))) {
+                    if (!is_old_[d]) start.members[d] = cores.members[d] = c;
+                }
+                ++c;
+            }
+        }
     }
 
     Settlement settle(Partition partition, Grip grip) {
@@ -66,7 +98,7 @@ private:
     /// Of a new cluster's `bidders`, highest lead first: how many come before old documents get
     /// common, which means that an old topic has begun.
     [[nodiscard]] std::size_t reach(std::span<const Index> bidders) const {
-        const double common = 0.3 * ratio(std::ranges::count(is_old_, true), is_old_.size());
+        const double common = 0.28 * ratio(std::ranges::count(is_old_, true), is_old_.size());
         std::size_t best = 0;
         double sum = 0;
         double most = 0;
@@ -93,20 +125,18 @@ private:
 
     /// Sets each new cluster's handicap, and drops those that little is then left of.
     void bound_new_clusters(Settlement& settlement) {
-        constexpr std::size_t fewest = 5;
+        constexpr std::size_t fewest = 8;
         auto& [partition, handicaps, admitted] = settlement;
         const std::vector<Bid> bids = method_.bids(partition, known_.clusters);
-        std::vector<std::vector<Index>> bidders(partition.clusters);
+        const std::vector<std::vector<Index>> bidders = bidders_of(bids, partition.clusters);
         for (Index d = 0; d < bids.size(); ++d) {
-            if (bids[d].lead > 0) bidders[bids[d].new_cluster].push_back(d);
             if (is_new(admitted[d])) admitted[d] = bids[d].old_cluster;
         }
         std::vector<Index> numbers(partition.clusters, no_index);
         handicaps.assign(known_.clusters, 0);
         for (Index c = known_.clusters; c < partition.clusters; ++c) {
-            std::ranges::stable_sort(bidders[c], {}, [&](Index d) { return -bids[d].lead; });
             const auto own = std::span(bidders[c]).first(reach(bidders[c]));
-            if (own.size() < std::max(fewest, bidders[c].size() / 4) || swallow_a_cluster(own))
+            if (own.size() < std::max(fewest, bidders[c].size() / 5) || swallow_a_cluster(own))
                 continue;
             numbers[c] = handicaps.size();
             handicaps.push_back(own.size() < bidders[c].size() ? bids[own.back()].lead : 0);
@@ -143,7 +173,9 @@ ClusterRule revise_clusters(const Features& documents, const Succession& success
         ++start.clusters;
     }
     std::vector<std::pair<Partition, Grip>> attempts;
-    if (start.clusters == known.clusters) {
+    if (start.clusters > known.clusters) {
+        reviser.spread(start);
+    } else {
         Partition better{.clusters = known.clusters, .members = method.explore(known)};
         if (better.members != known.members && reviser.kept(better.members) > enough_kept - 0.1)
             attempts.emplace_back(std::move(better), Grip::loose);

@@ -14,7 +14,7 @@ constexpr Cooling scouting{.hot = 0.18, .cold = 0.06, .noisy_sweeps = 3};
 constexpr Cooling scattering{.hot = 0.3, .cold = 0.08, .noisy_sweeps = 5};
 constexpr Cooling exploring{.hot = 0.18, .cold = 0.06, .noisy_sweeps = 10};
 /// By `Grip`.
-constexpr std::array refining{Cooling{.hot = 0.3, .cold = 0.08, .noisy_sweeps = 5},
+constexpr std::array refining{Cooling{.hot = 0.4, .cold = 0.08, .noisy_sweeps = 5},
                               Cooling{.hot = 0.15, .cold = 0.06, .noisy_sweeps = 3},
                               Cooling{.hot = 0, .cold = 0, .noisy_sweeps = 0}};
 
