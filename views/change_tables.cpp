@@ -46,7 +46,8 @@ std::string change_table(const Atlas& atlas) {
                         example_of(atlas, change.examples, 44)});
     }
     if (rows.size() == 1) return opening + ". No cluster changed by more than chance\n";
-    return opening + ":\n" + first_rows(std::move(rows), "<>>>>><", "changes.csv");
+    return opening + ". By share of the collection:\n" +
+           first_rows(std::move(rows), "<>>>>><", "changes.csv");
 }
 
 std::string trend_table(const Atlas& atlas) {

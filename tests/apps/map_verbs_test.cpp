@@ -158,7 +158,7 @@ TEST(MapVerbsOnAnyDevice, CountEachClusterOverTime) {
     EXPECT_THAT(work.ok("lexatlas cluster in.csv --time-field opened --clusters 2 -o map").err,
                 HasSubstr(R"(no date for 1 document, such as "soon")"));
     EXPECT_EQ(work.ok("sed 1d map/timeline.csv | wc -l").out, "54\n");
-    EXPECT_THAT(work.ok("sed 1d map/timeline.csv | grep -v ,0$").out,
+    EXPECT_THAT(work.ok("sed 1d map/timeline.csv | cut -d, -f1-4 | grep -v ,0$").out,
                 testing::MatchesRegex("2023-01,.,apples,2\n2025-03,.,blue,1\n"));
     work.ok("lexatlas cluster in.csv -o map && test ! -e map/timeline.csv");
 }

@@ -68,14 +68,16 @@ def test_a_late_topic_is_new_on_every_level_and_the_rest_stay(old, shell, tmp_pa
         ("new", 0, 200),
     ]
     assert "eagle" in after["clusters"][4]["label"]
-    assert re.search(r"800 documents came and 0 left:\n.*\nnew +4 +200 ", printed)
+    assert re.search(r"800 documents came and 0 left.*\n.*\nnew +4 +200 ", printed)
     for was, now in zip(before["levels"], after["levels"], strict=True):
         count = len(was["topics"])
         assert [(t["parent"], t["label"], t["size"]) for t in was["topics"]] == [
             (t["parent"], t["label"], t["previous_size"]) for t in now["topics"][:count]
         ]
         assert {t["status"] for t in now["topics"][count:]} == {"new"}
-    for was, now in zip(*(colours(tmp_path / f"{m}/map.html") for m in ("old", "new")), strict=True):
+    for was, now in zip(
+        *(colours(tmp_path / f"{m}/map.html") for m in ("old", "new")), strict=True
+    ):
         assert now[: len(was)] == was
 
     owners = zip(before["units"], after["units"], strict=True)
@@ -131,7 +133,7 @@ def test_names_splits_and_moves_go_on_though_the_ids_change(shell, tmp_path):
     a, b, c = (id for id in range(4) if id != own)
     names.loc[names.cluster.isin([a, b]), "name"] = "both"
     names.loc[names.cluster == c, "split"] = "yes"
-    moves = names[names.cluster == a].assign(document="1")
+    moves = names[names.cluster == a].assign(document="1", name="")
     pd.concat([names, moves, moves.assign(document="2")]).to_csv(tmp_path / "n.csv", index=False)
 
     later = documents(dict.fromkeys(FIRST, 50), "b").drop(columns="id")
@@ -247,7 +249,9 @@ def dated(last_month):
     months[2]["boat"] = 150
     parts = [documents(sizes, month) for month, sizes in enumerate(months, 1)]
     for month, part in enumerate(parts, 1):
-        part["day"] = [f"2024-{month:02}-{1 + n % (28 if month < 12 else 9):02}" for n in part.index]
+        part["day"] = [
+            f"2024-{month:02}-{1 + n % (28 if month < 12 else 9):02}" for n in part.index
+        ]
     return pd.concat(parts, ignore_index=True)
 
 
@@ -265,14 +269,19 @@ def test_trends_rank_growth_and_bursts_by_share(shell, tmp_path):
     assert set(timeline.period[timeline.incomplete == "yes"]) == {"2024-12"}
     assert np.allclose(timeline.groupby("period").share.sum(), 1, atol=1e-5)
 
-    atlas = DocumentMap(n_clusters=4, period="month").fit(table.text, times=pd.to_datetime(table.day))
-    for frame, file, flag in ((atlas.trends_, trends, "burst"), (atlas.timeline_, timeline, "incomplete")):
+    atlas = DocumentMap(n_clusters=4, period="month").fit(
+        table.text, times=pd.to_datetime(table.day)
+    )
+    for frame, file, flag in (
+        (atlas.trends_, trends, "burst"),
+        (atlas.timeline_, timeline, "incomplete"),
+    ):
         expected = file.assign(**{flag: file[flag] == "yes"}).fillna("")
         pd.testing.assert_frame_equal(frame, expected, check_dtype=False, atol=1e-5)
     assert not hasattr(atlas, "changes_")
-    assert set(atlas.set_params(period="quarter").update(table.text, times=table.day).timeline_.period) == {
-        f"2024-Q{quarter}" for quarter in range(1, 5)
-    }
+    assert set(
+        atlas.set_params(period="quarter").update(table.text, times=table.day).timeline_.period
+    ) == {f"2024-Q{quarter}" for quarter in range(1, 5)}
 
 
 def test_neither_an_unfinished_period_nor_chance_is_a_trend():
@@ -298,4 +307,6 @@ def test_place_shows_new_documents_on_the_whole_old_map(old, shell, tmp_path):
     assert colours(tmp_path / "new.html") == colours(tmp_path / "old/map.html")
     assert now["summary"]["levels"][0][0]["label"] == "Mine"
     placed = map(json.loads, shell("lexatlas place old b.csv").splitlines())
-    assert [each[:3] for each in now["documents"]] == [[p["id"], p["unit"], p["leaf"]] for p in placed]
+    assert [each[:3] for each in now["documents"]] == [
+        [p["id"], p["unit"], p["leaf"]] for p in placed
+    ]

@@ -20,7 +20,9 @@ class ChangesTest(PageTest):
     def setUpClass(cls):
         super().setUpClass()
         cls.write_records("a.jsonl", records({"apple": 90, "boat": 90, "cloud": 90}, 1))
-        cls.write_records("b.jsonl", records({"apple": 150, "boat": 30, "cloud": 30, "drum": 80}, 2))
+        cls.write_records(
+            "b.jsonl", records({"apple": 150, "boat": 30, "cloud": 30, "drum": 80}, 2)
+        )
         cls.write_records("c.jsonl", records({"boat": 4}, 3))
         cls.lexatlas("cluster a.jsonl -o old --clusters 3 --time-field day --period month")
         cls.lexatlas("update old a.jsonl b.jsonl -o new")
@@ -29,7 +31,7 @@ class ChangesTest(PageTest):
     def test_a_change_opens_its_cluster_with_examples(self):
         self.open("new/map.html")
         self.assertEqual(self.texts("#changes .tag"), ["new", "grew", "shrank", "shrank"])
-        self.assertIn("150 came, against 70 expected", self.texts("#changes .beside")[1])
+        self.assertIn("150 came, 70 expected", self.texts("#changes .beside")[1])
         self.assertEqual(self.texts("#trends .tag")[0], "rising")
         self.one("#changes .row").click()
         self.assertEqual(["drum" in text for text in self.texts("#change .snippet")], 3 * [True])

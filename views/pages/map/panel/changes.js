@@ -30,7 +30,7 @@ function findingList(id, title, rows, otherwise) {
 
 function countsOf({ kind, before, arrived, expected }) {
   if (kind === "new") return "The earlier map had no such topic";
-  return kind === "gone" ? `It had ${grouped(before)}` : `It had ${grouped(before)}; ${grouped(arrived)} came, against ${grouped(expected)} expected`;
+  return kind === "gone" ? `It had ${grouped(before)}` : `${grouped(arrived)} came, ${grouped(expected)} expected; it had ${grouped(before)}`;
 }
 
 export function changeList(session) {
