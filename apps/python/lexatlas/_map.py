@@ -97,7 +97,7 @@ class DocumentMap(  # type: ignore[call-arg]
         return self
 
     def update(self, X: Data, y: Column = None, times: Column = None) -> Self:
-        """Goes on to the collection as it is now, old documents and new, as `lexatlas update` does."""
+        """As `lexatlas update`: `X` is the collection as it is now, old documents and new."""
         documents = _annotated(self._documents(X, reset=False), y, times)
         chosen = settings(_core.UpdateSettings, period=self.period, with_text=self.with_text)
         self._adopt(told(self._map.update(documents, chosen, self._run())))
