@@ -24,10 +24,15 @@ std::vector<std::string> names_in(const Json& list) {
 }
 
 Recipe recipe_from(const Json& json) {
+    std::vector<std::pair<std::string, std::string>> where;
+    for (const Json& condition : json["where"].items())
+        where.emplace_back(condition["field"].text(), condition["value"].text());
     return {.text_fields = names_in(json["text_fields"]),
             .label_field = json["label_field"].text(),
             .id_field = json["id_field"].text(),
             .keep_fields = names_in(json["keep_fields"]),
+            .header = json["header"].flag(),
+            .where = std::move(where),
             .presentation = {.time_field = json["time_field"].text(),
                              .period = parse_name<Period>(json["period"].text(), "period"),
                              .with_text = json["with_text"].flag()},
@@ -36,10 +41,15 @@ Recipe recipe_from(const Json& json) {
 
 Json json_of(const Recipe& recipe) {
     const auto& [time_field, period, with_text, times] = recipe.presentation;
+    Json::Array where;
+    for (const auto& [field, value] : recipe.where)
+        where.emplace_back(Json::Object{{"field", field}, {"value", value}});
     return Json::Object{{"text_fields", recipe.text_fields},
                         {"label_field", recipe.label_field},
                         {"id_field", recipe.id_field},
                         {"keep_fields", recipe.keep_fields},
+                        {"header", recipe.header},
+                        {"where", std::move(where)},
                         {"time_field", time_field},
                         {"period", name_of(period)},
                         {"with_text", with_text},
@@ -62,6 +72,8 @@ Recipe Recipe::of(const Input& input, const Presentation& presentation) {
             .label_field = input.label_field,
             .id_field = input.id_field,
             .keep_fields = input.keep_fields,
+            .header = input.header,
+            .where = input.where,
             .presentation = presentation};
 }
 
@@ -72,6 +84,8 @@ void Recipe::complete(Input& input, Presentation& given) const {
     const auto fill = [](auto& open, const auto& stored) {
         if (open.empty()) open = stored;
     };
+    if (input.text_fields.empty() && !header) input.header = false;
+    fill(input.where, where);
     fill(input.text_fields, text_fields);
     fill(input.label_field, label_field);
     fill(input.id_field, id_field);

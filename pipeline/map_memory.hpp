@@ -24,6 +24,8 @@ struct Recipe {
     std::string label_field{};
     std::string id_field{};
     std::vector<std::string> keep_fields{};
+    bool header = true;
+    std::vector<std::pair<std::string, std::string>> where{};
     Presentation presentation{};
     /// Whether the documents chose how many clusters there are, and so how uneven.
     bool free_count = false;

@@ -85,10 +85,11 @@ void summarise(const Mapping& mapping, const Collection& collection, Witnesses w
 }
 
 /// Gives the topics their earlier sizes, and stops listing the last ones if they have nothing to
-/// show. Returns all their labels.
+/// show and no listed child. Returns all their labels.
 std::vector<StringList> list_topics(const Lineage& lineage, Atlas& atlas) {
     std::vector<StringList> labels(atlas.levels.size());
-    for (std::size_t level = 0; level < labels.size(); ++level) {
+    std::size_t parents = 0;
+    for (std::size_t level = labels.size(); level-- > 0;) {
         std::vector<ClusterSummary>& topics = atlas.levels[level];
         for (Index id = 0; id < topics.size(); ++id) {
             labels[level].push_back(topics[id].label);
@@ -96,8 +97,12 @@ std::vector<StringList> list_topics(const Lineage& lineage, Atlas& atlas) {
             topics[id].previous_size = lineage.sizes[level][id];
             topics[id].departed = lineage.departed[level][id];
         }
-        while (!topics.empty() && topics.back().size + topics.back().previous_size.value_or(0) == 0)
+        while (topics.size() > parents &&
+               topics.back().size + topics.back().previous_size.value_or(0) == 0)
             topics.pop_back();
+        parents = 0;
+        for (Index id = 0; level > 0 && id < topics.size(); ++id)
+            parents = std::max<std::size_t>(parents, atlas.tree.parent(level, id) + 1);
     }
     return labels;
 }

@@ -16,8 +16,10 @@ void recount(Index d, const Placement& before, Atlas& atlas) {
         const Index to = atlas.tree.topic_of(now.leaf, level);
         if (was_empty) topics.resize(atlas.tree.topics(level));
         ++topics[to].size;
+        ++topics[to].moved_in;
         if (from == no_index) continue;
         --topics[from].size;
+        --topics[from].moved_in;
         if (from != to) std::erase(topics[from].examples, d);
     }
 }

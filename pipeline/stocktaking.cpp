@@ -68,6 +68,7 @@ std::vector<Change> changes_of(const Atlas& atlas, const Turnover& turnover,
             change.kind = cluster.size == 0 ? ChangeKind::gone : ChangeKind::steady;
             change.before.count += static_cast<double>(*topic.previous_size);
             change.departed += topic.departed;
+            change.moved_in += topic.moved_in;
         }
         if (change.before.count + change.now.count > 0) changes.push_back(std::move(change));
     }

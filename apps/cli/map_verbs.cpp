@@ -66,6 +66,12 @@ public:
                  Context& context) const {
         if (presentation_.period != Period::automatic && presentation_.time_field.empty())
             throw UsageError("--period is for dates; name their field with --time-field");
+        for (const std::string other : {".xlsx", ".parquet"}) {
+            if (other == extension_ || !exists(folder / ("documents" + other))) continue;
+            context.journal.warn(fmt::format(
+                "{}: its {} tables will be left as they are; add --tables {}, or delete them",
+                folder.string(), other, other.substr(1)));
+        }
         if (!extension_.empty())
             files.also_write(
                 {folder, extension_, input, presentation_.with_text, job.files(), context});
@@ -180,8 +186,7 @@ void run_update(Arguments arguments) {
     earlier.recipe().complete(input, options.presentation);
     MapFolder files(folder, job.files(), input.keep_fields.size());
     input.excluded.insert(input.excluded.end(), {folder, model});
-    if (model.filename() == "map.model" && model.has_parent_path())
-        input.excluded.push_back(model.parent_path());
+    if (model.filename() == "map.model") input.excluded.push_back(absolute(model).parent_path());
     Context& context = job.start(input, {.meaning = options.meaning});
     shown.prepare(folder, input, files, job, context);
     Successor next = update(earlier, input, options, context);

@@ -36,6 +36,10 @@ NamedClusters NamedClusters::of(const MappedCollection& mapped) {
     std::vector<Naming::Address> topics;
     topics.reserve(leaves.size());
     for (const auto& entry : leaves) topics.push_back(entry.first);
+    // Those that an earlier update found gone are no news.
+    std::erase_if(topics, [&](Naming::Address topic) {
+        return summary(topic).size == 0 && summary(topic).previous_size == 0 && !atlas.visiting;
+    });
     std::ranges::stable_sort(topics, std::greater{},
                              [&](Naming::Address topic) { return summary(topic).size; });
 

@@ -27,6 +27,7 @@ struct Change {
     std::size_t arrived = 0;  ///< Its documents that the earlier map did not have,
     double expected = 0;      ///< and how many its earlier share predicts.
     std::size_t departed = 0;
+    std::ptrdiff_t moved_in = 0;  ///< By a person, who has not seen those that arrived.
     double surprise = 0;
     std::vector<Index> examples{};
 
@@ -38,7 +39,7 @@ struct Change {
 
 /// Finds which of the steady clusters grew or shrank in share, and sorts all as they are told. Only
 /// documents that came or went count: one that merely changed cluster says nothing of the world.
-/// Nor does a new cluster make the others shrink.
+/// Nor does a cluster that is new or gone make the others shrink or grow.
 void judge_changes(std::vector<Change>& changes);
 
 }  // namespace lexatlas

@@ -17,6 +17,8 @@ struct ClusterSummary {
     /// Its documents have little in common.
     bool mixed = false;
     std::string colour{};
+    /// What a names file's moves have added to its size.
+    std::ptrdiff_t moved_in = 0;
 
     /// Beside an earlier map: its size there, unless it is new,
     std::optional<std::size_t> previous_size{};

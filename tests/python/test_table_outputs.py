@@ -84,7 +84,7 @@ def test_a_name_decides_the_format_or_is_refused(shell, table, tmp_path):
     assert list(pd.read_csv(tmp_path / "p.TSV", sep="\t")["label"]) == list(table["label"])
     assert (tmp_path / "p.out").read_text().startswith('{"id":"t0"')
     for command in [
-        "place map in.csv -o x.html",
+        "predict model in.csv -o x.html",
         "predict model in.csv -o x.ods",
         "predict model in.csv -o x.csv.gz",
         "similar in.csv --to card -o x.xlsx",

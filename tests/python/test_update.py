@@ -109,9 +109,10 @@ def test_changes_say_what_grew_shrank_and_is_gone(old, shell, tmp_path):
     ids = clusters_by_topic(read_map(tmp_path / "old"))
     changes = pd.read_csv(tmp_path / "new/changes.csv", index_col="cluster")
     columns = ["change", "status", "previous_size", "size", "came", "expected", "left"]
-    assert changes.loc[ids["apple"], columns].tolist() == ["grew", "kept", 150, 450, 300, 118, 0]
-    assert changes.loc[ids["boat"], columns].tolist() == ["shrank", "kept", 150, 165, 15, 118, 0]
-    assert changes.loc[ids["drum"], columns].tolist() == ["gone", "gone", 150, 0, 0, 118, 150]
+    assert changes.loc[ids["apple"], columns].tolist() == ["grew", "kept", 150, 450, 300, 157, 0]
+    assert changes.loc[ids["boat"], columns].tolist() == ["shrank", "kept", 150, 165, 15, 157, 0]
+    assert changes.loc[ids["drum"], columns].tolist() == ["gone", "gone", 150, 0, 0, 0, 150]
+    assert changes.change[ids["cloud"]] == "steady"
     assert re.fullmatch(r"(b-apple-\d+(, )?){3}", changes.examples[ids["apple"]])
     after = read_map(tmp_path / "new")
     assert len(after["clusters"]) == 4
@@ -121,6 +122,37 @@ def test_changes_say_what_grew_shrank_and_is_gone(old, shell, tmp_path):
     documents({"eagle": 200}, "c").to_csv(tmp_path / "c.csv", index=False)
     shell("lexatlas update new b.csv c.csv -o new")
     assert clusters_by_topic(read_map(tmp_path / "new"))["eagle"] == 4
+
+
+@pytest.mark.parametrize("cluster", range(4))
+def test_a_cluster_that_is_gone_makes_no_other_grow_now_or_later(cluster, old, shell, tmp_path):
+    before = read_map(tmp_path / "old")
+    stays = [each["cluster"] != cluster for each in before["documents"]]
+    old[stays].to_csv(tmp_path / "b.csv", index=False)
+    for gone in (["gone"], []):
+        shell("lexatlas update old b.csv -o old")
+        assert pd.read_csv(tmp_path / "old/changes.csv").change.tolist() == gone + 3 * ["steady"]
+        labels = set(pd.read_csv(tmp_path / "old/clusters.csv").label)
+        assert len(labels) == 3 + len(gone)
+        assert labels <= {each["label"] for each in before["clusters"]}
+
+
+def test_moves_are_no_change(old, shell, tmp_path):
+    before = read_map(tmp_path / "old")
+    others = [each["id"] for each in before["documents"] if each["cluster"] == 1]
+    moves = {"cluster": 0, "label": before["clusters"][0]["label"], "name": ""}
+    pd.DataFrame(moves | {"document": others[:120]}).to_csv(tmp_path / "n.csv", index=False)
+    documents(FIRST, "b").to_csv(tmp_path / "b.csv", index=False)
+    assert "No cluster changed" in shell("lexatlas update old a.csv b.csv -o new --names n.csv")
+
+
+def test_the_same_rows_are_read_again(shell, tmp_path):
+    documents(FIRST, "a").to_csv(tmp_path / "a.csv", index=False, header=False)
+    options = "--no-header --text-field 2 --where 3=apple --where 3=boat --tables xlsx"
+    shell(f"lexatlas cluster a.csv -o map {options}")
+    told = shell("lexatlas update map a.csv -o map 2>&1")
+    assert "0 documents came and 0 left" in told
+    assert "its .xlsx tables will be left as they are" in told
 
 
 def test_names_splits_and_moves_go_on_though_the_ids_change(shell, tmp_path):
