@@ -10,6 +10,7 @@
 #include <cmath>
 
 #include "core/error.hpp"
+#include "core/json_members.hpp"
 #include "core/strings.hpp"
 
 namespace lexatlas {
@@ -38,20 +39,21 @@ public:
         return add(std::string(text, length));
     }
     bool StartObject() { return StartArray(); }
-    bool EndObject(unsigned /*members*/) {
-        Json::Array flat = close();
-        Json::Object members;
-        for (std::size_t i = 0; i < flat.size(); i += 2) {
-            members.emplace_back(flat[i].text(), std::move(flat[i + 1]));
-        }
-        return add(std::move(members));
-    }
+    bool EndObject(unsigned /*members*/) { return add(close_object()); }
     bool StartArray() {
         open_.emplace_back();
         return open_.size() <= JsonRecordParser::max_depth;
     }
     bool EndArray(unsigned /*items*/) { return add(close()); }
 
+    Json::Object close_object() {
+        Json::Array flat = close();
+        Json::Object members;
+        for (std::size_t i = 0; i < flat.size(); i += 2) {
+            members.emplace_back(flat[i].text(), std::move(flat[i + 1]));
+        }
+        return members;
+    }
     Json result() { return std::move(open_.front().front()); }
 
 private:
@@ -66,6 +68,57 @@ private:
     }
 
     std::vector<Json::Array> open_ = std::vector<Json::Array>(1);
+};
+
+class MemberBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, MemberBuilder> {
+public:
+    explicit MemberBuilder(const MemberRules& rules) : rules_(rules) {}
+
+    bool Null() { return counting().Null(); }
+    bool Bool(bool flag) { return counting().Bool(flag); }
+    bool RawNumber(const char* text, unsigned length, bool copy) {
+        const bool as_written =
+            depth_ > 2 && member_ == rules_.records && std::string_view(text, length) != "NaN";
+        return as_written ? String(text, length, copy) : counting().RawNumber(text, length, copy);
+    }
+    bool String(const char* text, unsigned length, bool copy) {
+        return counting().String(text, length, copy);
+    }
+    bool Key(const char* text, unsigned length, bool copy) {
+        if (depth_ == 1) member_ = {text, length};
+        return tree_.String(text, length, copy);
+    }
+    bool StartObject() { return StartArray(); }
+    bool EndObject(unsigned members) { return --depth_ == 0 || tree_.EndObject(members); }
+    bool StartArray() {
+        counting();
+        if (++depth_ == 2) items_ = 0;
+        return tree_.StartArray();
+    }
+    bool EndArray(unsigned items) {
+        --depth_;
+        return tree_.EndArray(items);
+    }
+
+    Json::Object result() { return tree_.close_object(); }
+
+private:
+    TreeBuilder& counting() {
+        if (depth_ == 2 && ++items_ > rules_.most_items) {
+            throw TooManyItems(fmt::format(R"("{}" has more than {})", printable(member_),
+                                           counted(rules_.most_items, "item")));
+        }
+        if (++values_ > rules_.most_values)
+            throw TooMuchJson("there are more than " + counted(rules_.most_values, "value"));
+        return tree_;
+    }
+
+    MemberRules rules_;
+    TreeBuilder tree_;
+    std::string_view member_;
+    std::size_t depth_ = 0;
+    std::size_t items_ = 0;
+    std::size_t values_ = 0;
 };
 
 class FieldCollector : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, FieldCollector> {
@@ -111,7 +164,7 @@ private:
 
 // NOLINTEND(readability-identifier-naming, bugprone-derived-method-shadowing-base-method)
 
-/// Strings that `handler` is given point into `text`. Both handlers bound the recursion.
+/// Strings that `handler` is given point into `text`. Each handler bounds the recursion.
 template <class Handler>
 void parse_in_place(std::string& text, Handler& handler) {
     constexpr unsigned flags = rapidjson::kParseInsituFlag | rapidjson::kParseNumbersAsStringsFlag |
@@ -154,6 +207,14 @@ Json Json::parse(std::string_view text) {
     replace_lone_surrogates(scratch);
     TreeBuilder builder;
     parse_in_place(scratch, builder);
+    return builder.result();
+}
+
+Json::Object parse_members(std::string text, const MemberRules& rules) {
+    if (!trim(text).starts_with('{')) throw Error("not a JSON object");
+    replace_lone_surrogates(text);
+    MemberBuilder builder(rules);
+    parse_in_place(text, builder);
     return builder.result();
 }
 

@@ -28,9 +28,16 @@ void warn_of_former_documents(const label::Corpus& corpus, const label::Sheet& s
                               Journal& journal) {
     std::size_t count = 0;
     for (Index d = corpus.size(); d < sheet.size(); ++d) count += sheet.is_labelled(d) ? 1 : 0;
-    if (count == 0) return;
-    journal.warn(fmt::format("{} no longer has {}, which the output keeps", corpus.name,
-                             counted(count, "labelled document")));
+    if (count > 0) {
+        journal.warn(fmt::format("{} no longer has {}, which the output keeps", corpus.name,
+                                 counted(count, "labelled document")));
+    }
+    const std::size_t bare = std::ranges::count_if(
+        corpus.former_labels, [&](const auto& former) { return former.first < corpus.size(); });
+    if (bare > 0) {
+        journal.warn(fmt::format("{} no longer has the labels of {}, which the output keeps",
+                                 corpus.name, counted(bare, "document")));
+    }
 }
 
 }  // namespace
@@ -65,14 +72,14 @@ void run_label(Arguments arguments) {
     JobFiles& files = job.files();
     for (const Path& path : {map.path, map.names}) files.reads(path);
     const Path ledger_path = label::ledger_path(files.writes(output));
-    for (const char* suffix : {"", "-wal"}) files.writes(ledger_path.string() + suffix);
+    for (const char* suffix : {"", "-journal"}) files.writes(ledger_path.string() + suffix);
     Context& context = job.start(input, features);
-    label::Corpus corpus = label::Corpus::read(input, context);
+    label::Corpus corpus = label::Corpus::read(input, features.meaning, context);
     map.place(corpus, features.meaning.vectors, context);
     Pile pile({.held = corpus.held}, features, context);
 
     serve::Server server(serving);
-    label::Ledger ledger(ledger_path, corpus);
+    label::Ledger ledger(ledger_path, output, corpus);
     label::Workbench workbench(corpus, ledger, pile, output, context);
     warn_of_former_documents(corpus, workbench.sheet(), context.journal);
     label::Routes routes(workbench, corpus);

@@ -61,15 +61,11 @@ Json::Object card_of(Index document, const Corpus& corpus, const Pile& pile, con
             if (near != no_index) like = printable(trim(corpus.text(near)), quoted_bytes);
         }
     }
-    Json::Object fields;
-    for (std::size_t k = 0; const std::string& name : corpus.kept_fields)
-        fields.emplace_back(name,
-                            corpus.held->records.kept[document * corpus.kept_fields.size() + k++]);
     return {{"document", document},
             {"id", corpus.id(document)},
             {"text", text},
             {"cut", text.size() < corpus.text(document).size()},
-            {"fields", std::move(fields)},
+            {"fields", corpus.fields(document)},
             {"labels", sheet.names_of(sheet.labels(document))},
             {"topic", on_map.empty() ? Json() : Json(sheet.classes()[on_map.front()])},
             {"likeliest", sheet.names_of(likeliest)},

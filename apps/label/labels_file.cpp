@@ -6,6 +6,21 @@
 #include "pipeline/result_rows.hpp"
 
 namespace lexatlas::label {
+namespace {
+
+void append_csv(const Json::Array& cells, std::string& text) {
+    CsvRow row(text);
+    for (const Json& cell : cells) row.text(cell.text());
+    row.end();
+}
+
+void append_json(std::span<const std::string> names, Json::Array values, std::string& text) {
+    Json::Object record;
+    for (Json& value : values) record.emplace_back(names[record.size()], std::move(value));
+    text += Json(std::move(record)).dump() + '\n';
+}
+
+}  // namespace
 
 Path ledger_path(const OutputFile& output) {
     const Path& path = output.path();
@@ -23,44 +38,34 @@ Path ledger_path(const OutputFile& output) {
     return ledger;
 }
 
-std::size_t write_labels(const Corpus& corpus, const Sheet& sheet, const Path& path) {
+std::size_t write_labels(const Corpus& corpus, const Sheet& sheet, const Path& path,
+                         Ledger& ledger) {
     std::vector<Index> documents = sequence(sheet.size());
     std::erase_if(documents, [&](Index d) { return !sheet.is_labelled(d); });
     const bool several =
         std::ranges::any_of(documents, [&](Index d) { return sheet.labels(d).size() > 1; });
-    const std::string field = several ? "labels" : "label";
-    std::vector<std::string> kept_names;
+    std::vector<std::string> names{"id", "text", several ? "labels" : "label"};
     for (const std::string& given : corpus.kept_fields) {
         // Under these names they would be taken for what `train` learns from.
         const std::string name = ascii_lower(given);
         const bool taken = name == "id" || name == "text" || name == "label" || name == "labels";
-        kept_names.push_back((taken ? "input_" : "") + given);
+        names.push_back((taken ? "input_" : "") + given);
     }
-    const auto kept = [&](Index d, std::size_t k) {
-        return d < corpus.size() ? corpus.held->records.kept[d * kept_names.size() + k] : "";
-    };
 
     OutputFile file(path);
-    write_header(file, {"id", "text", field}, kept_names);
-    file.write_items(documents.size(), [&, csv = is_csv(file)](std::size_t i, std::string& text) {
-        const Index d = documents[i];
+    const bool csv = is_csv(file);
+    std::string text;
+    if (csv) append_csv(Json(names).items(), text += byte_order_mark);
+    for (const Index d : documents) {
         const std::vector<std::string> labels = sheet.names_of(sheet.labels(d));
-        if (csv) {
-            CsvRow row(text);
-            row.text(corpus.id(d))
-                .text(corpus.text(d))
-                .text(fmt::to_string(fmt::join(labels, ";")));
-            for (std::size_t k = 0; k < kept_names.size(); ++k) row.text(kept(d, k));
-            row.end();
-            return;
-        }
-        Json::Object record{{"id", corpus.id(d)},
-                            {"text", corpus.text(d)},
-                            {field, several ? Json(labels) : Json(labels.front())}};
-        for (std::size_t k = 0; k < kept_names.size(); ++k)
-            record.emplace_back(kept_names[k], kept(d, k));
-        text += Json(std::move(record)).dump() + '\n';
-    });
+        Json::Array values{
+            corpus.id(d), corpus.text(d),
+            several && !csv ? Json(labels) : Json(fmt::to_string(fmt::join(labels, ";")))};
+        for (auto& field : corpus.fields(d)) values.push_back(std::move(field.second));
+        csv ? append_csv(values, text) : append_json(names, std::move(values), text);
+    }
+    ledger.note_output(text);
+    file.write(text);
     file.commit();
     return documents.size();
 }

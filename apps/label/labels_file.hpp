@@ -1,5 +1,6 @@
 #pragma once
 
+#include "apps/label/ledger.hpp"
 #include "apps/label/sheet.hpp"
 
 namespace lexatlas::label {
@@ -9,6 +10,7 @@ namespace lexatlas::label {
 Path ledger_path(const OutputFile& output);
 
 /// The labelled documents, with their ids, texts and kept fields. Returns how many there are.
-std::size_t write_labels(const Corpus& corpus, const Sheet& sheet, const Path& path);
+std::size_t write_labels(const Corpus& corpus, const Sheet& sheet, const Path& path,
+                         Ledger& ledger);
 
 }  // namespace lexatlas::label

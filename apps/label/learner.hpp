@@ -23,7 +23,7 @@ struct Lesson {
 
 struct Review {
     Curve curve{};
-    std::vector<Suspect> doubts{};
+    std::vector<Doubt> doubts{};
 };
 
 /// All the slow work, for a `Follower`'s thread. Others only take its latest results.

@@ -5,13 +5,28 @@
 #include "core/names.hpp"
 
 namespace lexatlas::label {
+namespace {
 
 using Statement = Database::Statement;
 
-Ledger::Ledger(const Path& path, Corpus& corpus)
+std::int64_t digest_of(std::string_view bytes) {
+    return static_cast<std::int64_t>(hash_of(bytes));
+}
+
+}  // namespace
+
+Ledger::Ledger(const Path& path, const Path& output, Corpus& corpus)
     : database_(path), corpus_(corpus), stored_as_(corpus.size()) {
     prepare();
-    read_steps(find_documents(corpus));
+    check_output(output);
+    const auto documents = find_documents(corpus);
+    read_steps(documents);
+    recall_inputs(documents, corpus);
+    store_labelled_documents();
+}
+
+void Ledger::require(bool sound) const {
+    if (!sound) throw Error(database_.path().string() + ": is damaged; restore it from a copy");
 }
 
 void Ledger::prepare() {
@@ -25,7 +40,8 @@ void Ledger::prepare() {
         throw Error(database_.path().string() +
                     ": was not made by this version of `label`; choose another -o");
     }
-    database_.execute("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
+    // With a write-ahead log, a copy of this file alone would lack the latest steps.
+    database_.execute("PRAGMA journal_mode = DELETE; PRAGMA synchronous = FULL");
     database_.transact([&] {
         database_.execute(fmt::format("PRAGMA application_id = {}", own_mark).c_str());
         database_.execute(R"(
@@ -36,8 +52,30 @@ void Ledger::prepare() {
                 action TEXT NOT NULL, names TEXT NOT NULL);
             CREATE TABLE IF NOT EXISTS answers (
                 step INTEGER REFERENCES steps, document INTEGER REFERENCES documents,
-                PRIMARY KEY (step, document)) WITHOUT ROWID)");
+                PRIMARY KEY (step, document)) WITHOUT ROWID;
+            CREATE TABLE IF NOT EXISTS inputs (
+                document INTEGER PRIMARY KEY REFERENCES documents,
+                labels TEXT NOT NULL, fields TEXT NOT NULL);
+            CREATE TABLE IF NOT EXISTS outputs (digest INTEGER PRIMARY KEY))");
     });
+}
+
+// Any earlier output will do, since a kill may come between a step and its writing.
+void Ledger::check_output(const Path& output) const {
+    if (!exists(output) || file_size(output) == 0) return;
+    const std::string sql =
+        fmt::format("SELECT 1 FROM outputs WHERE digest = {}", digest_of(FileBytes(output).view()));
+    if (Statement(database_, sql.c_str()).next()) return;
+    throw Error(fmt::format(
+        "{}: was edited, or is newer than {}, so replacing it could lose labels; rename it, and "
+        "give it as a further input to keep them",
+        output.string(), database_.path().filename().string()));
+}
+
+void Ledger::note_output(std::string_view bytes) {
+    const std::int64_t digest = digest_of(bytes);
+    const std::scoped_lock lock(mutex_);
+    Statement(database_, "INSERT OR IGNORE INTO outputs VALUES (?)").run({digest});
 }
 
 // Ids may be mere row numbers, which change with the input, so they only choose among copies.
@@ -70,9 +108,6 @@ std::unordered_map<std::int64_t, Index> Ledger::find_documents(Corpus& corpus) {
 }
 
 void Ledger::read_steps(const std::unordered_map<std::int64_t, Index>& documents) {
-    const auto require = [&](bool sound) {
-        if (!sound) throw Error(database_.path().string() + ": is damaged; restore it from a copy");
-    };
     Statement row(database_, R"(SELECT number, action, names, document FROM steps
                                 LEFT JOIN answers ON step = number ORDER BY number)");
     for (std::int64_t last = 0; row.next();) {
@@ -89,25 +124,57 @@ void Ledger::read_steps(const std::unordered_map<std::int64_t, Index>& documents
     }
 }
 
+void Ledger::recall_inputs(const std::unordered_map<std::int64_t, Index>& documents,
+                           Corpus& corpus) {
+    for (Statement row(database_, "SELECT document, labels, fields FROM inputs"); row.next();) {
+        require(documents.contains(row.number(0)));
+        const Index d = documents.at(row.number(0));
+        if (corpus.labels(d).empty() && !row.text(1).empty()) corpus.former_labels[d] = row.text(1);
+        if (d >= corpus.size()) corpus.former_fields[d] = Json::parse(row.text(2));
+    }
+}
+
+std::vector<std::int64_t> Ledger::store(std::span<const Index> documents) {
+    Statement put_document(database_, R"(INSERT INTO documents VALUES (nullif(?, 0), ?, ?)
+                                         ON CONFLICT (number) DO UPDATE SET id = excluded.id)");
+    Statement put_input(database_, R"(INSERT INTO inputs VALUES (?1, ?2, ?3)
+                                      ON CONFLICT (document) DO UPDATE SET labels = ?2, fields = ?3)");
+    std::vector<std::int64_t> numbers;
+    for (const Index d : documents) {
+        put_document.run({stored_as_[d], corpus_.id(d), corpus_.text(d)});
+        numbers.push_back(stored_as_[d] == 0 ? database_.last_inserted() : stored_as_[d]);
+        put_input.run({numbers.back(), corpus_.labels(d), Json(corpus_.fields(d)).dump()});
+    }
+    return numbers;
+}
+
+void Ledger::store_labelled_documents() {
+    std::vector<Index> documents = sequence(corpus_.size());
+    std::erase_if(documents,
+                  [&](Index d) { return stored_as_[d] == 0 && corpus_.labels(d).empty(); });
+    database_.transact([&] {
+        for (std::size_t i = 0; const std::int64_t number : store(documents))
+            stored_as_[documents[i++]] = number;
+    });
+}
+
 void Ledger::append(Step step) {
+    const std::scoped_lock lock(mutex_);
     std::vector<std::int64_t> numbers;
     database_.transact([&] {
         Statement(database_, "INSERT INTO steps (action, names) VALUES (?, ?)")
             .run({name_of(step.action), Json(step.names).dump()});
         const std::int64_t own = database_.last_inserted();
-        Statement add_document(database_, "INSERT INTO documents (id, text) VALUES (?, ?)");
+        numbers = store(step.documents);
         Statement add_answer(database_, "INSERT INTO answers VALUES (?, ?)");
-        for (const Index d : step.documents) {
-            if (stored_as_[d] == 0) add_document.run({corpus_.id(d), corpus_.text(d)});
-            numbers.push_back(stored_as_[d] == 0 ? database_.last_inserted() : stored_as_[d]);
-            add_answer.run({own, numbers.back()});
-        }
+        for (const std::int64_t number : numbers) add_answer.run({own, number});
     });
     for (std::size_t i = 0; const Index d : step.documents) stored_as_[d] = numbers[i++];
     steps_.push_back(std::move(step));
 }
 
 Step Ledger::remove_last() {
+    const std::scoped_lock lock(mutex_);
     database_.transact([&] {
         database_.execute(R"(DELETE FROM answers WHERE step = (SELECT max(number) FROM steps);
                              DELETE FROM steps WHERE number = (SELECT max(number) FROM steps))");

@@ -15,11 +15,16 @@ using serve::Response;
 /// As `train` will read it.
 std::string class_name(const Json& given) {
     constexpr std::size_t longest = 300;
-    std::string name;
-    append_labels(given.text(), std::nullopt, name);
+    const std::string_view typed = trim(given.text());
     const auto is_control = [](unsigned char c) { return c < ' '; };
-    if (name.empty() || name.size() > longest || std::ranges::any_of(name, is_control))
+    if (typed.empty() || typed.size() > longest || std::ranges::any_of(typed, is_control))
         throw Error(fmt::format("a class's name is one line of 1 to {} bytes", longest));
+    std::string name;
+    append_labels(typed, std::nullopt, name);
+    if (name.empty() || std::ranges::any_of(name, is_control)) {
+        throw Error(fmt::format(R"(`train` would read "{}" as {}; choose another name)",
+                                printable(typed), name.empty() ? "no label" : "a list of labels"));
+    }
     return name;
 }
 
@@ -39,7 +44,7 @@ Routes::Routes(Workbench& workbench, const Corpus& corpus)
     : workbench_(workbench), corpus_(corpus), fingerprint_(corpus.fingerprint()), finder_(corpus) {}
 
 Json Routes::body_of(const Request& request) const {
-    Json body = request.json();
+    Json body = request.members();
     if (body["session"].text() != fingerprint_)
         throw serve::Refusal(409, "the server has other documents now; load the page again");
     return body;
@@ -63,8 +68,9 @@ std::vector<Index> Routes::chosen_in(const Json& body) {
 }
 
 Response Routes::state(std::optional<Index> shown, bool reviewing) {
-    if (!shown) shown = reviewing ? workbench_.next_doubt() : workbench_.next();
+    // In this order, a state that is not busy has the card that the latest model would choose.
     Json::Object state = workbench_.progress();
+    if (!shown) shown = reviewing ? workbench_.next_doubt() : workbench_.next();
     state.emplace_back("session", fingerprint_);
     state.emplace_back("card", shown ? workbench_.card(*shown) : Json());
     return Response::json(std::move(state));
@@ -82,7 +88,9 @@ void Routes::add_to(serve::Server& server) {
     server.on("GET", "/", [](const Request&) { return Response::html(std::string(label_page)); });
     server.on("GET", "/health",
               [](const Request&) { return Response::json(Json::Object{{"status", "ok"}}); });
-    server.on("GET", "/state", [this](const Request&) { return state(std::nullopt, false); });
+    server.on("GET", "/state", [this](const Request& request) {
+        return state(std::nullopt, request.parameter("reviewing") == "true");
+    });
     server.on("POST", "/search", [this](const Request& request) {
         return Response::json(finder_.results(body_of(request)["query"], workbench_.sheet()));
     });

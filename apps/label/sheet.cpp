@@ -6,8 +6,8 @@ Sheet::Sheet(const Corpus& corpus, std::span<const Step> steps)
     : entries_(corpus.size() + corpus.former_ids.size()) {
     for (const std::string& topic : corpus.topics.strings().items()) add_set({&topic, 1});
     std::unordered_map<std::string_view, Index> given{{"", 0}};
-    for (Index d = 0; d < corpus.size(); ++d) {
-        const auto [known, added] = given.try_emplace(corpus.held->records.labels[d]);
+    for (Index d = 0; d < size(); ++d) {
+        const auto [known, added] = given.try_emplace(corpus.labels(d));
         if (added) {
             const std::vector<std::string_view> names = split(known->first, label_separator);
             known->second = add_set(std::vector<std::string>(names.begin(), names.end()));

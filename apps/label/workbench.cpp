@@ -35,8 +35,10 @@ Workbench::Workbench(const Corpus& corpus, Ledger& ledger, Pile& pile, Path outp
       sheet_(corpus, ledger.steps()),
       learner_(corpus, pile, context),
       learning_(std::bind_front(&Learner::study, &learner_)),
-      writing_([this](const Sheet& sheet, const auto&) { write_labels(corpus_, sheet, output_); }) {
-    write_labels(corpus_, sheet_, output_);
+      writing_([this](const Sheet& sheet, const auto&) {
+          write_labels(corpus_, sheet, output_, ledger_);
+      }) {
+    write_labels(corpus_, sheet_, output_, ledger_);
     learning_.follow(sheet_);
 }
 
@@ -48,6 +50,8 @@ void Workbench::publish() {
 void Workbench::take(Step step) {
     ledger_.append(std::move(step));
     sheet_.take(ledger_.steps().back());
+    // Before the learner hears of the step, or the choice would depend on which thread is quicker.
+    next();
     publish();
 }
 
@@ -119,29 +123,37 @@ std::optional<Index> Workbench::next() {
     return offer_ ? std::optional(offer_->document) : std::nullopt;
 }
 
-std::vector<Suspect> Workbench::doubts() const {
-    std::vector<Suspect> doubts = learner_.review()->doubts;
-    std::erase_if(doubts, [&](const Suspect& doubt) {
-        return !sheet_.is_labelled(doubt.row) || sheet_.entry(doubt.row).settled ||
-               !sheet_.has_class(doubt.suggested) ||
-               std::ranges::count(sheet_.labels(doubt.row), doubt.suggested) > 0;
+std::vector<Doubt> Workbench::doubts() const {
+    std::vector<Doubt> doubts = learner_.review()->doubts;
+    // The sheet may have changed since the review.
+    for (Doubt& doubt : doubts) {
+        std::erase_if(doubt.added, [&](Index c) {
+            return !sheet_.has_class(c) || std::ranges::count(sheet_.labels(doubt.document), c) > 0;
+        });
+    }
+    std::erase_if(doubts, [&](const Doubt& doubt) {
+        return !sheet_.is_labelled(doubt.document) || sheet_.entry(doubt.document).settled ||
+               doubt.added.empty();
     });
     return doubts;
 }
 
 std::optional<Index> Workbench::next_doubt() const {
-    const std::vector<Suspect> all = doubts();
-    return all.empty() ? std::nullopt : std::optional(all.front().row);
+    const std::vector<Doubt> all = doubts();
+    return all.empty() ? std::nullopt : std::optional(all.front().document);
 }
 
 Json Workbench::card(Index document) const {
     Json::Object card = card_of(document, corpus_, pile_, sheet_, *learner_.lesson());
     const bool offered = offer_ && offer_->document == document;
     card.emplace_back("reason", name_of(offered ? offer_->action : Action::opened));
-    const std::vector<Suspect> all = doubts();
-    if (const auto doubt = std::ranges::find(all, document, &Suspect::row); doubt != all.end()) {
-        card.emplace_back("doubt", Json::Object{{"label", sheet_.classes()[doubt->suggested]},
-                                                {"score", doubt->score}});
+    const std::vector<Doubt> all = doubts();
+    if (const auto doubt = std::ranges::find(all, document, &Doubt::document); doubt != all.end()) {
+        std::vector<Index> proposed = doubt->added;
+        std::ranges::copy_if(sheet_.labels(document), std::back_inserter(proposed),
+                             [&](Index c) { return std::ranges::count(doubt->dropped, c) == 0; });
+        card.emplace_back(
+            "doubt", Json::Object{{"labels", sheet_.names_of(proposed)}, {"score", doubt->score}});
     }
     return card;
 }
@@ -178,7 +190,7 @@ Json::Object Workbench::progress() const {
 std::size_t Workbench::finish() {
     learning_.stop();
     writing_.stop();
-    return write_labels(corpus_, sheet_, output_);
+    return write_labels(corpus_, sheet_, output_, ledger_);
 }
 
 }  // namespace lexatlas::label

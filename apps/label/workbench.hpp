@@ -46,7 +46,7 @@ private:
     void take(Step step);
     void publish();
     [[nodiscard]] std::optional<Offer> choose() const;
-    [[nodiscard]] std::vector<Suspect> doubts() const;
+    [[nodiscard]] std::vector<Doubt> doubts() const;
 
     const Corpus& corpus_;
     Ledger& ledger_;

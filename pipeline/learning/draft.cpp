@@ -28,6 +28,27 @@ Setting setting_for(const Pile& pile, const Examples& examples) {
     return {.blend = blends ? 1.0 : 0.0};
 }
 
+/// In the columns of `classes`. A label gives way only if it is unlikely, and no document has it
+/// beside one that is added: a document that lacks a label is no reason to doubt the others.
+Doubt doubt_of(const Suspect& suspect, std::span<const double> scores, const SparseMatrix& classes,
+               const SparseMatrix& members) {
+    constexpr double sure = 0.75;
+    const std::span<const Index> own = classes.row(suspect.row).columns;
+    Doubt doubt{.document = suspect.row, .score = suspect.score};
+    for (Index c = 0; c < scores.size(); ++c) {
+        if (scores[c] >= sure && std::ranges::count(own, c) == 0) doubt.added.push_back(c);
+    }
+    std::ranges::stable_sort(doubt.added, std::greater{}, [&](Index c) { return scores[c]; });
+    for (const Index c : own) {
+        const auto excludes = [&](Index other) {
+            return dot(members.row(c), members.row(other)) == 0;
+        };
+        if (scores[c] <= 1 - sure && std::ranges::any_of(doubt.added, excludes))
+            doubt.dropped.push_back(c);
+    }
+    return doubt;
+}
+
 }  // namespace
 
 void Labelled::add(Index document, std::span<const Index> own, float weight) {
@@ -83,7 +104,7 @@ Scores Draft::margins_of(const Features& features) const {
     return both;
 }
 
-std::vector<Suspect> doubted_labels(const Pile& pile, const Labelled& labelled, Context& context) {
+std::vector<Doubt> doubted_labels(const Pile& pile, const Labelled& labelled, Context& context) {
     const std::vector<Index> classes = labelled.classes_present();
     if (classes.size() < 2) return {};
     const Examples examples = examples_from(pile, labelled, classes);
@@ -97,12 +118,18 @@ std::vector<Suspect> doubted_labels(const Pile& pile, const Labelled& labelled, 
     validation.try_settings({&setting, 1});
     const HeldOut held_out = validation.held_out(setting);
 
-    std::vector<Suspect> suspects = find_suspects(held_out, DecisionRule(held_out, false));
-    for (Suspect& suspect : suspects) {
-        suspect.row = labelled.documents[suspect.row];
-        suspect.suggested = classes[suspect.suggested];
+    const DecisionRule rule(held_out, /*shifts=*/false);
+    const SparseMatrix members = transpose(examples.classes);
+    std::vector<Doubt> doubts;
+    for (const Suspect& suspect : find_suspects(held_out, rule)) {
+        const auto place = std::ranges::find(held_out.rows, suspect.row) - held_out.rows.begin();
+        Doubt& doubt = doubts.emplace_back(
+            doubt_of(suspect, rule.scores(held_out.scores.row(place)), examples.classes, members));
+        doubt.document = labelled.documents[doubt.document];
+        for (Index& c : doubt.added) c = classes[c];
+        for (Index& c : doubt.dropped) c = classes[c];
     }
-    return suspects;
+    return doubts;
 }
 
 }  // namespace lexatlas

@@ -41,8 +41,15 @@ private:
     std::vector<float> term_weights_;
 };
 
-/// The documents whose label a draft that never saw them is sure is wrong, the surest first. Their
-/// `row` is the pile's.
-std::vector<Suspect> doubted_labels(const Pile& pile, const Labelled& labelled, Context& context);
+/// How a draft that never saw a document is sure that its labels should change.
+struct Doubt {
+    Index document = 0;
+    double score = 0;            ///< Of the first of `added`.
+    std::vector<Index> added{};  ///< The likeliest first.
+    std::vector<Index> dropped{};
+};
+
+/// The surest first.
+std::vector<Doubt> doubted_labels(const Pile& pile, const Labelled& labelled, Context& context);
 
 }  // namespace lexatlas

@@ -2,28 +2,31 @@
 
 #include "features/given_vectors.hpp"
 #include "features/neighbours/search.hpp"
+#include "pipeline/learning/repeats.hpp"
 
 namespace lexatlas {
 
 Pile::Pile(const Input& input, FeatureOptions options, Context& context) {
     // Rarer terms tell a model of few labels nothing, and would slow each of its fits.
     constexpr std::size_t most_terms = 150'000;
-    Reader reader(input, LabelUse::optional, context.journal, context.seed);
-    check_meaning(options.meaning, reader);
-    name_ = reader.name();
     if (options.max_features == 0 && !options.min_df) options.max_features = most_terms;
-    collection_ = read_collection(reader, options, {.purpose = Purpose::classify_best}, context);
+    read_with_repeats(input, context, [&](Reader& reader) {
+        check_meaning(options.meaning, reader);
+        name_ = reader.name();
+        collection_ =
+            read_collection(reader, options, {.purpose = Purpose::classify_best}, context);
+    });
     collection_.vectors = host_rows(unit_rows(collection_.vectors->host()));
     if (collection_.vectorizer) featurizer_ = Featurizer(*collection_.vectorizer);
     if (options.meaning.wanted())
         source_.emplace(
             open_vector_source(options.meaning, collection_.to_encode, size(), context));
     slots_.assign(size(), no_index);
-    find_originals();
+    find_originals(context.journal);
     Random(context.seed).shuffle(shuffled_);
 }
 
-void Pile::find_originals() {
+void Pile::find_originals(Journal& journal) {
     const Matrix& rows = collection_.vectors->host();
     const Copies copies(rows);
     const StringList& texts = collection_.to_encode;
@@ -33,7 +36,14 @@ void Pile::find_originals() {
         } else {
             originals_.push_back(texts.empty() || trim(texts[d]).empty() ? no_index : d);
         }
-        if (originals_.back() == d) shuffled_.push_back(d);
+    }
+    // Only an encoder's texts are kept, so otherwise their terms stand for them.
+    const auto text_key = [&](Index d) -> std::uint64_t {
+        return texts.empty() || !is_zero(rows.row(d).values) ? originals_[d] : hash_of(texts[d]);
+    };
+    repeats_ = merge_repeats(collection_.records, text_key, journal);
+    for (Index d = 0; d < size(); ++d) {
+        if (originals_[d] == d && !repeats_[d]) shuffled_.push_back(d);
     }
 }
 

@@ -23,6 +23,8 @@ public:
     [[nodiscard]] const Featurizer& featurizer() const { return featurizer_; }
     /// The first of a document's copies, which may be itself. `no_index` if it is empty.
     [[nodiscard]] Index original_of(Index document) const { return originals_[document]; }
+    /// Per row: whether it has an earlier one's id and text. That one then has its labels.
+    [[nodiscard]] const std::vector<bool>& repeats() const { return repeats_; }
     /// The documents that are their own originals, in an order that only the seed decides.
     [[nodiscard]] const std::vector<Index>& shuffled() const { return shuffled_; }
 
@@ -32,12 +34,13 @@ public:
     [[nodiscard]] Features features_of(std::span<const Index> documents) const;
 
 private:
-    void find_originals();
+    void find_originals(Journal& journal);
 
     std::string name_;
     Collection collection_;
     Featurizer featurizer_;
     std::vector<Index> originals_;
+    std::vector<bool> repeats_;
     std::vector<Index> shuffled_;
 
     std::optional<VectorSource> source_;

@@ -87,7 +87,7 @@ std::vector<Index> open_documents(const Pile& pile, const Labelled& labelled, st
 
 /// Adds copies, and after them empty documents, until there are `count`.
 void fill_up(const Pile& pile, std::size_t count, std::vector<Index>& chosen) {
-    std::vector<bool> taken(pile.size());
+    std::vector<bool> taken = pile.repeats();
     for (const Index d : chosen) taken[d] = true;
     for (const bool empty : {false, true}) {
         for (Index d = 0; d < pile.size() && chosen.size() < count; ++d) {
@@ -159,7 +159,7 @@ std::vector<Index> suggest_documents(Pile& pile, std::size_t count, Context& con
                                  std::vector<bool>(pile.size(), true), count, context);
     }
     fill_up(pile, count, chosen);
-    const std::size_t unlabelled = pile.size() - labelled.size();
+    const std::size_t unlabelled = std::ranges::count(pile.repeats(), false) - labelled.size();
     if (unlabelled == 0) {
         context.journal.warn(pile.name() + ": every document has a label; add some that have none");
     } else {

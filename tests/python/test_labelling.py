@@ -2,6 +2,8 @@
 
 import json
 import os
+import shutil
+import signal
 import subprocess
 import time
 import urllib.error
@@ -23,8 +25,7 @@ class Workbench:
         )
         self.url = self.process.stdout.readline().strip()
         assert self.url, self.process.stderr.read()
-        with urllib.request.urlopen(f"{self.url}/state", timeout=30) as response:
-            self.state = json.load(response)
+        self.state = self.await_model()
 
     def ask(self, path, headers=(), **body):
         data = json.dumps({"session": self.state["session"]} | body).encode()
@@ -42,13 +43,20 @@ class Workbench:
         with refused.value as response:
             return response.status, json.load(response)["error"]
 
-    def settle(self, **body):
+    def await_model(self):
+        """It looks on as a reviewer: a document that was asked for too early would stay."""
         for _ in range(3000):
-            if not self.do("show", **body)["busy"]:
-                assert self.state["failure"] == ""
-                return self.state
+            with urllib.request.urlopen(f"{self.url}/state?reviewing=true", timeout=30) as response:
+                state = json.load(response)
+            if not state["busy"]:
+                assert state["failure"] == ""
+                return state
             time.sleep(0.01)
         pytest.fail("it is still learning")
+
+    def settle(self, **body):
+        self.await_model()
+        return self.do("show", **body)
 
     def answer(self, labels):
         card = self.settle()["card"]
@@ -106,8 +114,7 @@ def test_the_curve_is_not_fooled_by_labels_that_mean_nothing(start):
     labels = [str(n * 7919 % 401 % 4) for n in range(400)]
     bench = start(records=records)
     for _ in range(80):
-        document = bench.state["card"]["document"]
-        bench.do("label", document=document, labels=[labels[document]])
+        bench.answer(labels)
     assert all(point["accuracy"] < 0.7 for point in bench.settle()["curve"]["points"])
 
 
@@ -156,6 +163,58 @@ def test_labels_follow_their_texts_when_the_input_changes(start):
     assert "no longer has 1 labelled document" in bench.kill()
 
 
+def test_the_inputs_own_labels_and_fields_outlast_it(start):
+    records = [
+        {"id": text, "text": text, "label": label, "size": str(len(text))}
+        for text, label in {"one": "a", "two": "b", "three": "a", "four": ""}.items()
+    ]
+    options = "-o out.jsonl --keep-fields size"
+    bench = start(options, records)
+    bench.do("skip", document=0)
+    bench.do("label", document=3, labels=["b"])
+    bench.do("rename", name="a", to="c")
+    before = sorted(bench.written(), key=str)
+    assert [one["label"] + one["size"] for one in before] == ["b4", "c3", "c5", "b3"]
+    bench.kill()
+    for _ in range(2):
+        bench = start(options, [records[2] | {"label": ""}])
+        assert sorted(bench.written(), key=str) == before
+        said = bench.kill()
+        assert "has 3 labelled documents" in said and "the labels of 1 document" in said
+
+
+def test_labels_given_back_belong_to_the_piles_own_documents(start, tickets, tmp_path):
+    back = [{"id": d + 1, "text": tickets[0][d], "label": tickets[1][d]} for d in range(6)]
+    (tmp_path / "back.jsonl").write_text("".join(json.dumps(one) + "\n" for one in back))
+    np.save(tmp_path / "v.npy", np.random.default_rng(1).normal(size=(126, 32)))
+    bench = start("back.jsonl -o out.jsonl --vectors v.npy")
+    assert (bench.state["documents"], bench.state["labelled"]) == (120, 6)
+    rest = {"words": "", "among": "unlabelled"}
+    bench.do("bulk", query=rest, labels=["rest"], **{"except": []})
+    assert [one["label"] for one in bench.written()] == tickets[1][:6] + ["rest"] * 114
+    assert "repeated" not in bench.kill()
+
+
+def test_the_ledger_is_whole_alone_and_replaces_only_what_it_wrote(start, shell, tmp_path):
+    bench = start()
+    bench.do("label", document=0, labels=["a"])
+    bench.settle()
+    shutil.copy(tmp_path / "out.jsonl.sqlite", tmp_path / "older.jsonl.sqlite")
+    shutil.copy(tmp_path / "out.jsonl", tmp_path / "moved.jsonl")
+    bench.do("label", document=1, labels=["b"])
+    bench.settle()
+    bench.kill()
+    shell("cp out.jsonl.sqlite moved.jsonl.sqlite; cp out.jsonl older.jsonl")
+    moved = start("-o moved.jsonl")
+    moved.process.send_signal(signal.SIGHUP)
+    assert "wrote moved.jsonl: 2 labelled" in moved.process.communicate(timeout=30)[1]
+    assert moved.process.returncode == 0
+    said = shell("timeout 20 lexatlas label in.jsonl -o older.jsonl --port 0 2>&1", 1)
+    assert "is newer than older.jsonl.sqlite" in said
+    shell("cmp out.jsonl older.jsonl; mv older.jsonl kept.jsonl")
+    assert start("kept.jsonl -o older.jsonl").sizes() == {"a": 1, "b": 1}
+
+
 def test_a_search_labels_all_that_it_finds_but_those_left_out(start, tickets):
     bench = start()
     query = {"words": "PARCEL lost", "among": "unlabelled"}
@@ -174,10 +233,23 @@ def test_it_doubts_the_wrong_label_until_that_is_looked_at(start, tickets):
     bench = start(records=records)
     assert bench.settle()["card"] is None
     card = bench.do("show", reviewing=True)["card"]
-    assert (card["document"], card["doubt"]["label"]) == (0, "billing")
+    assert (card["document"], card["doubt"]["labels"]) == (0, ["billing"])
     bench.do("skip", document=0)
     assert bench.settle()["doubts"] == 0
     assert bench.written()[0]["label"] == "login"
+
+
+def test_of_several_labels_a_doubt_keeps_those_that_are_right(start, tickets):
+    records = [
+        {"text": text, "labels": [label] + ["urgent"] * (label == "billing")}
+        for text, label in zip(*tickets, strict=True)
+    ]
+    for document, labels in {0: ["billing"], 3: ["login", "urgent"], 6: ["login"]}.items():
+        records[document]["labels"] = labels
+    bench = start(records=records)
+    for document in (0, 3, 6):
+        doubt = bench.settle(document=document)["card"]["doubt"]
+        assert sorted(doubt["labels"]) == ["billing", "urgent"]
 
 
 def test_a_map_gives_the_first_classes_and_guesses_but_no_labels(start, tickets, shell):
@@ -235,6 +307,7 @@ def test_it_refuses_what_would_lose_or_spoil_labels(start, shell, tmp_path):
         {"document": 0},
     ):
         assert bench.refusal("label", **body)[0] == 400
+    assert "a list of labels" in bench.refusal("add", name="[a, b]")[1]
     foreign = {"Origin": "http://other.example"}
     assert bench.refusal("label", headers=foreign, document=0, labels=["a"])[0] == 403
     assert bench.written() == []

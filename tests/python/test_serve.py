@@ -110,7 +110,21 @@ def test_answers_are_the_verbs_own_however_requests_are_batched(serve, shell):
         assert all(pool.map(agrees, range(400)))
     assert server.results("/predict?top=2&explain=true", texts=TEXTS) == wanted[2]
     assert server.results(records=[{"id": 7, "text": TEXTS[0]}]) == [wanted[0][0] | {"id": "7"}]
+    assert server.results("/predict?reject_rate=.5&min_score=1.", texts=TEXTS) == wanted[4]
+    assert server.results("/predict?model=other", texts=TEXTS, model="a") == wanted[1]
+    for query in ("reject=false&reject_rate=0.5", "reject_rate=0.5&reject=false"):
+        assert server.results(f"/predict?{query}", texts=TEXTS) == wanted[0]
     assert serve("a.model", "map", "--reject").results(texts=TEXTS) == wanted[3]
+
+
+def test_numbers_in_records_stay_as_they_were_written(serve, shell, tmp_path):
+    numbers = ["12345678901234567890", "12.50", "1e3", "-0", "[1.0, 2]", "NaN"]
+    records = [f'{{"id": {number}, "text": {number}}}' for number in numbers]
+    (tmp_path / "numbers.jsonl").write_text("\n".join(records))
+    text = serve("a.model").ask("/predict", f'{{"records": [{",".join(records)}], "top": 1}}')[1]
+    printed = lines(shell("lexatlas predict a.model numbers.jsonl --top 1"))
+    assert json.loads(text)["results"] == printed
+    assert [one["id"] for one in printed[:4]] == numbers[:4]
 
 
 def test_models_of_tables_take_records_and_others_vectors(serve, shell, tickets, tmp_path):
@@ -146,7 +160,7 @@ def test_models_of_tables_take_records_and_others_vectors(serve, shell, tickets,
 
 
 def test_bad_requests_are_refused_with_their_cause(serve):
-    server = serve("a.model", "--max-body", "1M", "--max-batch", "5")
+    server = serve("a.model", "--max-body", "3M", "--max-batch", "5")
     for path, body, status, cause in [
         ("/predict", '{"texts": ["a"', 400, "broken JSON at byte 15"),
         ("/predict", "", 400, "empty"),
@@ -160,8 +174,10 @@ def test_bad_requests_are_refused_with_their_cause(serve):
         ("/predict", {"texts": ["a"], "reject_rate": 2}, 400, "not a share"),
         ("/predict", {"texts": ["a"], "model": "c"}, 404, "among"),
         ("/predict", {"texts": ["a"] * 6}, 413, "--max-batch"),
+        ("/predict", '{"texts": [' + "0," * 6 + "and it reads no further", 413, "--max-batch"),
+        ("/predict", '{"vectors": [[' + "0," * 1_000_001, 413, "1,000,000 values"),
         ("/predict", {"texts": ["a" * 5_000_000]}, 413, "--max-body"),
-        ("/predict", iter([b" " * 100_000] * 20), 413, "--max-body"),
+        ("/predict", iter([b" " * 100_000] * 40), 413, "--max-body"),
         ("/predict", None, 405, "POST"),
         ("/place", {"texts": ["a"]}, 404, "no map"),
         ("/nothing", None, 404, "/health"),
@@ -233,28 +249,37 @@ def test_a_replaced_model_is_taken_up_with_no_failed_request(serve, shell, tmp_p
     shutil.copy(tmp_path / "a.model", tmp_path / "live.model")
     server = serve("live.model")
     busy = True
+    seen = set()
 
     def keep_asking():
-        labels = set()
         while busy:
-            labels.add(server.results(texts=["refund"])[0]["label"])
+            seen.add(server.results(texts=["refund"])[0]["label"])
             time.sleep(0.002)
-        return labels
+
+    def await_answer(label):
+        for _ in range(2000):
+            if label in seen:
+                return
+            time.sleep(0.01)
+        pytest.fail(f"no client was answered {label}")
 
     with ThreadPoolExecutor(4) as pool:
         clients = [pool.submit(keep_asking) for _ in range(4)]
         try:
+            await_answer("billing")
             (tmp_path / "live.model").write_bytes((tmp_path / "b.model").read_bytes()[:-100])
             server.wait_for("lexatlas_failed_reloads_total", 1)
             assert server.results(texts=["refund"])[0]["label"] == "billing"
             shell("cp b.model live.model")
             server.wait_for("lexatlas_reloads_total", 1)
-            assert server.results(texts=["refund"])[0]["label"] == "BILLING"
+            await_answer("BILLING")
             shell("lexatlas train a.jsonl -o live.model")
             server.wait_for("lexatlas_reloads_total", 2)
         finally:
             busy = False
-        assert set().union(*(client.result() for client in clients)) == {"billing", "BILLING"}
+        for client in clients:
+            client.result()
+    assert seen == {"billing", "BILLING"}
 
 
 def test_a_maps_folder_may_go_and_come_back(serve, shell):
@@ -275,8 +300,22 @@ def test_sigterm_lets_a_request_under_way_finish(serve):
         assert server.metric("lexatlas_connections") == 3
         os.kill(server.process.pid, signal.SIGTERM)
         assert idle.recv(1) == b""
-        client.sendall(body[5:])
+        # In all, this takes longer than a client may pause.
+        for byte in body[5:]:
+            time.sleep(0.15)
+            client.sendall(bytes([byte]))
         assert b'"label":"billing"' in client.makefile("rb").read()
+    assert server.process.wait(20) == 0
+
+
+def test_an_upload_that_goes_on_and_on_cannot_hold_up_the_stop(serve):
+    server = serve("a.model", "--timeout", "0.5")
+    with server.socket(head(8_000_000)) as client, pytest.raises(ConnectionError):
+        server.ask("/health")
+        server.process.terminate()
+        for _ in range(400):
+            client.sendall(b" " * 10_000)
+            time.sleep(0.05)
     assert server.process.wait(20) == 0
 
 

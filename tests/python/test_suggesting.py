@@ -81,3 +81,13 @@ def test_the_command_finds_labels_that_come_late_and_repeats_itself(shell, tmp_p
     assert shell("lexatlas suggest in.jsonl --count 7 --threads 1") == said
     table = shell("lexatlas suggest in.jsonl --count 7 --keep-fields kind -o out.csv; cat out.csv")
     assert table.split()[1:] == [f"{name},{topics[int(name[1:])]}" for name in ids(said)]
+
+
+def test_labels_given_back_belong_to_the_piles_own_documents(shell, tmp_path):
+    (tmp_path / "pile.csv").write_text("id,text\na,red apple\nb,red pear\nc,red plum\nd,red plum\n")
+    (tmp_path / "back.csv").write_text("id,text,label\na,red apple,fruit\nb,red pear,\n")
+    assert sorted(ids(shell("lexatlas suggest pile.csv back.csv 2>err"))) == ["b", "c", "d"]
+    said = (tmp_path / "err").read_text()
+    assert "3 of 3 unlabelled" in said and "repeated" not in said
+    (tmp_path / "back.csv").write_text("id,text,label\na,green plum,fruit\n")
+    assert "repeated with different texts" in shell("lexatlas suggest pile.csv back.csv 2>&1")

@@ -25,10 +25,6 @@ std::string_view view_of(boost::beast::string_view text) {
     return {text.data(), text.size()};
 }
 
-Clock::duration duration_of(double seconds) {
-    return std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(seconds));
-}
-
 Response out_of_room() {
     return Response::failure(503, "the server is busy with other large requests; try again");
 }
@@ -52,7 +48,7 @@ bool Connection::idle() const {
 }
 
 void Connection::close_if_late(Clock::time_point now) {
-    if (now > deadline_) close();
+    if (waiting_since_ < now - duration_of(site_.options.timeout)) close();
 }
 
 void Connection::close() {
@@ -62,13 +58,13 @@ void Connection::close() {
 }
 
 void Connection::wait_for_client() {
-    waiting_since_ = Clock::now();
-    deadline_ = waiting_since_ + duration_of(site_.options.timeout);
+    waiting_since_ = last_progress_ = Clock::now();
 }
 
 void Connection::note_progress(std::size_t bytes) {
-    deadline_ = std::min(deadline_ + duration_of(static_cast<double>(bytes) / slowest_rate),
-                         Clock::now() + duration_of(site_.options.timeout));
+    last_progress_ = Clock::now();
+    waiting_since_ += std::min(duration_of(static_cast<double>(bytes) / slowest_rate),
+                               last_progress_ - waiting_since_);
 }
 
 bool Connection::hold(std::size_t bytes) {
@@ -113,6 +109,7 @@ void Connection::refuse(Response response) {
 }
 
 void Connection::take_head() {
+    last_progress_ = Clock::now();
     const auto& head = parser_.value().get();
     const auto header = [&](const char* name) { return view_of(head[name]); };
     head_only_ = head.method() == http::verb::head;
@@ -191,7 +188,7 @@ void Connection::read_body() {
 }
 
 void Connection::hand_over() {
-    waiting_since_ = deadline_ = Clock::time_point::max();
+    waiting_since_ = last_progress_ = Clock::time_point::max();
     if (buffer_.capacity() > small_body) buffer_.shrink_to_fit();
     // The reply gives its reference up to the network's thread, where alone a connection may end.
     const auto held = std::make_shared<std::shared_ptr<Connection>>(shared_from_this());

@@ -22,6 +22,10 @@ using Socket = asio::basic_stream_socket<asio::ip::tcp, asio::io_context::execut
 
 class Connection;
 
+inline Clock::duration duration_of(double seconds) {
+    return std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(seconds));
+}
+
 /// What a server's connections share. Only the network's thread touches it.
 struct Site {
     ServerOptions options;
@@ -49,8 +53,11 @@ public:
     /// Answers without reading further, and hangs up.
     void refuse(Response response);
 
-    /// Since when it has waited for its client. The end of time while a handler has its request.
+    /// Since when it has waited for its client, less the time that the client's bytes have earned.
+    /// The end of time while a handler has its request.
     [[nodiscard]] Clock::time_point waiting_since() const { return waiting_since_; }
+    /// When its client last sent or took anything. The end of time while a handler has its request.
+    [[nodiscard]] Clock::time_point last_progress() const { return last_progress_; }
     /// Between two requests.
     [[nodiscard]] bool idle() const;
     void close_if_late(Clock::time_point now);
@@ -83,7 +90,7 @@ private:
     bool head_only_ = false;
     std::size_t bytes_held_ = 0;
     Clock::time_point waiting_since_;
-    Clock::time_point deadline_;
+    Clock::time_point last_progress_;
 };
 
 }  // namespace lexatlas::serve

@@ -50,10 +50,12 @@ std::optional<std::string> Request::parameter(std::string_view name) const {
     return found == query.end() ? std::nullopt : std::optional(found->second);
 }
 
-Json Request::json() const {
+Json::Object Request::members(MemberRules rules) const {
+    constexpr std::size_t always_allowed = 1'000'000;
+    rules.most_values = std::min(rules.most_values, std::max(always_allowed, body.size() / 8));
     std::string text = body;
     repair_utf8(text);
-    return Json::parse(text);
+    return parse_members(std::move(text), rules);
 }
 
 Response Response::html(std::string page) {
@@ -75,6 +77,8 @@ Response Response::failure(const std::exception_ptr& error) {
         std::rethrow_exception(error);
     } catch (const Refusal& refusal) {
         return failure(refusal.status(), refusal.what());
+    } catch (const TooMuchJson& excess) {
+        return failure(413, std::string(excess.what()) + "; send fewer at a time");
     } catch (const DeviceError& fault) {
         return failure(500, fault.what());
     } catch (const Error& mistake) {

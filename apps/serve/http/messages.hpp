@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "core/error.hpp"
-#include "core/json.hpp"
+#include "core/json_members.hpp"
 
 namespace lexatlas::serve {
 
@@ -25,8 +25,9 @@ struct Request {
     static Request of(std::string_view method, std::string_view target);
 
     [[nodiscard]] std::optional<std::string> parameter(std::string_view name) const;
-    /// The body. It throws the cause if that is not JSON.
-    [[nodiscard]] Json json() const;
+    /// Those of the body. It throws the cause if that is not a JSON object, or breaks the rules, or
+    /// has so many values that they would take many times its size.
+    [[nodiscard]] Json::Object members(MemberRules rules = {}) const;
 };
 
 struct Response {

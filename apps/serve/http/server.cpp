@@ -8,6 +8,7 @@
 #include <boost/asio/signal_set.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/thread_pool.hpp>
+#include <csignal>
 
 #include "apps/serve/http/connection.hpp"
 #include "core/strings.hpp"
@@ -56,6 +57,8 @@ public:
                                     url(), error.code().message()));
         }
         endpoint_ = acceptor_.local_endpoint();
+        // `nohup` asks for it to be ignored.
+        if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) signals_.add(SIGHUP);
     }
 
     Site& site() { return site_; }
@@ -115,13 +118,20 @@ private:
         return true;
     }
 
+    /// While stopping: a client may pause for two seconds, and has three timeouts in all.
+    [[nodiscard]] bool worth_waiting_for(const Connection& connection,
+                                         Clock::time_point now) const {
+        if (connection.last_progress() > now) return true;
+        return !connection.idle() && std::max(connection.last_progress(), stopped_) > now - 2s &&
+               stopped_ > now - duration_of(3 * site_.options.timeout);
+    }
+
     /// One timer serves all connections. It also keeps `run` going for as long as any is left.
     void sweep() {
         const Clock::time_point now = Clock::now();
         for (Connection* connection : site_.connections) {
             connection->close_if_late(now);
-            if (site_.stopping && (connection->idle() || connection->waiting_since() < now - 2s))
-                connection->close();
+            if (site_.stopping && !worth_waiting_for(*connection, now)) connection->close();
         }
         if (site_.stopping && site_.connections.empty()) return;
         if (!accepting_) accept();
@@ -131,8 +141,11 @@ private:
 
     void stop() {
         site_.stopping = true;
+        stopped_ = Clock::now();
         acceptor_.close();
-        signals_.clear();  // A second signal ends the process at once.
+        // A second signal ends the process at once, but a closing terminal sends two by itself.
+        signals_.clear();
+        std::signal(SIGHUP, SIG_IGN);
         timer_.cancel();
     }
 
@@ -141,6 +154,7 @@ private:
     Site site_;
     Acceptor acceptor_{events_};
     bool accepting_ = false;
+    Clock::time_point stopped_;
     std::size_t most_connections_ = connections_allowed();
     asio::signal_set signals_{events_, SIGTERM, SIGINT};
     asio::steady_timer timer_{events_};

@@ -29,7 +29,7 @@ struct Traffic {
 /// costs only its socket. Handlers see only requests that are whole, and have passed the `Guard`.
 class Server {
 public:
-    /// Listens from here on, and takes over SIGTERM and SIGINT.
+    /// Listens from here on, and takes over SIGTERM, SIGINT and SIGHUP.
     explicit Server(const ServerOptions& options);
     Server(const Server&) = delete;
     Server& operator=(const Server&) = delete;
@@ -47,7 +47,7 @@ public:
     /// For deferred handlers only.
     [[nodiscard]] Traffic traffic() const;
 
-    /// Serves until SIGTERM or SIGINT, and returns once the requests under way are answered.
+    /// Serves until one of those signals, and returns once the requests under way are answered.
     void run();
 
 private:

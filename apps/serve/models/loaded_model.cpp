@@ -100,7 +100,7 @@ void LoadedModel::check(const Wishes& wishes, std::size_t documents) const {
 }
 
 Question LoadedModel::read(const Json& members) const {
-    Question question = read_question(members, featurizer(), wishes_, options_.max_batch);
+    Question question = read_question(members, featurizer(), wishes_);
     check(question.wishes, question.size());
     return question;
 }

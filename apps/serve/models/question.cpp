@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cfloat>
+#include <map>
 
 #include "pipeline/rejector.hpp"
 
@@ -130,36 +131,50 @@ void add_vectors(const Json& members, const Featurizer& featurizer, Question& qu
         rows_in(vectors->items(), beside ? meaning->width() - 1 : featurizer.columns());
 }
 
-}  // namespace
-
-Json members_of(const Request& request) {
+Json::Object body_members(const Request& request, std::size_t max_batch) {
     if (trim(request.body).empty()) throw Error(fmt::format("the body is empty; {}", usage));
-    Json body = request.json();
     if (!trim(request.body).starts_with('{'))
         throw Error(fmt::format("the body is not a JSON object; {}", usage));
-    if (request.query.empty()) return body;
-    Json::Object members = body.members();
-    for (const auto& [name, value] : request.query) {
-        const bool plain = value == "true" || value == "false" || parse_number(value);
-        members.emplace_back(name, plain && name != "model" ? Json::parse(value) : Json(value));
+    try {
+        return request.members({.most_items = max_batch, .records = "records"});
+    } catch (const TooManyItems& excess) {
+        throw Refusal(413,
+                      fmt::format("{}; send fewer at a time, or raise --max-batch", excess.what()));
     }
+}
+
+/// Numbers may be spelled as on the command line, such as ".5".
+Json parameter_value(const std::string& name, const std::string& text) {
+    if (name == "model") return text;
+    if (text == "true" || text == "false") return text == "true";
+    if (const auto count = parse_count(text); count && *count <= INT64_MAX) return *count;
+    const std::optional<double> number = parse_number(text);
+    return number ? Json(*number) : Json(text);
+}
+
+}  // namespace
+
+Json members_of(const Request& request, std::size_t max_batch) {
+    Json::Object members = body_members(request, max_batch);
+    if (request.query.empty()) return members;
+    std::map<std::string, Json> parameters;
+    for (const auto& [name, text] : request.query) parameters[name] = parameter_value(name, text);
+    std::erase_if(members, [&](const auto& member) { return parameters.contains(member.first); });
+    members.insert(members.end(), parameters.begin(), parameters.end());
     return members;
 }
 
-Question read_question(const Json& members, const Featurizer& featurizer, Wishes wishes,
-                       std::size_t max_batch) {
+Question read_question(const Json& members, const Featurizer& featurizer, Wishes wishes) {
     const std::string list = documents_member(members, featurizer);
-    for (const auto& member : members.members()) {
-        if (!member.second.is_null())
-            within(member.first, [&] { take_wish(member.first, member.second, wishes); });
+    // "reject" comes last, so that false holds against any rate.
+    for (const bool last : {false, true}) {
+        for (const auto& member : members.members()) {
+            if (!member.second.is_null() && (member.first == "reject") == last)
+                within(member.first, [&] { take_wish(member.first, member.second, wishes); });
+        }
     }
     const Json& given = members[list];
     const Json::Array& items = *within(list, [&] { return &given.items(); });
-    if (items.size() > max_batch) {
-        throw Refusal(413, fmt::format("{} are more than {}; send fewer at a time, or raise "
-                                       "--max-batch",
-                                       counted(items.size(), "document"), max_batch));
-    }
     Question question{.wishes = wishes};
     DocumentBatch& documents = question.documents;
     within(list, [&] {

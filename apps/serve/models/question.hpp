@@ -24,12 +24,11 @@ struct Question {
     [[nodiscard]] std::size_t size() const { return documents.records.size(); }
 };
 
-/// A request's body, with the parameters of its address as further members.
-Json members_of(const Request& request);
+/// A request's body, with the parameters of its address as further members, or in place of its own.
+Json members_of(const Request& request, std::size_t max_batch);
 
 /// Throws unless the members are well formed, and have what `featurizer` needs. `wishes` are those
 /// that hold unless the members say otherwise.
-Question read_question(const Json& members, const Featurizer& featurizer, Wishes wishes,
-                       std::size_t max_batch);
+Question read_question(const Json& members, const Featurizer& featurizer, Wishes wishes);
 
 }  // namespace lexatlas::serve

@@ -59,7 +59,7 @@ WatchedModel& Service::choose(const Json* name, bool map) {
 }
 
 void Service::ask(const Request& request, bool map, Reply reply) {
-    const Json members = members_of(request);
+    const Json members = members_of(request, options_.max_batch);
     WatchedModel& watched = choose(members.find("model"), map);
     std::shared_ptr<LoadedModel> model = watched.current();
     Question question = model->read(members);

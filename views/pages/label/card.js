@@ -10,7 +10,7 @@ const reasons = {
 
 /** The classes that Enter gives the document. */
 export function proposalOf(card) {
-  if (card.doubt) return [card.doubt.label];
+  if (card.doubt) return card.doubt.labels;
   return card.labels.length ? card.labels : card.likeliest.slice(0, 1);
 }
 
