@@ -19,7 +19,8 @@ PROGRAM = os.environ.get("LEXATLAS", ROOT / "build/bin/lexatlas")
 class Workbench:
     def __init__(self, folder, arguments):
         self.folder = folder
-        command = [PROGRAM, "label", *arguments.split(), "--port", "0"]
+        # The tests themselves may run under nohup.
+        command = ["env", "--default-signal", PROGRAM, "label", *arguments.split(), "--port", "0"]
         self.process = subprocess.Popen(
             command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
         )

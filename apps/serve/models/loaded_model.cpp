@@ -40,9 +40,7 @@ std::shared_ptr<const HeldDocuments> all_documents(std::span<const Question* con
 }  // namespace
 
 LoadedModel::LoadedModel(const Path& path, const ServiceOptions& options, Journal& journal)
-    : options_(options),
-      context_(options.compute, rare_warnings(path, journal)),
-      wishes_(options.wishes) {
+    : context_(options.compute, rare_warnings(path, journal)), wishes_(options.wishes) {
     const ModelReader file(path, ModelReader::Holding::copied);
     if (file.kind() == TopicMap::kind) {
         map_ = TopicMap::load(file);

@@ -41,7 +41,6 @@ private:
     Append place(const std::shared_ptr<const HeldDocuments>& documents, const Wishes& wishes);
     void warm_up();
 
-    const ServiceOptions& options_;
     Context context_;
     std::optional<Predictor> predictor_;
     std::optional<TopicMap> map_;
