@@ -22,7 +22,7 @@ struct Timeline {
     bool ends_early = false;
 
     [[nodiscard]] bool is_complete(std::size_t period) const {
-        return !(starts_late && period == 0) && !(ends_early && period + 1 == periods.size());
+        return (!starts_late || period > 0) && (!ends_early || period + 1 < periods.size());
     }
 };
 
