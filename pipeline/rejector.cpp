@@ -51,12 +51,8 @@ float Rejector::level_of(Familiarity document) const {
 }
 
 bool Rejector::rejects(Familiarity document, double rate) const {
-    // A new document falls below the kth of n with probability k / (n + 1), give or take a binomial
-    // error. The rate is to be kept also where chance was kind to those held out, so k is the low
-    // end of a 95% interval, though for few documents no lower than four fifths.
-    const double expected = rate * static_cast<double>(levels_.size() + 1);
-    const auto k = static_cast<std::size_t>(
-        std::max(expected - 1.96 * std::sqrt(expected * (1 - rate)), 0.8 * expected));
+    // A new document falls below the kth of n with probability k / (n + 1).
+    const auto k = static_cast<std::size_t>(rate * static_cast<double>(levels_.size() + 1));
     return rate > 0 &&
            level_of(document) < levels_[std::clamp<std::size_t>(k, 1, levels_.size()) - 1];
 }

@@ -31,7 +31,7 @@ public:
     static std::optional<Rejector> load(const ModelReader& file);
     void save(ModelWriter& file) const;
 
-    /// `rate` is the share of documents like those held out that it may reject.
+    /// `rate` is the share of documents like those held out that it would reject.
     [[nodiscard]] bool rejects(Familiarity document, double rate) const;
 
 private:

@@ -43,16 +43,16 @@ void add_map_options(CommandLine& command_line, ClusterOptions& options) {
 /// What `cluster` and `update` write besides the topics.
 class FolderOptions {
 public:
-    /// `presentation` must outlive it.
-    FolderOptions(CommandLine& command_line, Presentation& presentation)
-        : presentation_(presentation) {
+    explicit FolderOptions(Presentation& presentation) : presentation_(presentation) {}
+
+    void add_to(CommandLine& command_line) {
         command_line.option("time-field", "NAME", "a field of dates, for each cluster's trend",
-                            [&](const Value& value) { presentation.time_field = value.text; });
+                            [this](const Value& value) { presentation_.time_field = value.text; });
         command_line.option(
             "period", "NAME", "hour, day, week, month, quarter or year; default: from the dates",
-            [&](const Value& value) { presentation.period = value.choice<Period>(); });
+            [this](const Value& value) { presentation_.period = value.choice<Period>(); });
         command_line.flag("no-text", "keep the documents' text out of all that is written",
-                          presentation.with_text, false);
+                          presentation_.with_text, false);
         command_line.option("tables", "FORMAT",
                             "also write them as xlsx or parquet, with the input's columns",
                             [this](const Value& value) {
@@ -78,7 +78,7 @@ public:
     }
 
 private:
-    const Presentation& presentation_;
+    Presentation& presentation_;
     std::string extension_;
 };
 
@@ -137,7 +137,8 @@ void run_cluster(Arguments arguments, const std::shared_ptr<Team>& team) {
     ClusterOptions options;
     add_output_option(command_line, "FOLDER", "for map.html, the tables and map.model", folder);
     add_map_options(command_line, options);
-    FolderOptions shown(command_line, options.presentation);
+    FolderOptions shown(options.presentation);
+    shown.add_to(command_line);
     Path names_path;
     add_names_option(command_line, names_path);
     add_meaning_options(command_line, options.features.meaning);
@@ -170,7 +171,8 @@ void run_update(Arguments arguments) {
     UpdateOptions options;
     add_output_option(command_line, "FOLDER",
                       "for what `cluster` writes, and changes.csv; it may be the map's", folder);
-    FolderOptions shown(command_line, options.presentation);
+    FolderOptions shown(options.presentation);
+    shown.add_to(command_line);
     Path names;
     add_names_option(command_line, names);
     command_line.flag("meaning", "not needed, since a map keeps its encoder",
