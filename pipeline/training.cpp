@@ -115,7 +115,7 @@ std::vector<double> weigh_classes(const TrainOptions& options, const StringList&
         weights[c] *= weight;
     }
     for (std::size_t row = 0; row < examples.classes.rows(); ++row) {
-        double heaviest = examples.classes.row(row).size() == 0 ? 1 : 0;
+        double heaviest = examples.classes.row(row).empty() ? 1 : 0;
         for (const Index c : examples.classes.row(row).columns)
             heaviest = std::max(heaviest, weights[c]);
         examples.weights[row] *= static_cast<float>(heaviest);

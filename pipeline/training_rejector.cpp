@@ -19,7 +19,7 @@ std::vector<Probes> held_out_probes(std::span<const std::vector<HeldOutLead>> fo
                                     const Pool& pool) {
     std::size_t count = 0;
     for (const auto& fold : folds) count += fold.size();
-    const std::size_t step = divide_up(count, enough_probes);
+    const std::size_t step = std::max<std::size_t>(divide_up(count, enough_probes), 1);
     std::vector<Probes> by_fold;
     for (const auto& fold : folds) {
         Probes& probes = by_fold.emplace_back();

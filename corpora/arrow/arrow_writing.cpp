@@ -6,6 +6,7 @@
 #include <parquet/arrow/writer.h>
 
 #include <charconv>
+#include <cmath>
 
 #include "core/dates.hpp"
 #include "corpora/arrow/arrow_calls.hpp"

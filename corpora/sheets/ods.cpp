@@ -1,4 +1,5 @@
 // The cells of an OpenDocument spreadsheet (OpenDocument 1.3, part 3, clause 9).
+#include <algorithm>
 #include <set>
 
 #include "core/strings.hpp"

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <unicode/unistr.h>
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 #include <map>

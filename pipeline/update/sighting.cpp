@@ -164,7 +164,8 @@ Vectorizer Sighting::grown_vocabulary(const std::vector<bool>& is_old) const {
     std::vector<float> idf;
     for (Index term = 0; term < counts_.width; ++term) {
         const std::string_view text = all.terms()[term];
-        if (!(passes[term] && among_old[term] < often) && stored.find(text) == no_index) continue;
+        const bool enters = passes[term] && among_old[term] < often;
+        if (!enters && stored.find(text) == no_index) continue;
         terms.push_back(text);
         idf.push_back(all.weighting().idf[term]);
     }

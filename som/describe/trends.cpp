@@ -64,7 +64,7 @@ void find_episodes(std::vector<Trend>& trends) {
             const Episode growth = episode_of(period, since, all);
             const bool is_last = period + 1 == periods;
             if (is_last || burst.surprise > trend.burst.surprise) trend.burst = burst;
-            if (is_last || (2 * period >= periods &&
+            if (is_last || (2 * std::size_t{period} >= periods &&
                             std::abs(growth.surprise) > std::abs(trend.growth.surprise)))
                 trend.growth = growth;
         }

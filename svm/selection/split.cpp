@@ -55,8 +55,7 @@ Split split_at_random(const Examples& examples, const Ties& ties, std::size_t fo
     std::map<Index, std::vector<std::size_t>> held;
     const std::vector<Index> numbers = sequence(folds);
     for (const std::vector<Index>& set : sets) {
-        const bool classless =
-            examples.regression() || examples.classes.row(set.front()).size() == 0;
+        const bool classless = examples.regression() || examples.classes.row(set.front()).empty();
         std::vector<std::size_t>& counts =
             held[classless ? no_index : examples.classes.row(set.front()).columns.back()];
         counts.resize(folds);
