@@ -31,6 +31,7 @@ TEST(LocalNumbers, TheRestFollowTheirFileOrGetAWarning) {
         bool warns;
     };
     const auto cases = std::to_array<Case>({
+        // NOLINTBEGIN(modernize-use-designated-initializers): a table.
         {"t;x\n1;15.051\n2;980\n", {}, 15051, true},
         {"t;x\n1;15.051\n2;980\n", '.', 15.051, false},
         {"t;x\n1;15.051\n2;15.5\n", {}, 15.051, false},
@@ -41,6 +42,7 @@ TEST(LocalNumbers, TheRestFollowTheirFileOrGetAWarning) {
         {"t,x\n1,15.051\n2,980\n", ',', 15051, false},
         {"t,x\n1,\"15,051\"\n2,980\n", {}, 15051, true},
         {"x\n15.051\n15.052\n", {}, 15.051, false},
+        // NOLINTEND(modernize-use-designated-initializers)
     });
     for (const auto& [table, given, first, warns] : cases) {
         Workspace work;
