@@ -5,8 +5,10 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
     OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 find_package(nanobind CONFIG REQUIRED)
 
+file(GLOB python_sources CONFIGURE_DEPENDS apps/python/bindings/*.cpp)
+lexatlas_unite(python_sources)
 nanobind_add_module(lexatlas_python STABLE_ABI NB_DOMAIN lexatlas NB_SUPPRESS_WARNINGS
-    apps/python/core.cpp)
+    ${python_sources})
 target_link_libraries(lexatlas_python PRIVATE lexatlas_library)
 target_compile_definitions(lexatlas_python PRIVATE LEXATLAS_VERSION="${PROJECT_VERSION}")
 set_target_properties(lexatlas_python PROPERTIES

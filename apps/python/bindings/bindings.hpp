@@ -1,0 +1,82 @@
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/variant.h>
+#include <nanobind/stl/vector.h>
+
+#include <future>
+
+#include "lexatlas/lexatlas.hpp"
+
+namespace lexatlas {
+
+namespace nb = nanobind;
+
+template <class T>
+using Array = nb::ndarray<const T, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+
+template <class T>
+std::vector<T> vector_of(const Array<T>& array) {
+    return {array.data(), array.data() + array.size()};
+}
+
+/// Reads a member as a NumPy array that keeps its owner alive.
+template <class Owner, class T>
+auto as_array(std::vector<T> Owner::* member) {
+    return [member](Owner& owner) {
+        return nb::ndarray<nb::numpy, T, nb::ndim<1>>((owner.*member).data(),
+                                                      {(owner.*member).size()});
+    };
+}
+
+/// Python sees Ctrl-C only while it runs, so the job gets a thread of its own and this one keeps
+/// looking. Returns the job's result and its messages.
+template <class Job>
+auto interruptible(RunSettings run, const Job& job) {
+    std::vector<std::string> messages;
+    std::stop_source stop;  // NOLINT(misc-const-correctness): only libstdc++'s request is const.
+    run.stop = stop.get_token();
+    run.on_message = [&](std::string_view line) { messages.emplace_back(line); };
+    auto result = std::async(std::launch::async, job, std::cref(run));
+    const auto ends_soon = [&] {
+        const nb::gil_scoped_release release;
+        return result.wait_for(std::chrono::milliseconds(20)) == std::future_status::ready;
+    };
+    while (!ends_soon()) {
+        if (!stop.stop_requested() && PyErr_CheckSignals() != 0) stop.request_stop();
+    }
+    if (stop.stop_requested()) throw nb::python_error();
+    auto value = result.get();
+    return std::pair(std::move(value), std::move(messages));
+}
+
+template <class Result, class Settings>
+auto making(Result (*make)(const Documents&, const Settings&, const RunSettings&)) {
+    return [make](const Documents& documents, const Settings& settings, const RunSettings& run) {
+        return interruptible(
+            run, [&](const RunSettings& watched) { return make(documents, settings, watched); });
+    };
+}
+
+template <class Result, class Owner>
+auto applying(Result (Owner::*apply)(const Documents&, const RunSettings&) const) {
+    return [apply](const Owner& owner, const Documents& documents, const RunSettings& run) {
+        return interruptible(
+            run, [&](const RunSettings& watched) { return (owner.*apply)(documents, watched); });
+    };
+}
+
+void bind_data(nb::module_& module);
+void bind_changes(nb::module_& module);
+void bind_settings(nb::module_& module);
+void bind_models(nb::module_& module);
+void bind_meaning(nb::module_& module);
+void bind_similarity(nb::module_& module);
+
+}  // namespace lexatlas

@@ -1,0 +1,80 @@
+#include "apps/python/bindings/bindings.hpp"
+
+namespace lexatlas {
+
+void bind_settings(nb::module_& module) {
+    nb::class_<RunSettings>(module, "RunSettings")
+        .def(nb::init())
+        .def_rw("device", &RunSettings::device)
+        .def_rw("threads", &RunSettings::threads)
+        .def_rw("seed", &RunSettings::seed)
+        .def_rw("encoder", &RunSettings::encoder);
+    nb::class_<MeaningSettings>(module, "MeaningSettings")
+        .def(nb::init())
+        .def_rw("encode", &MeaningSettings::encode)
+        .def_rw("encoder", &MeaningSettings::encoder)
+        .def_rw("prefix", &MeaningSettings::prefix);
+    nb::class_<NamedClass>(module, "NamedClass")
+        .def(nb::init())
+        .def_rw("label", &NamedClass::label)
+        .def_rw("description", &NamedClass::description);
+    nb::class_<TermSettings>(module, "TermSettings")
+        .def(nb::init())
+        .def_rw("ngrams", &TermSettings::ngrams)
+        .def_rw("char_ngrams", &TermSettings::char_ngrams)
+        .def_rw("min_df", &TermSettings::min_df)
+        .def_rw("max_df", &TermSettings::max_df)
+        .def_rw("max_features", &TermSettings::max_features)
+        .def_rw("stop_words", &TermSettings::stop_words)
+        .def_rw("more_stop_words", &TermSettings::more_stop_words)
+        .def_rw("languages", &TermSettings::languages)
+        .def_rw("stem", &TermSettings::stem)
+        .def_rw("strip_quotes", &TermSettings::strip_quotes)
+        .def_rw("sublinear", &TermSettings::sublinear)
+        .def_rw("smooth_idf", &TermSettings::smooth_idf)
+        .def_rw("norm", &TermSettings::norm);
+    nb::class_<ModelSettings>(module, "ModelSettings")
+        .def(nb::init())
+        .def_rw("solver", &ModelSettings::solver)
+        .def_rw("regression", &ModelSettings::regression)
+        .def_rw("kernel", &ModelSettings::kernel)
+        .def_rw("cost", &ModelSettings::cost)
+        .def_rw("gamma", &ModelSettings::gamma)
+        .def_rw("degree", &ModelSettings::degree)
+        .def_rw("coef0", &ModelSettings::coef0)
+        .def_rw("epsilon", &ModelSettings::epsilon)
+        .def_rw("tolerance", &ModelSettings::tolerance)
+        .def_rw("loss", &ModelSettings::loss)
+        .def_rw("method", &ModelSettings::method)
+        .def_rw("class_weights", &ModelSettings::class_weights)
+        .def_rw("balanced", &ModelSettings::balanced)
+        .def_rw("probability", &ModelSettings::probability)
+        .def_rw("search", &ModelSettings::search)
+        .def_rw("terms", &ModelSettings::terms)
+        .def_rw("meaning", &ModelSettings::meaning)
+        .def_rw("feature_fields", &ModelSettings::feature_fields)
+        .def_rw("unlabelled", &ModelSettings::unlabelled)
+        .def_rw("classes", &ModelSettings::classes)
+        .def_rw("with_text", &ModelSettings::with_text);
+    nb::class_<UpdateSettings>(module, "UpdateSettings")
+        .def(nb::init())
+        .def_rw("period", &UpdateSettings::period)
+        .def_rw("with_text", &UpdateSettings::with_text);
+    nb::class_<MapSettings>(module, "MapSettings")
+        .def(nb::init())
+        .def_rw("clusters", &MapSettings::clusters)
+        .def_rw("columns", &MapSettings::columns)
+        .def_rw("rows", &MapSettings::rows)
+        .def_rw("grid", &MapSettings::grid)
+        .def_rw("epochs", &MapSettings::epochs)
+        .def_rw("cohesion", &MapSettings::cohesion)
+        .def_rw("distance", &MapSettings::distance)
+        .def_rw("scale", &MapSettings::scale)
+        .def_rw("with_text", &MapSettings::with_text)
+        .def_rw("period", &MapSettings::period)
+        .def_rw("feature_fields", &MapSettings::feature_fields)
+        .def_rw("terms", &MapSettings::terms)
+        .def_rw("meaning", &MapSettings::meaning);
+}
+
+}  // namespace lexatlas
