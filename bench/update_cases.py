@@ -3,7 +3,7 @@
 import csv
 import json
 import random
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -100,15 +100,8 @@ def twelfths(maps: Maps) -> Result:
     return Result(ours, peer, answers, same)
 
 
-def trends(maps: Maps) -> Result:
-    """One class has three times its share in December. Then the dates are shuffled, 20 times."""
-
-    def flagged(command: str) -> tuple[Run, Record, list[Record]]:
-        ours, atlas = maps.run(command, maps.records)
-        with open(maps.bench.folder / "living/trends.csv", encoding="utf-8-sig") as file:
-            return ours, atlas, list(csv.DictReader(file))
-
-    rising = maps.records[0]["label"]
+def date_with_rise(maps: Maps, rising: str) -> None:
+    """Dates the records so that this class has three times its share in December."""
     share = sum(each["label"] == rising for each in maps.records) / len(maps.records)
     usual = 1 / 12
     tripled = 3 * share / (1 + 2 * usual)
@@ -116,20 +109,34 @@ def trends(maps: Maps) -> Result:
         odds = tripled / share if record["label"] == rising else (1 - tripled) / (1 - share)
         month = 12 if maps.draw.random() < usual * odds else maps.draw.randint(1, 11)
         record["day"] = f"2024-{month:02}-{maps.draw.randint(1, 28):02}"
-    ours, atlas, rows = flagged(f"cluster {maps.options} --time-field day")
-    labels = Counter(
-        record["label"]
-        for record, placed in zip(maps.records, atlas["documents"], strict=True)
-        if placed["cluster"] == int(rows[0]["cluster"])
-    )
+
+
+def trends(maps: Maps) -> Result:
+    """Up to 20 classes rise, each in its turn. Then the dates are shuffled, 20 times."""
+
+    def ranked() -> list[Record]:
+        maps.run("update --time-field day living", maps.records)
+        with open(maps.bench.folder / "living/trends.csv", encoding="utf-8-sig") as file:
+            return list(csv.DictReader(file))
+
+    ours, atlas = maps.cluster(maps.records)
+    homes: dict[str, Counter[int]] = defaultdict(Counter)
+    for record, placed in zip(maps.records, atlas["documents"], strict=True):
+        homes[record["label"]][placed["cluster"]] += 1
+    classes = maps.draw.sample(sorted(homes), min(len(homes), 20))
+    firsts = 0
+    for rising in classes:
+        date_with_rise(maps, rising)
+        # A class may lie in two clusters, or share one with others.
+        firsts += homes[rising][int(ranked()[0]["cluster"])] >= homes[rising].total() / 4
     alarms = 0
     for _ in range(20):
         days = maps.draw.sample([each["day"] for each in maps.records], len(maps.records))
         for record, day in zip(maps.records, days, strict=True):
             record["day"] = day
-        alarms += any(row["trend"] or row["burst"] for row in flagged("update living")[2])
-    first = "its cluster" if labels.most_common(1)[0][0] == rising else "another"
-    return Result(ours, answers=f"{first} ranks first; {alarms} of 20 shuffles flag anything")
+        alarms += any(row["trend"] or row["burst"] for row in ranked())
+    answers = f"{firsts} of {len(classes)} rank first; {alarms} of 20 shuffles flag anything"
+    return Result(ours, answers=answers)
 
 
 def large(bench: Bench, device: str) -> Result:

@@ -1,5 +1,7 @@
 #include "pipeline/update/sighting.hpp"
 
+#include <numeric>
+
 #include "compute/cpu/features.hpp"
 #include "core/statistics.hpp"
 #include "features/tfidf/survey.hpp"
@@ -25,24 +27,56 @@ SparseMatrix counts_of(SparseMatrix rows, std::span<const float> idf) {
     return rows;
 }
 
+/// Per term of `all`: its number in `some`, or `no_index`.
+std::vector<Index> numbers_in(const Vectorizer& some, const Vectorizer& all) {
+    std::vector<Index> numbers(all.terms().size(), no_index);
+    parallel_for(some.terms().size(), [&](Index number) {
+        if (const Index term = all.find(some.terms()[number]); term != no_index)
+            numbers[term] = number;
+    });
+    return numbers;
+}
+
 /// The rows that `wanted` makes of documents with these counts of `all`'s terms.
 Rows rows_for(const Vectorizer& wanted, const Vectorizer& all, const SparseMatrix& counts) {
-    std::vector<Index> columns(all.terms().size());
-    parallel_for(columns.size(), [&](std::size_t t) { columns[t] = wanted.find(all.terms()[t]); });
-    constexpr std::size_t band = 4096;
-    std::vector<SparseMatrix> parts(divide_up(counts.rows(), band),
-                                    {.width = wanted.terms().size()});
-    parallel_for(parts.size(), [&](std::size_t p) {
-        for (std::size_t d = p * band; d < std::min((p + 1) * band, counts.rows()); ++d) {
-            const SparseRow row = counts.row(d);
-            for (std::size_t i = 0; i < row.size(); ++i) {
-                if (columns[row.columns[i]] != no_index)
-                    parts[p].push(columns[row.columns[i]], row.values[i]);
-            }
-            parts[p].end_row();
+    const std::vector<Index> columns = numbers_in(wanted, all);
+    const auto is_wanted = [&](Index term) { return columns[term] != no_index; };
+    SparseMatrix kept{.width = wanted.terms().size()};
+    kept.offsets.resize(counts.offsets.size());
+    parallel_for(counts.rows(), [&](std::size_t d) {
+        kept.offsets[d + 1] = std::ranges::count_if(counts.row(d).columns, is_wanted);
+    });
+    std::partial_sum(kept.offsets.begin(), kept.offsets.end(), kept.offsets.begin());
+    kept.columns.resize(kept.offsets.back());
+    kept.values.resize(kept.offsets.back());
+    parallel_for(counts.rows(), [&](std::size_t d) {
+        for (auto at = counts.offsets[d], to = kept.offsets[d]; at < counts.offsets[d + 1]; ++at) {
+            if (!is_wanted(counts.columns[at])) continue;
+            kept.columns[to] = columns[counts.columns[at]];
+            kept.values[to++] = counts.values[at];
         }
     });
-    return host_rows(cpu::weigh(stack(parts), wanted.weighting()));
+    return host_rows(cpu::weigh(std::move(kept), wanted.weighting()));
+}
+
+/// Per term: the new documents that have it, and the old ones.
+std::vector<std::array<Index, 2>> frequencies_by_age(const SparseMatrix& counts,
+                                                     const std::vector<bool>& is_old) {
+    std::vector<std::vector<std::array<Index, 2>>> shares(std::min<std::size_t>(thread_count(), 8));
+    parallel_for(shares.size(), [&](std::size_t s) {
+        shares[s].resize(counts.width);
+        const std::size_t each = divide_up(counts.rows(), shares.size());
+        for (std::size_t d = s * each; d < std::min((s + 1) * each, counts.rows()); ++d) {
+            for (const Index term : counts.row(d).columns) ++shares[s][term].at(is_old[d] ? 1 : 0);
+        }
+    });
+    parallel_for(counts.width, [&](std::size_t term) {
+        for (const auto& share : std::span(shares).subspan(1)) {
+            shares[0][term][0] += share[term][0];
+            shares[0][term][1] += share[term][1];
+        }
+    });
+    return std::move(shares[0]);
 }
 
 }  // namespace
@@ -143,18 +177,14 @@ void Sighting::take_points(const GivenVectors& vectors) {
 Vectorizer Sighting::grown_vocabulary(const std::vector<bool>& is_old) const {
     const Vectorizer& all = collection_.vectorizer.value();
     const Vectorizer& stored = earlier_.featurizer().words().value();
-    std::vector<Index> frequencies(counts_.width);
-    std::vector<Index> among_old(counts_.width);
-    for (std::size_t d = 0; d < counts_.rows(); ++d) {
-        for (const Index term : counts_.row(d).columns) {
-            ++frequencies[term];
-            among_old[term] += is_old[d] ? 1 : 0;
-        }
-    }
+    const std::vector<Index> numbers = numbers_in(stored, all);
+    std::vector<Index> frequencies;
+    std::vector<Index> among_old;
     std::vector<Index> known_frequencies;
-    for (std::size_t t = 0; t < stored.terms().size(); ++t) {
-        if (const Index term = all.find(stored.terms()[t]); term != no_index)
-            known_frequencies.push_back(among_old[term]);
+    for (const auto& [in_new, in_old] : frequencies_by_age(counts_, is_old)) {
+        if (numbers[frequencies.size()] != no_index) known_frequencies.push_back(in_old);
+        frequencies.push_back(in_new + in_old);
+        among_old.push_back(in_old);
     }
     const Index often = std::max<Index>(quantile(std::move(known_frequencies), 0.1), 1);
     const std::vector<bool> passes =
@@ -163,10 +193,9 @@ Vectorizer Sighting::grown_vocabulary(const std::vector<bool>& is_old) const {
     StringList terms;
     std::vector<float> idf;
     for (Index term = 0; term < counts_.width; ++term) {
-        const std::string_view text = all.terms()[term];
         const bool enters = passes[term] && among_old[term] < often;
-        if (!enters && stored.find(text) == no_index) continue;
-        terms.push_back(text);
+        if (!enters && numbers[term] == no_index) continue;
+        terms.push_back(all.terms()[term]);
         idf.push_back(all.weighting().idf[term]);
     }
     if (terms.empty()) return stored;

@@ -1,7 +1,10 @@
 #include "som/update/remapping.hpp"
 
+#include <tbb/parallel_sort.h>
+
 #include <algorithm>
 
+#include "core/parallel.hpp"
 #include "som/map/units.hpp"
 #include "som/update/territory.hpp"
 
@@ -33,7 +36,8 @@ Heritage parts_carried_over(const MapModel& earlier, const Placements& before,
         const std::size_t row = now[d].cluster * units;
         votes.emplace_back(row + now[d].unit, heritage.parts[row + before[d].unit]);
     }
-    std::ranges::sort(votes);
+    tbb::parallel_sort(votes);
+    stop_if_asked();
     std::vector<std::ptrdiff_t> most(heritage.parts.size());
     for (auto first = votes.begin(); first != votes.end();) {
         const auto last = std::upper_bound(first, votes.end(), *first);
