@@ -157,7 +157,7 @@ private:
 
 std::unique_ptr<Measurer> make_measurer(const TableSpec& spec) {
     if (!spec.columns) return std::make_unique<GivenMeasurer>(spec.rows);
-    if (spec.layout == TableLayout::dense) return std::make_unique<DenseMeasurer>(spec);
+    if (spec.layout != TableLayout::postings) return std::make_unique<DenseMeasurer>(spec);
     return std::make_unique<PostingsMeasurer>(spec);
 }
 

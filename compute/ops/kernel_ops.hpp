@@ -39,6 +39,9 @@ enum class TableLayout : std::uint8_t {
     postings,
     /// From a dense copy of the columns. Distances are direct, so nothing cancels.
     dense,
+    /// As `dense`, but a device may take distances from dot products, which matrix units make many
+    /// times faster. The error is about 3e-7 |x| |y|.
+    products,
 };
 
 /// Which of a table's rows the variables of a quadratic program stand for.
@@ -111,6 +114,14 @@ public:
                                             std::span<const Index> lines) = 0;
     /// The points reached. The decomposition is spent afterwards.
     virtual QpState state() = 0;
+
+    /// So many rounds, where every row r is in line r. Returns each one's progress.
+    virtual std::vector<std::vector<QpProgress>> run(std::span<const Index> tasks,
+                                                     std::size_t rounds) {
+        std::vector<std::vector<QpProgress>> progress(rounds);
+        for (std::vector<QpProgress>& round : progress) round = improve(tasks, select(tasks));
+        return progress;
+    }
 };
 
 /// One-against-one decision functions over support vectors that are sorted by class, as in LIBSVM:
@@ -178,6 +189,8 @@ struct KernelLimits {
     /// The bytes of a table for two blocks of classes, where one table cannot serve them all. Any
     /// size computes about as many entries, so it need only hold enough tasks to fill the device.
     std::size_t block_table = SIZE_MAX;
+    /// More than 1 where waiting for the device takes long beside a round of a `Decomposition`.
+    std::size_t rounds_together = 1;
 };
 
 class KernelOps {

@@ -32,8 +32,7 @@ public:
                  .values = {gpu, slots_.size()},
                  .slopes = {gpu, slots_.size()}},
           moves_(gpu, slots_.size()),
-          move_counts_(gpu, tasks.size()),
-          progress_(zeros<QpProgress>(gpu, tasks.size())) {
+          move_counts_(gpu, tasks.size()) {
         slots_.fill(no_index);
         std::vector<Problem> parts = batch_.list();
         for (std::size_t t = 0; t < parts.size(); ++t) {
@@ -48,11 +47,8 @@ public:
     }
 
     std::vector<Index> select(std::span<const Index> tasks) override {
-        std::vector<Index> turns;
-        for (const Index task : tasks) turns.push_back(rounds_[task]++);
         chosen_.upload(tasks);
-        turns_.upload(turns);
-        renew_working_sets(tasks.size());
+        renew(tasks);
         return exchanged_.download<std::vector<Index>>(0, tasks.size() * size_);
     }
 
@@ -60,19 +56,49 @@ public:
                                     std::span<const Index> lines) override {
         chosen_.upload(tasks);
         exchanged_.upload(lines);
-        gather_working_sets(tasks.size());
-        parts_.solve(chosen_, tasks.size(), size_, progress_);
-        commit_working_sets(tasks.size());
+        advance(tasks, 0);
+        return progress_in(0, tasks);
+    }
 
-        const auto all = progress_.download<std::vector<QpProgress>>();
-        std::vector<QpProgress> progress;
-        for (const Index task : tasks) progress.push_back(all[task]);
+    std::vector<std::vector<QpProgress>> run(std::span<const Index> tasks,
+                                             std::size_t rounds) override {
+        chosen_.upload(tasks);
+        for (std::size_t round = 0; round < rounds; ++round) {
+            renew(tasks);
+            advance(tasks, round);
+        }
+        std::vector<std::vector<QpProgress>> progress;
+        for (std::size_t round = 0; round < rounds; ++round)
+            progress.push_back(progress_in(round, tasks));
         return progress;
     }
 
     QpState state() override { return batch_.finish(); }
 
 private:
+    void renew(std::span<const Index> tasks) {
+        std::vector<Index> turns;
+        for (const Index task : tasks) turns.push_back(rounds_[task]++);
+        turns_.upload(turns);
+        renew_working_sets(tasks.size());
+    }
+
+    void advance(std::span<const Index> tasks, std::size_t round) {
+        if (round == progress_.size())
+            progress_.push_back(zeros<QpProgress>(parts_.gpu, rounds_.size()));
+        gather_working_sets(tasks.size());
+        parts_.solve(chosen_, tasks.size(), size_, progress_[round]);
+        commit_working_sets(tasks.size());
+    }
+
+    [[nodiscard]] std::vector<QpProgress> progress_in(std::size_t round,
+                                                      std::span<const Index> tasks) const {
+        const auto all = progress_[round].download<std::vector<QpProgress>>();
+        std::vector<QpProgress> progress;
+        for (const Index task : tasks) progress.push_back(all[task]);
+        return progress;
+    }
+
     // The back end's launches, on the first `count` tasks in `chosen_`.
 
     /// The arrays below, as its kernels take them.
@@ -94,7 +120,7 @@ private:
     Problems parts_;  ///< The working sets.
     Array<Move> moves_;
     Array<Index> move_counts_;
-    Array<QpProgress> progress_;
+    std::vector<Array<QpProgress>> progress_;  ///< For each of the rounds that run together.
 };
 
 }  // namespace lexatlas::gpu

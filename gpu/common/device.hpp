@@ -55,7 +55,8 @@ protected:
         return {.whole_task = Problems::largest_size(gpu_),
                 .working_set = 1024,
                 .shared_table = std::size_t{8} << 30,
-                .scratch_lines = std::size_t{1} << 30};
+                .scratch_lines = std::size_t{1} << 30,
+                .rounds_together = 8};
     }
     std::unique_ptr<KernelTable> make_table(const TableSpec& spec) override {
         return std::make_unique<GpuKernelTable>(gpu_, spec);

@@ -79,9 +79,13 @@ private:
     Array<Index> band_starts_;  ///< Per term: where its postings reach each band of columns.
 };
 
+/// The back end's, for `TableLayout::products`.
+std::unique_ptr<Measurer> make_product_measurer(Runtime& gpu, const TableSpec& spec);
+
 inline std::unique_ptr<Measurer> make_measurer(Runtime& gpu, const TableSpec& spec) {
     if (!spec.columns) return std::make_unique<GivenMeasurer>(gpu, spec);
     if (spec.layout == TableLayout::dense) return std::make_unique<DenseMeasurer>(gpu, spec);
+    if (spec.layout == TableLayout::products) return make_product_measurer(gpu, spec);
     return std::make_unique<PostingsMeasurer>(gpu, spec);
 }
 

@@ -21,13 +21,6 @@ constexpr unsigned quad_lanes = 4;
 constexpr unsigned matrix_rows = 8;
 constexpr float bits_per_nat = std::numbers::log2e_v<float>;
 
-/// `exp2f` takes four instructions, for the sake of results that are too small to matter here.
-__device__ float power_of_two(float exponent) {
-    float power = 0;  // NOLINT(misc-const-correctness): the instruction writes it.
-    asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(power) : "f"(exponent));
-    return power;
-}
-
 struct AttentionTask {
     const TokenBand* bands;
     std::size_t band_count;

@@ -67,10 +67,10 @@ __global__ void __launch_bounds__(block_threads)
 }
 
 /// One thread per row.
-__global__ void add_parts(const double* partial, std::size_t count, double* result) {
+__global__ void add_parts(const double* partial, std::size_t part_count, std::size_t count, double* result) {
     if (thread_number() >= count) return;
     double sum = 0;
-    for (std::size_t part = 0; part < parts; ++part) sum += partial[part * count + thread_number()];
+    for (std::size_t part = 0; part < part_count; ++part) sum += partial[part * count + thread_number()];
     result[thread_number()] = sum;
 }
 
@@ -87,10 +87,19 @@ auto kernel_for(std::size_t width) {
 
 }  // namespace
 
+void add_up(const Array<double>& partial, const DoubleView& result) {
+    launch(add_parts, thread_per(result.columns), partial.data(), partial.size() / result.columns,
+           result.columns, result.data);
+}
+
 KernelOps::Product make_fused_product(Gpu& gpu, const TableSpec& spec, const Kernel& kernel,
                                       std::size_t block_rows) {
-    if (!spec.columns || spec.rows->shape().width > most_features || block_rows > 6) return {};
-    const std::size_t width = round_up(std::max<std::size_t>(spec.rows->shape().width, 1), 8);
+    const std::size_t features = spec.rows->shape().width;
+    if (spec.layout == TableLayout::products && kernel.type == KernelType::rbf && features > 0 &&
+        features <= 128 && block_rows <= 16)
+        return make_split_product(gpu, spec, kernel.gamma);
+    if (!spec.columns || features > most_features || block_rows > 6) return {};
+    const std::size_t width = round_up(std::max<std::size_t>(features, 1), 8);
     const auto rows = padded(gpu, spec.rows, width);
     const auto columns = spec.rows == spec.columns ? rows : padded(gpu, spec.columns, width);
     const auto multiply =
@@ -105,8 +114,7 @@ KernelOps::Product make_fused_product(Gpu& gpu, const TableSpec& spec, const Ker
             for (std::size_t k = 0; k < block.rows; ++k) {
                 launch(multiply, thread_per(divide_up(points.row_count, own_rows), parts), points,
                        KernelFunction::of(kernel), block.at(k, 0), partial.data());
-                launch(add_parts, thread_per(points.row_count), partial.data(), points.row_count,
-                       result.at(k, 0));
+                add_up(partial, result.some_rows(k, 1));
             }
         };
 }

@@ -18,6 +18,22 @@ struct TableView {
     }
 };
 
+/// Row `rows[i]` is to be measured into line `lines[i]`.
+struct FillOrder {
+    FillOrder(const Array<Index>& from, const Array<Index>& into, const Table& target)
+        : rows(from.data()),
+          lines(into.data()),
+          count(from.size()),
+          table(TableView::of(target)),
+          width(target.width) {}
+
+    const Index* rows;
+    const Index* lines;
+    std::size_t count;
+    TableView table;
+    Index width;
+};
+
 __device__ inline float raised(float base, int exponent) {
     float result = 1;
     for (; exponent > 0; exponent /= 2) {

@@ -86,6 +86,13 @@ __device__ T warp_sum(T value) {
     return value;
 }
 
+/// `exp2f` takes four instructions, for the sake of results that are too small to matter here.
+__device__ inline float power_of_two(float exponent) {
+    float power = 0;  // NOLINT(misc-const-correctness): the instruction writes it.
+    asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(power) : "f"(exponent));
+    return power;
+}
+
 /// An unsigned number that is ordered as the float is.
 __device__ inline unsigned ordered(float value) {
     const unsigned bits = bits_of(value);

@@ -9,22 +9,6 @@ using namespace cuda;
 
 namespace {
 
-/// Row `rows[i]` is to be measured into line `lines[i]`.
-struct FillOrder {
-    FillOrder(const Array<Index>& from, const Array<Index>& into, const Table& target)
-        : rows(from.data()),
-          lines(into.data()),
-          count(from.size()),
-          table(TableView::of(target)),
-          width(target.width) {}
-
-    const Index* rows;
-    const Index* lines;
-    std::size_t count;
-    TableView table;
-    Index width;
-};
-
 // ---- A table that is given ----
 
 /// One block per line.

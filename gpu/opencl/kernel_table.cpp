@@ -19,6 +19,10 @@ void DenseMeasurer::measure(Runtime& gpu, const Array<Index>& rows, const Array<
         table.width, table.entries, table.stride);
 }
 
+std::unique_ptr<Measurer> make_product_measurer(Runtime& gpu, const TableSpec& spec) {
+    return std::make_unique<DenseMeasurer>(gpu, spec);
+}
+
 Array<float> PostingsMeasurer::lengths_of(Runtime& gpu, const DeviceMatrix& matrix) {
     Array<float> lengths(gpu, matrix.rows());
     run(gpu, "postings/find_lengths", item_per(matrix.rows()), matrix, matrix.rows(), lengths);

@@ -11,6 +11,10 @@ namespace {
 constexpr double scatter_cost = 8;
 /// Past this gamma |x|^2, distances that come from dot products lose too many digits.
 constexpr double largest_safe_exponent = 50;
+/// Matrix units lose more.
+constexpr double largest_exponent_for_products = 16;
+/// With fewer rows, measuring them directly takes no time to speak of.
+constexpr std::size_t fewest_rows_for_products = 20'000;
 
 /// The mean number of features that two rows share, from a sample of pairs.
 double mean_overlap(const Matrix& matrix) {
@@ -87,7 +91,8 @@ Rows precomputed_entries(const Matrix& rows, const Matrix& columns) {
 }
 
 std::size_t dense_bytes(const TableSpec& spec) {
-    return sizeof(float) * (spec.rows->shape().rows + spec.width()) * spec.rows->shape().width;
+    return sizeof(float) * (spec.rows->shape().rows + spec.width()) *
+           (round_up(spec.rows->shape().width, 16) + 2);
 }
 
 }  // namespace
@@ -95,9 +100,12 @@ std::size_t dense_bytes(const TableSpec& spec) {
 TableLayout best_layout(const Kernel& kernel, const Matrix& columns) {
     const bool faster =
         static_cast<double>(columns.width()) <= scatter_cost * (mean_overlap(columns) + 2);
-    const bool needed = kernel.type == KernelType::rbf &&
-                        kernel.gamma * largest_squared_norm(columns) > largest_safe_exponent;
-    return faster || needed ? TableLayout::dense : TableLayout::postings;
+    const double exponent =
+        kernel.type == KernelType::rbf ? kernel.gamma * largest_squared_norm(columns) : 0;
+    if (!faster) return exponent > largest_safe_exponent ? TableLayout::dense : TableLayout::postings;
+    return exponent <= largest_exponent_for_products && columns.rows() >= fewest_rows_for_products
+               ? TableLayout::products
+               : TableLayout::dense;
 }
 
 TableSpec plan_table(const Kernel& kernel, const Rows& rows, const Rows& columns,
@@ -119,7 +127,7 @@ std::size_t table_overhead(const TableSpec& spec) {
     const std::size_t own = 8 * (rows.nonzeros + rows.rows);
     if (!spec.columns) return own;
     const std::size_t others = 8 * (spec.columns->shape().nonzeros + spec.width());
-    if (spec.layout == TableLayout::dense) return own + others + dense_bytes(spec);
+    if (spec.layout != TableLayout::postings) return own + others + dense_bytes(spec);
     // Scaled copies, the transpose and its scratch space, and where each term's postings lie.
     return 2 * own + 4 * others + rows.width * (24 + spec.width() / 2048);
 }
@@ -167,6 +175,7 @@ std::vector<Index> LineCache::load(std::span<const Index> rows) {
     for (const Index row : rows) {
         if (row != no_index && lines_[row] == no_index) {
             const Index line = lines_[row] = complete() ? row : evict();
+            held_ += rows_[line] == no_index ? 1 : 0;
             rows_[line] = row;
             last_uses_[line] = loads_;
             new_rows.push_back(row);

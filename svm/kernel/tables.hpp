@@ -37,6 +37,7 @@ public:
     /// Whether every row has a line of its own: row r is then in line r.
     [[nodiscard]] bool complete() const { return rows_.size() == lines_.size(); }
     [[nodiscard]] std::size_t lines() const { return rows_.size(); }
+    [[nodiscard]] std::size_t held() const { return held_; }
 
     /// The lines that now hold `rows`, which must be no more than there are lines unless the cache
     /// is complete. `no_index` stays so.
@@ -52,6 +53,7 @@ private:
     std::vector<bool> reused_;
     std::uint64_t loads_ = 0;
     std::size_t hand_ = 0;
+    std::size_t held_ = 0;
 };
 
 }  // namespace lexatlas

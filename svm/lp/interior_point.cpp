@@ -11,6 +11,7 @@
 #include <numeric>
 
 #include "svm/kernel/cholesky.hpp"
+#include "svm/lp/design.hpp"
 
 namespace lexatlas {
 namespace {
@@ -34,8 +35,7 @@ double longest_step(const Vector& values, const Vector& changes) {
 class InteriorPoint {
 public:
     InteriorPoint(const Rows& rows, std::span<const double> signed_costs, Device& device)
-        : rows_(rows->host()),
-          held_(device.features().hold(rows)),
+        : rows_(rows, device),
           signed_costs_(signed_costs),
           ops_(device.dense()),
           features_(rows_.width() - 1),
@@ -74,25 +74,15 @@ private:
     }
     /// A w
     [[nodiscard]] Vector margins(const Vector& weights) const {
-        Vector result(rows_.rows());
-        for (std::size_t i = 0; i < result.size(); ++i) {
-            const SparseRow row = rows_.row(i);
-            for (std::size_t k = 0; k < row.size(); ++k)
-                result[i] += row.values[k] * weights[row.columns[k]];
-            result[i] *= sign(i);
-        }
+        Vector result = rows_.times(weights);
+        for (std::size_t i = 0; i < result.size(); ++i) result[i] *= sign(i);
         return result;
     }
     /// A' a
     [[nodiscard]] Vector correlations(const double* values) const {
-        Vector result(features_ + 1);
-        for (std::size_t i = 0; i < rows_.rows(); ++i) {
-            const SparseRow row = rows_.row(i);
-            const double value = sign(i) * values[i];
-            for (std::size_t k = 0; k < row.size(); ++k)
-                result[row.columns[k]] += row.values[k] * value;
-        }
-        return result;
+        Vector signed_values(rows_.rows());
+        for (std::size_t i = 0; i < rows_.rows(); ++i) signed_values[i] = sign(i) * values[i];
+        return rows_.sum_of_rows(signed_values);
     }
 
     /// Finds how far the equations are from holding. True if the point is good enough.
@@ -164,7 +154,7 @@ private:
         for (std::size_t j = 0; j < features_; ++j)
             inverse_theta_[j] = 1 / (x[j] / z[j] + x[features_ + j] / z[features_ + j]);
         DoubleMatrix normal = ops_.make(features_ + 1, features_ + 1, {});
-        ops_.add_gram(held_, inverse_omega_, normal);
+        rows_.add_gram(inverse_omega_, normal);
         ops_.change_diagonal(normal, 1 + 1e-13, inverse_theta_);
         const Cholesky factor(std::move(normal), ops_);
 
@@ -194,8 +184,7 @@ private:
         return true;
     }
 
-    const Matrix& rows_;
-    Rows held_;
+    const Design rows_;
     std::span<const double> signed_costs_;
     DenseOps& ops_;
     std::size_t features_;

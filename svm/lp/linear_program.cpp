@@ -57,7 +57,7 @@ public:
 
 private:
     Matrix kernel_rows(std::span<const Index> chosen) {
-        constexpr std::size_t together = 8;
+        constexpr std::size_t together = 64;
         DenseMatrix rows{.width = examples_};
         rows.values.reserve((chosen.size() + 1) * examples_);
         for (std::size_t first = 0; first < chosen.size(); first += together) {

@@ -127,21 +127,35 @@ QpResults QpSolver::solve_whole(std::span<const QpTask> tasks) {
 
 QpResults QpSolver::solve_by_parts(std::span<const QpTask> tasks) {
     const auto decomposition = table_->decompose(tasks, working_set_);
+    const bool together = limits_.rounds_together > 1 && cache_->complete();
+    const std::size_t round_steps = Decomposition::round_steps * working_set_;
     std::vector<QpProgress> totals(tasks.size());
     for (std::vector<Index> open = sequence(tasks.size()); !open.empty();) {
         stop_if_asked();
-        const std::vector<Index> rows = decomposition->select(open);
-        const std::vector<QpProgress> round = decomposition->improve(open, cache_->load(rows));
+        const auto has_room = [&](Index t) {
+            return totals[t].iterations + limits_.rounds_together * round_steps <
+                   tasks[t].max_iterations;
+        };
+        // By then most of the other rows will be wanted too.
+        if (together && 3 * cache_->held() > rows_ && cache_->held() < rows_)
+            cache_->load(sequence(rows_));
+        std::vector<std::vector<QpProgress>> rounds;
+        if (together && cache_->held() == rows_ && std::ranges::all_of(open, has_room)) {
+            rounds = decomposition->run(open, limits_.rounds_together);
+        } else {
+            rounds.push_back(decomposition->improve(open, cache_->load(decomposition->select(open))));
+        }
         std::vector<Index> still_open;
         for (std::size_t i = 0; i < open.size(); ++i) {
             QpProgress& total = totals[open[i]];
-            total.iterations += round[i].iterations;
-            // A round's first gap is the whole task's, and it takes no step once that is small.
-            total.last_gap = std::isfinite(round[i].last_gap) ? round[i].first_gap : INFINITY;
-            if (round[i].iterations > 0 && std::isfinite(total.last_gap) &&
-                total.iterations < tasks[open[i]].max_iterations) {
-                still_open.push_back(open[i]);
-            }
+            const auto goes_on = [&](const std::vector<QpProgress>& round) {
+                total.iterations += round[i].iterations;
+                // A round's first gap is the whole task's, and it takes no step once that is small.
+                total.last_gap = std::isfinite(round[i].last_gap) ? round[i].first_gap : INFINITY;
+                return round[i].iterations > 0 && std::isfinite(total.last_gap) &&
+                       total.iterations < tasks[open[i]].max_iterations;
+            };
+            if (std::ranges::all_of(rounds, goes_on)) still_open.push_back(open[i]);
         }
         open = std::move(still_open);
     }
