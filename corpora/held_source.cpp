@@ -36,18 +36,31 @@ std::vector<Index> places_of_fields(const HeldDocuments& held, Input& input) {
     return places;
 }
 
+/// The same per kept field. Empty unless all are held, since they may also be the id and the label.
+std::vector<Index> places_of_kept(const HeldDocuments& held, const Input& input) {
+    const std::vector<std::string>& names = held.field_names;
+    std::vector<Index> places;
+    for (const std::string& name : input.keep_fields) {
+        places.push_back(std::ranges::find(names, name) - names.begin());
+        if (places.back() == names.size()) return {};
+    }
+    return places;
+}
+
 class HeldSource final : public Source {
 public:
     explicit HeldSource(Reading& reading)
         : reading_(reading),
           held_(*reading.input.held),
-          places_(places_of_fields(held_, reading.input)) {
+          places_(places_of_fields(held_, reading.input)),
+          kept_(places_of_kept(held_, reading.input)) {
         reading.stored_bytes_found +=
             held_.texts.bytes.size() + 8 * (held_.vectors.nonzeros() + held_.dense.size());
     }
 
     [[nodiscard]] std::string name() const override { return held_name; }
     [[nodiscard]] bool holds_vectors() const override { return held_.texts.empty(); }
+    [[nodiscard]] bool has_fields() const override { return !kept_.empty(); }
     [[nodiscard]] std::optional<std::size_t> rows() const override { return size(); }
     [[nodiscard]] std::optional<std::size_t> columns() const override {
         return held_.dense.empty() ? held_.vectors.width() - 1 : held_.dense_width;
@@ -59,8 +72,8 @@ public:
         for (; next_ < size() && bytes < chunk_bytes; ++next_) bytes += bytes_of(next_);
         reading_.stored_bytes_read += bytes;
         if (first == next_) return {};
-        return [&held = held_, places = places_, first, last = next_] {
-            return copy(held, places, first, last);
+        return [&held = held_, places = places_, kept = kept_, first, last = next_] {
+            return copy(held, places, kept, first, last);
         };
     }
 
@@ -75,7 +88,7 @@ private:
     }
 
     static ParsedChunk copy(const HeldDocuments& held, std::span<const Index> places,
-                            std::size_t first, std::size_t last) {
+                            std::span<const Index> kept, std::size_t first, std::size_t last) {
         ParsedChunk chunk;
         if (!held.dense.empty()) {
             chunk.documents.vectors = dense_rows(held, first, last);
@@ -84,9 +97,11 @@ private:
         }
         for (std::size_t d = first; d < last; ++d) {
             if (!held.texts.empty()) chunk.documents.texts.push_back(held.texts[d]);
-            for (const Index place : places)
-                chunk.documents.records.cells.push_back(
-                    held.records.cells[d * held.field_names.size() + place]);
+            const auto cell = [&](Index place) {
+                return held.records.cells[d * held.field_names.size() + place];
+            };
+            for (const Index place : places) chunk.documents.records.cells.push_back(cell(place));
+            for (const Index place : kept) chunk.documents.records.kept.push_back(cell(place));
             chunk.end_document({}, held.records.labels.empty() ? "" : held.records.labels[d]);
         }
         return chunk;
@@ -95,6 +110,7 @@ private:
     Reading& reading_;
     const HeldDocuments& held_;
     std::vector<Index> places_;
+    std::vector<Index> kept_;
     std::size_t next_ = 0;
 };
 

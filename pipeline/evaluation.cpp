@@ -74,12 +74,13 @@ void add_answer(const DocumentBatch& batch, std::size_t d, const Prediction& pre
 
 Evaluation evaluate(const Predictor& predictor, const Input& input, PredictOptions options,
                     Context& context) {
-    const std::string source = input.paths.empty() ? "" : input.paths.front().string();
+    const std::string source = input.paths.empty() ? held_name : input.paths.front().string();
     const bool regression = predictor.classes().empty();
     Evaluation evaluation{.multi_label = predictor.multi_label(),
                           .calibrated = predictor.calibrated()};
     if (options.reject) evaluation.rejection = Evaluation::Rejection{.rate = *options.reject};
-    StringSet labels = as_in_files(predictor.classes());
+    StringSet labels =
+        input.held ? StringSet(predictor.classes()) : as_in_files(predictor.classes());
     std::size_t unlabelled = 0;
     const auto tally = [&](const DocumentBatch& batch, std::span<const Prediction> predictions) {
         const Records& records = batch.records;

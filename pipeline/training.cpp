@@ -109,6 +109,7 @@ std::vector<double> weigh_classes(const TrainOptions& options, const StringList&
     for (const auto& [label, weight] : options.class_weights) {
         Index c = classes.find(label);
         if (c == no_index) c = classes.find(canonical_label(label));
+        if (c == no_index && weight == 0) continue;
         if (c == no_index)
             throw UsageError(
                 fmt::format("--class-weight: no class is called \"{}\"", printable(label)));
@@ -202,6 +203,7 @@ Training train(Input input, TrainOptions options, Context& context) {
     Collection& collection = read.collection;
     const Records& records = read.own_records();
     std::vector<float> weights = weights_of(records, input, options, reader.name());
+    silence_classes(options.class_weights, records, weights);
     if (!weights.empty()) weights.resize(collection.records.size(), 1);
     Targets targets =
         read_targets(collection.records, weights, type, reader.name(), context.journal);
@@ -266,7 +268,7 @@ Training train(Input input, TrainOptions options, Context& context) {
                                 .rejector = fit_rejector(outcome, pool, kept.documents, context)}),
         .search = outcome.search,
         .summary = std::move(summary),
-        .suspects = suspects_csv(outcome.suspects, collection, targets)};
+        .suspects = doubted_labels(outcome.suspects, collection, targets)};
 }
 
 }  // namespace lexatlas

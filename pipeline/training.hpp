@@ -1,6 +1,7 @@
 #pragma once
 
 #include "pipeline/predictor.hpp"
+#include "pipeline/suspects.hpp"
 #include "pipeline/training_options.hpp"
 
 namespace lexatlas {
@@ -10,8 +11,7 @@ struct Training {
     std::optional<SearchResult> search;
     /// What was chosen and how well it does, in a few lines.
     std::string summary;
-    /// CSV: the documents whose label is probably wrong.
-    std::string suspects;
+    std::vector<DoubtedLabel> suspects;
 };
 
 Training train(Input input, TrainOptions options, Context& context);

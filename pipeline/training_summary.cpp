@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "core/csv_row.hpp"
 #include "core/names.hpp"
 
 namespace lexatlas {
@@ -77,26 +76,6 @@ Json training_facts(const FitRequest& request, const FitOutcome& outcome,
     if (!request.examples.counts.empty()) facts.emplace_back("weighted", true);
     if (request.options.labels_from) facts.emplace_back("labels_from", map_labels.facts);
     return facts;
-}
-
-std::string suspects_csv(std::span<const Suspect> suspects, const Collection& collection,
-                         const Targets& targets) {
-    constexpr std::size_t quoted_bytes = 500;
-    std::string text =
-        fmt::format("{}id,label,label_score,suggested,suggested_score,text\n", byte_order_mark);
-    for (const Suspect& suspect : suspects) {
-        const Index d = targets.documents[suspect.row];
-        const std::string labels = shown_labels(collection.records.labels[d]);
-        CsvRow(text)
-            .text(collection.records.ids[d])
-            .text(labels)
-            .number(suspect.own_score)
-            .text(targets.names[suspect.suggested])
-            .number(suspect.score)
-            .text(printable(collection.texts.text_of(d), quoted_bytes))
-            .end();
-    }
-    return text;
 }
 
 void suggest_meaning(const Examples& examples, double bytes_per_text, Journal& journal) {

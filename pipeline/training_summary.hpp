@@ -18,9 +18,6 @@ std::string training_summary(const FitRequest& request, const FitOutcome& outcom
 Json training_facts(const FitRequest& request, const FitOutcome& outcome,
                     const MapLabels& map_labels);
 
-std::string suspects_csv(std::span<const Suspect> suspects, const Collection& collection,
-                         const Targets& targets);
-
 /// One line, where words alone are likely to fall short.
 void suggest_meaning(const Examples& examples, double bytes_per_text, Journal& journal);
 

@@ -65,4 +65,28 @@ std::vector<float> weights_of(const Records& records, const Input& input,
     return weights;
 }
 
+void silence_classes(const std::map<std::string, double>& class_weights, const Records& records,
+                     std::vector<float>& weights) {
+    std::map<std::string_view, bool> found;
+    for (const auto& [label, weight] : class_weights) {
+        if (weight == 0) found[canonical_label(label)] = false;
+    }
+    if (found.empty()) return;
+    weights.resize(records.size(), 1);
+    for (std::size_t d = 0; d < records.size(); ++d) {
+        bool silent = true;
+        for (const std::string_view label : split(records.labels[d], label_separator)) {
+            const auto entry = found.find(canonical_label(label));
+            silent = silent && entry != found.end();
+            if (entry != found.end()) entry->second = true;
+        }
+        if (silent) weights[d] = 0;
+    }
+    for (const auto& [label, is_found] : found) {
+        if (!is_found)
+            throw UsageError(
+                fmt::format(R"(--class-weight: no class is called "{}")", printable(label)));
+    }
+}
+
 }  // namespace lexatlas

@@ -18,4 +18,8 @@ void drop_weightless(DocumentBatch& batch, const Input& input, const std::string
 std::vector<float> weights_of(const Records& records, const Input& input,
                               const TrainOptions& options, const std::string& source);
 
+/// Gives the weight 0 to each document whose classes all weigh 0. `weights` may be empty.
+void silence_classes(const std::map<std::string, double>& class_weights, const Records& records,
+                     std::vector<float>& weights);
+
 }  // namespace lexatlas

@@ -18,7 +18,7 @@ void take_class_weights(const Value& value, TrainOptions& options) {
             item.refuse("balanced or LABEL=WEIGHT");
         } else {
             options.class_weights[item.text.substr(0, equals)] =
-                Value{.option = item.option, .text = item.text.substr(equals + 1)}.positive();
+                Value{.option = item.option, .text = item.text.substr(equals + 1)}.not_negative();
         }
     }
 }
@@ -180,7 +180,7 @@ void run_train(Arguments arguments, const std::shared_ptr<Team>& team) {
             heat_map->commit();
         }
         if (suspects) {
-            suspects->write(training.suspects);
+            suspects->write(suspects_csv(training.suspects));
             suspects->commit();
         }
         model.commit();

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "compute/schedule/device_list.hpp"
+#include "core/names.hpp"
 #include "corpora/documents.hpp"
 #include "corpora/io/text.hpp"
 
@@ -48,29 +49,71 @@ std::string valid(std::string text) {
     return text;
 }
 
+void hold_texts(const Documents& documents, StringList& texts) {
+    std::size_t bytes = 0;
+    for (std::size_t d = 0; d < documents.text_count(); ++d) bytes += documents.text(d).size();
+    texts.bytes.reserve(bytes);
+    for (std::size_t d = 0; d < documents.text_count(); ++d) {
+        const std::string_view text = documents.text(d);
+        is_ascii(text) ? texts.push_back(text) : texts.push_back(valid(std::string(text)));
+    }
+}
+
+std::optional<char> character_of(std::string_view name, const std::string& text) {
+    if (text.empty()) return std::nullopt;
+    if (text.size() == 1) return text.front();
+    throw UsageError(fmt::format(R"({}: "{}" is not one ASCII character)", name, printable(text)));
+}
+
 void hold_fields(std::span<const Field> fields, std::size_t count, HeldDocuments& held) {
     for (const Field& field : fields) {
         require(field.values.size() == count, "each field must have a value for each document");
         held.field_names.push_back(valid(field.name));
     }
+    const bool vectors = held.vectors.rows() > 0 || !held.dense.empty();
     for (std::size_t d = 0; d < count && !fields.empty(); ++d) {
-        if (held.texts.size() == d) held.texts.push_back("");
+        if (held.texts.size() == d && !vectors) held.texts.push_back("");
         for (const Field& field : fields) held.records.cells.push_back(valid(field.values[d]));
     }
 }
 
 }  // namespace
 
+Input input_of(const FileSettings& settings) {
+    require(settings.decimal.empty() || settings.decimal == "." || settings.decimal == ",",
+            R"(decimal: give "." or ",")");
+    require((settings.delimiter + settings.quote).find_first_of("\r\n") == npos,
+            "a line's end cannot be the delimiter or the quote");
+    return {.format = parse_name<InputFormat>(settings.format, "format"),
+            .id_field = settings.id_field,
+            .keep_fields = settings.keep_fields,
+            .decimal_mark = character_of("decimal", settings.decimal),
+            .label_separator = character_of("label_separator", settings.label_separator),
+            .labels_file = settings.labels_file,
+            .header = settings.header,
+            .delimiter = character_of("delimiter", settings.delimiter),
+            .quote = character_of("quote", settings.quote),
+            .escapes = settings.escapes,
+            .sheet = settings.sheet,
+            .where = settings.where,
+            .sample = settings.sample,
+            .encoding = settings.encoding,
+            .skip_bad = settings.skip_bad};
+}
+
 Input input_of(const Documents& documents) {
+    require(documents.texts.empty() || documents.text_views.empty(),
+            "give only one of texts and text_views");
     const auto held = std::make_shared<HeldDocuments>();
     held->vectors = rows_of(documents.vectors);
     held->dense = documents.dense.values;
     held->dense_width = documents.dense.width;
-    const std::size_t table_rows = documents.fields.empty() ? 0 : documents.fields[0].values.size();
-    const std::array counts{documents.texts.empty() ? table_rows : documents.texts.size(),
-                            held->vectors.rows(), count_rows(documents.dense)};
-    const std::size_t count = std::ranges::max(counts);
-    require(counts[0] + counts[1] + counts[2] == count && (documents.files.empty() || count == 0),
+    const std::array counts{documents.text_count(), held->vectors.rows(),
+                            count_rows(documents.dense)};
+    std::size_t count = std::ranges::max(counts);
+    const bool one_kind = counts[0] + counts[1] + counts[2] == count;
+    if (count == 0 && !documents.fields.empty()) count = documents.fields[0].values.size();
+    require(one_kind && (documents.files.empty() || count == 0),
             "give only one of texts, vectors and files");
     require(count > 0 || !documents.files.empty(), "there are no documents");
     if (!documents.labels.empty() && documents.labels.size() != count) {
@@ -78,11 +121,13 @@ Input input_of(const Documents& documents) {
                                      counted(documents.labels.size(), "document"), count));
     }
     if (!documents.files.empty()) {
-        return {.paths = documents.files,
-                .text_fields = documents.text_fields,
-                .label_field = documents.label_field};
+        Input input = input_of(documents.reading);
+        input.paths = documents.files;
+        input.text_fields = documents.text_fields;
+        input.label_field = documents.label_field;
+        return input;
     }
-    for (const std::string& text : documents.texts) held->texts.push_back(valid(text));
+    hold_texts(documents, held->texts);
     hold_fields(documents.fields, count, *held);
     for (const std::vector<std::string>& labels : documents.labels) {
         held->records.labels.push_back(
@@ -91,16 +136,28 @@ Input input_of(const Documents& documents) {
     return {.held = held};
 }
 
-void call(const Documents& documents, const RunSettings& run,
-          const std::function<void(const Input&, Context&)>& job) {
-    const Input input = input_of(documents);
+void call(const RunSettings& run, const std::function<void(Context&)>& job) {
     run_on_threads(run.threads, run.stop, [&] {
         Context context({.devices = parse_devices(run.device, "device"),
                          .memory = run.memory,
                          .seed = run.seed},
                         run.on_message);
-        job(input, context);
+        if (run.on_progress) {
+            context.journal.watch([&](const Progress& progress) {
+                run.on_progress({.task = std::string(progress.task),
+                                 .done = progress.done,
+                                 .unit = std::string(progress.unit),
+                                 .share = progress.share});
+            });
+        }
+        job(context);
     });
+}
+
+void call(const Documents& documents, const RunSettings& run,
+          const std::function<void(const Input&, Context&)>& job) {
+    const Input input = input_of(documents);
+    call(run, [&](Context& context) { job(input, context); });
 }
 
 }  // namespace lexatlas

@@ -1,6 +1,9 @@
 #include "lexatlas/document_map.hpp"
 
+#include <fmt/format.h>
+
 #include "core/names.hpp"
+#include "corpora/io/text.hpp"
 #include "pipeline/library/call.hpp"
 #include "pipeline/library/settings.hpp"
 #include "pipeline/map_files/codebook.hpp"
@@ -34,6 +37,17 @@ MapEpisode episode_of(const Episode& episode, const Timeline& timeline) {
             .share_otherwise = episode.outside.value()};
 }
 
+std::vector<MapExample> examples_of(const ClusterSummary& topic, const Atlas& atlas) {
+    std::vector<MapExample> examples;
+    examples.reserve(topic.examples.size());
+    for (const Index d : topic.examples) {
+        examples.push_back({.document = d,
+                            .id = std::string(atlas.documents.ids[d]),
+                            .text = std::string(atlas.texts.text_of(d))});
+    }
+    return examples;
+}
+
 }  // namespace
 
 struct DocumentMap::State {
@@ -41,6 +55,17 @@ struct DocumentMap::State {
     /// Where `mapped` has been renamed: what it was before, from which other names start.
     std::shared_ptr<const State> unnamed{};
     Path source{};  ///< Of a loaded map.
+    /// The first so many kept fields are those that the user asked for.
+    std::size_t fields = 0;
+
+    static std::shared_ptr<const State> named(const std::shared_ptr<const State>& earlier,
+                                              const NamesFile& names, Journal& journal) {
+        const std::shared_ptr<const State> unnamed = earlier->unnamed ? earlier->unnamed : earlier;
+        State state = *unnamed;
+        state.unnamed = unnamed;
+        rename(state.mapped, names, journal);
+        return std::make_shared<State>(std::move(state));
+    }
 };
 
 DocumentMap DocumentMap::build(const Documents& documents, const MapSettings& settings,
@@ -49,7 +74,8 @@ DocumentMap DocumentMap::build(const Documents& documents, const MapSettings& se
     call(documents, run, [&](Input input, Context& context) {
         input.feature_fields = settings.feature_fields;
         map.state_ = std::make_shared<State>(
-            State{.mapped = cluster(input, options_of(settings, documents), context)});
+            State{.mapped = cluster(input, options_of(settings, documents), context),
+                  .fields = input.keep_fields.size()});
     });
     return map;
 }
@@ -73,16 +99,39 @@ void DocumentMap::write_folder(const Path& folder) const {
     if (state_->mapped.atlas.placements.empty())
         throw Error("a loaded map has no documents to write about; save its model instead");
     JobFiles files;
-    MapFolder(folder, files).write(state_->mapped);
+    MapFolder(folder, files, state_->fields).write(state_->mapped);
 }
 
 DocumentMap DocumentMap::renamed(const Path& names) const {
-    const std::shared_ptr<const State> unnamed = state_->unnamed ? state_->unnamed : state_;
-    State state{.mapped = unnamed->mapped, .unnamed = unnamed, .source = unnamed->source};
     Journal silent;
-    rename(state.mapped, NamesFile::read(names), silent);
     DocumentMap map;
-    map.state_ = std::make_shared<State>(std::move(state));
+    map.state_ = State::named(state_, NamesFile::read(names), silent);
+    return map;
+}
+
+DocumentMap DocumentMap::with_names(const std::vector<std::string>& names) const {
+    const TopicMap& earlier = state_->mapped.map;
+    if (names.size() != earlier.tree().clusters()) {
+        throw UsageError(fmt::format("the map has {}, but {}; give one for each",
+                                     counted(earlier.tree().clusters(), "cluster"),
+                                     counted(names.size(), "name")));
+    }
+    const auto level = static_cast<Index>(cluster_level());
+    NamesFile file = earlier.naming().file();
+    std::erase_if(file.edits,
+                  [&](const Edit& edit) { return edit.level == level && edit.document.empty(); });
+    for (Index c = 0; c < names.size(); ++c) {
+        const Naming::Topic& topic = earlier.naming().topic(level, c);
+        file.edits.push_back({.level = level,
+                              .topic = c,
+                              .label = topic.label,
+                              .name = std::string(trim(names[c])),
+                              .split = topic.split});
+        repair_utf8(file.edits.back().name);
+    }
+    Journal silent;
+    DocumentMap map;
+    map.state_ = State::named(state_, file, silent);
     return map;
 }
 
@@ -95,12 +144,10 @@ DocumentMap DocumentMap::update(const Documents& documents, const UpdateSettings
         UpdateOptions options{.meaning = options_of(run, documents),
                               .presentation = presentation_of(settings, documents)};
         earlier.recipe().complete(input, options.presentation);
+        const std::size_t fields = input.keep_fields.size();
         auto [mapped, names] = lexatlas::update(earlier, std::move(input), options, context);
-        map.state_ = std::make_shared<State>(State{.mapped = std::move(mapped)});
-        if (names.edits.empty()) return;
-        State named{.mapped = map.state_->mapped, .unnamed = map.state_};
-        rename(named.mapped, names, context.journal);
-        map.state_ = std::make_shared<State>(std::move(named));
+        map.state_ = std::make_shared<State>(State{.mapped = std::move(mapped), .fields = fields});
+        if (!names.edits.empty()) map.state_ = State::named(map.state_, names, context.journal);
     });
     return map;
 }
@@ -160,6 +207,10 @@ Places DocumentMap::places() const {
     return places;
 }
 
+std::vector<std::string> DocumentMap::ids() const {
+    return state_->mapped.atlas.documents.ids.items();
+}
+
 std::vector<std::string> DocumentMap::names() const {
     return state_->mapped.map.cluster_names();
 }
@@ -191,7 +242,8 @@ std::vector<std::vector<MapTopic>> DocumentMap::levels() const {
                  .split = named.split,
                  .size = summary.size,
                  .terms = summary.terms,
-                 .mixed = summary.mixed});
+                 .mixed = summary.mixed,
+                 .examples = examples_of(summary, atlas)});
         }
     }
     return levels;

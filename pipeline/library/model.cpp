@@ -1,7 +1,12 @@
 #include "lexatlas/model.hpp"
 
+#include <fmt/format.h>
+
+#include "pipeline/evaluation.hpp"
 #include "pipeline/library/call.hpp"
+#include "pipeline/library/evaluation.hpp"
 #include "pipeline/library/settings.hpp"
+#include "views/search_views.hpp"
 
 namespace lexatlas {
 namespace {
@@ -38,10 +43,15 @@ CheckedAnswers answers_of(const Predictor& predictor, const Documents& documents
     return checked;
 }
 
+std::vector<Explanation::Word> words_of(const std::vector<Evidence>& evidence) {
+    std::vector<Explanation::Word> words;
+    words.reserve(evidence.size());
+    for (const auto& [term, weight] : evidence) words.push_back({.word = term, .weight = weight});
+    return words;
+}
+
 Explanation explanation_of(const Prediction& prediction) {
-    Explanation explanation;
-    for (const auto& [term, weight] : prediction.words)
-        explanation.words.push_back({.word = term, .weight = weight});
+    Explanation explanation{.words = words_of(prediction.words)};
     for (const Exemplar& example : prediction.examples) {
         explanation.examples.push_back({.id = std::string(example.id),
                                         .label = std::string(example.label),
@@ -54,7 +64,7 @@ Explanation explanation_of(const Prediction& prediction) {
 
 /// Not even the terms of a text that weighs 0 are to be counted.
 std::optional<Documents> without_weightless_texts(const Documents& all) {
-    const std::size_t count = all.texts.size();
+    const std::size_t count = all.text_count();
     const std::size_t weightless = std::ranges::count(all.weights, 0);
     if (weightless == 0 || weightless >= count || all.weights.size() != count ||
         all.labels.size() != count || !all.embeddings.values.empty())
@@ -63,7 +73,7 @@ std::optional<Documents> without_weightless_texts(const Documents& all) {
     for (const Field& field : all.fields) rest.fields.push_back({.name = field.name});
     for (std::size_t d = 0; d < count; ++d) {
         if (all.weights[d] == 0) continue;
-        rest.texts.push_back(all.texts[d]);
+        rest.text_views.push_back(all.text(d));
         rest.labels.push_back(all.labels[d]);
         rest.weights.push_back(all.weights[d]);
         for (std::size_t f = 0; f < all.fields.size(); ++f)
@@ -72,21 +82,61 @@ std::optional<Documents> without_weightless_texts(const Documents& all) {
     return rest;
 }
 
+TrainingReport report_of(const Training& training) {
+    TrainingReport report{.summary = training.summary};
+    for (const DoubtedLabel& doubted : training.suspects) {
+        report.suspects.push_back({.document = doubted.document,
+                                   .id = doubted.id,
+                                   .label = doubted.label,
+                                   .label_score = doubted.label_score,
+                                   .suggested = doubted.suggested,
+                                   .suggested_score = doubted.suggested_score,
+                                   .text = doubted.text});
+    }
+    if (training.search) {
+        report.search = training.search->to_json().dump();
+        report.search_picture = search_heat_map(*training.search);
+    }
+    return report;
+}
+
+/// From places among the documents that weigh something, to places among all.
+void renumber(std::span<SuspectLabel> suspects, std::span<const double> weights) {
+    std::vector<std::size_t> places;
+    for (std::size_t d = 0; d < weights.size(); ++d) {
+        if (weights[d] != 0) places.push_back(d);
+    }
+    for (SuspectLabel& suspect : suspects) {
+        suspect.document = places[suspect.document];
+        suspect.id = std::to_string(suspect.document + 1);
+    }
+}
+
+double share_of(std::string_view name, double value) {
+    if (value > 0 && value <= 1) return value;
+    throw UsageError(fmt::format("{}: {} is not above 0 and at most 1", name, value));
+}
+
 }  // namespace
 
 struct Model::State {
     Predictor predictor;
+    TrainingReport report{};
 };
 
 Model Model::train(const Documents& documents, const ModelSettings& settings,
                    const RunSettings& run) {
-    if (const auto rest = without_weightless_texts(documents)) return train(*rest, settings, run);
-    const TrainOptions options = options_of(settings, documents);
+    const std::optional<Documents> rest = without_weightless_texts(documents);
+    const Documents& examples = rest ? *rest : documents;
+    const TrainOptions options = options_of(settings, examples);
     Model model;
-    call(documents, run, [&](Input input, Context& context) {
+    call(examples, run, [&](Input input, Context& context) {
         input.feature_fields = settings.feature_fields;
+        Training training = lexatlas::train(std::move(input), options, context);
+        TrainingReport report = report_of(training);
+        if (rest) renumber(report.suspects, documents.weights);
         model.state_ = std::make_shared<State>(
-            State{lexatlas::train(std::move(input), options, context).predictor});
+            State{.predictor = std::move(training.predictor), .report = std::move(report)});
     });
     return model;
 }
@@ -94,7 +144,7 @@ Model Model::train(const Documents& documents, const ModelSettings& settings,
 Model Model::load(const Path& path) {
     Model model;
     model.state_ = std::make_shared<State>(
-        State{Predictor::load(ModelReader(path, ModelReader::Holding::copied))});
+        State{.predictor = Predictor::load(ModelReader(path, ModelReader::Holding::copied))});
     return model;
 }
 
@@ -123,6 +173,32 @@ std::vector<Explanation> Model::explain(const Documents& documents, const RunSet
                                   collect, context);
     });
     return all;
+}
+
+EvaluationReport Model::evaluate(const Documents& documents, const EvaluationSettings& settings,
+                                 const RunSettings& run) const {
+    for (const double precision : settings.precisions) share_of("precision", precision);
+    const auto state = std::make_shared<EvaluationReport::State>();
+    call(documents, run, [&](const Input& input, Context& context) {
+        state->evaluation = lexatlas::evaluate(
+            state_->predictor, input,
+            {.meaning = options_of(run, documents), .reject = settings.reject}, context);
+    });
+    state->evaluation.wanted_precisions = settings.precisions;
+    EvaluationReport report;
+    report.state_ = state;
+    return report;
+}
+
+std::vector<std::vector<Explanation::Word>> Model::strongest_terms(std::size_t count) const {
+    std::vector<std::vector<Explanation::Word>> classes;
+    std::ranges::transform(state_->predictor.strongest_terms(count), std::back_inserter(classes),
+                           words_of);
+    return classes;
+}
+
+TrainingReport Model::report() const {
+    return state_->report;
 }
 
 std::vector<std::string> Model::classes() const {

@@ -40,6 +40,16 @@ DocumentCount count_of(std::string_view name, TermSettings::Frequency frequency)
     return {.value = static_cast<double>(within(name, std::get<std::int64_t>(frequency), 0))};
 }
 
+std::optional<SearchOptions> search_of(const ModelSettings& settings) {
+    if (!settings.search && settings.costs.empty() && settings.gammas.empty() && !settings.folds)
+        return std::nullopt;
+    for (const double cost : settings.costs) positive("C", cost);
+    for (const double gamma : settings.gammas) positive("gamma", gamma);
+    SearchOptions search{.costs = settings.costs, .gammas = settings.gammas};
+    search.folds = within("folds", settings.folds.value_or(search.folds), 2);
+    return search;
+}
+
 }  // namespace
 
 FeatureOptions options_of(const TermSettings& settings) {
@@ -74,7 +84,7 @@ MeaningOptions options_of(const MeaningSettings& settings, const Documents& docu
         .encode = settings.encode, .encoder = settings.encoder, .prefix = settings.prefix};
     if (options.prefix) repair_utf8(*options.prefix);
     if (!documents.embeddings.values.empty())
-        options.vectors = input_of({.dense = documents.embeddings});
+        options.vectors = input_of(Documents{.dense = documents.embeddings});
     return options;
 }
 
@@ -96,7 +106,7 @@ TrainOptions options_of(const ModelSettings& settings, const Documents& document
         repair_utf8(description);
         classes.push_back({.label = label, .description = description});
     }
-    for (const auto& [label, weight] : settings.class_weights) positive("class weight", weight);
+    for (const auto& [label, weight] : settings.class_weights) within("class weight", weight, 0);
     return {.features = options_of(settings.terms, settings.meaning, documents),
             .scale = parse_name<ScaleKind>(settings.scale, "scale"),
             .solver = choice<Solver>("solver", settings.solver),
@@ -115,7 +125,10 @@ TrainOptions options_of(const ModelSettings& settings, const Documents& document
             .weight_field = documents.weight_field,
             .weights = documents.weights,
             .probability = settings.probability,
-            .search = settings.search ? std::optional(SearchOptions()) : std::nullopt,
+            .search = search_of(settings),
+            .group_field = settings.group_field,
+            .time_field = settings.time_field,
+            .find_suspects = settings.find_suspects,
             .use_unlabelled = settings.unlabelled,
             .classes = std::move(classes),
             .with_text = settings.with_text};
@@ -134,8 +147,10 @@ Presentation presentation_of(const UpdateSettings& settings, const Documents& do
 
 ClusterOptions options_of(const MapSettings& settings, const Documents& documents) {
     const std::size_t least_side = settings.columns + settings.rows > 0 ? 1 : 0;
+    FeatureOptions features = options_of(settings.terms, settings.meaning, documents);
+    features.keep_footers = settings.keep_footers;
     return {
-        .features = options_of(settings.terms, settings.meaning, documents),
+        .features = std::move(features),
         .map = {.clusters = settings.clusters,
                 .columns = within("columns", settings.columns, least_side, MapOptions::max_side),
                 .rows = within("rows", settings.rows, least_side, MapOptions::max_side),

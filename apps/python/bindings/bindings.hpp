@@ -12,6 +12,7 @@
 
 #include <future>
 
+#include "apps/python/bindings/watch.hpp"
 #include "lexatlas/lexatlas.hpp"
 
 namespace lexatlas {
@@ -35,30 +36,38 @@ auto as_array(std::vector<T> Owner::* member) {
     };
 }
 
-/// Python sees Ctrl-C only while it runs, so the job gets a thread of its own and this one keeps
-/// looking. Returns the job's result and its messages.
+/// Python sees Ctrl-C and draws progress only while it runs, so the job gets a thread of its own
+/// and this one keeps looking. Returns the job's result and its messages.
 template <class Job>
 auto interruptible(RunSettings run, const Job& job) {
-    std::vector<std::string> messages;
-    std::stop_source stop;  // NOLINT(misc-const-correctness): only libstdc++'s request is const.
-    run.stop = stop.get_token();
-    run.on_message = [&](std::string_view line) { messages.emplace_back(line); };
+    Watch watch(run);
     auto result = std::async(std::launch::async, job, std::cref(run));
-    const auto ends_soon = [&] {
-        const nb::gil_scoped_release release;
-        return result.wait_for(std::chrono::milliseconds(20)) == std::future_status::ready;
-    };
-    while (!ends_soon()) {
-        if (!stop.stop_requested() && PyErr_CheckSignals() != 0) stop.request_stop();
-    }
-    if (stop.stop_requested()) throw nb::python_error();
+    watch.wait([&](auto patience) { return result.wait_for(patience); });
     auto value = result.get();
-    return std::pair(std::move(value), std::move(messages));
+    return std::pair(std::move(value), std::move(watch).messages());
 }
 
-template <class Result, class Settings>
-auto making(Result (*make)(const Documents&, const Settings&, const RunSettings&)) {
-    return [make](const Documents& documents, const Settings& settings, const RunSettings& run) {
+/// For a call that takes no `RunSettings`. A Python thread that ran it would stay one of oneTBB's,
+/// whose workers could then not be ended for a fork.
+template <class Result, class... Arguments>
+auto apart(Result (*function)(Arguments...)) {
+    return [function](Arguments... arguments) {
+        const nb::gil_scoped_release release;
+        return std::async(std::launch::async, [&] { return function(arguments...); }).get();
+    };
+}
+
+template <class Result, class Owner, class... Arguments>
+auto apart(Result (Owner::*method)(Arguments...) const) {
+    return [method](const Owner& owner, Arguments... arguments) {
+        const nb::gil_scoped_release release;
+        return std::async(std::launch::async, [&] { return (owner.*method)(arguments...); }).get();
+    };
+}
+
+template <class Result, class Data, class Settings>
+auto making(Result (*make)(const Data&, const Settings&, const RunSettings&)) {
+    return [make](const Data& documents, const Settings& settings, const RunSettings& run) {
         return interruptible(
             run, [&](const RunSettings& watched) { return make(documents, settings, watched); });
     };
@@ -73,6 +82,8 @@ auto applying(Result (Owner::*apply)(const Documents&, const RunSettings&) const
 }
 
 void bind_data(nb::module_& module);
+void bind_files(nb::module_& module);
+void bind_reports(nb::module_& module);
 void bind_changes(nb::module_& module);
 void bind_settings(nb::module_& module);
 void bind_models(nb::module_& module);

@@ -1,3 +1,4 @@
+#include "apps/python/bindings/arrow_texts.hpp"
 #include "apps/python/bindings/bindings.hpp"
 
 namespace lexatlas {
@@ -8,7 +9,16 @@ void bind_data(nb::module_& module) {
         .def_prop_ro("offsets", as_array(&Vectors::offsets))
         .def_prop_ro("columns", as_array(&Vectors::columns))
         .def_prop_ro("values", as_array(&Vectors::values));
+    nb::class_<ArrowTexts>(module, "ArrowTexts").def_static("of", &ArrowTexts::of);
+    nb::class_<Field>(module, "Field")
+        .def_ro("name", &Field::name)
+        .def_ro("values", &Field::values);
     nb::class_<Documents>(module, "Documents")
+        .def(nb::init())
+        .def_static(
+            "of_column",
+            [](const ArrowTexts& column) { return Documents{.text_views = column.views()}; },
+            nb::keep_alive<0, 1>())
         .def_static("of_texts",
                     [](const std::vector<nb::bytes>& texts) {
                         Documents documents;
@@ -41,7 +51,16 @@ void bind_data(nb::module_& module) {
              [](Documents& documents, std::string name, std::vector<std::string> values) {
                  documents.fields.push_back({.name = std::move(name), .values = std::move(values)});
              })
-        .def("size", [](const Documents& documents) { return documents.texts.size(); })
+        .def("size", [](const Documents& documents) { return documents.text_count(); })
+        .def_ro("texts", &Documents::texts)
+        .def_ro("vectors", &Documents::vectors)
+        .def_ro("fields", &Documents::fields)
+        .def_rw("files", &Documents::files)
+        .def_rw("text_fields", &Documents::text_fields)
+        .def_rw("label_field", &Documents::label_field)
+        .def_rw("weight_field", &Documents::weight_field)
+        .def_rw("time_field", &Documents::time_field)
+        .def_rw("reading", &Documents::reading)
         .def_rw("labels", &Documents::labels)
         .def_rw("times", &Documents::times)
         .def_rw("weights", &Documents::weights);
@@ -56,6 +75,10 @@ void bind_data(nb::module_& module) {
         .def_prop_ro("units", as_array(&Places::units))
         .def_prop_ro("fits", as_array(&Places::fits))
         .def_prop_ro("leaves", as_array(&Places::leaves));
+    nb::class_<MapExample>(module, "MapExample")
+        .def_ro("document", &MapExample::document)
+        .def_ro("id", &MapExample::id)
+        .def_ro("text", &MapExample::text);
     nb::class_<MapTopic>(module, "MapTopic")
         .def_ro("parent", &MapTopic::parent)
         .def_ro("label", &MapTopic::label)
@@ -63,7 +86,8 @@ void bind_data(nb::module_& module) {
         .def_ro("split", &MapTopic::split)
         .def_ro("size", &MapTopic::size)
         .def_ro("terms", &MapTopic::terms)
-        .def_ro("mixed", &MapTopic::mixed);
+        .def_ro("mixed", &MapTopic::mixed)
+        .def_ro("examples", &MapTopic::examples);
 }
 
 }  // namespace lexatlas

@@ -3,18 +3,17 @@
 namespace lexatlas {
 
 void bind_models(nb::module_& module) {
-    const nb::call_guard<nb::gil_scoped_release> released;
     nb::class_<Tfidf>(module, "Tfidf")
         .def_static("fit", making(&Tfidf::fit))
-        .def_static("load", &Tfidf::load, released)
-        .def("save", &Tfidf::save, released)
+        .def_static("load", apart(&Tfidf::load))
+        .def("save", apart(&Tfidf::save))
         .def("transform", applying(&Tfidf::transform))
         .def("terms", &Tfidf::terms)
         .def("idf", &Tfidf::idf);
     nb::class_<Model>(module, "Model")
         .def_static("train", making(&Model::train))
-        .def_static("load", &Model::load, released)
-        .def("save", &Model::save, released)
+        .def_static("load", apart(&Model::load))
+        .def("save", apart(&Model::save))
         .def("predict", applying(&Model::predict))
         .def("predict_or_reject",
              [](const Model& model, const Documents& documents, double rate,
@@ -24,6 +23,15 @@ void bind_models(nb::module_& module) {
                  });
              })
         .def("explain", applying(&Model::explain))
+        .def("evaluate",
+             [](const Model& model, const Documents& documents, const EvaluationSettings& settings,
+                const RunSettings& run) {
+                 return interruptible(run, [&](const RunSettings& watched) {
+                     return model.evaluate(documents, settings, watched);
+                 });
+             })
+        .def("strongest_terms", apart(&Model::strongest_terms))
+        .def("report", &Model::report)
         .def("classes", &Model::classes)
         .def("feature_fields", &Model::feature_fields)
         .def("is_calibrated", &Model::is_calibrated)
@@ -31,9 +39,9 @@ void bind_models(nb::module_& module) {
         .def("describe", &Model::describe);
     nb::class_<DocumentMap>(module, "DocumentMap")
         .def_static("build", making(&DocumentMap::build))
-        .def_static("load", &DocumentMap::load, released)
-        .def("save", &DocumentMap::save, released)
-        .def("write_folder", &DocumentMap::write_folder, released)
+        .def_static("load", apart(&DocumentMap::load))
+        .def("save", apart(&DocumentMap::save))
+        .def("write_folder", apart(&DocumentMap::write_folder))
         .def("place", applying(&DocumentMap::place))
         .def("update",
              [](const DocumentMap& map, const Documents& documents, const UpdateSettings& settings,
@@ -50,13 +58,15 @@ void bind_models(nb::module_& module) {
         .def("feature_fields", &DocumentMap::feature_fields)
         .def("columns", &DocumentMap::columns)
         .def("rows", &DocumentMap::rows)
-        .def("renamed", &DocumentMap::renamed, released)
+        .def("renamed", apart(&DocumentMap::renamed))
+        .def("with_names", apart(&DocumentMap::with_names))
+        .def("ids", &DocumentMap::ids)
         .def("levels", &DocumentMap::levels)
         .def("cluster_level", &DocumentMap::cluster_level)
         .def("leaf_topics", &DocumentMap::leaf_topics, nb::arg().none())
         .def("leaf_names", &DocumentMap::leaf_names, nb::arg().none())
-        .def("codebook", &DocumentMap::codebook, released)
-        .def("umatrix", &DocumentMap::umatrix, released);
+        .def("codebook", apart(&DocumentMap::codebook))
+        .def("umatrix", apart(&DocumentMap::umatrix));
 }
 
 }  // namespace lexatlas

@@ -55,7 +55,14 @@ void bind_settings(nb::module_& module) {
         .def_rw("feature_fields", &ModelSettings::feature_fields)
         .def_rw("unlabelled", &ModelSettings::unlabelled)
         .def_rw("classes", &ModelSettings::classes)
-        .def_rw("with_text", &ModelSettings::with_text);
+        .def_rw("with_text", &ModelSettings::with_text)
+        .def_rw("scale", &ModelSettings::scale)
+        .def_rw("costs", &ModelSettings::costs)
+        .def_rw("gammas", &ModelSettings::gammas)
+        .def_rw("folds", &ModelSettings::folds)
+        .def_rw("group_field", &ModelSettings::group_field)
+        .def_rw("time_field", &ModelSettings::time_field)
+        .def_rw("find_suspects", &ModelSettings::find_suspects);
     nb::class_<UpdateSettings>(module, "UpdateSettings")
         .def(nb::init())
         .def_rw("period", &UpdateSettings::period)
@@ -74,7 +81,8 @@ void bind_settings(nb::module_& module) {
         .def_rw("period", &MapSettings::period)
         .def_rw("feature_fields", &MapSettings::feature_fields)
         .def_rw("terms", &MapSettings::terms)
-        .def_rw("meaning", &MapSettings::meaning);
+        .def_rw("meaning", &MapSettings::meaning)
+        .def_rw("keep_footers", &MapSettings::keep_footers);
 }
 
 }  // namespace lexatlas

@@ -1,4 +1,5 @@
 from os import PathLike
+from pathlib import Path
 from typing import Self, TypeAlias, TypeVar
 
 import numpy as np
@@ -10,16 +11,102 @@ _Told: TypeAlias = tuple[_Result, list[str]]
 __version__: str
 
 class Error(ValueError): ...
-class RunSettings: ...
-class TermSettings: ...
-class MeaningSettings: ...
-class NamedClass: ...
-class ModelSettings: ...
-class MapSettings: ...
-class UpdateSettings: ...
-class SimilarSettings: ...
-class DuplicateSettings: ...
-class SuggestSettings: ...
+
+class RunSettings:
+    device: str
+    threads: int
+    seed: int
+    encoder: str
+
+class TermSettings:
+    ngrams: tuple[int, int] | None
+    char_ngrams: tuple[int, int] | None
+    min_df: float | None
+    max_df: float | None
+    max_features: int
+    stop_words: list[str]
+    more_stop_words: list[str]
+    languages: list[str]
+    stem: bool | None
+    strip_quotes: bool
+    sublinear: bool
+    smooth_idf: bool
+    norm: str
+
+class MeaningSettings:
+    encode: bool
+    encoder: str
+    prefix: str | None
+
+class NamedClass:
+    label: str
+    description: str
+
+class ModelSettings:
+    solver: str
+    regression: bool
+    kernel: str
+    cost: float | None
+    gamma: float | None
+    degree: int
+    coef0: float
+    epsilon: float
+    tolerance: float | None
+    loss: str
+    method: str
+    class_weights: dict[str, float]
+    balanced: bool
+    probability: bool
+    search: bool
+    scale: str
+    terms: TermSettings
+    meaning: MeaningSettings
+    feature_fields: list[str]
+    unlabelled: bool
+    classes: list[NamedClass]
+    with_text: bool
+    costs: list[float]
+    gammas: list[float]
+    folds: int | None
+    group_field: str
+    time_field: str
+    find_suspects: bool
+
+class MapSettings:
+    clusters: int
+    columns: int
+    rows: int
+    grid: str
+    epochs: int
+    cohesion: float
+    distance: str
+    scale: str
+    with_text: bool
+    period: str
+    feature_fields: list[str]
+    terms: TermSettings
+    meaning: MeaningSettings
+    keep_footers: bool
+
+class UpdateSettings:
+    period: str
+    with_text: bool
+
+class SimilarSettings:
+    top: int
+    terms: TermSettings
+    meaning: MeaningSettings
+
+class DuplicateSettings:
+    min_similarity: float | None
+    exact: bool
+    terms: TermSettings
+    meaning: MeaningSettings
+
+class SuggestSettings:
+    count: int
+    terms: TermSettings
+    meaning: MeaningSettings
 
 class Vectors:
     width: int
@@ -27,13 +114,49 @@ class Vectors:
     columns: NDArray[np.uint32]
     values: NDArray[np.float32]
 
+class FileSettings:
+    format: str
+    id_field: str
+    keep_fields: list[str]
+    label_separator: str
+    labels_file: Path
+    where: list[tuple[str, str]]
+    sample: int
+    header: bool
+    delimiter: str
+    quote: str
+    escapes: bool
+    sheet: str
+    decimal: str
+    encoding: str
+    skip_bad: bool
+
+class ArrowTexts:
+    @staticmethod
+    def of(column: object, /) -> ArrowTexts | None: ...
+
+class Field:
+    name: str
+    values: list[str]
+
 class Documents:
+    texts: list[str]
+    vectors: Vectors
+    fields: list[Field]
+    files: list[Path]
+    text_fields: list[str]
+    label_field: str
+    weight_field: str
+    time_field: str
+    reading: FileSettings
     labels: list[list[str]]
     weights: list[float]
     times: list[str]
     def add_field(self, name: str, values: list[str], /) -> None: ...
     def size(self) -> int: ...
     def set_embeddings(self, width: int, values: NDArray[np.float32], /) -> None: ...
+    @staticmethod
+    def of_column(column: ArrowTexts, /) -> Documents: ...
     @staticmethod
     def of_texts(texts: list[bytes], /) -> Documents: ...
     @staticmethod
@@ -61,6 +184,11 @@ class Places:
     fits: NDArray[np.float32]
     leaves: NDArray[np.int32]
 
+class MapExample:
+    document: int
+    id: str
+    text: str
+
 class MapTopic:
     parent: int
     label: str
@@ -69,6 +197,7 @@ class MapTopic:
     size: int
     terms: list[str]
     mixed: bool
+    examples: list[MapExample]
 
 class Ranking:
     offsets: NDArray[np.uint64]
@@ -115,6 +244,65 @@ def suggest(
     documents: Documents, settings: SuggestSettings, run: RunSettings, /
 ) -> _Told[list[int]]: ...
 
+class FileContents:
+    ids: list[str]
+    documents: Documents
+
+class SuspectLabel:
+    document: int
+    id: str
+    label: str
+    label_score: float
+    suggested: str
+    suggested_score: float
+    text: str
+
+class TrainingReport:
+    summary: str
+    suspects: list[SuspectLabel]
+    search: str
+    search_picture: str
+
+class EvaluationSettings:
+    precisions: list[float]
+    reject: float | None
+
+class WrongAnswer:
+    id: str
+    labels: list[str]
+    predicted: str
+    score: float
+    text: str
+
+class EvaluationReport:
+    def text(self) -> str: ...
+    def json(self) -> str: ...
+    def mistakes(self) -> list[WrongAnswer]: ...
+    def write_page(self, path: str | PathLike[str], /) -> None: ...
+
+class TimeSeries:
+    values: list[float]
+    name: str
+    file: Path
+    column: str
+    time_column: str
+    reading: FileSettings
+
+class ForecastSettings:
+    horizon: int | None
+    backtest: float | None
+
+class ForecastReport:
+    json: str
+    summary: list[str]
+    plot: str
+
+def read_documents(files: Documents, run: RunSettings, /) -> _Told[FileContents]: ...
+def forecast(
+    series: TimeSeries, settings: ForecastSettings, run: RunSettings, /
+) -> _Told[ForecastReport]: ...
+def describe_devices() -> str: ...
+
 class _Stored:
     @classmethod
     def load(cls, path: str | PathLike[str], /) -> Self: ...
@@ -139,13 +327,28 @@ class Model(_Stored):
         self, documents: Documents, rate: float, run: RunSettings, /
     ) -> _Told[CheckedAnswers]: ...
     def explain(self, documents: Documents, run: RunSettings, /) -> _Told[list[Explanation]]: ...
+    def evaluate(
+        self, documents: Documents, settings: EvaluationSettings, run: RunSettings, /
+    ) -> _Told[EvaluationReport]: ...
+    def strongest_terms(self, count: int, /) -> list[list[Word]]: ...
+    def report(self) -> TrainingReport: ...
     def classes(self) -> list[str]: ...
     def feature_fields(self) -> list[str]: ...
     def is_calibrated(self) -> bool: ...
     def is_multi_label(self) -> bool: ...
     def describe(self) -> str: ...
 
-class MapChange: ...
+class MapChange:
+    cluster: int
+    label: str
+    change: str
+    status: str
+    previous_size: int
+    size: int
+    came: int
+    expected: float
+    left: int
+    examples: list[int]
 
 class MapEpisode:
     rank: int
@@ -186,6 +389,8 @@ class DocumentMap(_Stored):
     def columns(self) -> int: ...
     def rows(self) -> int: ...
     def renamed(self, names: str | PathLike[str], /) -> DocumentMap: ...
+    def with_names(self, names: list[str], /) -> DocumentMap: ...
+    def ids(self) -> list[str]: ...
     def levels(self) -> list[list[MapTopic]]: ...
     def cluster_level(self) -> int: ...
     def leaf_topics(self, level: int | None, /) -> list[int]: ...

@@ -12,12 +12,14 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import ClusterMixin, TransformerMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import _check_feature_names_in, check_is_fitted, validate_data
 
 from lexatlas import _core, _tables
+from lexatlas._columns import items
 from lexatlas._estimator import Array, Estimator, FilePath, Result, parameters, told
 from lexatlas._fields import Fields, table
 from lexatlas._inputs import Data, is_missing, settings, texts_or_vectors
+from lexatlas._map_tables import MapTables
 from lexatlas._meaning import Means
 from lexatlas._terms import Terms
 
@@ -29,9 +31,9 @@ Column: TypeAlias = Iterable[object] | None
 
 def _annotated(documents: _core.Documents, labels: Column, times: Column) -> _core.Documents:
     if labels is not None:
-        documents.labels = [[] if is_missing(label) else [str(label)] for label in labels]
+        documents.labels = [[] if is_missing(label) else [str(label)] for label in items(labels)]
     if times is not None:
-        documents.times = [str(time) for time in times]
+        documents.times = [str(time) for time in items(times)]
     return documents
 
 
@@ -39,6 +41,13 @@ def _level(level: int | None) -> int | None:
     if level is not None and level < 0:
         raise ValueError(f"level: {level} is not 0 or more")
     return level
+
+
+def _names(given: Any) -> list[str]:
+    names = list(items(given))
+    if isinstance(given, str) or not all(isinstance(name, str) and name.strip() for name in names):
+        raise ValueError("cluster_names_ must be a list with a name, not blank, for each cluster")
+    return [name.strip() for name in names]
 
 
 def _numeric(get: Callable[[], Result]) -> Result:
@@ -50,14 +59,13 @@ def _numeric(get: Callable[[], Result]) -> Result:
 
 
 @parameters
-class DocumentMap(  # type: ignore[call-arg]
-    ClusterMixin, TransformerMixin, Fields, Terms, Means, Estimator, auto_wrap_output_keys=None
-):
+class DocumentMap(MapTables, ClusterMixin, TransformerMixin, Fields, Terms, Means, Estimator):
     """What `lexatlas cluster` makes of texts, or of vectors. In a notebook it shows its page.
 
     After `fit`, `labels_` has each document's cluster, `leaves_` its finest topic, `units_` its
-    unit and `fits_` its cosine to that, and `cluster_names_` has each cluster's label. A text with
-    no known term gets -1. A `level` counts from 0, the broadest, and is by default the clusters'.
+    unit and `fits_` its cosine to that, and `cluster_names_` has each cluster's name, which you may
+    change. A text with no known term gets -1. A `level` counts from 0, the broadest, and is by
+    default the clusters'.
     """
 
     _kind = _core.DocumentMap
@@ -71,6 +79,7 @@ class DocumentMap(  # type: ignore[call-arg]
     scale: Literal["none", "range", "standard"] = "none"
     with_text: bool = True
     period: Literal["auto", "hour", "day", "week", "month", "quarter", "year"] = "auto"
+    keep_footers: bool = False
 
     def fit(self, X: Data, y: Column = None, times: Column = None) -> Self:
         """`y` only colours the page. `times` are the documents' dates, for trends."""
@@ -88,6 +97,7 @@ class DocumentMap(  # type: ignore[call-arg]
             scale=self.scale,
             with_text=self.with_text,
             period=self.period,
+            keep_footers=self.keep_footers,
             terms=self._terms(),
             meaning=self._meaning(),
             feature_fields=self._asked_fields(),
@@ -105,25 +115,27 @@ class DocumentMap(  # type: ignore[call-arg]
         return self
 
     @property
-    def changes_(self) -> "DataFrame":
-        """After `update`: a row for each cluster, the new ones first. Examples are rows of `X`."""
-        return _tables.changes(self._map)
-
-    @property
-    def trends_(self) -> "DataFrame":
-        """With `times`: a row for each cluster, by growth."""
-        return _tables.trends(self._map)
-
-    @property
-    def timeline_(self) -> "DataFrame":
-        """With `times`: each cluster's size and share in each period."""
-        return _tables.timeline(self._map)
+    def documents_(self) -> "DataFrame":
+        """A row for each document that it was made from, as in documents.csv."""
+        atlas = self._map
+        if not hasattr(self, "leaves_"):
+            raise AttributeError("this map has no documents; fit or update it")
+        columns = {
+            "id": self._kept.get("ids") or atlas.ids() or None,
+            "cluster": self.labels_,
+            "name": self.names_of(self.leaves_),
+            "leaf": self.leaves_,
+            "unit": self.units_,
+            "fit": self.fits_,
+        }
+        return _tables.frame(columns)
 
     def rename(self, names: FilePath) -> Self:
         """Takes a names file's names, splits and moves, in place of any earlier ones."""
         os.stat(names)  # A missing file is Python's usual error.
         self._fitted = self._map.renamed(names)
-        self.cluster_names_ = self._map.names()
+        self.cluster_names_ = self._fitted.names()
+        self._kept = {}
         self._take_places()
         return self
 
@@ -142,19 +154,6 @@ class DocumentMap(  # type: ignore[call-arg]
     def names_of(self, leaves: Array, level: int | None = None) -> Array:
         """Their names, with merges and splits."""
         return np.array([*self._map.leaf_names(_level(level)), None], object)[leaves]
-
-    @property
-    def levels_(self) -> list[list[dict[str, Any]]]:
-        """The topics of each level, from broad to fine. Only a fitted map has sizes and terms."""
-        members = ("label", "name", "split", "size", "terms", "mixed")
-        return [
-            [
-                {"id": number, "parent": None if topic.parent < 0 else topic.parent}
-                | {member: getattr(topic, member) for member in members}
-                for number, topic in enumerate(level)
-            ]
-            for level in self._map.levels()
-        ]
 
     @property
     def cluster_level_(self) -> int:
@@ -182,8 +181,17 @@ class DocumentMap(  # type: ignore[call-arg]
         """Each document's column and row on the map, or NaN."""
         return self._positions(self._place(X).units)
 
-    def fit_transform(self, X: Data, y: Iterable[object] | None = None) -> Array:
-        return self._positions(self.fit(X, y).units_)
+    def fit_transform(self, X: Data, y: Column = None, times: Column = None) -> Array:
+        return self._positions(self.fit(X, y, times).units_)
+
+    def get_feature_names_out(self, input_features: object = None) -> Array:
+        check_is_fitted(self)
+        _check_feature_names_in(self, input_features, generate_names=False)
+        return np.array(["map_column", "map_row"], dtype=object)
+
+    def save(self, path: FilePath) -> None:
+        """Writes a model file with the names, which the `lexatlas` command reads too."""
+        self._map.save(path)
 
     def write(self, folder: FilePath) -> None:
         """Writes the page, the tables and the model, as `lexatlas cluster` does."""
@@ -221,13 +229,18 @@ class DocumentMap(  # type: ignore[call-arg]
     def _adopt(self, fitted: _core.DocumentMap) -> None:
         self._fitted = fitted
         self._page: str | None = None
+        self._kept = {}
         self.cluster_names_ = fitted.names()
         self.shape_ = (fitted.columns(), fitted.rows())
 
     @property
     def _map(self) -> _core.DocumentMap:
+        """With any edits to `cluster_names_`, which may have been made in place."""
         check_is_fitted(self)
         fitted: _core.DocumentMap = self._fitted
+        if (names := _names(self.cluster_names_)) != fitted.names():
+            self._fitted = fitted = fitted.with_names(names)
+            self._relabel_kept(names)
         return fitted
 
     def _take_places(self) -> None:
@@ -253,8 +266,13 @@ class DocumentMap(  # type: ignore[call-arg]
         return texts_or_vectors(X, partial(validate_data, self, accept_sparse="csr", reset=reset))
 
     def __getstate__(self) -> dict[str, Any]:
-        state = super().__getstate__()
-        return state | {"_page": self.to_html()} if "_fitted" in state else state
+        if not self.__sklearn_is_fitted__():
+            return super().__getstate__()
+        kept = self._tables_to_keep() | {"ids": self._kept.get("ids") or self._map.ids()}
+        return super().__getstate__() | {"_page": self.to_html(), "_kept": kept}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__({"_kept": {}} | state if "_fitted" in state else state)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

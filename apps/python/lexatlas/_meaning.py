@@ -36,9 +36,7 @@ class Means(Encodes):
 
 
 @parameters
-class Encoder(  # type: ignore[call-arg]
-    TransformerMixin, Encodes, BaseEstimator, auto_wrap_output_keys=None
-):
+class Encoder(TransformerMixin, Encodes, BaseEstimator):
     """Texts to a sentence encoder's vectors, which have length 1.
 
     Unless `encoder` names one, the first texts that it sees choose it by their language. Its name
@@ -56,13 +54,17 @@ class Encoder(  # type: ignore[call-arg]
 
     def transform(self, X: Data) -> Array:
         documents = texts(X)
-        if not hasattr(self, "_opened"):
-            chosen = {"encoder": self.encoder_} if hasattr(self, "encoder_") else {}
-            self._open(documents, self._meaning(**chosen))
+        self._open_once(documents)
         return self._encode(documents)
 
     def get_feature_names_out(self, input_features: object = None) -> Array:
-        return np.array([f"encoder{i}" for i in range(self.transform([""]).shape[1])], dtype=object)
+        self._open_once(texts([""]))
+        return np.array([f"encoder{i}" for i in range(self._opened.width())], dtype=object)
+
+    def _open_once(self, documents: _core.Documents) -> None:
+        if not hasattr(self, "_opened"):
+            chosen = {"encoder": self.encoder_} if hasattr(self, "encoder_") else {}
+            self._open(documents, self._meaning(**chosen))
 
     def _open(self, documents: _core.Documents, chosen: _core.MeaningSettings) -> None:
         self._opened = told(_core.SentenceEncoder.choose(documents, chosen, self._run()))

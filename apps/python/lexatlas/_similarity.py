@@ -9,8 +9,9 @@ from scipy import sparse
 from sklearn.utils import check_array
 
 from lexatlas import _core
+from lexatlas._columns import is_arrow, is_frame, items, on_host
 from lexatlas._estimator import Estimator, parameters, told
-from lexatlas._inputs import Data, settings, texts_or_vectors
+from lexatlas._inputs import Data, settings, stored_in, texts_or_vectors
 from lexatlas._meaning import Means
 from lexatlas._terms import Terms
 
@@ -39,9 +40,9 @@ def similar(
     `X` holds texts or vectors, and `to` is one more. Several of them give a list for each.
     """
     alone = isinstance(to, str | bytes)
-    if not alone and not sparse.issparse(to):
-        items: Any = to if hasattr(to, "shape") else list(to)  # type: ignore[arg-type]
-        to, alone = items, np.ndim(items) == 1 and np.asarray(items).dtype.kind in "biuf"
+    if not alone and not sparse.issparse(to) and not is_frame(to) and not stored_in(to):
+        rows: Any = on_host(to) if hasattr(to, "shape") and not is_arrow(to) else list(items(to))
+        to, alone = rows, np.ndim(rows) == 1 and np.asarray(rows).dtype.kind in "biuf"
     queries: Any = [to] if alone else to
     given = _Options(**options)
     chosen = settings(_core.SimilarSettings, **given.of(top=top))

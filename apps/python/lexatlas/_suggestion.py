@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from lexatlas import _core
+from lexatlas._columns import items
 from lexatlas._estimator import told
 from lexatlas._inputs import Data, is_missing, label_name, settings
 from lexatlas._similarity import _documents, _Options
@@ -23,7 +24,7 @@ def suggest(
     """
     documents = _documents(X)
     if y is not None:
-        documents.labels = [_names(labels) for labels in y]
+        documents.labels = [_names(labels) for labels in items(y)]
     given = _Options(**options)
     chosen = settings(_core.SuggestSettings, **given.of(count=count))
     return told(_core.suggest(documents, chosen, given._run()))

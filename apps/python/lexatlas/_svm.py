@@ -2,7 +2,6 @@
 
 from typing import Literal, TypeAlias
 
-import numpy as np
 from scipy import sparse
 
 from lexatlas._estimator import Array, parameters, told
@@ -101,8 +100,7 @@ class LinearSVC(Classifier):
     def _margins(self, rows: Matrix) -> Array:
         if self._fitted.is_calibrated():
             raise AttributeError("coef_ and intercept_ need probability=False")
-        scores = told(self._fitted.predict(vectors(rows), self._run())).scores
-        margins = np.array(scores).reshape(-1, len(self._places))[:, np.argsort(self._places)].T
+        margins = self._by_class(told(self._fitted.predict(vectors(rows), self._run()))).T
         return margins[1:] if len(margins) == 2 else margins
 
     def _settings(self) -> dict[str, object]:

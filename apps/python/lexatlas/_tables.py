@@ -1,36 +1,57 @@
-"""A map's tables of change as data frames, with the columns of its CSV files."""
+"""A map's tables as rows, with the columns of its CSV files, and rows as data frames."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from lexatlas import _core
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-_NO_TIMES = "this map has no times; give `times` to `fit` or `update`"
+Rows: TypeAlias = list[dict[str, Any]]
 
 
-def _frame(rows: list[dict[str, object]], lack: str) -> "DataFrame":
-    """To `hasattr`, a map must simply lack a table that it does not have."""
-    if not rows:
-        raise AttributeError(lack)
+def frame(data: Any, columns: Sequence[Any] | None = None, **more: Any) -> "DataFrame":
     import pandas
 
-    return pandas.DataFrame(rows)
+    return pandas.DataFrame(data, columns=columns, **more)
 
 
-def changes(atlas: _core.DocumentMap) -> "DataFrame":
+def members(record: object, names: Sequence[str]) -> dict[str, Any]:
+    return {name: getattr(record, name) for name in names}
+
+
+def levels(atlas: _core.DocumentMap) -> list[Rows]:
+    return [
+        [
+            {"id": number, "parent": None if topic.parent < 0 else topic.parent}
+            | members(topic, ("label", "name", "split", "size", "terms", "mixed"))
+            for number, topic in enumerate(level)
+        ]
+        for level in atlas.levels()
+    ]
+
+
+def examples(atlas: _core.DocumentMap) -> Rows:
+    return [
+        {"level": depth, "topic": number} | members(example, ("document", "id", "text"))
+        for depth, level in enumerate(atlas.levels())
+        for number, topic in enumerate(level)
+        for example in topic.examples
+    ]
+
+
+def changes(atlas: _core.DocumentMap) -> Rows:
     columns = ("cluster", "label", "change", "status", "previous_size", "size")
     columns_of_flow = ("came", "expected", "left", "examples")
-    rows: list[dict[str, object]] = [
+    return [
         {name: getattr(change, name) for name in columns + columns_of_flow}
         for change in atlas.changes()
     ]
-    return _frame(rows, "this map has no changes, which only `update` finds")
 
 
-def trends(atlas: _core.DocumentMap) -> "DataFrame":
-    rows: list[dict[str, object]] = [
+def trends(atlas: _core.DocumentMap) -> Rows:
+    return [
         {
             "cluster": trend.cluster,
             "label": trend.label,
@@ -49,13 +70,12 @@ def trends(atlas: _core.DocumentMap) -> "DataFrame":
         }
         for trend in atlas.trends()
     ]
-    return _frame(rows, _NO_TIMES)
 
 
-def timeline(atlas: _core.DocumentMap) -> "DataFrame":
+def timeline(atlas: _core.DocumentMap) -> Rows:
     clusters = sorted(atlas.trends(), key=lambda trend: (-sum(trend.sizes), trend.cluster))
     curves = [trend.sizes for trend in clusters]
-    rows: list[dict[str, object]] = []
+    rows: Rows = []
     for period, sizes in zip(atlas.periods(), zip(*curves, strict=True), strict=True):
         total = max(sum(sizes), 1)
         rows += (
@@ -69,4 +89,4 @@ def timeline(atlas: _core.DocumentMap) -> "DataFrame":
             }
             for trend, size in zip(clusters, sizes, strict=True)
         )
-    return _frame(rows, _NO_TIMES)
+    return rows

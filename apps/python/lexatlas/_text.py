@@ -12,14 +12,17 @@ from sklearn.utils.multiclass import check_classification_targets, is_multilabel
 from sklearn.utils.validation import check_is_fitted
 
 from lexatlas import _core
+from lexatlas._columns import items, targets
 from lexatlas._estimator import Array, Estimator, parameters, takes_texts, told
 from lexatlas._fields import Fields, table
+from lexatlas._files import ties_of
 from lexatlas._inputs import (
     Data,
     is_missing,
     label_name,
     listed_texts,
     settings,
+    stored_in,
     texts,
     with_vectors_of,
 )
@@ -87,6 +90,8 @@ class TextClassifier(Fields, Means, Classifier, Terms):
 
     With `classes`, which are labels or a mapping from them to descriptions, `y` may be None. With
     those or `unlabelled`, the texts whose label is missing are learnt from too.
+
+    It tests itself with the texts that agree in `groups` in one fold, or on the latest by `times`.
     """
 
     C: float | None = None
@@ -94,12 +99,33 @@ class TextClassifier(Fields, Means, Classifier, Terms):
     search: bool = False
     classes: Collection[Any] | None = None
     with_text: bool = True
+    solver: Literal["linear", "smo", "lssvm", "lp"] | None = None
+    kernel: Literal["rbf", "linear", "polynomial", "sigmoid"] | None = None
+    gamma: float | None = None
 
     def fit(
-        self, X: Data, y: Any = None, sample_weight: Any = None, *, unlabelled: Data | None = None
+        self,
+        X: Data,
+        y: Any = None,
+        sample_weight: Any = None,
+        *,
+        unlabelled: Data | None = None,
+        groups: Any = None,
+        times: Any = None,
     ) -> Self:
+        if stored_in(X):
+            if any(given is not None for given in (y, sample_weight, unlabelled, groups, times)):
+                raise ValueError(
+                    "Files have their own labels, weights, groups and times; "
+                    "name those fields, or `read` the files"
+                )
+            return self._fit_files(X)
+        y, sample_weight = targets(y), targets(sample_weight)
+        ties = {"groups": groups, "times": times}
         if unlabelled is not None or self.classes is not None:
-            return self._fit_few(X, y, sample_weight, () if unlabelled is None else unlabelled)
+            return self._fit_few(
+                X, y, sample_weight, () if unlabelled is None else unlabelled, ties
+            )
         documents = table(names, X) if (names := self._field_names()) else texts(X)
         if sample_weight is not None:
             documents.weights = column_or_1d(sample_weight, dtype=float).tolist()
@@ -107,16 +133,18 @@ class TextClassifier(Fields, Means, Classifier, Terms):
         self._lists = not self._indicates and _lists_labels(y)
         if self._indicates:
             rows = sparse.lil_array(y).rows
-            return self._fit(documents, rows, np.arange(y.shape[1]))
+            return self._fit(documents, rows, np.arange(y.shape[1]), **ties)
         if self._lists:
-            return self._fit(documents, y, np.unique([label for some in y for label in some]))
+            return self._fit(
+                documents, y, np.unique([label for some in y for label in some]), **ties
+            )
         labels = column_or_1d(y, warn=True)
         if missing := sum(map(is_missing, labels)):
             raise ValueError(
                 f"{missing} of the labels are missing; leave those texts out, or give `unlabelled`"
             )
         check_classification_targets(labels)
-        return self._fit(documents, labels[:, None], np.unique(labels))
+        return self._fit(documents, labels[:, None], np.unique(labels), **ties)
 
     def predict(self, X: Data, *, reject: bool | float = False) -> Array:
         """With `reject`, which may be the rate, a text of no class gets None, or no labels."""
@@ -142,7 +170,7 @@ class TextClassifier(Fields, Means, Classifier, Terms):
 
     def score(self, X: Data, y: Any, sample_weight: Any = None) -> float:
         """The share of texts whose labels are all right."""
-        found = self.predict(X)
+        found, y, sample_weight = self.predict(X), targets(y), targets(sample_weight)
         if not self._indicates and _lists_labels(y):
             right = [set(a) == set(np.atleast_1d(b)) for a, b in zip(y, found, strict=True)]
             return float(np.average(right, weights=sample_weight))
@@ -160,7 +188,24 @@ class TextClassifier(Fields, Means, Classifier, Terms):
             for why in told(self._fitted.explain(self._documents(X), self._run()))
         ]
 
-    def _fit_few(self, X: Data, y: Any, sample_weight: Any, unlabelled: Data) -> Self:
+    def _described(self) -> Mapping[Any, str | None]:
+        classes = () if self.classes is None else self.classes
+        return classes if isinstance(classes, Mapping) else dict.fromkeys(items(classes))
+
+    def _named_classes(self) -> list[_core.NamedClass]:
+        return [
+            settings(_core.NamedClass, label=label_name(label), description=description)
+            for label, description in self._described().items()
+        ]
+
+    def _fit_files(self, X: Data) -> Self:
+        more = ties_of(X) | self._weighing()
+        self._adopt(self._train(texts(X), classes=self._named_classes(), **more))
+        return self
+
+    def _fit_few(
+        self, X: Data, y: Any, sample_weight: Any, unlabelled: Data, ties: dict[str, Any]
+    ) -> Self:
         if names := self._field_names():
             documents = (
                 table(names, X) if isinstance(unlabelled, tuple) else table(names, X, unlabelled)
@@ -175,15 +220,14 @@ class TextClassifier(Fields, Means, Classifier, Terms):
             documents.weights = column_or_1d(sample_weight, dtype=float).tolist() + [1] * more
         given = [None] * own if y is None else list(column_or_1d(np.array(y, dtype=object)))
         labels = [[] if is_missing(label) else [label] for label in given] + [[]] * more
-        classes = () if self.classes is None else self.classes
-        described = classes if isinstance(classes, Mapping) else dict.fromkeys(classes)
-        named = [
-            settings(_core.NamedClass, label=label_name(label), description=description)
-            for label, description in described.items()
-        ]
-        found = np.unique([*described, *(label for some in labels for label in some)])
+        ties = {
+            name: [*items(some), *[None] * more] for name, some in ties.items() if some is not None
+        }
+        found = np.unique([*self._described(), *(label for some in labels for label in some)])
         self._indicates = self._lists = False
-        return self._fit(documents, labels, found, unlabelled=True, classes=named)
+        return self._fit(
+            documents, labels, found, unlabelled=True, classes=self._named_classes(), **ties
+        )
 
     def _adopt(self, fitted: _core.Model) -> None:
         super()._adopt(fitted)
@@ -194,6 +238,11 @@ class TextClassifier(Fields, Means, Classifier, Terms):
 
     def _settings(self) -> dict[str, object]:
         return {
+            "solver": self.solver,
+            "kernel": self.kernel,
+            "gamma": self.gamma,
+            # Unless a solver is named, the library calibrates wherever it has the labels to.
+            "probability": self.solver is not None,
             "cost": self.C,
             "search": self.search,
             "terms": self._terms(),

@@ -16,6 +16,13 @@ struct Places {
     std::vector<std::int32_t> leaves{};    ///< The topics on the last level.
 };
 
+/// A typical document of a topic.
+struct MapExample {
+    std::size_t document = 0;  ///< Its place in the input, from 0.
+    std::string id{};
+    std::string text{};  ///< Its opening, unless the map holds no text.
+};
+
 /// A topic on one level of a map. Its id is its place there.
 struct MapTopic {
     std::int32_t parent = -1;  ///< On the level above.
@@ -27,6 +34,7 @@ struct MapTopic {
     std::size_t size = 0;
     std::vector<std::string> terms{};
     bool mixed = false;  ///< Its documents have little in common.
+    std::vector<MapExample> examples{};
 };
 
 /// A row of changes.csv.
@@ -85,6 +93,9 @@ public:
     /// that were given in memory have the ids 1, 2, 3...
     [[nodiscard]] DocumentMap renamed(const std::filesystem::path& names) const;
 
+    /// This map with a name for each cluster, in place of its `names`. Its other edits stay.
+    [[nodiscard]] DocumentMap with_names(const std::vector<std::string>& names) const;
+
     /// What `lexatlas update` makes of this map. `documents` are the collection as it is now, old
     /// ones and new.
     [[nodiscard]] DocumentMap update(const Documents& documents,
@@ -101,6 +112,7 @@ public:
 
     /// Of the documents that it was built from.
     [[nodiscard]] Places places() const;
+    [[nodiscard]] std::vector<std::string> ids() const;
     /// By cluster.
     [[nodiscard]] std::vector<std::string> names() const;
     /// Those that its documents must have, if any.

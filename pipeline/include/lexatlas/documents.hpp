@@ -4,6 +4,8 @@
 #include <filesystem>
 #include <span>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 namespace lexatlas {
@@ -28,6 +30,25 @@ struct DenseVectors {
 struct Field {
     std::string name{};
     std::vector<std::string> values{};
+};
+
+/// How files are read. Each member means what the command's option of a like name does.
+struct FileSettings {
+    std::string format = "auto";
+    std::string id_field{};
+    std::vector<std::string> keep_fields{};
+    std::string label_separator{};
+    std::filesystem::path labels_file{};                       ///< --labels
+    std::vector<std::pair<std::string, std::string>> where{};  ///< A field and a value.
+    std::size_t sample = 0;
+    bool header = true;
+    std::string delimiter{};
+    std::string quote = "\"";  ///< Empty: none.
+    bool escapes = false;
+    std::string sheet{};
+    std::string decimal{};  ///< "." or ",".
+    std::string encoding{};
+    bool skip_bad = false;
 };
 
 /// Texts, vectors (sparse or dense) or files: only one of them.
@@ -59,6 +80,20 @@ struct Documents {
     /// --time-field.
     std::vector<std::string> times{};
     std::string time_field{};
+
+    FileSettings reading{};
+
+    /// In place of `texts`. Their bytes must last as long as the call that takes them.
+    std::vector<std::string_view> text_views{};
+
+    /// How many texts there are, in either form,
+    [[nodiscard]] std::size_t text_count() const {
+        return texts.empty() ? text_views.size() : texts.size();
+    }
+    /// and one of them.
+    [[nodiscard]] std::string_view text(std::size_t number) const {
+        return texts.empty() ? text_views[number] : texts[number];
+    }
 };
 
 }  // namespace lexatlas

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "lexatlas/documents.hpp"
+#include "lexatlas/evaluation.hpp"
 #include "lexatlas/settings.hpp"
 
 namespace lexatlas {
@@ -42,6 +43,26 @@ struct Explanation {
     std::vector<Example> examples{};  ///< Only from a model with meaning.
 };
 
+/// An example whose label a model that never saw it is sure is wrong.
+struct SuspectLabel {
+    std::size_t document = 0;  ///< Its place in the input, from 0.
+    std::string id{};
+    std::string label{};
+    double label_score = 0;
+    std::string suggested{};
+    double suggested_score = 0;
+    std::string text{};  ///< Its opening.
+};
+
+/// What `lexatlas train` tells besides the model.
+struct TrainingReport {
+    std::string summary{};
+    std::vector<SuspectLabel> suspects{};  ///< With `find_suspects`: the surest first.
+    /// After a search: MODEL.search.json and MODEL.search.svg.
+    std::string search{};
+    std::string search_picture{};
+};
+
 /// A classifier or regressor: what `lexatlas train` makes.
 class [[gnu::visibility("default")]] Model {
 public:
@@ -57,6 +78,17 @@ public:
     /// For a linear model.
     [[nodiscard]] std::vector<Explanation> explain(const Documents& documents,
                                                    const RunSettings& run = {}) const;
+
+    /// Compares its answers with the documents' labels.
+    [[nodiscard]] EvaluationReport evaluate(const Documents& documents,
+                                            const EvaluationSettings& settings = {},
+                                            const RunSettings& run = {}) const;
+
+    /// Per class, or once for regression: what speaks most for it. Empty unless it is linear.
+    [[nodiscard]] std::vector<std::vector<Explanation::Word>> strongest_terms(
+        std::size_t count = 8) const;
+    /// Empty for a loaded model.
+    [[nodiscard]] TrainingReport report() const;
 
     /// Empty for regression.
     [[nodiscard]] std::vector<std::string> classes() const;

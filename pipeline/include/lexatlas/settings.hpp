@@ -17,6 +17,14 @@
 
 namespace lexatlas {
 
+/// How far one of a call's tasks has come.
+struct TaskProgress {
+    std::string task{};  ///< Such as "reading" or "encoding".
+    double done = 0;
+    std::string unit{};
+    double share = 0;  ///< Of the whole task; 0 where that is unknown, and 1 at its end.
+};
+
 struct RunSettings {
     std::string device = "auto";  ///< Or a list of cpu, cuda and opencl, with commas.
     std::size_t threads = 0;
@@ -28,6 +36,8 @@ struct RunSettings {
     std::stop_token stop{};
     /// The folder of a stored model's encoder, if it has moved.
     std::string encoder{};
+    /// Called often, on any thread, but never on two at once.
+    std::function<void(const TaskProgress&)> on_progress{};
 };
 
 struct TermSettings {
@@ -73,6 +83,7 @@ struct ModelSettings {
     std::optional<double> tolerance{};
     std::string loss = "squared-hinge";
     std::string method{};
+    /// A class that weighs 0 is left out, with its examples.
     std::map<std::string, double> class_weights{};
     bool balanced = false;
     bool probability = false;
@@ -86,6 +97,14 @@ struct ModelSettings {
     /// Whether a model with meaning may quote its examples.
     bool with_text = true;
     std::vector<std::string> feature_fields{};
+    /// --grid-C, --grid-gamma and --folds. Each implies `search`.
+    std::vector<double> costs{};
+    std::vector<double> gammas{};
+    std::optional<std::size_t> folds{};
+    /// A field of the files, or one of `Documents::fields`.
+    std::string group_field{};
+    std::string time_field{};
+    bool find_suspects = false;
 };
 
 struct MapSettings {
@@ -104,6 +123,7 @@ struct MapSettings {
     std::vector<std::string> feature_fields{};
     /// For documents with times: --period.
     std::string period = "auto";
+    bool keep_footers = false;
 };
 
 struct UpdateSettings {
