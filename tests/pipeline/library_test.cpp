@@ -29,6 +29,26 @@ protected:
     Workspace work;
 };
 
+TEST_P(Library, ReadsEvaluatesAndTellsOfItsProgress) {
+    const Documents documents = texts();
+    const FileContents read = read_documents({.files = {work / "in.jsonl"}}, run());
+    EXPECT_EQ(read.documents.labels, documents.labels);
+
+    RunSettings watched = run();
+    double most = 0;
+    watched.on_progress = [&](const TaskProgress& progress) {
+        if (progress.unit == "documents") most = std::max(most, progress.done);
+    };
+    const Documents views{.labels = documents.labels,
+                          .text_views = {documents.texts.begin(), documents.texts.end()}};
+    const Model model = Model::train(views, {.costs = {1, 2}}, watched);
+    EXPECT_EQ(most, 5000);
+    EXPECT_THAT(model.report().search, HasSubstr("cells"));
+    model.save(work / "model");
+    EXPECT_EQ(model.evaluate(read.documents, {}, run()).text(),
+              work.ok("lexatlas evaluate model in.jsonl").out);
+}
+
 TEST_P(Library, MakesTheCommandsFilesFromTextsInMemory) {
     const Documents documents = texts();
     Model::train(documents, {}, run()).save(work / "ours");

@@ -15,8 +15,10 @@ import subprocess
 from contextlib import redirect_stdout
 from pathlib import Path
 
+import nbformat
 import pandas as pd
 import pytest
+from nbclient import NotebookClient
 from sklearn.datasets import dump_svmlight_file, load_digits
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -103,6 +105,22 @@ def test_examples_print_what_is_shown(page, folder, shell):
         page.write_text(text)
     else:
         assert not differences, "\n".join([*differences, "LEXATLAS_REWRITE_DOCS=1 rewrites it"])
+
+
+def test_the_notebook_runs_and_draws_its_map_and_a_bar(folder, monkeypatch):
+    for name in ("build", "examples"):
+        (folder / name).mkdir()
+    (folder / "build/foldoc").symlink_to(folder)
+    monkeypatch.setenv("PYTHONPATH", str(ROOT / "build/site"))
+    notebook = nbformat.read(ROOT / "examples/tour.ipynb", as_version=4)
+    notebook.cells.insert(
+        0, nbformat.v4.new_code_cell("from lexatlas import _progress as p; p.PATIENCE = 0")
+    )
+    NotebookClient(notebook, timeout=300).execute(cwd=folder / "examples")
+    shown = str([cell.get("outputs") for cell in notebook.cells])
+    for part in ("<iframe", "['networks']", "Held-out accuracy", "jupyter.widget-view"):
+        assert part in shown
+    assert (folder / "subjects.model").exists()
 
 
 def test_only_figures_may_differ_and_only_a_little():

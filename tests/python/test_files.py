@@ -42,7 +42,7 @@ def test_read_a_folder(tmp_path):
     found = read(tmp_path)
     assert found.label.tolist() == ["ham", "spam"]
     assert found.text.str.strip().tolist() == ["lunch at noon", "win now"]
-    with pytest.raises(ValueError, match="use read$"):
+    with pytest.raises(ValueError, match=r"use read$"):
         read_vectors(tmp_path)
 
 

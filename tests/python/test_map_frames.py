@@ -56,7 +56,7 @@ def test_edited_names_are_saved_written_and_updated(topics, tickets, shell, tmp_
     topics.write(tmp_path / "map")
     assert pd.read_csv(tmp_path / "map/clusters.csv").label.tolist() == ["one", "two"]
     loaded = DocumentMap.load(tmp_path / "map")
-    loaded.cluster_names_[2] = labels[2]
+    loaded.cluster_names_[2] = ""
     assert loaded.update(tickets[0]).cluster_names_ == ["one", "two", labels[2]]
 
 
@@ -69,7 +69,7 @@ def test_an_edited_name_keeps_the_moves_of_a_names_file(topics, tmp_path):
     assert pd.read_csv(tmp_path / "map/documents.csv").cluster_label[0] == "moved"
 
 
-@pytest.mark.parametrize("names", [["a", "b"], ["a", "", "c"], ["a", None, "c"], "abc", {0: "a"}])
+@pytest.mark.parametrize("names", [["a", "b"], ["a", None, "c"], "abc", {0: "a"}])
 def test_unfit_names_are_refused_and_nothing_is_written(names, topics, tmp_path):
     topics.cluster_names_ = names
     with pytest.raises(ValueError, match="for each"):

@@ -88,6 +88,7 @@ def forecast(
 
     `column` and `time_column` are for a file. The options are `device` and `n_jobs`.
     """
+    source: dict[str, object]
     if isinstance(series, str | os.PathLike | Files):
         file = series if isinstance(series, Files) else Files(series)
         if len(paths := file._paths()) != 1:

@@ -44,10 +44,11 @@ def _level(level: int | None) -> int | None:
 
 
 def _names(given: Any) -> list[str]:
+    """A blank one gives a cluster its label back."""
     names = list(items(given))
-    if isinstance(given, str) or not all(isinstance(name, str) and name.strip() for name in names):
-        raise ValueError("cluster_names_ must be a list with a name, not blank, for each cluster")
-    return [name.strip() for name in names]
+    if isinstance(given, str) or not all(isinstance(name, str) for name in names):
+        raise ValueError("cluster_names_ must be a list with a string for each cluster")
+    return names
 
 
 def _numeric(get: Callable[[], Result]) -> Result:
@@ -240,7 +241,7 @@ class DocumentMap(MapTables, ClusterMixin, TransformerMixin, Fields, Terms, Mean
         fitted: _core.DocumentMap = self._fitted
         if (names := _names(self.cluster_names_)) != fitted.names():
             self._fitted = fitted = fitted.with_names(names)
-            self._relabel_kept(names)
+            self._relabel_kept(fitted.names())
         return fitted
 
     def _take_places(self) -> None:

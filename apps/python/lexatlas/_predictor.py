@@ -238,7 +238,7 @@ class Classifier(ClassifierMixin, Predictor):
             y = [self.classes_[row].tolist() for row in sparse.lil_array(y).rows]
         elif getattr(y, "ndim", 1) == 2:
             y = np.ravel(y)
-        several = list | tuple | set | np.ndarray
+        several = (list, tuple, set, np.ndarray)
         lists = (some if isinstance(some, several) else [some] for some in items(y))
         return [[label_name(label) for label in some if not is_missing(label)] for some in lists]
 
