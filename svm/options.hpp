@@ -41,6 +41,8 @@ struct SvmParameters {
     double tolerance = 1e-3;
     /// Per class: a factor on C. Empty: all 1.
     std::vector<double> class_weights{};
+    /// Steps of SMO for each decision function. 0: so many that only a stall reaches it.
+    std::size_t max_iterations = 0;
 
     [[nodiscard]] double cost_of(std::size_t class_number) const {
         return class_weights.empty() ? cost : cost * class_weights[class_number];

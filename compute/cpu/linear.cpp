@@ -61,6 +61,7 @@ public:
         for (std::size_t epoch = 1;; ++epoch) {
             stop_if_asked();
             random.shuffle(order_);
+            std::fill_n(&fit.iterations[first_], count_, epoch);
             const double estimate = record(pass(true), fit);
             const bool last = epoch >= task_.max_iterations;
             if (!last && estimate > trust * 2 * task_.tolerance) continue;
@@ -134,7 +135,8 @@ LinearFit fit_linear(const LinearTask& task, std::size_t memory) {
     const std::size_t blocks = divide_up(task.columns.size(), lanes);
     LinearFit fit{.blocks = std::vector<SparseMatrix>(blocks),
                   .objectives = std::vector<double>(task.columns.size()),
-                  .gaps = std::vector<double>(task.columns.size())};
+                  .gaps = std::vector<double>(task.columns.size()),
+                  .iterations = std::vector<std::size_t>(task.columns.size())};
     const std::size_t workers = std::min(blocks, memory / block_bytes);
     parallel_tasks(workers, [&](std::size_t worker) {
         for (std::size_t block = worker; block < blocks; block += workers)

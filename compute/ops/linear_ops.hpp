@@ -44,9 +44,10 @@ struct LinearFit {
     std::vector<SparseMatrix> blocks{};
     // Per column, before anything was dropped.
     std::vector<double> objectives{};
-    std::vector<double> gaps{};  ///< Over the objective.
+    std::vector<double> gaps{};             ///< Over the objective.
+    std::vector<std::size_t> iterations{};  ///< Those of its block.
 
-    void serialize(auto& archive) { archive(blocks, objectives, gaps); }
+    void serialize(auto& archive) { archive(blocks, objectives, gaps, iterations); }
 };
 
 /// The method is the device's own choice: what suits a few cores does not suit a GPU.

@@ -98,7 +98,8 @@ public:
     void solve(LinearFit& fit) {
         constexpr std::size_t rough_run = 16;
         aim_at_best_bias();
-        for (std::size_t iteration = 1;; ++iteration) {
+        std::size_t iteration = 1;
+        for (;; ++iteration) {
             step();
             const bool done = iteration > data_.task.max_iterations || !searching();
             if (done && !rough_) break;
@@ -113,6 +114,7 @@ public:
         for (const Descent& descent : descents_) {
             fit.objectives.push_back(descent.objective);
             fit.gaps.push_back(descent.gap);
+            fit.iterations.push_back(std::min(iteration, data_.task.max_iterations));
         }
         fit.blocks.push_back(
             collect_rows(gpu_, data_.features, columns_.size(), [this](const auto&... kept) {

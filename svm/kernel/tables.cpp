@@ -69,6 +69,7 @@ void share_features(TableSpec& spec) {
 }
 
 float value_at(const SparseRow& row, Index column) {
+    if (column < row.size() && row.columns[column] == column) return row.values[column];
     const auto found = std::ranges::lower_bound(row.columns, column);
     return found != row.columns.end() && *found == column ? row.values[found - row.columns.begin()]
                                                           : 0;

@@ -125,8 +125,9 @@ Fit fit_machine(const TrainingSet& data, const SvmParameters& parameters, FoldDe
     }
     std::vector<Solution> solutions = solve_subproblems(data, subproblems, context);
 
-    KernelMachine machine = with_support_vectors(
-        data, type, assemble(data, std::span(subproblems).first(pairs), solutions));
+    Decider decider = assemble(data, std::span(subproblems).first(pairs), solutions);
+    std::vector<Index> support = decider.expansion->columns;
+    KernelMachine machine = with_support_vectors(data, type, std::move(decider));
     if (dealer && classifies(type)) {
         machine.sigmoids.resize(pairs);
         parallel_for(pairs, [&](std::size_t pair) {
@@ -144,7 +145,9 @@ Fit fit_machine(const TrainingSet& data, const SvmParameters& parameters, FoldDe
     }
     solutions.resize(pairs);
     for (const Solution& solution : solutions) context.journal.record_objective(solution.objective);
-    return {.machine = std::move(machine), .solutions = std::move(solutions)};
+    return {.machine = std::move(machine),
+            .solutions = std::move(solutions),
+            .support = std::move(support)};
 }
 
 }  // namespace lexatlas

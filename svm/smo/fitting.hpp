@@ -8,6 +8,7 @@ namespace lexatlas {
 struct Fit {
     KernelMachine machine;
     std::vector<Solution> solutions;  ///< Per decision function.
+    std::vector<Index> support;       ///< The support vectors' rows in the training set.
 };
 
 /// Trains on all of `data`. With a dealer it also fits probabilities, on five folds of each pair,

@@ -86,6 +86,7 @@ QpTask formulate(const Subproblem& subproblem, std::shared_ptr<const QpVariables
                 .nu = type == SvmType::nu_svc || type == SvmType::nu_svr,
                 .tolerance = parameters.tolerance};
     task.max_iterations = std::max(task.max_iterations, 100 * task.size());
+    if (parameters.max_iterations > 0) task.max_iterations = parameters.max_iterations;
     if (type == SvmType::c_svc) {
         task.positive_bound = parameters.cost_of(subproblem.classes[0]);
         task.negative_bound = parameters.cost_of(subproblem.classes[1]);

@@ -103,6 +103,7 @@ void expect_least_objectives(Device& device, std::size_t sparse_width, std::size
             EXPECT_NEAR(fit.objectives[k], objective, 1e-4 * objective) << k;
             EXPECT_LE(objective, 1.0011 * column.least()) << k;
             EXPECT_LE(fit.gaps[k], 1e-3) << k;
+            EXPECT_GE(fit.iterations[k], 1) << k;
         }
 
         task.negligible = 0.2F;

@@ -4,6 +4,7 @@
 // use one. A failure is a std::runtime_error whose message says what to do.
 
 #include "lexatlas/document_map.hpp"
+#include "lexatlas/machines.hpp"
 #include "lexatlas/model.hpp"
 #include "lexatlas/sentence_encoder.hpp"
 #include "lexatlas/similarity.hpp"
