@@ -20,12 +20,43 @@ class UpdateSettings: ...
 class SimilarSettings: ...
 class DuplicateSettings: ...
 class SuggestSettings: ...
+class KernelSvmSettings: ...
+class LinearSvmSettings: ...
+class Outcomes: ...
 
 class Vectors:
     width: int
     offsets: NDArray[np.uint64]
     columns: NDArray[np.uint32]
     values: NDArray[np.float32]
+
+class KernelSvm:
+    support: NDArray[np.uint32]
+    class_starts: NDArray[np.uint32]
+    coefficients: NDArray[np.float64]
+    biases: NDArray[np.float64]
+    slopes: NDArray[np.float64]
+    offsets: NDArray[np.float64]
+    iterations: NDArray[np.uint64]
+    converged: bool
+    @staticmethod
+    def fit(
+        documents: Documents, outcomes: Outcomes, settings: KernelSvmSettings, run: RunSettings, /
+    ) -> _Told[KernelSvm]: ...
+    def decisions(
+        self, support: Documents, rows: Documents, settings: KernelSvmSettings, run: RunSettings, /
+    ) -> _Told[NDArray[np.float64]]: ...
+    def probabilities(
+        self, decisions: NDArray[np.float64], run: RunSettings, /
+    ) -> _Told[NDArray[np.float64]]: ...
+
+class LinearSvm:
+    weights: NDArray[np.float64]
+    iterations: int
+    @staticmethod
+    def fit(
+        documents: Documents, outcomes: Outcomes, settings: LinearSvmSettings, run: RunSettings, /
+    ) -> _Told[LinearSvm]: ...
 
 class Documents:
     labels: list[list[str]]

@@ -13,6 +13,11 @@ Kernel: TypeAlias = Literal["rbf", "linear", "poly", "sigmoid"]
 Method: TypeAlias = Literal["cholesky", "cg", "jacobi"] | None
 
 
+def kernel_name(kernel: str) -> str:
+    """As the library spells it."""
+    return "polynomial" if kernel == "poly" else kernel
+
+
 @parameters
 class KernelMachine(Predictor):
     C: float = 1.0
@@ -26,7 +31,7 @@ class KernelMachine(Predictor):
         named: dict[object, float | None] = {"scale": None, "auto": 1 / self.n_features_in_}
         return {
             "cost": self.C,
-            "kernel": "polynomial" if self.kernel == "poly" else self.kernel,
+            "kernel": kernel_name(self.kernel),
             "gamma": named.get(self.gamma, self.gamma),
             "degree": self.degree,
             "coef0": self.coef0,
