@@ -3,19 +3,9 @@
 #include "features/collection.hpp"
 #include "pipeline/library/call.hpp"
 #include "pipeline/library/settings.hpp"
+#include "pipeline/library/vectors.hpp"
 
 namespace lexatlas {
-namespace {
-
-Vectors vectors_of(const Collection& collection) {
-    const auto& [width, offsets, columns, values] = collection.vectors->host().sparse();
-    return {.width = width,
-            .offsets = {offsets.begin(), offsets.end()},
-            .columns = {columns.begin(), columns.end()},
-            .values = {values.begin(), values.end()}};
-}
-
-}  // namespace
 
 struct Tfidf::State {
     Featurizer featurizer;
@@ -29,7 +19,7 @@ std::pair<Tfidf, Vectors> Tfidf::fit(const Documents& documents, const TermSetti
         Reader reader(input, LabelUse::ignored, context.journal, context.seed);
         require_text(reader);
         Collection collection = read_collection(reader, options_of(settings), {}, context);
-        vectors = vectors_of(collection);
+        vectors = vectors_of(collection.vectors->host().sparse());
         tfidf.state_ =
             std::make_shared<State>(State{Featurizer(std::move(collection.vectorizer).value())});
     });
@@ -55,7 +45,7 @@ Vectors Tfidf::transform(const Documents& documents, const RunSettings& run) con
     Vectors vectors;
     call(documents, run, [&](const Input& input, Context& context) {
         Reader reader(input, LabelUse::ignored, context.journal, context.seed);
-        vectors = vectors_of(read_collection(reader, state_->featurizer));
+        vectors = vectors_of(read_collection(reader, state_->featurizer).vectors->host().sparse());
     });
     return vectors;
 }

@@ -78,5 +78,6 @@ void bind_settings(nb::module_& module);
 void bind_models(nb::module_& module);
 void bind_meaning(nb::module_& module);
 void bind_similarity(nb::module_& module);
+void bind_text(nb::module_& module);
 
 }  // namespace lexatlas

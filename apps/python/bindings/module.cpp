@@ -11,4 +11,5 @@ NB_MODULE(_core, module) {  // NOLINT: nanobind's macro.
     lexatlas::bind_models(module);
     lexatlas::bind_meaning(module);
     lexatlas::bind_similarity(module);
+    lexatlas::bind_text(module);
 }

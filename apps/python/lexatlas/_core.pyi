@@ -1,5 +1,6 @@
+from enum import Enum
 from os import PathLike
-from typing import Self, TypeAlias, TypeVar
+from typing import ClassVar, Self, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -144,6 +145,33 @@ class Model(_Stored):
     def is_calibrated(self) -> bool: ...
     def is_multi_label(self) -> bool: ...
     def describe(self) -> str: ...
+
+class GramUnit(Enum):
+    word = 0
+    char = 1
+    char_wb = 2
+
+class GramSettings:
+    opens: ClassVar[int]
+    continues: ClassVar[int]
+    word: ClassVar[int]
+    blank: ClassVar[int]
+
+class TermNumbers:
+    values: NDArray[np.uint32]
+
+class TermTally:
+    def __init__(
+        self, settings: GramSettings, kinds: NDArray[np.uint8], stop_words: list[str], /
+    ) -> None: ...
+    def add(self, texts: list[str], run: RunSettings, /) -> _Told[int]: ...
+    def size(self) -> int: ...
+    def terms(self, numbers: NDArray[np.uint32], /) -> list[str]: ...
+    def frequencies(self, run: RunSettings, /) -> _Told[TermNumbers]: ...
+    def sorted(self, numbers: NDArray[np.uint32], run: RunSettings, /) -> _Told[TermNumbers]: ...
+    def take(
+        self, columns: NDArray[np.uint32], width: int, run: RunSettings, /
+    ) -> _Told[Vectors]: ...
 
 class MapChange: ...
 

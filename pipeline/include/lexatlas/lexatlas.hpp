@@ -8,4 +8,5 @@
 #include "lexatlas/sentence_encoder.hpp"
 #include "lexatlas/similarity.hpp"
 #include "lexatlas/suggestion.hpp"
+#include "lexatlas/term_tally.hpp"
 #include "lexatlas/tfidf.hpp"
