@@ -6,6 +6,15 @@
 #include "tokenize/subwords/characters.hpp"
 
 namespace lexatlas {
+namespace {
+
+/// Of the character that ends at `at`.
+std::size_t start_before(std::string_view text, std::size_t at) {
+    for (--at; at > 0 && subwords::continues_character(text[at]);) --at;
+    return at;
+}
+
+}  // namespace
 
 GramCutter::GramCutter(const GramSettings& settings) : settings_(settings) {
     for (const std::string& word : settings.stop_words) stop_words_.insert(word);
@@ -23,7 +32,15 @@ const StringList& GramCutter::terms(std::string_view text) {
 }
 
 inline std::uint8_t GramCutter::next_kind(std::string_view text, std::size_t& at) const {
-    const auto character = static_cast<std::size_t>(subwords::next_character(text, at));
+    std::size_t character = static_cast<std::uint8_t>(text[at]);
+    if (character < 0x80) [[likely]] {
+        ++at;
+    } else {
+        // A copy goes to the call, so that `at` can stay in a register.
+        std::size_t next = at;
+        character = subwords::next_character(text, next);
+        at = next;
+    }
     return character < settings_.kinds.size() ? settings_.kinds[character] : 0;
 }
 
@@ -38,14 +55,11 @@ inline bool GramCutter::is_edge(std::string_view text, std::size_t at) const {
     const auto in_word = [&](std::size_t place) {
         return place < text.size() && (next_kind(text, place) & GramSettings::word) != 0;
     };
-    if (at == 0) return in_word(0);
-    std::size_t before = at;
-    subwords::previous_character(text, before);
-    return in_word(before) != in_word(at);
+    return (at > 0 && in_word(start_before(text, at))) != in_word(at);
 }
 
 /// As a regular expression is matched: the leftmost start, and from there the longest token.
-void GramCutter::find_tokens(std::string_view text, StringList& tokens) const {
+[[gnu::flatten]] void GramCutter::find_tokens(std::string_view text, StringList& tokens) const {
     const auto [shortest, longest] = settings_.lengths;
     for (std::size_t at = 0; at < text.size();) {
         const std::size_t start = at;
@@ -57,7 +71,7 @@ void GramCutter::find_tokens(std::string_view text, StringList& tokens) const {
             if ((next_kind(text, next) & GramSettings::continues) == 0) break;
         }
         for (; settings_.ends_at_edge && end >= at && !is_edge(text, end); --length)
-            subwords::previous_character(text, end);
+            end = start_before(text, end);
         if (end < at || length < shortest) continue;
         at = end;
         const std::string_view token = text.substr(start, end - start);

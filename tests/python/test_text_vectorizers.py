@@ -85,11 +85,12 @@ def assert_same(found, expected):
 
 
 def assert_alike(vectorizer, oracle, known=None):
-    known, new = known or scribbles(120, 1), scribbles(40, 2)
+    known, new = known or scribbles(120, 1), scribbles(60, 2)
     assert_same(vectorizer.fit_transform(iter(known)), oracle.fit_transform(known))
     assert list(vectorizer.vocabulary_.items()) == list(oracle.vocabulary_.items())
     assert list(vectorizer.get_feature_names_out()) == list(oracle.get_feature_names_out())
-    assert_same(vectorizer.transform(new), oracle.transform(new))
+    for some in (new, new[:3]):
+        assert_same(vectorizer.transform(some), oracle.transform(some))
 
 
 @pytest.mark.parametrize("name", ours.__all__)

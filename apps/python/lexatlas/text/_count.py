@@ -1,6 +1,7 @@
 """Texts to counts of their terms."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from functools import partial
 from itertools import pairwise
 from numbers import Integral
 from typing import Any, ClassVar, Self, TypeAlias
@@ -15,7 +16,7 @@ from sklearn.utils import Tags, check_array, metadata_routing
 from lexatlas._estimator import Array, parameters, takes_texts
 from lexatlas.text import _checks
 from lexatlas.text._reading import Reading, tallies_for
-from lexatlas.text._tallies import DROPPED, Tally, count_known
+from lexatlas.text._tallies import DROPPED, PythonTally, Tally, count_known
 
 Rows: TypeAlias = sparse.csr_matrix | sparse.csr_array
 
@@ -56,7 +57,9 @@ class CountVectorizer(Reading, BaseEstimator):
     def transform(self, raw_documents: Iterable[Any]) -> Rows:
         documents = _checks.checked_documents(raw_documents)
         vocabulary = self._check_vocabulary()
-        new_tally = tallies_for(self.build_analyzer())
+        analyze = self.build_analyzer()
+        is_short = self.input == "content" and _is_short(documents)
+        new_tally = partial(PythonTally, analyze) if is_short else tallies_for(analyze)
         return self._finished(count_known(new_tally, documents, vocabulary, self.dtype))
 
     def inverse_transform(self, X: Any) -> list[Array]:
@@ -133,3 +136,13 @@ class CountVectorizer(Reading, BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         return takes_texts(super().__sklearn_tags__())
+
+
+def _is_short(documents: Iterable[Any]) -> bool:
+    """Whether Python would count them before the library's threads had started."""
+    return (
+        isinstance(documents, Collection)
+        and len(documents) <= 50
+        and all(isinstance(text, str) for text in documents)
+        and sum(map(len, documents)) <= 10_000
+    )
