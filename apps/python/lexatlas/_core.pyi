@@ -1,6 +1,7 @@
+from enum import Enum
 from os import PathLike
 from pathlib import Path
-from typing import Self, TypeAlias, TypeVar
+from typing import ClassVar, Self, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -108,11 +109,69 @@ class SuggestSettings:
     terms: TermSettings
     meaning: MeaningSettings
 
+class KernelSvmSettings:
+    type: str
+    kernel: str
+    degree: int
+    gamma: float
+    coef0: float
+    cost: float
+    nu: float
+    epsilon: float
+    tolerance: float
+    max_iterations: int
+    probability: bool
+    processes: int
+    least_cache: int
+
+class LinearSvmSettings:
+    method: str
+    squared: bool
+    cost: float
+    class_weights: list[float]
+    epsilon: float
+    constant: float
+    tolerance: float
+    max_iterations: int
+
+class Outcomes:
+    class_count: int
+    classes: NDArray[np.uint32]
+    values: NDArray[np.float64]
+
 class Vectors:
     width: int
     offsets: NDArray[np.uint64]
     columns: NDArray[np.uint32]
     values: NDArray[np.float32]
+
+class KernelSvm:
+    support: NDArray[np.uint32]
+    class_starts: NDArray[np.uint32]
+    coefficients: NDArray[np.float64]
+    biases: NDArray[np.float64]
+    slopes: NDArray[np.float64]
+    offsets: NDArray[np.float64]
+    iterations: NDArray[np.uint64]
+    converged: bool
+    @staticmethod
+    def fit(
+        documents: Documents, outcomes: Outcomes, settings: KernelSvmSettings, run: RunSettings, /
+    ) -> _Told[KernelSvm]: ...
+    def decisions(
+        self, support: Documents, rows: Documents, settings: KernelSvmSettings, run: RunSettings, /
+    ) -> _Told[NDArray[np.float64]]: ...
+    def probabilities(
+        self, decisions: NDArray[np.float64], run: RunSettings, /
+    ) -> _Told[NDArray[np.float64]]: ...
+
+class LinearSvm:
+    weights: NDArray[np.float64]
+    iterations: int
+    @staticmethod
+    def fit(
+        documents: Documents, outcomes: Outcomes, settings: LinearSvmSettings, run: RunSettings, /
+    ) -> _Told[LinearSvm]: ...
 
 class FileSettings:
     format: str
@@ -337,6 +396,35 @@ class Model(_Stored):
     def is_calibrated(self) -> bool: ...
     def is_multi_label(self) -> bool: ...
     def describe(self) -> str: ...
+
+class GramUnit(Enum):
+    word = 0
+    char = 1
+    char_wb = 2
+
+class GramSettings:
+    opens: ClassVar[int]
+    continues: ClassVar[int]
+    word: ClassVar[int]
+    blank: ClassVar[int]
+
+class TermNumbers:
+    values: NDArray[np.uint32]
+
+class TermTally:
+    def __init__(
+        self, settings: GramSettings, kinds: NDArray[np.uint8], stop_words: list[str], /
+    ) -> None: ...
+    def add(self, texts: list[str], run: RunSettings, /) -> _Told[int]: ...
+    def size(self) -> int: ...
+    def terms(self, numbers: NDArray[np.uint32], /) -> list[str]: ...
+    def frequencies(self, run: RunSettings, /) -> _Told[TermNumbers]: ...
+    def sorted(self, numbers: NDArray[np.uint32], run: RunSettings, /) -> _Told[TermNumbers]: ...
+    def take(
+        self, columns: NDArray[np.uint32], width: int, run: RunSettings, /
+    ) -> _Told[Vectors]: ...
+
+class MapChange: ...
 
 class MapChange:
     cluster: int
