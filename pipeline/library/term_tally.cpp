@@ -112,10 +112,14 @@ void TermTally::add(TextViews texts, const RunSettings& run) {
     });
 }
 
-std::span<const std::string_view> TermTally::terms() {
+std::size_t TermTally::size() const {
+    return state_->numbers.size();
+}
+
+std::span<const std::string_view> TermTally::terms(const RunSettings& run) {
     if (state_->terms.empty()) {
         std::vector<std::string_view> met;
-        run_on_threads(1, {}, [&] { met = state_->dictionary.terms(); });
+        run_on_threads(run.threads, run.stop, [&] { met = state_->dictionary.terms(); });
         state_->terms.resize(state_->numbers.size());
         for (std::size_t t = 0; t < state_->numbers.size(); ++t)
             state_->terms[state_->numbers[t]] = met[t];
@@ -133,7 +137,7 @@ std::vector<std::uint32_t> TermTally::frequencies(const RunSettings& run) {
 
 std::vector<std::uint32_t> TermTally::sorted(std::vector<std::uint32_t> numbers,
                                              const RunSettings& run) {
-    const std::span<const std::string_view> all = terms();
+    const std::span<const std::string_view> all = terms(run);
     if (std::ranges::any_of(numbers, [&](Index number) { return number >= all.size(); }))
         throw UsageError("there is no term of that number");
     run_on_threads(run.threads, run.stop, [&] {

@@ -33,6 +33,18 @@ auto add_texts(TermTally& tally, const nb::list& texts, const RunSettings& run) 
     });
 }
 
+nb::list terms_numbered(TermTally& tally, const Array<std::uint32_t>& numbers,
+                        const RunSettings& run) {
+    const std::span<const std::string_view> all =
+        interruptible(run, [&](const RunSettings& watched) { return tally.terms(watched); }).first;
+    nb::list terms;
+    for (const std::uint32_t number : std::span(numbers.data(), numbers.size())) {
+        if (number >= all.size()) throw nb::index_error();
+        terms.append(string_of(all[number]));
+    }
+    return terms;
+}
+
 /// NumPy reads this in place, where a vector would become a list.
 struct TermNumbers {
     std::vector<std::uint32_t> values;
@@ -76,17 +88,8 @@ void bind_text(nb::module_& module) {
             },
             nb::arg(), nb::arg().noconvert(), nb::arg(), nb::keep_alive<1, 3>())
         .def("add", add_texts)
-        .def("size", [](TermTally& tally) { return tally.terms().size(); })
-        .def("terms",
-             [](TermTally& tally, const Array<std::uint32_t>& numbers) {
-                 const std::span<const std::string_view> all = tally.terms();
-                 nb::list terms;
-                 for (const std::uint32_t number : std::span(numbers.data(), numbers.size())) {
-                     if (number >= all.size()) throw nb::index_error();
-                     terms.append(string_of(all[number]));
-                 }
-                 return terms;
-             })
+        .def("size", &TermTally::size)
+        .def("terms", terms_numbered)
         .def("frequencies",
              [](TermTally& tally, const RunSettings& run) {
                  return interruptible(run, [&](const RunSettings& watched) {

@@ -43,8 +43,10 @@ public:
     /// The texts are in UTF-8.
     void add(std::span<const std::string_view> texts, const RunSettings& run = {});
 
+    /// The number of terms.
+    [[nodiscard]] std::size_t size() const;
     /// By number. They last until the next `add`.
-    [[nodiscard]] std::span<const std::string_view> terms();
+    [[nodiscard]] std::span<const std::string_view> terms(const RunSettings& run = {});
     /// By number: how many texts hold the term.
     [[nodiscard]] std::vector<std::uint32_t> frequencies(const RunSettings& run = {});
     /// Those numbers, in the order of their terms' code points.

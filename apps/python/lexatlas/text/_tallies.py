@@ -76,7 +76,7 @@ class LibraryTally:
         return self._tally.size()
 
     def terms(self, numbers: Array) -> list[Any]:
-        return self._tally.terms(numbers)
+        return self._tally.terms(numbers, self._run)
 
     def frequencies(self) -> Array:
         return told(self._tally.frequencies(self._run)).values
