@@ -12,6 +12,10 @@ option(LEXATLAS_FUZZ "Build the fuzzer, with Clang and its sanitizers" OFF)
 option(LEXATLAS_WERROR "Treat warnings as errors" OFF)
 
 include(cmake/Settings.cmake)
+if(LEXATLAS_BUILT)
+    include(cmake/Wheel.cmake)
+    return()
+endif()
 include(cmake/Dependencies.cmake)
 
 # One target per folder. Each links only to those above it, and includes follow the same order.

@@ -1,5 +1,5 @@
-# lib/lexatlas/http.so, which the program loads when it must download. libcurl is never carried,
-# since it must know where the host keeps its certificates.
+# lib/lexatlas/http.so, which the program loads when it must download. Only scripts/wheel carries
+# libcurl, since the host's own knows where the host keeps its certificates.
 pkg_check_modules(libcurl IMPORTED_TARGET libcurl)
 lexatlas_require(libcurl_FOUND)
 
