@@ -12,7 +12,8 @@ from sklearn.datasets import load_iris
 from sklearn.pipeline import make_pipeline
 
 import lexatlas
-from lexatlas import LSSVR, SVC, DocumentMap, LinearSVC, TextClassifier, WithVectors, _inputs
+from lexatlas import LSSVR, SVC, DocumentMap, LinearSVC, TextClassifier, WithVectors, _inputs, svm
+from lexatlas.text import CountVectorizer
 
 BORROWED = {
     "polars": pl.Series,
@@ -30,7 +31,7 @@ COLUMNS = BORROWED | {
     "polars categories": lambda values: pl.Series(values, dtype=pl.Categorical),
     "arrow dictionary": lambda values: pa.array(values).dictionary_encode(),
 }
-FRAMES = {"pandas": pd.DataFrame, "polars": pl.DataFrame, "arrow": pa.table}
+FRAMES = {"dict": dict, "pandas": pd.DataFrame, "polars": pl.DataFrame, "arrow": pa.table}
 
 
 def each(kinds):
@@ -45,6 +46,8 @@ def test_a_column_is_read_as_a_list_is(make, tickets):
     found = TextClassifier(C=1).fit(make(texts), make(labels))
     np.testing.assert_array_equal(found.predict_proba(make(texts)), wanted.predict_proba(texts))
     assert found.score(make(texts), make(labels)) == wanted.score(texts, labels)
+    counted = CountVectorizer().fit_transform(make(texts[1:]))
+    assert (counted != CountVectorizer().fit_transform(texts[1:])).nnz == 0
     assert lexatlas.similar(make(texts), make(texts[2:8])) == lexatlas.similar(texts, texts[2:8])
     page = DocumentMap(n_clusters=3).fit(make(texts), make(labels)).to_html()
     assert page == DocumentMap(n_clusters=3).fit(texts, labels).to_html()
@@ -78,9 +81,11 @@ def test_frames_of_texts_numbers_and_fields(make, tickets):
     wanted = TextClassifier(C=1, feature_fields=["price", "desk"]).fit(fields, labels)
     np.testing.assert_array_equal(wanted.predict_proba(make(fields)), wanted.predict_proba(fields))
 
+    if make is dict:
+        return
     X, y = load_iris(return_X_y=True)
     numbers = make(dict(zip("abcd", X.T, strict=True)))
-    for kind in (SVC, LSSVR, DocumentMap):
+    for kind in (SVC, LSSVR, DocumentMap, svm.SVC, svm.LinearSVC):
         found = kind().fit(numbers, make({"y": y})["y"]).predict(numbers)
         np.testing.assert_array_equal(found, kind().fit(X, y).predict(X))
 
@@ -122,7 +127,7 @@ class Lent:
 def check_arrays(make, texts):
     X, y = load_iris(return_X_y=True)
     X = X.astype(np.float32)
-    for kind in (SVC, LSSVR, LinearSVC, DocumentMap):
+    for kind in (SVC, LSSVR, LinearSVC, DocumentMap, svm.SVC, svm.NuSVR, svm.LinearSVC):
         found = kind(device="cpu").fit(make(X), make(y))
         wanted = kind(device="cpu").fit(X, y)
         np.testing.assert_array_equal(found.predict(make(X)), wanted.predict(X))

@@ -72,5 +72,7 @@ def test_estimators_make_of_files_what_the_command_does(tickets, shell, tmp_path
     shell("for name in documents topics fields; do cmp {found,wanted}/$name.csv; done")
     assert topics.documents_.id.tolist() == table.id.tolist()
     assert TextClassifier().fit(files).predict(files).tolist() == labels
+    few = TextClassifier().fit(texts[:9], labels[:9], unlabelled=files)
+    assert "of 120 unlabelled" in few.summary_
     with pytest.raises(ValueError, match="their own labels"):
         TextClassifier().fit(files, labels)

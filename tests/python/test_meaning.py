@@ -101,6 +101,9 @@ def test_an_encoder_serves_in_a_pipeline_and_survives_a_pickle():
     pipeline = clone(make_pipeline(Encoder(), LinearSVC())).fit(TEXTS, LABELS)
     assert pickle.loads(pickle.dumps(pipeline)).predict(NEW).tolist() == list(TICKETS)
     assert len(pipeline[0].get_feature_names_out()) == 384
+    frame = Encoder().set_output(transform="pandas").transform(NEW)
+    assert frame.shape == (len(NEW), 384)
+    assert frame.columns[0] == "encoder0"
 
 
 def test_a_classifier_knows_other_words_for_the_same_thing(tmp_path, shell):

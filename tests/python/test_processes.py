@@ -4,24 +4,30 @@ import os
 import subprocess
 import sys
 
+import joblib
 import pytest
-from joblib import parallel_config
 from sklearn.model_selection import cross_val_score
 
 import lexatlas
 from lexatlas import TextClassifier
 
+needs_two_cores = pytest.mark.skipif(joblib.cpu_count() < 2, reason="one core has no workers")
 PRELUDE = """
 import multiprocessing, os, tempfile, threading
 import numpy as np
-from lexatlas import SVC, DocumentMap
+from lexatlas import SVC, DocumentMap, svm, text
 
 draw = np.random.default_rng(1)
-X, y = draw.normal(size=(600, 8)), draw.integers(3, size=600)
+X, y = draw.normal(size=(300, 8)), draw.integers(3, size=300)
 fork = multiprocessing.get_context("fork")
 
 def fit(device="cpu"):
-    return SVC(device=device).fit(X, y).predict(X).tolist()
+    counts = text.CountVectorizer().fit_transform(map(str, X))
+    found = [kind(device=device).fit(X, y).predict(X).tolist() for kind in (SVC, svm.SVC)]
+    return found, counts.nnz
+
+def workers():
+    return fit(), len(os.listdir("/proc/self/task")) > 1
 
 def forked(function, *arguments):
     with fork.Pool(1) as pool:
@@ -38,13 +44,9 @@ def run(script):
     return done.stdout.decode().strip()
 
 
-@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="one core has no workers")
+@needs_two_cores
 def test_a_child_and_its_parent_both_have_workers_after_a_fork():
     script = """
-def workers():
-    found = fit()
-    return found, len(os.listdir("/proc/self/task")) > 1
-
 wanted = fit()
 with tempfile.TemporaryDirectory() as folder:
     DocumentMap(device="cpu").fit(X).write(folder)
@@ -53,7 +55,8 @@ print(all(forked(workers) == (wanted, True) == workers() for _ in range(5)))
     assert run(script) == "True"
 
 
-def test_a_fork_during_another_threads_fit():
+@needs_two_cores
+def test_a_fork_waits_for_another_threads_fit():
     script = """
 wanted, done = fit(), threading.Event()
 def keep_fitting():
@@ -62,7 +65,7 @@ def keep_fitting():
 thread = threading.Thread(target=keep_fitting)
 thread.start()
 try:
-    print(all(forked(fit) == wanted for _ in range(5)))
+    print(all(forked(workers) == (wanted, True) for _ in range(5)))
 finally:
     done.set()
 """
@@ -92,5 +95,5 @@ def test_joblib(backend, tickets):
         return cross_val_score(model, *tickets, cv=2, scoring="neg_log_loss", n_jobs=jobs).tolist()
 
     wanted = scores(1)
-    with parallel_config(backend):
+    with joblib.parallel_config(backend):
         assert scores(2) == wanted

@@ -152,6 +152,9 @@ def test_lp_svm_and_other_solvers_for_texts(tickets, shell, tmp_path):
     found = LPSVC(C=2).fit(X, y)
     wanted = LPSVC.load(tmp_path / "model").decision_function(X)
     np.testing.assert_allclose(found.decision_function(X), wanted, atol=1e-4)
+    np.testing.assert_allclose(X @ found.coef_.T + found.intercept_, wanted, atol=1e-4)
+    assert (found.coef_ == 0).any()
+    assert not hasattr(LPSVC(kernel="rbf").fit(X, y), "coef_")
     texts, labels = tickets
     model = TextClassifier(solver="lssvm", kernel="rbf").fit(texts, labels)
     assert "LS-SVM" in model.summary_

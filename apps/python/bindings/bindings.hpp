@@ -12,6 +12,7 @@
 
 #include <future>
 
+#include "apps/python/bindings/call_in_flight.hpp"
 #include "apps/python/bindings/watch.hpp"
 #include "lexatlas/lexatlas.hpp"
 
@@ -40,6 +41,7 @@ auto as_array(std::vector<T> Owner::* member) {
 /// and this one keeps looking. Returns the job's result and its messages.
 template <class Job>
 auto interruptible(RunSettings run, const Job& job) {
+    const CallInFlight call;
     Watch watch(run);
     auto result = std::async(std::launch::async, job, std::cref(run));
     watch.wait([&](auto patience) { return result.wait_for(patience); });
@@ -52,6 +54,7 @@ auto interruptible(RunSettings run, const Job& job) {
 template <class Result, class... Arguments>
 auto apart(Result (*function)(Arguments...)) {
     return [function](Arguments... arguments) {
+        const CallInFlight call;
         const nb::gil_scoped_release release;
         return std::async(std::launch::async, [&] { return function(arguments...); }).get();
     };
@@ -60,6 +63,7 @@ auto apart(Result (*function)(Arguments...)) {
 template <class Result, class Owner, class... Arguments>
 auto apart(Result (Owner::*method)(Arguments...) const) {
     return [method](const Owner& owner, Arguments... arguments) {
+        const CallInFlight call;
         const nb::gil_scoped_release release;
         return std::async(std::launch::async, [&] { return (owner.*method)(arguments...); }).get();
     };
@@ -82,6 +86,7 @@ auto applying(Result (Owner::*apply)(const Documents&, const RunSettings&) const
 }
 
 void bind_data(nb::module_& module);
+void bind_forks(nb::module_& module);
 void bind_files(nb::module_& module);
 void bind_reports(nb::module_& module);
 void bind_changes(nb::module_& module);

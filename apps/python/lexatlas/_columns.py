@@ -17,6 +17,10 @@ def is_arrow(X: object) -> bool:
     return hasattr(X, "__arrow_c_stream__") or hasattr(X, "__arrow_c_array__")
 
 
+def is_column(X: object) -> bool:
+    return isinstance(X, list | tuple) or hasattr(X, "__array__")
+
+
 def is_frame(X: object) -> bool:
     return hasattr(X, "shape") and hasattr(X, "columns")
 

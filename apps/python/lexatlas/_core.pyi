@@ -361,6 +361,9 @@ def forecast(
     series: TimeSeries, settings: ForecastSettings, run: RunSettings, /
 ) -> _Told[ForecastReport]: ...
 def describe_devices() -> str: ...
+def before_fork() -> None: ...
+def after_fork_in_parent() -> None: ...
+def after_fork_in_child() -> None: ...
 
 class _Stored:
     @classmethod
@@ -407,6 +410,11 @@ class GramSettings:
     continues: ClassVar[int]
     word: ClassVar[int]
     blank: ClassVar[int]
+    unit: GramUnit
+    ngrams: tuple[int, int]
+    lengths: tuple[int, int]
+    starts_at_edge: bool
+    ends_at_edge: bool
 
 class TermNumbers:
     values: NDArray[np.uint32]

@@ -23,6 +23,12 @@ FilePath: TypeAlias = str | os.PathLike[str]
 Seed: TypeAlias = int | np.random.RandomState | None
 Result = TypeVar("Result")
 
+os.register_at_fork(
+    before=_core.before_fork,
+    after_in_parent=_core.after_fork_in_parent,
+    after_in_child=_core.after_fork_in_child,
+)
+
 
 @dataclass_transform(kw_only_default=True, eq_default=False)
 def parameters(estimator: type[Result]) -> type[Result]:

@@ -83,6 +83,11 @@ class Files(Stored):
             reading=self._reading(),
         )
 
+    def _texts(self) -> list[str]:
+        return told(
+            _core.read_documents(self._documents(), Runs(device="cpu")._run())
+        ).documents.texts
+
 
 def ties_of(X: Data) -> dict[str, object]:
     """The fields by which files' documents are held out, as the library's settings."""

@@ -14,6 +14,7 @@ from lexatlas import _core
 from lexatlas._columns import (
     borrowed_texts,
     is_arrow,
+    is_column,
     is_frame,
     items,
     matrix,
@@ -64,6 +65,9 @@ class Stored(ABC):
     @abstractmethod
     def _documents(self) -> _core.Documents: ...
 
+    @abstractmethod
+    def _texts(self) -> list[str]: ...
+
 
 @dataclass(frozen=True)
 class WithVectors:
@@ -73,15 +77,23 @@ class WithVectors:
     vectors: ArrayLike
 
 
+def _maps_to_columns(X: object) -> bool:
+    return isinstance(X, dict) and all(map(is_column, X.values()))
+
+
 def listed_texts(X: Data) -> list[bytes]:
     """A missing value is an empty text. The columns of a table are joined."""
     if isinstance(X, WithVectors):
         return listed_texts(X.texts)
+    if isinstance(X, Stored):
+        return listed_texts(X._texts())
     if hasattr(X, "collect_schema") and not is_frame(X):
         raise ValueError("expected a list of texts, not a lazy frame; collect it first")
     if isinstance(X, str | bytes):
-        raise ValueError("expected a list of texts, not one string; put it in a list")
-    if is_frame(X) and is_arrow(X):
+        raise ValueError(
+            "expected a list of texts, not one string; put it in a list, or a path in Files"
+        )
+    if (is_frame(X) and is_arrow(X)) or _maps_to_columns(X):
         columns = [listed_texts(column) for column in named_columns(X).values()]
         return [b"\n".join(row) for row in zip(*columns, strict=True)]
     if not isinstance(X, Iterable) or sparse.issparse(X):

@@ -109,7 +109,11 @@ class Predictor(Estimator):
         given = self._settings() | more | dict(self._overrides)
         for name, field in (("groups", "group_field"), ("times", "time_field")):
             if (column := given.pop(name, None)) is not None:
-                documents.add_field(f"({name})", cells_of(column))
+                if len(cells := cells_of(column)) != len(documents.labels):
+                    raise ValueError(
+                        f"{name} must have a value for each example, and has {len(cells)}"
+                    )
+                documents.add_field(f"({name})", cells)
                 given[field] = f"({name})"
         model = told(
             _core.Model.train(documents, settings(_core.ModelSettings, **given), self._run())

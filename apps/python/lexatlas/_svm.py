@@ -82,15 +82,8 @@ class LSSVR(Regressor, KernelMachine):
         return super()._settings() | {"solver": "lssvm", "method": self.method}
 
 
-@parameters
-class LinearSVC(Classifier):
-    """A linear SVM, each class against the rest, as in LIBLINEAR."""
-
-    C: float = 1.0
-    loss: Literal["squared_hinge", "hinge"] = "squared_hinge"
-    tol: float | None = None
-    probability: bool = False
-    class_weight: ClassWeight = None
+class Hyperplanes(Classifier):
+    """A classifier whose margins are linear in the features."""
 
     @property
     def intercept_(self) -> Array:
@@ -107,6 +100,17 @@ class LinearSVC(Classifier):
             raise AttributeError("coef_ and intercept_ need probability=False")
         margins = self._by_class(told(self._fitted.predict(vectors(rows), self._run()))).T
         return margins[1:] if len(margins) == 2 else margins
+
+
+@parameters
+class LinearSVC(Hyperplanes):
+    """A linear SVM, each class against the rest, as in LIBLINEAR."""
+
+    C: float = 1.0
+    loss: Literal["squared_hinge", "hinge"] = "squared_hinge"
+    tol: float | None = None
+    probability: bool = False
+    class_weight: ClassWeight = None
 
     def _settings(self) -> dict[str, object]:
         return {
