@@ -17,7 +17,8 @@ public:
     explicit CpuKernelTable(const TableSpec& spec)
         : measurer_(make_measurer(spec)),
           stride_(round_up(spec.width(), simd::padding)),
-          entries_(spec.lines * stride_) {}
+          // Whole vectors are read from any column on.
+          entries_(spec.lines * stride_ + simd::padding) {}
 
     void fill(std::span<const Index> rows, std::span<const Index> lines) override {
         parallel_ranges(rows.size(), [&](std::size_t first, std::size_t last) {
@@ -90,9 +91,14 @@ private:
             const std::size_t first = expansion.class_starts[a];
             const std::size_t count = expansion.class_starts[a + 1] - first;
             values.resize(round_up(count, simd::padding));
+            const Index* const places = &columns[first];
+            const bool consecutive =
+                std::adjacent_find(places, places + count,
+                                   [](Index x, Index y) { return y != x + 1; }) == places + count;
             for (std::size_t i = 0; i < lines.size(); ++i) {
-                simd::kernel_values(expansion.kernel, view().line(lines[i]), &columns[first],
-                                    values.size(), values.data());
+                simd::kernel_values(expansion.kernel,
+                                    view().line(lines[i]) + (consecutive ? places[0] : 0),
+                                    consecutive ? nullptr : places, values.size(), values.data());
                 std::ranges::fill(sums, 0.0);
                 simd::weighted_rows({values.data(), count},
                                     expansion.coefficients.data() + first * others, others,

@@ -57,35 +57,50 @@ private:
     hn::Vec<decltype(narrow_integers)> places_;
 };
 
+/// Calls `body(at, vectors)` on runs of vectors that cover `count` floats. A run's sums stay in
+/// registers, and do not wait for each other.
+template <class Body>
+HWY_INLINE void in_runs(std::size_t count, const Body& body) {
+    constexpr std::size_t run = 8;
+    std::size_t at = 0;
+    for (; at + run * lanes <= count; at += run * lanes)
+        body(at, std::integral_constant<std::size_t, run>());
+    for (; at < count; at += lanes) body(at, std::integral_constant<std::size_t, 1>());
+}
+
 void dense_measures(std::span<const float> row, const float* dense, std::size_t count,
                     Measure measure, float* line) {
-    for (std::size_t at = 0; at < count; at += lanes) {
-        Floats sum = hn::Zero(floats);
+    in_runs(count, [&](std::size_t at, auto vectors) HWY_ATTR {
+        std::array<Floats, vectors> sums;
+        sums.fill(hn::Zero(floats));
         for (std::size_t feature = 0; feature < row.size(); ++feature) {
             const Floats value = hn::Set(floats, row[feature]);
-            const Floats others = hn::LoadU(floats, dense + feature * count + at);
-            const Floats difference = hn::Sub(value, others);
-            sum = measure == Measure::dot ? hn::MulAdd(value, others, sum)
-                                          : hn::MulAdd(difference, difference, sum);
+            for (std::size_t v = 0; v < vectors; ++v) {
+                const Floats others = hn::LoadU(floats, dense + feature * count + at + v * lanes);
+                const Floats difference = hn::Sub(value, others);
+                sums[v] = measure == Measure::dot ? hn::MulAdd(value, others, sums[v])
+                                                  : hn::MulAdd(difference, difference, sums[v]);
+            }
         }
-        hn::StoreU(sum, floats, line + at);
-    }
+        for (std::size_t v = 0; v < vectors; ++v)
+            hn::StoreU(sums[v], floats, line + at + v * lanes);
+    });
 }
 
 void fixed_products(std::span<const ScaledRow> rows, std::size_t count, std::int32_t* sums) {
-    constexpr std::size_t piece = 2048;  // The sums of a piece stay in the first-level cache.
-    std::fill_n(sums, count, 0);
-    for (std::size_t first = 0; first < count; first += piece) {
-        const std::size_t last = std::min(first + piece, count);
+    in_runs(count, [&](std::size_t at, auto vectors) HWY_ATTR {
+        std::array<hn::Vec<decltype(integers)>, vectors> held;
+        held.fill(hn::Zero(integers));
         for (const auto [factor, values] : rows) {
-            for (std::size_t at = first; at < last; at += lanes) {
+            for (std::size_t v = 0; v < vectors; ++v) {
                 const Floats product =
-                    hn::Mul(hn::Set(floats, factor), hn::LoadU(floats, values + at));
-                hn::StoreU(hn::Add(hn::LoadU(integers, sums + at), hn::NearestInt(product)),
-                           integers, sums + at);
+                    hn::Mul(hn::Set(floats, factor), hn::LoadU(floats, values + at + v * lanes));
+                held[v] = hn::Add(held[v], hn::NearestInt(product));
             }
         }
-    }
+        for (std::size_t v = 0; v < vectors; ++v)
+            hn::StoreU(held[v], integers, sums + at + v * lanes);
+    });
 }
 
 void measures_from_cosines(const std::int32_t* cosines, float length, const float* lengths,

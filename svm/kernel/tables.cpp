@@ -137,16 +137,43 @@ Work table_work(const Matrix& sample, double entries) {
     return {.core_seconds = entries * (seconds_per_entry + seconds_per_product * products)};
 }
 
+std::size_t first_lines(const TableSpec& spec, Device& device) {
+    constexpr double cheap_entry = 5e-9;
+    constexpr std::size_t bytes = std::size_t{192} << 20;
+    if (device.name() != "cpu" ||
+        (spec.columns && table_work(spec.columns->host(), 1).core_seconds > cheap_entry))
+        return spec.lines;
+    return std::max(bytes / line_bytes(spec), 4 * device.kernels().limits().working_set);
+}
+
 LineCache::LineCache(KernelTable& table, std::size_t rows, std::size_t lines)
     : table_(table),
       lines_(rows, no_index),
       rows_(lines, no_index),
       last_uses_(lines),
-      reused_(lines) {}
+      reused_(lines),
+      computed_(rows),
+      in_use_(lines) {}
+
+void LineCache::spare_lines(std::size_t lines) {
+    if (lines >= rows_.size()) return;
+    std::ranges::fill(lines_, no_index);
+    std::ranges::fill(rows_, no_index);
+    in_use_ = lines;
+    hand_ = 0;
+    sparing_ = true;
+}
+
+Index LineCache::line_for(Index row) {
+    if (complete()) return row;
+    const bool grows = computed_[row] && in_use_ < rows_.size();
+    computed_[row] = true;
+    return grows ? in_use_++ : evict();
+}
 
 /// The clock algorithm: a line that was used again since the hand last passed gets another turn.
 Index LineCache::evict() {
-    for (;; hand_ = (hand_ + 1) % rows_.size()) {
+    for (;; hand_ = (hand_ + 1) % in_use_) {
         if (last_uses_[hand_] == loads_) continue;
         if (!reused_[hand_]) break;
         reused_[hand_] = false;
@@ -167,7 +194,7 @@ std::vector<Index> LineCache::load(std::span<const Index> rows) {
     std::vector<Index> new_lines;
     for (const Index row : rows) {
         if (row != no_index && lines_[row] == no_index) {
-            const Index line = lines_[row] = complete() ? row : evict();
+            const Index line = lines_[row] = line_for(row);
             rows_[line] = row;
             last_uses_[line] = loads_;
             new_rows.push_back(row);

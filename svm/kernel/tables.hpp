@@ -28,6 +28,10 @@ std::size_t line_bytes(const TableSpec& spec);
 /// Of computing so many entries between rows like those of `sample`.
 Work table_work(const Matrix& sample, double entries);
 
+/// How many lines a lone task should start with. On the host a fresh page can cost more than the
+/// entries that fill it, and most rows are soon done with.
+std::size_t first_lines(const TableSpec& spec, Device& device);
+
 /// Decides which rows of a table are in its lines. A row is computed when it is first asked for,
 /// and gives way to others roughly in order of last use.
 class LineCache {
@@ -35,14 +39,19 @@ public:
     LineCache(KernelTable& table, std::size_t rows, std::size_t lines);
 
     /// Whether every row has a line of its own: row r is then in line r.
-    [[nodiscard]] bool complete() const { return rows_.size() == lines_.size(); }
-    [[nodiscard]] std::size_t lines() const { return rows_.size(); }
+    [[nodiscard]] bool complete() const { return !sparing_ && rows_.size() == lines_.size(); }
+    [[nodiscard]] std::size_t lines() const { return in_use_; }
+
+    /// Forgets all rows, and uses only so many lines, and one more for each row that it has to
+    /// compute again. So memory is touched only as far as that pays.
+    void spare_lines(std::size_t lines);
 
     /// The lines that now hold `rows`, which must be no more than there are lines unless the cache
     /// is complete. `no_index` stays so.
     std::vector<Index> load(std::span<const Index> rows);
 
 private:
+    Index line_for(Index row);
     Index evict();
 
     KernelTable& table_;
@@ -50,6 +59,9 @@ private:
     std::vector<Index> rows_;   ///< Per line.
     std::vector<std::uint64_t> last_uses_;
     std::vector<bool> reused_;
+    std::vector<bool> computed_;  ///< Per row.
+    std::size_t in_use_;
+    bool sparing_ = false;
     std::uint64_t loads_ = 0;
     std::size_t hand_ = 0;
 };

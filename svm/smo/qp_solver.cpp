@@ -48,6 +48,7 @@ QpSolver::QpSolver(TableSpec spec, std::size_t largest_task, Device& device)
                             most_task_memory);
     table_ = device.kernels().make_table(spec);
     cache_ = std::make_unique<LineCache>(*table_, rows_, spec.lines);
+    first_lines_ = first_lines(spec, device);
 }
 
 std::vector<double> QpSolver::evaluate(const Kernel& kernel, std::span<const Index> rows,
@@ -87,6 +88,8 @@ std::size_t QpSolver::task_bytes(const QpTask& task, bool whole) const {
 }
 
 void QpSolver::solve(std::vector<QpTask> tasks, const Sink& sink) {
+    if (tasks.size() == 1 && tasks.front().size() > limits_.whole_task)
+        cache_->spare_lines(first_lines_);
     for (QpTask& task : tasks) {
         if (!task.alpha.empty()) add_quadratic_gradient(task);
     }

@@ -36,6 +36,7 @@ private:
     std::size_t rows_;
     std::size_t task_memory_ = 0;
     std::size_t working_set_ = 0;
+    std::size_t first_lines_ = 0;
     std::unique_ptr<KernelTable> table_;
     std::unique_ptr<LineCache> cache_;
 };
