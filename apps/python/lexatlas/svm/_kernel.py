@@ -12,7 +12,7 @@ from sklearn.base import is_outlier_detector
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags, check_array, column_or_1d, gen_batches
 from sklearn.utils._param_validation import Interval, StrOptions
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from lexatlas import _core
 from lexatlas._estimator import Array, parameters, told
@@ -82,7 +82,7 @@ class KernelMachine(Machine):
             rows = check_array(dense(self.kernel(X, X)), dtype=float, input_name="kernel")
             self.shape_fit_ = getattr(X, "shape", rows.shape[:1])
         else:
-            checked = validate_data(self, X, y, accept_sparse="csr", dtype=float)
+            checked = self._validated(X, y, dtype=float)
             rows, y = (checked, None) if y is None else checked
             self.shape_fit_ = rows.shape
         unsupervised = is_outlier_detector(self)
@@ -163,7 +163,7 @@ class KernelMachine(Machine):
         if sparse.issparse(X) and not sparse.issparse(self.support_vectors_):
             name = type(self).__name__
             raise ValueError(f"cannot use sparse input in {name!r} trained on dense data")
-        return validate_data(self, X, accept_sparse="csr", dtype=[float, np.float32], reset=False)
+        return self._validated(X, dtype=[float, np.float32], reset=False)
 
     def _decide(self, X: Any) -> Iterator[Array]:
         """Samples x decision functions, in batches, since many classes have very many pairs."""

@@ -11,7 +11,7 @@ from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import compute_class_weight
 from sklearn.utils._param_validation import Interval, StrOptions
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from lexatlas import _core
 from lexatlas._estimator import Array, Seed, parameters, told
@@ -47,7 +47,7 @@ class LinearMachine(Machine):
         self, X: Matrix, y: ArrayLike, sample_weight: ArrayLike | None
     ) -> tuple[Any, Array, Array]:
         self._validate_params()
-        rows, targets = validate_data(self, X, y, accept_sparse="csr", dtype=PRECISIONS)
+        rows, targets = self._validated(X, y, dtype=PRECISIONS)
         return rows, targets, _machine.row_weights(sample_weight, len(targets))
 
     def _formulation(self, penalty: str, loss: str, rows: Any) -> dict[str, object]:
@@ -89,7 +89,7 @@ class LinearMachine(Machine):
 
     def _outputs(self, X: Matrix) -> Array:
         check_is_fitted(self, "coef_")
-        rows = validate_data(self, X, accept_sparse=["csr", "csc"], reset=False)
+        rows = self._validated(X, reset=False)
         return np.asarray(dense(rows @ self.coef_.T) + self.intercept_)
 
 

@@ -15,8 +15,10 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, check_array, check_random_state
 from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import validate_data
 
 from lexatlas import _core
+from lexatlas._columns import matrix, targets
 from lexatlas._estimator import Array, Runs, Seed, parameters
 from lexatlas._inputs import Matrix, settings, vectors
 
@@ -38,6 +40,9 @@ class Machine(BaseEstimator):
         "device": [str],
         "n_jobs": [None, Integral],
     }
+
+    def _validated(self, X: Any, y: Any = "no_validation", **how: Any) -> Any:
+        return validate_data(self, matrix(X), targets(y), accept_sparse="csr", **how)
 
     def _run(self, seed: int | None = None) -> _core.RunSettings:
         threads = self.n_jobs or cores_of_worker()
@@ -74,7 +79,9 @@ def row_weights(sample_weight: ArrayLike | None, count: int) -> Array:
     """A negative weight leaves its sample out, as 0 does."""
     if sample_weight is None or isinstance(sample_weight, Real):
         sample_weight = np.full(count, 1.0 if sample_weight is None else sample_weight)
-    weights = check_array(sample_weight, ensure_2d=False, dtype=float, input_name="sample_weight")
+    weights = check_array(
+        targets(sample_weight), ensure_2d=False, dtype=float, input_name="sample_weight"
+    )
     if weights.shape != (count,):
         raise ValueError(f"sample_weight has the shape {weights.shape}, for {count} samples")
     if not (weights > 0).any():
@@ -108,11 +115,11 @@ def weighed(rows: Matrix, weights: Array) -> _core.Documents:
     return documents
 
 
-def compressed(matrix: Any) -> Any:
+def compressed(rows: Any) -> Any:
     """Sparse rows, of the type that scikit-learn is set to give."""
     as_array = get_config().get("sparse_interface") == "sparray"
-    return (sparse.csr_array if as_array else sparse.csr_matrix)(matrix)
+    return (sparse.csr_array if as_array else sparse.csr_matrix)(rows)
 
 
-def dense(matrix: Any) -> Array:
-    return np.asarray(matrix.toarray() if sparse.issparse(matrix) else matrix)
+def dense(rows: Any) -> Array:
+    return np.asarray(rows.toarray() if sparse.issparse(rows) else rows)
