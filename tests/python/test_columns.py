@@ -133,6 +133,8 @@ def check_arrays(make, texts):
         np.testing.assert_array_equal(found.predict(make(X)), wanted.predict(X))
         if kind is not DocumentMap:
             assert found.score(make(X), make(y)) == wanted.score(X, y)
+    kernel = svm.SVC(kernel=lambda *_: make(X @ X.T), device="cpu")
+    assert kernel.fit(make(X), make(y)).score(make(X), make(y)) > 0.9
     assert lexatlas.similar(make(X), make(X[7])) == lexatlas.similar(X, X[7])
     given = WithVectors(texts, make(X[:120]))
     model = TextClassifier(C=1).fit(given, make(y[:120]), make(np.ones(120)))

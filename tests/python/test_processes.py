@@ -72,6 +72,17 @@ finally:
     assert run(script) == "True"
 
 
+def test_python_ends_quietly_while_a_daemon_thread_fits():
+    script = """
+endless = SVC(kernel="linear", C=1e9, tol=1e-12, device="cpu")
+thread = threading.Thread(target=endless.fit, args=(X, y), daemon=True)
+thread.start()
+thread.join(0.3)
+print(thread.is_alive())
+"""
+    assert run(script) == "True"
+
+
 @pytest.mark.parametrize("device", ["cuda", "opencl"])
 def test_a_child_leaves_alone_the_device_that_its_parent_started(device):
     if not any(one["available"] and one["name"] == device for one in lexatlas.devices()):

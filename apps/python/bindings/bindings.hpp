@@ -86,7 +86,7 @@ auto applying(Result (Owner::*apply)(const Documents&, const RunSettings&) const
 }
 
 void bind_data(nb::module_& module);
-void bind_forks(nb::module_& module);
+void bind_hooks(nb::module_& module);
 void bind_files(nb::module_& module);
 void bind_reports(nb::module_& module);
 void bind_changes(nb::module_& module);

@@ -13,6 +13,10 @@ public:
     CallInFlight& operator=(const CallInFlight&) = delete;
     CallInFlight& operator=(CallInFlight&&) = delete;
     ~CallInFlight();
+
+    /// Raises SystemExit once another thread has begun to end Python, which would otherwise kill
+    /// this one in the midst of C++, and abort.
+    static void leave_if_python_ends();
 };
 
 }  // namespace lexatlas

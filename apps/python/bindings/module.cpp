@@ -6,7 +6,7 @@ NB_MODULE(_core, module) {  // NOLINT: nanobind's macro.
     const nanobind::exception<std::runtime_error> error(module, "Error", PyExc_ValueError);
     module.attr("__version__") = LEXATLAS_VERSION;
     lexatlas::bind_data(module);
-    lexatlas::bind_forks(module);
+    lexatlas::bind_hooks(module);
     lexatlas::bind_files(module);
     lexatlas::bind_reports(module);
     lexatlas::bind_changes(module);

@@ -28,6 +28,7 @@ void Watch::wait(const std::function<std::future_status(std::chrono::millisecond
         bar = nb::module_::import_("lexatlas._progress").attr("Bar")();
         while (!ends_soon()) {
             if (PyErr_CheckSignals() != 0) throw nb::python_error();
+            CallInFlight::leave_if_python_ends();
             const auto [task, done, unit, share] = latest();
             bar.attr("show")(task, done, unit, share);
         }

@@ -1,5 +1,6 @@
 """What all estimators share: running the library, files and pickles."""
 
+import atexit
 import logging
 import os
 import tempfile
@@ -23,6 +24,7 @@ FilePath: TypeAlias = str | os.PathLike[str]
 Seed: TypeAlias = int | np.random.RandomState | None
 Result = TypeVar("Result")
 
+atexit.register(_core.before_exit)
 os.register_at_fork(
     before=_core.before_fork,
     after_in_parent=_core.after_fork_in_parent,

@@ -15,7 +15,7 @@ class LPSVC(Hyperplanes, KernelMachine):
     class_weight: ClassWeight = None
 
     def _margins(self, rows: Matrix) -> Array:
-        if self.description_.get("kernel", "linear") != "linear":
+        if self.description_["kind"] != "linear-svm":
             raise AttributeError("coef_ and intercept_ need the linear kernel")
         return super()._margins(rows)
 

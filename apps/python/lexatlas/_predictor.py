@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.special import logit
-from sklearn.base import ClassifierMixin, RegressorMixin, clone
+from sklearn.base import clone
 from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets, is_multilabel
@@ -21,6 +21,7 @@ from lexatlas._estimator import Array, Estimator, told
 from lexatlas._evaluation import Evaluation
 from lexatlas._fields import cells_of
 from lexatlas._inputs import Data, is_missing, label_name, labels_named, settings, vectors
+from lexatlas._scoring import Classifies, Regresses
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -139,7 +140,7 @@ class Predictor(Estimator):
         return tags
 
 
-class Regressor(RegressorMixin, Predictor):
+class Regressor(Regresses, Predictor):
     def fit(self, X: Data, y: ArrayLike) -> Self:
         rows, values = validate_data(
             self, matrix(X), targets(y), accept_sparse="csr", y_numeric=True
@@ -152,11 +153,8 @@ class Regressor(RegressorMixin, Predictor):
     def predict(self, X: Data) -> Array:
         return np.array(self._answers(X).scores)
 
-    def score(self, X: Data, y: Any, sample_weight: Any = None) -> float:
-        return float(super().score(X, targets(y), targets(sample_weight)))
 
-
-class Classifier(ClassifierMixin, Predictor):
+class Classifier(Classifies, Predictor):
     class_weight: ClassWeight
     classes_: Array
 
@@ -168,9 +166,6 @@ class Classifier(ClassifierMixin, Predictor):
     def predict(self, X: Data) -> Array:
         best = [classes[0] for classes in self._answers(X).classes]
         return np.asarray(self.classes_[self._places[best]])
-
-    def score(self, X: Data, y: Any, sample_weight: Any = None) -> float:
-        return float(super().score(X, targets(y), targets(sample_weight)))
 
     def suspects(self, X: Data, y: Any = None, **fit_params: Any) -> "DataFrame":
         """The examples whose label is probably wrong, the surest first. `document` is the row.

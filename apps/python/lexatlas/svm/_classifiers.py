@@ -6,7 +6,6 @@ from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import ClassifierMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import compute_class_weight
 from sklearn.utils._param_validation import Hidden, StrOptions
@@ -17,6 +16,7 @@ from lexatlas import _core
 from lexatlas._estimator import Array, Seed, parameters, told
 from lexatlas._inputs import settings
 from lexatlas._predictor import ClassWeight
+from lexatlas._scoring import Classifies
 from lexatlas.svm._kernel import COST, NU, KernelMachine
 from lexatlas.svm._machine import CLASS_WEIGHT, Rules, class_outcomes, numbered_classes
 from lexatlas.svm._pairs import votes, votes_with_margins
@@ -28,7 +28,7 @@ def _warn_of(deprecation: str) -> None:
 
 
 @parameters
-class KernelClassifier(ClassifierMixin, KernelMachine):
+class KernelClassifier(Classifies, KernelMachine):
     probability: bool | Literal["deprecated"] = "deprecated"
     class_weight: ClassWeight = None
     decision_function_shape: Literal["ovr", "ovo"] = "ovr"

@@ -14,7 +14,7 @@ from sklearn.utils import Tags, check_array, column_or_1d, gen_batches
 from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import check_is_fitted
 
-from lexatlas import _core
+from lexatlas import _columns, _core
 from lexatlas._estimator import Array, parameters, told
 from lexatlas._inputs import settings, vectors
 from lexatlas._svm import Kernel, kernel_name
@@ -86,7 +86,11 @@ class KernelMachine(Machine):
             rows, y = (checked, None) if y is None else checked
             self.shape_fit_ = rows.shape
         unsupervised = is_outlier_detector(self)
-        targets = np.zeros(rows.shape[0]) if unsupervised else column_or_1d(y, warn=True)
+        targets = (
+            np.zeros(rows.shape[0])
+            if unsupervised
+            else column_or_1d(_columns.targets(y), warn=True)
+        )
         if self._takes_kernel_values() and rows.shape != (len(targets),) * 2:
             raise ValueError(
                 f"the kernel's values must be a square matrix for {len(targets)} samples, "

@@ -7,7 +7,6 @@ from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import compute_class_weight
 from sklearn.utils._param_validation import Interval, StrOptions
@@ -17,6 +16,7 @@ from lexatlas import _core
 from lexatlas._estimator import Array, Seed, parameters, told
 from lexatlas._inputs import Matrix, settings
 from lexatlas._predictor import ClassWeight
+from lexatlas._scoring import Classifies, Regresses
 from lexatlas.svm import _machine
 from lexatlas.svm._machine import CLASS_WEIGHT, NOT_NEGATIVE, POSITIVE, Machine, Rules, dense
 
@@ -94,7 +94,7 @@ class LinearMachine(Machine):
 
 
 @parameters
-class LinearSVC(ClassifierMixin, LinearMachine):
+class LinearSVC(Classifies, LinearMachine):
     """Linear classification, with the parameters and attributes of `sklearn.svm.LinearSVC`."""
 
     penalty: Literal["l2", "l1"] = field(default="l2", kw_only=False)
@@ -149,7 +149,7 @@ class LinearSVC(ClassifierMixin, LinearMachine):
 
 
 @parameters
-class LinearSVR(RegressorMixin, LinearMachine):
+class LinearSVR(Regresses, LinearMachine):
     """Linear regression, with the parameters and attributes of `sklearn.svm.LinearSVR`."""
 
     epsilon: float = 0.0

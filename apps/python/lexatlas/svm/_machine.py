@@ -18,7 +18,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
 from lexatlas import _core
-from lexatlas._columns import matrix, targets
+from lexatlas._columns import matrix, on_host, targets
 from lexatlas._estimator import Array, Runs, Seed, parameters
 from lexatlas._inputs import Matrix, settings, vectors
 
@@ -122,4 +122,4 @@ def compressed(rows: Any) -> Any:
 
 
 def dense(rows: Any) -> Array:
-    return np.asarray(rows.toarray() if sparse.issparse(rows) else rows)
+    return np.asarray(rows.toarray() if sparse.issparse(rows) else on_host(rows))

@@ -4,10 +4,11 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import OutlierMixin, RegressorMixin
+from sklearn.base import OutlierMixin
 
 from lexatlas import _core
 from lexatlas._estimator import Array, parameters
+from lexatlas._scoring import Regresses
 from lexatlas.svm._kernel import COST, NU, KernelMachine
 from lexatlas.svm._machine import NOT_NEGATIVE, Rules, value_outcomes
 
@@ -24,7 +25,7 @@ class SingleMachine(KernelMachine):
 
 
 @parameters
-class KernelRegressor(RegressorMixin, SingleMachine):
+class KernelRegressor(Regresses, SingleMachine):
     C: float = 1.0
 
     _parameter_constraints: ClassVar[Rules] = KernelMachine._parameter_constraints | {"C": [COST]}
