@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 from lexatlas import _core
 from lexatlas._columns import items, targets
 from lexatlas._estimator import Array, Estimator, parameters, takes_texts, told
-from lexatlas._fields import Fields, table
+from lexatlas._fields import table
 from lexatlas._files import ties_of
 from lexatlas._inputs import (
     Data,
@@ -26,9 +26,9 @@ from lexatlas._inputs import (
     texts,
     with_vectors_of,
 )
-from lexatlas._meaning import Means
 from lexatlas._predictor import USUAL_RATE, Classifier, ClassWeight
 from lexatlas._terms import Terms
+from lexatlas._text_model import TextModel
 
 
 def _matrix(rows: _core.Vectors) -> sparse.csr_matrix:
@@ -82,7 +82,7 @@ class TfidfVectorizer(  # type: ignore[call-arg]
 
 
 @parameters
-class TextClassifier(Fields, Means, Classifier, Terms):
+class TextClassifier(TextModel, Classifier):
     """What `lexatlas train` makes of texts: it chooses what is left unset, and calibrates.
 
     `y` holds a label for each text, a list of labels for each, or a matrix of zeros and ones.
@@ -94,14 +94,10 @@ class TextClassifier(Fields, Means, Classifier, Terms):
     It tests itself with the texts that agree in `groups` in one fold, or on the latest by `times`.
     """
 
-    C: float | None = None
     class_weight: ClassWeight = None
     search: bool = False
     classes: Collection[Any] | None = None
     with_text: bool = True
-    solver: Literal["linear", "smo", "lssvm", "lp"] | None = None
-    kernel: Literal["rbf", "linear", "polynomial", "sigmoid"] | None = None
-    gamma: float | None = None
 
     def fit(
         self,
@@ -126,9 +122,7 @@ class TextClassifier(Fields, Means, Classifier, Terms):
             return self._fit_few(
                 X, y, sample_weight, () if unlabelled is None else unlabelled, ties
             )
-        documents = table(names, X) if (names := self._field_names()) else texts(X)
-        if sample_weight is not None:
-            documents.weights = column_or_1d(sample_weight, dtype=float).tolist()
+        documents = self._examples(X, sample_weight)
         self._indicates = hasattr(y, "shape") and is_multilabel(y)
         self._lists = not self._indicates and _lists_labels(y)
         if self._indicates:
@@ -233,26 +227,13 @@ class TextClassifier(Fields, Means, Classifier, Terms):
         super()._adopt(fitted)
         self._indicates, self._lists = False, fitted.is_multi_label()
 
-    def _documents(self, X: Data) -> _core.Documents:
-        return table(names, X) if (names := self._fitted.feature_fields()) else texts(X)
-
     def _settings(self) -> dict[str, object]:
-        return {
-            "solver": self.solver,
-            "kernel": self.kernel,
-            "gamma": self.gamma,
-            # Unless a solver is named, the library calibrates wherever it has the labels to.
-            "probability": self.solver is not None,
-            "cost": self.C,
-            "search": self.search,
-            "terms": self._terms(),
-            "meaning": self._meaning(),
-            "with_text": self.with_text,
-            "feature_fields": self._asked_fields(),
-        }
+        # Unless a solver is named, the library calibrates wherever it has the labels to.
+        own = {"probability": self.solver is not None, "search": self.search}
+        return super()._settings() | own | {"with_text": self.with_text}
 
     def __sklearn_tags__(self) -> Tags:
-        tags = takes_texts(super().__sklearn_tags__())
+        tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_label = True
         return tags
 
