@@ -16,7 +16,7 @@ Hyperplanes descend_in_dual(const BiasedRows& rows, std::span<const Goal> goals,
     std::vector<double> duals(rows.size());
     std::vector<Index> examples = sequence(rows.size());
     std::erase_if(examples, [&](Index i) { return goals[i].cost == 0; });
-    const std::size_t sweeps = sweep(examples, stopping, [&](Index i) {
+    const std::size_t sweeps = sweep(examples, stopping, 1, [&](Index i, bool /*whole*/) {
         const auto [lower, upper, cost] = goals[i];
         const double damping = squared ? 0.5 / cost : 0;
         const double bound = squared ? INFINITY : cost;

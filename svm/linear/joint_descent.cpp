@@ -21,17 +21,24 @@ double water_level(std::vector<double>& heights, double mass) {
     return sum / static_cast<double>(count);
 }
 
-/// What is gained by moving a dual from one class to another. `rooms` are u - a.
-double best_exchange(std::span<const double> slopes, std::span<const double> rooms) {
-    std::size_t lowest = std::ranges::max_element(rooms) - rooms.begin();
-    for (std::size_t k = 0; k < slopes.size(); ++k) {
-        if (rooms[k] > 0 && slopes[k] < slopes[lowest]) lowest = k;
-    }
-    double highest = -INFINITY;
-    for (std::size_t k = 0; k < slopes.size(); ++k) {
-        if (k != lowest) highest = std::max(highest, slopes[k]);
-    }
-    return highest - slopes[lowest];
+/// One example's dual for one class.
+struct ClassDual {
+    Index class_number;
+    double room;  ///< u - a. An example's rooms are not negative, and add up to its cost.
+    double slope = 0;
+};
+
+/// Moves to the front the duals that may rise, the cheapest first, and those that it would pay to
+/// lower. Returns them, and what the best exchange gains.
+std::pair<std::span<ClassDual>, double> contenders(std::span<ClassDual> duals) {
+    const auto price = [](const ClassDual& dual) { return dual.room > 0 ? dual.slope : INFINITY; };
+    std::swap(duals.front(), *std::ranges::min_element(duals, {}, price));
+    const double lowest = duals.front().slope;
+    const double highest = std::ranges::max(duals.subspan(1), {}, &ClassDual::slope).slope;
+    const auto rest = std::ranges::partition(duals.subspan(1), [&](const ClassDual& dual) {
+        return dual.room > 0 || dual.slope >= lowest;
+    });
+    return {duals.first(duals.size() - rest.size()), highest - lowest};
 }
 
 }  // namespace
@@ -40,31 +47,43 @@ Hyperplanes descend_jointly(const BiasedRows& rows, std::span<const Index> class
                             std::size_t class_count, std::span<const double> costs,
                             const Stopping& stopping) {
     std::vector<double> weights(class_count * rows.width());
-    const auto weights_of = [&](std::size_t k) {
-        return std::span(weights).subspan(k * rows.width(), rows.width());
-    };
     std::vector<Index> examples = sequence(rows.size());
     std::erase_if(examples, [&](Index i) { return costs[i] == 0 || rows.square(i) == 0; });
-    // An example's rooms are not negative, and add up to its cost.
-    std::vector<double> all_rooms(rows.size() * class_count);
-    for (const Index i : examples) all_rooms[i * class_count + classes[i]] = costs[i];
+    std::vector<ClassDual> all_duals;
+    all_duals.reserve(rows.size() * class_count);
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+        for (Index k = 0; k < class_count; ++k)
+            all_duals.push_back({.class_number = k, .room = k == classes[i] ? costs[i] : 0});
+    }
 
-    std::vector<double> slopes(class_count);
-    std::vector<double> heights(class_count);
-    const std::size_t sweeps = sweep(examples, stopping, [&](Index i) {
-        const std::span rooms(&all_rooms[i * class_count], class_count);
-        for (std::size_t k = 0; k < class_count; ++k)
-            slopes[k] = rows.dot(i, weights_of(k)) - (k == classes[i] ? 1 : 0);
-        const double violation = best_exchange(slopes, rooms);
+    // Between whole sweeps, an example looks only at the classes that last contended for it.
+    std::vector<std::size_t> contending(rows.size());
+    std::vector<double> heights;
+    const std::size_t sweeps = sweep(examples, stopping, 0, [&](Index i, bool whole) {
+        const std::span seen(&all_duals[i * class_count], whole ? class_count : contending[i]);
+        if (seen.size() == 1) return 0.0;
+        for (ClassDual& dual : seen) dual.slope = dual.class_number == classes[i] ? -1 : 0;
+        rows.walk(i, [&](std::size_t j, double value) {
+            for (ClassDual& dual : seen)
+                dual.slope += value * weights[j * class_count + dual.class_number];
+        });
+        const auto [duals, violation] = contenders(seen);
+        contending[i] = duals.size();
         if (violation <= 0) return violation;
 
-        const auto height = [&](std::size_t k) { return rooms[k] + slopes[k] / rows.square(i); };
-        for (std::size_t k = 0; k < class_count; ++k) heights[k] = height(k);
+        const auto height = [&](const ClassDual& dual) {
+            return dual.room + dual.slope / rows.square(i);
+        };
+        heights.resize(duals.size());
+        std::ranges::transform(duals, heights.begin(), height);
         const double level = water_level(heights, costs[i]);
-        for (std::size_t k = 0; k < class_count; ++k) {
-            const double room = std::max(height(k) - level, 0.0);
-            if (room != rooms[k]) rows.add(i, rooms[k] - room, weights_of(k));
-            rooms[k] = room;
+        for (ClassDual& dual : duals) {
+            const double room = std::max(height(dual) - level, 0.0);
+            const double step = std::exchange(dual.room, room) - room;
+            if (step == 0) continue;
+            rows.walk(i, [&](std::size_t j, double value) {
+                weights[j * class_count + dual.class_number] += step * value;
+            });
         }
         return violation;
     });

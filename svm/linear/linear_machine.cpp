@@ -55,24 +55,17 @@ Stopping stopping_of(const LinearMachine& machine, std::span<const Goal> goals,
     return stopping;
 }
 
-void store(std::span<const double> weights, std::size_t output, const LinearMachine& machine,
-           LinearWeights& all) {
-    for (std::size_t j = 0; j < weights.size(); ++j) {
-        all.values[j * machine.outputs() + output] =
-            weights[j] * (j + 1 < weights.size() ? 1 : machine.constant);
-    }
-}
-
 void solve_jointly(const LinearMachine& machine, const BiasedRows& rows, std::uint64_t seed,
                    LinearWeights& all) {
     auto [weights, iterations] = descend_jointly(
         rows, machine.classes, machine.class_weights.size(), costs_with_class_weights(machine),
         {.tolerance = machine.tolerance, .max_iterations = machine.max_iterations, .seed = seed});
-    const std::size_t width = rows.width();
-    for (std::size_t j = 0; j < width && machine.outputs() == 1; ++j)
-        weights[j] = weights[width + j] - weights[j];
-    for (std::size_t k = 0; k < machine.outputs(); ++k)
-        store(std::span(weights).subspan(k * width, width), k, machine, all);
+    if (machine.outputs() > 1) {
+        all.values = std::move(weights);
+    } else {
+        for (std::size_t j = 0; j < rows.width(); ++j)
+            all.values[j] = weights[2 * j + 1] - weights[2 * j];
+    }
     all.iterations = iterations;
 }
 
@@ -89,7 +82,8 @@ void solve_one_by_one(const LinearMachine& machine, const BiasedRows& rows, std:
     std::vector<std::size_t> iterations(machine.outputs());
     parallel_tasks(machine.outputs(), [&](std::size_t k) {
         const Hyperplanes found = descend(goals_of(machine, k));
-        store(found.weights, k, machine, all);
+        for (std::size_t j = 0; j < rows.width(); ++j)
+            all.values[j * machine.outputs() + k] = found.weights[j];
         iterations[k] = found.iterations;
     });
     all.iterations = std::ranges::max(iterations);
@@ -164,6 +158,7 @@ LinearWeights solve(const LinearMachine& machine, Context& context) {
         } else {
             solve_one_by_one(machine, rows, context.seed, all);
         }
+        for (double& bias : std::span(all.values).last(machine.outputs())) bias *= machine.constant;
         if (!std::ranges::all_of(all.values, [](double value) { return std::isfinite(value); }))
             throw Error("the values overflow; scale the data, or lower C");
         return all;

@@ -34,13 +34,6 @@ void BiasedRows::add(std::size_t row, double factor, std::span<double> sums) con
     }
 }
 
-void BiasedRows::add_squares(std::size_t row, double factor, std::span<double> sums) const {
-    const auto [columns, values] = rows_.row(row);
-    sums.back() += factor * constant_ * constant_;
-    for (std::size_t i = 0; i < values.size(); ++i)
-        sums[columns[i]] += factor * values[i] * values[i];
-}
-
 SparseMatrix BiasedRows::columns() const {
     SparseMatrix all = rows_.dense() ? transpose(sparse_copy(rows_)) : transpose(rows_.sparse());
     for (Index row = 0; row < size() && constant_ != 0; ++row) all.push(row, constant_);

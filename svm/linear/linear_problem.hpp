@@ -23,9 +23,14 @@ public:
     [[nodiscard]] double dot(std::size_t row, std::span<const double> weights) const;
     /// sums += factor x
     void add(std::size_t row, double factor, std::span<double> sums) const;
-    /// The same, with each entry of x squared.
-    void add_squares(std::size_t row, double factor, std::span<double> sums) const;
     [[nodiscard]] SparseMatrix columns() const;
+
+    /// Calls `visit(feature, value)` for each entry.
+    void walk(std::size_t row, const auto& visit) const {
+        const auto [features, values] = rows_.row(row);
+        for (std::size_t i = 0; i < values.size(); ++i) visit(features[i], values[i]);
+        visit(rows_.width(), constant_);
+    }
 
 private:
     const Matrix& rows_;
@@ -41,7 +46,7 @@ struct Goal {
 
     /// How far an output lies above them, or if negative below.
     [[nodiscard]] double excess(double output) const {
-        return output - std::clamp(output, lower, upper);
+        return output - std::min(std::max(output, lower), upper);
     }
     [[nodiscard]] double squared_loss(double output) const {
         return cost * excess(output) * excess(output);
@@ -58,7 +63,7 @@ struct Stopping {
 };
 
 struct Hyperplanes {
-    /// One after another, each as wide as the rows.
+    /// Features x hyperplanes.
     std::vector<double> weights{};
     std::size_t iterations = 0;
 };

@@ -71,7 +71,8 @@ private:
         constexpr double mixture = 0.01;
         constexpr double gain = 0.1;
         const Point scales = sum_over_missed(Point(slope.size(), 1), [&](Index i, Point& sums) {
-            rows_.add_squares(i, mixture * 2 * goals_[i].cost, sums);
+            const double factor = mixture * 2 * goals_[i].cost;
+            rows_.walk(i, [&](std::size_t j, double value) { sums[j] += factor * value * value; });
         });
         Point step(slope.size());
         Point residual = slope;

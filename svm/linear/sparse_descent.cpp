@@ -46,7 +46,9 @@ Hyperplanes descend_to_sparse(const SparseMatrix& columns, std::span<const Goal>
                               const Stopping& stopping) {
     std::vector<double> weights(columns.rows());
     std::vector<double> outputs(goals.size());
-    const std::size_t sweeps = sweep(sequence(weights.size()), stopping, [&](Index feature) {
+    // A slope is a sum over the examples, so the worst says little about a weight that is 0.
+    const double caution = 1 / static_cast<double>(goals.size());
+    const auto visit = [&](Index feature, bool /*whole*/) {
         const WeightLine line{.column = columns.row(feature), .goals = goals, .outputs = outputs};
         const auto [slope, curvature] = line.derivatives();
         const double weight = weights[feature];
@@ -65,7 +67,8 @@ Hyperplanes descend_to_sparse(const SparseMatrix& columns, std::span<const Goal>
         }
         weights[feature] += step;
         return violation;
-    });
+    };
+    const std::size_t sweeps = sweep(sequence(weights.size()), stopping, caution, visit);
     return {.weights = std::move(weights), .iterations = sweeps};
 }
 
