@@ -86,6 +86,24 @@ def test_kernel_machines_agree(name, targets, parameters, kernel, form):
         assert_allclose(plain(mine.coef_), plain(other.coef_), rtol=1e-3, atol=1e-3)
 
 
+@pytest.mark.parametrize("kernel", ["rbf", "linear"])
+def test_rows_far_from_the_origin_lose_no_digits(kernel):
+    far = 1e6 if kernel == "rbf" else 1e4
+    near = theirs.SVR(kernel=kernel, tol=1e-6).fit(X / 100, VALUES)
+    moved = ours.SVR(kernel=kernel, tol=1e-6).fit(X / 100 + far, VALUES)
+    assert_allclose(moved.predict(X / 100 + far), near.predict(X / 100), atol=1e-3)
+
+
+def test_a_lone_large_task_gives_the_same_with_a_cache_that_grows():
+    rows, labels = make_classification(8000, 4, flip_y=0.9, random_state=1)
+    alone = ours.SVC(device="cpu").fit(rows, labels)
+    # With probabilities it is one of six tasks, which share a whole table.
+    with pytest.warns(FutureWarning):
+        among_others = ours.SVC(device="cpu", probability=True).fit(rows, labels)
+    assert len(alone.support_) > 6500
+    assert_array_equal(alone.dual_coef_, among_others.dual_coef_)
+
+
 def test_the_coefficients_are_in_libsvms_layout():
     mine, other = fit_both("SVC", X + DRAW.normal(size=X.shape), Y, tol=1e-6)
     assert_array_equal(mine.support_, other.support_)

@@ -21,6 +21,7 @@ from lexatlas._svm import Kernel, kernel_name
 from lexatlas.svm import _machine
 from lexatlas.svm._machine import NOT_NEGATIVE, POSITIVE, Machine, Rules, compressed, dense
 from lexatlas.svm._pairs import pair_coefficients
+from lexatlas.svm._rows import around, far_centre, numbered, variance
 
 COST = Interval(Real, 0, None, closed="right")
 NU = Interval(Real, 0, 1, closed="right")
@@ -97,7 +98,12 @@ class KernelMachine(Machine):
     def _solve(self, rows: Any, outcomes: _core.Outcomes, weights: Array) -> _core.KernelSvm:
         self._gamma = self._chosen_gamma(rows)
         given = self._takes_kernel_values()
-        documents = _machine.weighed(_numbered(rows) if given else rows, weights)
+        # A shift changes no distance, nor a hyperplane whose coefficients add up to 0.
+        shifts = self.kernel == "rbf" or (self.kernel == "linear" and not is_outlier_detector(self))
+        self._centre = far_centre(rows) if shifts else None
+        documents = _machine.weighed(
+            numbered(rows) if given else around(self._centre, rows), weights
+        )
         run = self._run(_machine.drawn_seed(getattr(self, "random_state", None)))
         svm, messages = _core.KernelSvm.fit(documents, outcomes, self._settings(), run)
         told((svm, [message for message in messages if "limit on iterations" not in message]))
@@ -107,6 +113,8 @@ class KernelMachine(Machine):
         self.n_support_ = np.diff(svm.class_starts).astype(np.int32)
         self.dual_coef_ = svm.coefficients.reshape(-1, len(self.n_support_) - 1).T.copy()
         self.intercept_ = svm.biases.copy()
+        if self.kernel == "linear" and self._centre is not None:
+            self.intercept_ -= self.coef_ @ self._centre
         if sparse.issparse(rows):
             self.support_vectors_ = compressed(self.support_vectors_)
             self.dual_coef_ = compressed(self.dual_coef_)
@@ -128,9 +136,7 @@ class KernelMachine(Machine):
             return float(1 / rows.shape[1])
         if self.gamma != "scale":
             return float(self.gamma)
-        spread = (
-            rows.multiply(rows).mean() - rows.mean() ** 2 if sparse.issparse(rows) else rows.var()
-        )
+        spread = variance(rows)
         return float(1 / (rows.shape[1] * spread)) if spread > 0 else 1.0
 
     def _settings(self) -> _core.KernelSvmSettings:
@@ -194,12 +200,11 @@ class KernelMachine(Machine):
             coefficients=dense(self.dual_coef_).T.flatten(),
             biases=np.zeros(pairs),
         )
-        support, chosen = vectors(self.support_vectors_), self._settings()
+        support, chosen = vectors(around(self._centre, self.support_vectors_)), self._settings()
 
         def on_device(rows: Any) -> Array:
-            return told(svm.decisions(support, vectors(rows), chosen, self._run())).reshape(
-                -1, pairs
-            )
+            documents = vectors(around(self._centre, rows))
+            return told(svm.decisions(support, documents, chosen, self._run())).reshape(-1, pairs)
 
         return on_device
 
@@ -211,9 +216,3 @@ class KernelMachine(Machine):
         tags.input_tags.pairwise = self.kernel == "precomputed"
         tags.input_tags.sparse = not tags.input_tags.pairwise
         return tags
-
-
-def _numbered(values: Array) -> Array:
-    """As the library takes a precomputed kernel."""
-    numbers = np.arange(1, len(values) + 1)[:, None]
-    return np.concatenate([numbers, values], axis=1, dtype=np.float32)
