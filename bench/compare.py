@@ -16,6 +16,7 @@ import sys
 from pathlib import Path
 
 import document_cases
+import drop_in_cases
 import field_cases
 import kernel_cases
 import learning_cases
@@ -50,6 +51,7 @@ CASES = [
         update_cases,
         table_cases,
         document_cases,
+        drop_in_cases,
     )
     for case in module.CASES
 ]
