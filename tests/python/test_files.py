@@ -42,7 +42,7 @@ def test_read_a_folder(tmp_path):
     found = read(tmp_path)
     assert found.label.tolist() == ["ham", "spam"]
     assert found.text.str.strip().tolist() == ["lunch at noon", "win now"]
-    with pytest.raises(ValueError, match="use read$"):
+    with pytest.raises(ValueError, match=r"use read$"):
         read_vectors(tmp_path)
 
 
@@ -72,5 +72,7 @@ def test_estimators_make_of_files_what_the_command_does(tickets, shell, tmp_path
     shell("for name in documents topics fields; do cmp {found,wanted}/$name.csv; done")
     assert topics.documents_.id.tolist() == table.id.tolist()
     assert TextClassifier().fit(files).predict(files).tolist() == labels
+    few = TextClassifier().fit(texts[:9], labels[:9], unlabelled=files)
+    assert "of 120 unlabelled" in few.summary_
     with pytest.raises(ValueError, match="their own labels"):
         TextClassifier().fit(files, labels)

@@ -109,7 +109,11 @@ class Predictor(Estimator):
         given = self._settings() | more | dict(self._overrides)
         for name, field in (("groups", "group_field"), ("times", "time_field")):
             if (column := given.pop(name, None)) is not None:
-                documents.add_field(f"({name})", cells_of(column))
+                if len(cells := cells_of(column)) != len(documents.labels):
+                    raise ValueError(
+                        f"{name} must have a value for each example, and has {len(cells)}"
+                    )
+                documents.add_field(f"({name})", cells)
                 given[field] = f"({name})"
         model = told(
             _core.Model.train(documents, settings(_core.ModelSettings, **given), self._run())
@@ -238,7 +242,7 @@ class Classifier(ClassifierMixin, Predictor):
             y = [self.classes_[row].tolist() for row in sparse.lil_array(y).rows]
         elif getattr(y, "ndim", 1) == 2:
             y = np.ravel(y)
-        several = list | tuple | set | np.ndarray
+        several = (list, tuple, set, np.ndarray)
         lists = (some if isinstance(some, several) else [some] for some in items(y))
         return [[label_name(label) for label in some if not is_missing(label)] for some in lists]
 
