@@ -432,8 +432,6 @@ class TermTally:
         self, columns: NDArray[np.uint32], width: int, run: RunSettings, /
     ) -> _Told[Vectors]: ...
 
-class MapChange: ...
-
 class MapChange:
     cluster: int
     label: str
