@@ -6,18 +6,19 @@ namespace {
 /// A string of Python's may hold half of a surrogate pair, which must come back as it went.
 constexpr const char* keep_surrogates = "surrogatepass";
 
-nb::bytes utf8_of(nb::handle text) {
-    if (!nb::isinstance<nb::str>(text))
-        throw nb::type_error(nb::str("expected a string, not {}").format(text.type()).c_str());
-    PyObject* const bytes = PyUnicode_AsEncodedString(text.ptr(), "utf-8", keep_surrogates);
-    if (!bytes) throw nb::python_error();
-    return nb::steal<nb::bytes>(bytes);
+/// What a function of Python's has made, which is null if it raised an exception.
+template <class Object>
+Object made(nb::handle result) {
+    if (!result.is_valid()) throw nb::python_error();
+    return nb::steal<Object>(result);
 }
 
-nb::str string_of(std::string_view utf8) {
-    PyObject* const text = PyUnicode_DecodeUTF8(utf8.data(), std::ssize(utf8), keep_surrogates);
-    if (!text) throw nb::python_error();
-    return nb::steal<nb::str>(text);
+nb::bytes utf8_of(nb::handle text) {
+    return made<nb::bytes>(PyUnicode_AsEncodedString(text.ptr(), "utf-8", keep_surrogates));
+}
+
+nb::str string_of(std::span<const char> utf8) {
+    return made<nb::str>(PyUnicode_DecodeUTF8(utf8.data(), std::ssize(utf8), keep_surrogates));
 }
 
 auto add_texts(TermTally& tally, const nb::list& texts, const RunSettings& run) {

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -44,22 +44,26 @@ class Folding:
         return self.strip_accents(folded) if self.strip_accents else folded
 
 
-def _windows(units: Sequence[Any], least: int, most: int) -> Iterable[Any]:
-    sizes = range(least, min(most, len(units)) + 1)
-    return (units[end - n : end] for n in sizes for end in range(n, len(units) + 1))
-
-
 def token_grams(tokens: Any, sizes: Range, stop_words: Collection[Any] | None) -> Any:
     least, most = sizes
     kept = tokens if stop_words is None else [token for token in tokens if token not in stop_words]
     if most == 1:
         return kept
     kept = list(kept)
-    return list(map(" ".join, _windows(kept, least, most)))
+    grams: list[Any] = [""] * (len(kept) + 1) if least == 0 else []
+    for n in range(max(least, 1), min(most, len(kept)) + 1):
+        shifted = (kept[first:] for first in range(n))
+        grams += kept if n == 1 else map(" ".join, zip(*shifted, strict=False))
+    return grams
+
+
+def _windows(text: str, least: int, most: int) -> list[str]:
+    sizes = range(least, min(most, len(text)) + 1)
+    return [text[end - n : end] for n in sizes for end in range(n, len(text) + 1)]
 
 
 def character_grams(text: str, sizes: Range) -> list[str]:
-    return list(_windows(_BLANKS.sub(" ", text), *sizes))
+    return _windows(_BLANKS.sub(" ", text), *sizes)
 
 
 def character_grams_in_words(text: str, sizes: Range) -> list[str]:
