@@ -12,20 +12,23 @@ from sklearn.utils.multiclass import check_classification_targets, is_multilabel
 from sklearn.utils.validation import check_is_fitted
 
 from lexatlas import _core
+from lexatlas._columns import items, targets
 from lexatlas._estimator import Array, Estimator, parameters, takes_texts, told
-from lexatlas._fields import Fields, table
+from lexatlas._fields import table
+from lexatlas._files import ties_of
 from lexatlas._inputs import (
     Data,
     is_missing,
     label_name,
     listed_texts,
     settings,
+    stored_in,
     texts,
     with_vectors_of,
 )
-from lexatlas._meaning import Means
 from lexatlas._predictor import USUAL_RATE, Classifier, ClassWeight
 from lexatlas._terms import Terms
+from lexatlas._text_model import TextModel
 
 
 def _matrix(rows: _core.Vectors) -> sparse.csr_matrix:
@@ -79,7 +82,7 @@ class TfidfVectorizer(  # type: ignore[call-arg]
 
 
 @parameters
-class TextClassifier(Fields, Means, Classifier, Terms):
+class TextClassifier(TextModel, Classifier):
     """What `lexatlas train` makes of texts: it chooses what is left unset, and calibrates.
 
     `y` holds a label for each text, a list of labels for each, or a matrix of zeros and ones.
@@ -87,36 +90,55 @@ class TextClassifier(Fields, Means, Classifier, Terms):
 
     With `classes`, which are labels or a mapping from them to descriptions, `y` may be None. With
     those or `unlabelled`, the texts whose label is missing are learnt from too.
+
+    It tests itself with the texts that agree in `groups` in one fold, or on the latest by `times`.
     """
 
-    C: float | None = None
     class_weight: ClassWeight = None
     search: bool = False
     classes: Collection[Any] | None = None
     with_text: bool = True
 
     def fit(
-        self, X: Data, y: Any = None, sample_weight: Any = None, *, unlabelled: Data | None = None
+        self,
+        X: Data,
+        y: Any = None,
+        sample_weight: Any = None,
+        *,
+        unlabelled: Data | None = None,
+        groups: Any = None,
+        times: Any = None,
     ) -> Self:
+        if stored_in(X):
+            if any(given is not None for given in (y, sample_weight, unlabelled, groups, times)):
+                raise ValueError(
+                    "Files have their own labels, weights, groups and times; "
+                    "name those fields, or `read` the files"
+                )
+            return self._fit_files(X)
+        y, sample_weight = targets(y), targets(sample_weight)
+        ties = {"groups": groups, "times": times}
         if unlabelled is not None or self.classes is not None:
-            return self._fit_few(X, y, sample_weight, () if unlabelled is None else unlabelled)
-        documents = table(names, X) if (names := self._field_names()) else texts(X)
-        if sample_weight is not None:
-            documents.weights = column_or_1d(sample_weight, dtype=float).tolist()
+            return self._fit_few(
+                X, y, sample_weight, () if unlabelled is None else unlabelled, ties
+            )
+        documents = self._examples(X, sample_weight)
         self._indicates = hasattr(y, "shape") and is_multilabel(y)
         self._lists = not self._indicates and _lists_labels(y)
         if self._indicates:
             rows = sparse.lil_array(y).rows
-            return self._fit(documents, rows, np.arange(y.shape[1]))
+            return self._fit(documents, rows, np.arange(y.shape[1]), **ties)
         if self._lists:
-            return self._fit(documents, y, np.unique([label for some in y for label in some]))
+            return self._fit(
+                documents, y, np.unique([label for some in y for label in some]), **ties
+            )
         labels = column_or_1d(y, warn=True)
         if missing := sum(map(is_missing, labels)):
             raise ValueError(
                 f"{missing} of the labels are missing; leave those texts out, or give `unlabelled`"
             )
         check_classification_targets(labels)
-        return self._fit(documents, labels[:, None], np.unique(labels))
+        return self._fit(documents, labels[:, None], np.unique(labels), **ties)
 
     def predict(self, X: Data, *, reject: bool | float = False) -> Array:
         """With `reject`, which may be the rate, a text of no class gets None, or no labels."""
@@ -142,7 +164,7 @@ class TextClassifier(Fields, Means, Classifier, Terms):
 
     def score(self, X: Data, y: Any, sample_weight: Any = None) -> float:
         """The share of texts whose labels are all right."""
-        found = self.predict(X)
+        found, y, sample_weight = self.predict(X), targets(y), targets(sample_weight)
         if not self._indicates and _lists_labels(y):
             right = [set(a) == set(np.atleast_1d(b)) for a, b in zip(y, found, strict=True)]
             return float(np.average(right, weights=sample_weight))
@@ -160,7 +182,24 @@ class TextClassifier(Fields, Means, Classifier, Terms):
             for why in told(self._fitted.explain(self._documents(X), self._run()))
         ]
 
-    def _fit_few(self, X: Data, y: Any, sample_weight: Any, unlabelled: Data) -> Self:
+    def _described(self) -> Mapping[Any, str | None]:
+        classes = () if self.classes is None else self.classes
+        return classes if isinstance(classes, Mapping) else dict.fromkeys(items(classes))
+
+    def _named_classes(self) -> list[_core.NamedClass]:
+        return [
+            settings(_core.NamedClass, label=label_name(label), description=description)
+            for label, description in self._described().items()
+        ]
+
+    def _fit_files(self, X: Data) -> Self:
+        more = ties_of(X) | self._weighing()
+        self._adopt(self._train(texts(X), classes=self._named_classes(), **more))
+        return self
+
+    def _fit_few(
+        self, X: Data, y: Any, sample_weight: Any, unlabelled: Data, ties: dict[str, Any]
+    ) -> Self:
         if names := self._field_names():
             documents = (
                 table(names, X) if isinstance(unlabelled, tuple) else table(names, X, unlabelled)
@@ -175,35 +214,26 @@ class TextClassifier(Fields, Means, Classifier, Terms):
             documents.weights = column_or_1d(sample_weight, dtype=float).tolist() + [1] * more
         given = [None] * own if y is None else list(column_or_1d(np.array(y, dtype=object)))
         labels = [[] if is_missing(label) else [label] for label in given] + [[]] * more
-        classes = () if self.classes is None else self.classes
-        described = classes if isinstance(classes, Mapping) else dict.fromkeys(classes)
-        named = [
-            settings(_core.NamedClass, label=label_name(label), description=description)
-            for label, description in described.items()
-        ]
-        found = np.unique([*described, *(label for some in labels for label in some)])
+        ties = {
+            name: [*items(some), *[None] * more] for name, some in ties.items() if some is not None
+        }
+        found = np.unique([*self._described(), *(label for some in labels for label in some)])
         self._indicates = self._lists = False
-        return self._fit(documents, labels, found, unlabelled=True, classes=named)
+        return self._fit(
+            documents, labels, found, unlabelled=True, classes=self._named_classes(), **ties
+        )
 
     def _adopt(self, fitted: _core.Model) -> None:
         super()._adopt(fitted)
         self._indicates, self._lists = False, fitted.is_multi_label()
 
-    def _documents(self, X: Data) -> _core.Documents:
-        return table(names, X) if (names := self._fitted.feature_fields()) else texts(X)
-
     def _settings(self) -> dict[str, object]:
-        return {
-            "cost": self.C,
-            "search": self.search,
-            "terms": self._terms(),
-            "meaning": self._meaning(),
-            "with_text": self.with_text,
-            "feature_fields": self._asked_fields(),
-        }
+        # Unless a solver is named, the library calibrates wherever it has the labels to.
+        own = {"probability": self.solver is not None, "search": self.search}
+        return super()._settings() | own | {"with_text": self.with_text}
 
     def __sklearn_tags__(self) -> Tags:
-        tags = takes_texts(super().__sklearn_tags__())
+        tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_label = True
         return tags
 
