@@ -2,7 +2,6 @@
 
 from typing import Literal, TypeAlias
 
-import numpy as np
 from scipy import sparse
 
 from lexatlas._estimator import Array, parameters, told
@@ -11,6 +10,11 @@ from lexatlas._predictor import Classifier, ClassWeight, Predictor, Regressor
 
 Kernel: TypeAlias = Literal["rbf", "linear", "poly", "sigmoid"]
 Method: TypeAlias = Literal["cholesky", "cg", "jacobi"] | None
+
+
+def kernel_name(kernel: str) -> str:
+    """As the library spells it."""
+    return "polynomial" if kernel == "poly" else kernel
 
 
 @parameters
@@ -26,7 +30,7 @@ class KernelMachine(Predictor):
         named: dict[object, float | None] = {"scale": None, "auto": 1 / self.n_features_in_}
         return {
             "cost": self.C,
-            "kernel": "polynomial" if self.kernel == "poly" else self.kernel,
+            "kernel": kernel_name(self.kernel),
             "gamma": named.get(self.gamma, self.gamma),
             "degree": self.degree,
             "coef0": self.coef0,
@@ -78,15 +82,8 @@ class LSSVR(Regressor, KernelMachine):
         return super()._settings() | {"solver": "lssvm", "method": self.method}
 
 
-@parameters
-class LinearSVC(Classifier):
-    """A linear SVM, each class against the rest, as in LIBLINEAR."""
-
-    C: float = 1.0
-    loss: Literal["squared_hinge", "hinge"] = "squared_hinge"
-    tol: float | None = None
-    probability: bool = False
-    class_weight: ClassWeight = None
+class Hyperplanes(Classifier):
+    """A classifier whose margins are linear in the features."""
 
     @property
     def intercept_(self) -> Array:
@@ -101,9 +98,19 @@ class LinearSVC(Classifier):
     def _margins(self, rows: Matrix) -> Array:
         if self._fitted.is_calibrated():
             raise AttributeError("coef_ and intercept_ need probability=False")
-        scores = told(self._fitted.predict(vectors(rows), self._run())).scores
-        margins = np.array(scores).reshape(-1, len(self._places))[:, np.argsort(self._places)].T
+        margins = self._by_class(told(self._fitted.predict(vectors(rows), self._run()))).T
         return margins[1:] if len(margins) == 2 else margins
+
+
+@parameters
+class LinearSVC(Hyperplanes):
+    """A linear SVM, each class against the rest, as in LIBLINEAR."""
+
+    C: float = 1.0
+    loss: Literal["squared_hinge", "hinge"] = "squared_hinge"
+    tol: float | None = None
+    probability: bool = False
+    class_weight: ClassWeight = None
 
     def _settings(self) -> dict[str, object]:
         return {
