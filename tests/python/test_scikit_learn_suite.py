@@ -1,4 +1,4 @@
-"""scikit-learn's own tests of its SVMs, run where they are installed, with ours swapped in."""
+"""scikit-learn's own tests, run where they are installed, with our estimators swapped in."""
 
 import ast
 import importlib.util
@@ -12,7 +12,11 @@ from xml.etree import ElementTree
 import lexatlas
 
 ROOT = Path(__file__).resolve().parents[2]
-MODULES = ["sklearn.svm.tests.test_svm", "sklearn.svm.tests.test_sparse"]
+MODULES = [
+    "sklearn.svm.tests.test_svm",
+    "sklearn.svm.tests.test_sparse",
+    "sklearn.feature_extraction.tests.test_text",
+]
 
 
 def naming_something_private(module):

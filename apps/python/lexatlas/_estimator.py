@@ -1,6 +1,7 @@
 """What all estimators share: running the library, files and pickles."""
 
 import logging
+import multiprocessing
 import os
 import tempfile
 import warnings
@@ -45,6 +46,12 @@ def told(outcome: tuple[Result, list[str]]) -> Result:
         else:
             logging.getLogger("lexatlas").info(message)
     return result
+
+
+def cores_of_worker() -> int | None:
+    """The share of the cores that joblib gave this process, if it is a worker."""
+    share = os.environ.get("OMP_NUM_THREADS", "")
+    return int(share) if multiprocessing.parent_process() and share.isdecimal() else None
 
 
 def takes_texts(tags: Tags) -> Tags:

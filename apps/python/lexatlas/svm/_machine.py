@@ -2,7 +2,6 @@
 
 import logging
 import multiprocessing
-import os
 from numbers import Integral, Real
 from typing import Any, ClassVar
 
@@ -19,7 +18,7 @@ from sklearn.utils.validation import validate_data
 
 from lexatlas import _core
 from lexatlas._columns import matrix, targets
-from lexatlas._estimator import Array, Runs, Seed, parameters
+from lexatlas._estimator import Array, Runs, Seed, cores_of_worker, parameters
 from lexatlas._inputs import Matrix, settings, vectors
 
 Rules = dict[str, list[object]]
@@ -55,12 +54,6 @@ class Machine(BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         return tags
-
-
-def cores_of_worker() -> int | None:
-    """The share of the cores that joblib gave this process, if it is a worker."""
-    share = os.environ.get("OMP_NUM_THREADS", "")
-    return int(share) if multiprocessing.parent_process() and share.isdecimal() else None
 
 
 def processes_abreast() -> int:

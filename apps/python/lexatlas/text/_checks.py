@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from lexatlas._columns import items
 from lexatlas.text._analyzer import Analyzer, Step
 from lexatlas.text._reading import USUAL_PATTERN, Reading
 
@@ -126,6 +127,4 @@ def checked_vocabulary(given: Iterable[Any]) -> dict[Any, int]:
 def checked_documents(documents: Any) -> Iterable[Any]:
     if isinstance(documents, str):
         raise ValueError("Iterable over raw text documents expected, string object received.")
-    # Arrow's columns iterate over scalars of their own.
-    listed: Iterable[Any] = documents.to_pylist() if hasattr(documents, "to_pylist") else documents
-    return listed
+    return items(documents)

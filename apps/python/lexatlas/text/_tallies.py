@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from lexatlas import _core
-from lexatlas._estimator import Array, Runs, told
+from lexatlas._estimator import Array, Runs, cores_of_worker, told
 from lexatlas._inputs import settings
 from lexatlas.text._analyzer import Analyzer, Range, Step
 from lexatlas.text._patterns import TokenShape
@@ -58,7 +58,7 @@ class LibraryTally:
         self._tally = _core.TermTally(rules, shape.kinds(), stop_words)
         self._analyzer = analyzer
         self._batch = _BATCH // min(sizes[1] - sizes[0] + 1, 8)
-        self._run = Runs()._run()
+        self._run = Runs(n_jobs=cores_of_worker())._run()
         self.documents = 0
 
     def read(self, documents: Iterator[Any]) -> bool:
