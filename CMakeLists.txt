@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(lexatlas VERSION 0.1.0 DESCRIPTION "Maps and classifies documents" LANGUAGES CXX)
 
 option(LEXATLAS_CUDA "Build the CUDA module, if the toolkit is there" ON)
-option(LEXATLAS_MPI "Build the MPI module, if Open MPI is there" ON)
+option(LEXATLAS_MPI "Build the MPI modules, for Open MPI and MPICH if they are there" ON)
 option(LEXATLAS_OPENCL "Build the OpenCL module, if the headers are there" ON)
 option(LEXATLAS_PYTHON "Build the Python module, with the nanobind of Python_EXECUTABLE" OFF)
 option(LEXATLAS_TESTS "Build the tests" ON)

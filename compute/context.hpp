@@ -22,9 +22,8 @@ struct Context {
         : seed(options.seed),
           team_owner(std::move(ranks)),
           team(*team_owner),
-          threads(options.threads > 0
-                      ? options.threads
-                      : std::max<std::size_t>(available_cores() / team.seats().cores.count, 1)),
+          threads(options.threads > 0 ? options.threads
+                                      : cores_for_one_of(team.seats().cores.count)),
           journal(std::move(listener)),
           checkpoint(options.checkpoint, team, journal),
           coordinator(options, team, journal, std::move(load)) {}

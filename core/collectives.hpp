@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstring>
 #include <type_traits>
 #include <vector>
 
@@ -21,6 +22,27 @@ std::vector<T> exchange_packed(Team& team, std::span<const std::string_view> par
         if (!received[rank].empty()) values[rank] = unpack<T>(std::move(received[rank]));
     });
     return values;
+}
+
+/// Sends `part_for(r)` to each rank r, and returns what each sent here.
+template <class Part, class T = std::invoke_result_t<Part, std::size_t>>
+std::vector<T> trade(Team& team, const Part& part_for) {
+    std::vector<std::string> parts(team.size());
+    parallel_for(parts.size(), [&](std::size_t rank) { parts[rank] = pack(part_for(rank)); });
+    return exchange_packed<T>(team, std::vector<std::string_view>(parts.begin(), parts.end()));
+}
+
+/// Plain items can travel as they lie in memory, which spares `pack`'s copy.
+template <class T>
+    requires std::is_trivially_copyable_v<T>
+std::string_view bytes_of(std::span<const T> items) {
+    return {reinterpret_cast<const char*>(items.data()), items.size_bytes()};
+}
+
+template <class T>
+    requires std::is_trivially_copyable_v<T>
+void copy_from_bytes(std::string_view bytes, T* items) {
+    std::ranges::copy(bytes, reinterpret_cast<char*>(items));
 }
 
 /// Every rank's value.

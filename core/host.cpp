@@ -5,71 +5,31 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <fstream>
-#include <optional>
-#include <string>
-#include <vector>
 
 #include <dlfcn.h>
 #include <link.h>
-#include "core/strings.hpp"
+#include "core/limits.hpp"
 
 namespace lexatlas {
-namespace {
-
-/// The `position`th word of a file as a count; nothing for "max", "-1" or a missing file.
-std::optional<std::uint64_t> count_in(const Path& path, int position = 0) {
-    std::ifstream file(path);
-    std::string word;
-    for (int i = 0; i <= position; ++i) file >> word;
-    return file ? parse_count(word) : std::nullopt;
-}
-
-/// The count that follows the word `name` in a file.
-std::uint64_t count_after(const Path& path, std::string_view name) {
-    std::ifstream file(path);
-    for (std::string word; file >> word;) {
-        if (word == name && file >> word) return parse_count(word).value_or(0);
-    }
-    return 0;
-}
-
-/// This process's control group (version 2) and those above it: any of them may set a limit.
-std::vector<Path> control_groups() {
-    std::vector<Path> groups{"/sys/fs/cgroup"};
-    std::ifstream file("/proc/self/cgroup");
-    for (std::string line; std::getline(file, line);) {
-        if (!line.starts_with("0::/")) continue;
-        for (const Path& name : Path(line.substr(4))) groups.push_back(groups.back() / name);
-    }
-    return groups;
-}
-
-}  // namespace
-
 std::size_t available_cores() {
     cpu_set_t allowed;
     std::size_t cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
                             ? CPU_COUNT(&allowed)
                             : sysconf(_SC_NPROCESSORS_ONLN);
-    for (const Path& group : control_groups()) {
-        const auto quota = count_in(group / "cpu.max", 0);
-        const auto period = count_in(group / "cpu.max", 1);
-        if (quota && period) cores = std::min(cores, divide_up(*quota, *period));
-    }
+    cores = std::min(
+        {cores, ControlGroups().cores(), count_in_variable("SLURM_CPUS_ON_NODE").value_or(cores)});
     return std::max<std::size_t>(cores, 1);
 }
 
+std::size_t cores_for_one_of(std::size_t ranks) {
+    const std::size_t share = available_cores() / ranks;
+    return std::max<std::size_t>(
+        std::min(share, count_in_variable("SLURM_CPUS_PER_TASK").value_or(share)), 1);
+}
+
 std::size_t available_memory() {
-    std::size_t bytes = count_after("/proc/meminfo", "MemAvailable:") * 1024;
-    for (const Path& group : control_groups()) {
-        if (const auto limit = count_in(group / "memory.max")) {
-            // Cached files count against the limit too, but give way.
-            const std::size_t used = count_after(group / "memory.stat", "anon");
-            bytes = std::min(bytes, *limit - std::min(*limit, used));
-        }
-    }
-    return bytes;
+    return std::min(count_after("/proc/meminfo", "MemAvailable:") * 1024,
+                    ControlGroups().free_memory());
 }
 
 std::size_t peak_memory() {

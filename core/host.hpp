@@ -10,6 +10,8 @@
 namespace lexatlas {
 
 std::size_t available_cores();
+/// For one of so many ranks that share those, and no more than Slurm's `--cpus-per-task`.
+std::size_t cores_for_one_of(std::size_t ranks);
 std::size_t available_memory();
 std::size_t peak_memory();
 

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <random>
 
 #include "core/buffer.hpp"
@@ -37,6 +38,34 @@ Descriptor create_temporary(const Path& folder, Path& name) {
     std::random_device entropy;
     name = folder / fmt::format(".lexatlas-{:08x}{:08x}.tmp", entropy(), entropy());
     return Descriptor(open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+}
+
+/// Some file systems cannot sync, and say so with EINVAL.
+bool is_synced(const Descriptor& file) {
+    return fsync(file.get()) == 0 || errno == EINVAL;
+}
+
+/// Makes its entries last through a power cut. A folder that we may write but not read cannot be
+/// opened for that.
+void sync_folder(const Path& folder) {
+    const Descriptor opened(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    if (opened.is_open() && !is_synced(opened)) throw_system_error(folder, "write");
+}
+
+void make_folder(const Path& folder) {
+    if (fs::exists(folder)) return;
+    make_folder(folder.parent_path());
+    fs::create_directory(folder);
+    sync_folder(folder.parent_path());
+}
+
+/// Sends each few megabytes on to the disk without waiting, so that the last sync finds little.
+void write_behind(const Descriptor& file, std::size_t just_written) {
+    constexpr off_t step = 8 << 20;
+    const off_t end = lseek(file.get(), 0, SEEK_CUR);
+    const off_t first = (end - static_cast<off_t>(just_written)) / step * step;
+    if (const off_t last = end / step * step; last > first)
+        sync_file_range(file.get(), first, last - first, SYNC_FILE_RANGE_WRITE);
 }
 
 }  // namespace
@@ -74,7 +103,7 @@ void OutputFile::open() {
         const int stream = standard_stream(path_);
         file_ = Descriptor(stream >= 0 ? dup(stream) : ::open(path_.c_str(), O_WRONLY | O_CLOEXEC));
     } else {
-        fs::create_directories(target_.parent_path());
+        make_folder(target_.parent_path());
         file_ = create_temporary(target_.parent_path(), temporary_);
         // A private file stays private when it is replaced.
         struct stat earlier{};
@@ -92,6 +121,7 @@ void OutputFile::write(std::string_view bytes) {
     while (!bytes.empty()) {
         const ssize_t written = ::write(file_.get(), bytes.data(), bytes.size());
         if (written < 0) throw_system_error(path_ == "-" ? "standard output" : path_, "write");
+        if (!is_in_place()) write_behind(file_, written);
         bytes.remove_prefix(written);
     }
 }
@@ -112,11 +142,17 @@ void OutputFile::write_items(std::size_t count,
     }
 }
 
-void OutputFile::commit() {
+void OutputFile::sync() {
     open();
-    if (target_.empty()) return;
+    if (!is_in_place() && !is_synced(file_)) throw_system_error(path_, "write");
+}
+
+void OutputFile::commit() {
+    sync();
+    if (is_in_place()) return;
     if (rename(temporary_.c_str(), target_.c_str()) != 0) throw_system_error(path_, "write");
     temporary_.clear();
+    sync_folder(target_.parent_path());
 }
 
 }  // namespace lexatlas

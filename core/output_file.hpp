@@ -25,6 +25,9 @@ public:
     /// Writes items 0 to `count`, in order, while all threads format them.
     void write_items(std::size_t count,
                      const std::function<void(std::size_t, std::string&)>& append_item);
+    /// Waits until the disk has the bytes. A full or failing one may say so only now.
+    void sync();
+    /// Syncs the file, renames it into place, and syncs its folder.
     void commit();
 
     [[nodiscard]] const Path& path() const { return path_; }

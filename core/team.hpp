@@ -31,6 +31,7 @@ public:
     virtual ~Team() = default;
 
     [[nodiscard]] const Seats& seats() const { return seats_; }
+    void reseat_at_gpus(Seat seat) { seats_.gpus = seat; }
     [[nodiscard]] std::size_t rank() const { return seats_.job.number; }
     [[nodiscard]] std::size_t size() const { return seats_.job.count; }
     [[nodiscard]] bool leads() const { return rank() == 0; }

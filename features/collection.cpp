@@ -99,13 +99,14 @@ Collection read_texts(Reader& reader, const FeatureOptions& options, const Colle
         return [&, terms = std::move(terms), hashes = std::move(hashes),
                 to_encode = std::move(to_encode), batch = std::move(batch)]() mutable {
             look_ahead();
-            collection.to_encode.append(to_encode);
             collection.texts.offer(batch.texts,
                                    team.alone() ? collection.records.size() : batch.first);
             if (!team.alone()) {
-                share.add(batch.first, std::move(batch.records), std::move(terms));
+                share.add(batch.first, std::move(batch.records), std::move(terms),
+                          std::move(to_encode));
                 return;
             }
+            collection.to_encode.append(to_encode);
             collection.records.append(batch.records);
             if (plan.merge_copies) keep_only(collection.copies.add(hashes), terms);
             count(std::move(terms));
@@ -115,7 +116,8 @@ Collection read_texts(Reader& reader, const FeatureOptions& options, const Colle
     std::size_t rows =
         plan.merge_copies ? collection.copies.firsts().size() : collection.records.size();
     if (!team.alone()) {
-        for (TermBatch& terms : share.settle(*dictionary, collection)) count(std::move(terms));
+        for (TermBatch& terms : share.settle(*dictionary, plan.records_stay, collection))
+            count(std::move(terms));
         rows = sum_all(team, collection.numbers.size());
     }
     require_documents(rows, reader);

@@ -7,6 +7,7 @@
 #include "corpora/reader.hpp"
 #include "features/copies.hpp"
 #include "features/featurizer.hpp"
+#include "features/record_share.hpp"
 #include "features/text_sample.hpp"
 
 namespace lexatlas {
@@ -23,8 +24,10 @@ struct Collection {
     StringList to_encode{};
     std::vector<TermBatch> sequences{};  ///< If asked for: each row's terms in order, by column.
     /// Where ranks share the texts: each row's number among the distinct documents. Only the leader
-    /// then has the records, copies and texts, of all of them.
+    /// then has the records, copies and texts, of all of them, and `to_encode` is per row.
     std::vector<Index> numbers{};
+    /// Where the records stay with the ranks. The leader's are then blank, but for a sample.
+    std::optional<RecordShare> own_records{};
 };
 
 /// The work that a job will do on an input of this size, besides reading it.
@@ -41,6 +44,8 @@ struct CollectionPlan {
     bool keep_sequences = false;
     /// Whether each rank keeps only its share of the texts. Copies must be merged then.
     bool shared = false;
+    /// Whether it keeps their records too. They must have no fields then.
+    bool records_stay = false;
     /// May change each batch as it arrives, on any thread.
     std::function<void(DocumentBatch&)> prepare = [](DocumentBatch&) {};
 };

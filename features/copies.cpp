@@ -51,4 +51,9 @@ std::vector<bool> Copies::add(std::span<const std::uint64_t> hashes) {
     return is_first;
 }
 
+void Copies::seal() {
+    slots_ = Buffer<Index>();
+    hashes_ = std::vector<std::uint64_t>();
+}
+
 }  // namespace lexatlas

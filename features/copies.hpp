@@ -21,6 +21,9 @@ public:
     /// Adds the next documents. Returns, for each, whether it is the first of its kind.
     std::vector<bool> add(std::span<const std::uint64_t> hashes);
 
+    /// Frees what `add` needs, once the last document has come.
+    void seal();
+
     /// Per document: its number among the distinct ones.
     [[nodiscard]] const std::vector<Index>& kinds() const { return kinds_; }
     /// Per distinct document: where it first stands.

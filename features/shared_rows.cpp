@@ -43,4 +43,9 @@ Matrix SharedRows::gather(std::vector<Index> wanted, Team& team) const {
     return team.leads() ? select_rows(stack(std::move(parts)), order) : Matrix();
 }
 
+Matrix SharedRows::gather_all(std::vector<Index> wanted, Team& team) const {
+    Matrix rows = gather(std::move(wanted), team);
+    return from_leader(team, [&] { return std::move(rows); });
+}
+
 }  // namespace lexatlas

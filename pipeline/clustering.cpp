@@ -46,16 +46,18 @@ Points points_of_vectors(GivenVectors given, const ClusterOptions& options, Team
     return points;
 }
 
-Points points_of_meaning(Collection& collection, const Rows& words, Copies copies,
-                         VectorSource source, const MapOptions& options, Context& context) {
-    MeaningClusters found = cluster_by_meaning(words, copies, source, options, context);
+/// `sources` is as for `cluster_by_meaning`.
+Points points_of_meaning(Collection& collection, const SharedRows& words,
+                         std::span<const Index> sources, Copies copies, VectorSource source,
+                         const MapOptions& options, Context& context) {
+    MeaningClusters found = cluster_by_meaning(words, sources, copies, source, options, context);
     const bool of_words = !found.meaning;
-    return {.vectors = SharedRows::cut_from(found.points, context.team),
+    return {.vectors = std::move(found.points),
             .copies = std::move(copies),
             .featurizer = Featurizer(collection.vectorizer.value(), std::move(found.meaning)),
             .projection = std::move(found.projection),
             .judged = std::move(found.judged),
-            .words = SharedRows::cut_from(words, context.team),
+            .words = words,
             .of_words = of_words};
 }
 
@@ -63,11 +65,15 @@ Points find_points(Collection& collection, std::optional<GivenVectors> given,
                    const ClusterOptions& options, Context& context) {
     const MapOptions& map = options.map;
     if (options.features.meaning.encodes()) {
-        VectorSource source(options.features.meaning, collection.to_encode, context);
-        begin_mapping(SharedRows::cut_from(collection.vectors, context.team), collection.copies,
-                      map, options.scale, context,
+        VectorSource source(options.features.meaning, collection.to_encode, context,
+                            TextsHeld::in_shares);
+        const SharedRows words =
+            SharedRows::of(collection.vectors, std::move(collection.numbers), context.team);
+        const std::vector<Index> sources =
+            context.team.alone() ? collection.copies.firsts() : sequence(words.numbers.size());
+        begin_mapping(words, collection.copies, map, options.scale, context,
                       source.encoder()->record().weights + source.encoder()->record().prefix);
-        return points_of_meaning(collection, collection.vectors, std::move(collection.copies),
+        return points_of_meaning(collection, words, sources, std::move(collection.copies),
                                  std::move(source), map, context);
     }
     const bool embeddings = given && collection.vectorizer && given->are_embeddings() &&
@@ -82,8 +88,11 @@ Points find_points(Collection& collection, std::optional<GivenVectors> given,
     }
     part_from_first_release(context);
     points.vectors = {};
-    const Rows words = select_rows(collection.vectors, points.copies.firsts());
-    return points_of_meaning(collection, words, std::move(points.copies),
+    const SharedRows words =
+        SharedRows::cut_from(select_rows(collection.vectors, points.copies.firsts()), context.team);
+    std::vector<Index> sources = words.numbers;
+    for (Index& row : sources) row = points.copies.firsts()[row];
+    return points_of_meaning(collection, words, sources, std::move(points.copies),
                              {rows, rows->shape().width}, map, context);
 }
 
@@ -127,13 +136,15 @@ MappedCollection cluster(Input input, ClusterOptions options, Context& context) 
     if (meaning.has_vectors()) given = GivenVectors::read(meaning.vectors, nullptr, context);
     FeatureOptions features = options.features;
     features.may_quote = options.presentation.with_text;
-    Collection collection = read_collection(reader, features,
-                                            {.purpose = Purpose::map,
-                                             .forecast = forecast_mapping,
-                                             .merge_copies = of_text,
-                                             .sample_texts = true,
-                                             .shared = of_text && !meaning.encodes()},
-                                            context);
+    Collection collection =
+        read_collection(reader, features,
+                        {.purpose = Purpose::map,
+                         .forecast = forecast_mapping,
+                         .merge_copies = of_text,
+                         .sample_texts = true,
+                         .shared = of_text,
+                         .records_stay = options.records_stay && input.keep_fields.empty()},
+                        context);
     Atlas atlas;
     if (context.team.leads())
         atlas = begin_atlas(collection.records, input, options.presentation, context.journal);

@@ -8,6 +8,7 @@
 #include "pipeline/map_files/codebook.hpp"
 #include "pipeline/map_files/map_json.hpp"
 #include "pipeline/map_files/placement_rows.hpp"
+#include "pipeline/map_files/shared_documents.hpp"
 #include "pipeline/map_files/tables.hpp"
 #include "views/map_views.hpp"
 
@@ -74,17 +75,23 @@ void MapFolder::write(const MappedCollection& mapped) const {
         if (atlas.turnover) write_changes(atlas, changes_);
         if (field_count_ > 0) write_fields(atlas, named, field_count_, fields_);
     };
-    in_parallel({[&] { write_map_json(mapped, arrays, json_); },
-                 [&] {
-                     PlacementWriter(documents_, mapped.map, atlas.kept_fields,
-                                     {.labels = atlas.quality.agreement.has_value()})(
-                         atlas.documents, atlas.placements);
-                 },
-                 write_tables, [&] { write_map_page(atlas, page_); },
+    const auto write_documents = [&] {
+        const PlacementFormat::Extras extras{.labels = atlas.quality.agreement.has_value()};
+        const auto write_json = [&] { write_map_json(mapped, arrays, json_); };
+        if (mapped.shared) {
+            mapped.shared->write_rows({mapped.map, extras}, documents_);
+            write_json();
+        } else {
+            const PlacementWriter writer(documents_, mapped.map, atlas.kept_fields, extras);
+            in_parallel({write_json, [&] { writer(atlas.documents, atlas.placements); }});
+        }
+    };
+    in_parallel({write_documents, write_tables, [&] { write_map_page(atlas, page_); },
                  [&] { mapped.map.save(model_); }, [&] { picture_.write(map_picture(atlas)); }});
     if (exported_) std::ranges::copy(exported_->write(mapped), std::back_inserter(written));
 
     const std::vector<const OutputFile*> earlier = earlier_extras();
+    for (OutputFile* file : written) file->sync();
     for (OutputFile* file : written) file->commit();
     for (const OutputFile* file : earlier) {
         if (std::ranges::count(written, file) == 0) remove(file->path());

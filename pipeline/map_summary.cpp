@@ -5,6 +5,7 @@
 #include "core/collectives.hpp"
 #include "pipeline/fields.hpp"
 #include "pipeline/map_files/codebook.hpp"
+#include "pipeline/map_files/shared_documents.hpp"
 #include "pipeline/stocktaking.hpp"
 #include "pipeline/table_map.hpp"
 #include "som/describe/terms.hpp"
@@ -107,10 +108,10 @@ std::vector<StringList> list_topics(const Lineage& lineage, Atlas& atlas) {
     return labels;
 }
 
-MapMemory memory_of(const Atlas& atlas, std::vector<std::uint64_t> hashes, Recipe recipe) {
-    MapMemory memory{.marks = marks_of(atlas.documents.ids, atlas.placements),
-                     .roll = std::move(hashes),
-                     .recipe = std::move(recipe)};
+MapMemory memory_of(const Atlas& atlas, std::vector<Mark> marks, std::vector<std::uint64_t> hashes,
+                    Recipe recipe) {
+    MapMemory memory{
+        .marks = std::move(marks), .roll = std::move(hashes), .recipe = std::move(recipe)};
     memory.enter(atlas.placements);
     for (const std::vector<ClusterSummary>& topics : atlas.levels) {
         memory.colours.emplace_back();
@@ -125,7 +126,7 @@ std::vector<std::uint64_t> Points::hashes(Team& team) const {
     const SharedRows& rows = words ? *words : vectors;
     std::vector<std::uint64_t> distinct = hashes_of_rows(rows.own->host());
     if (!team.alone())
-        distinct = put_in_place(gather(team, std::pair(rows.numbers, distinct)), rows.shape.rows);
+        distinct = collect(rows.numbers, distinct, rows.shape.rows, Audience::leader, team);
     return team.leads() ? copies.for_each_document(distinct) : distinct;
 }
 
@@ -154,12 +155,25 @@ MappedCollection finish_map(Atlas atlas, Mapping mapping, Points points, Collect
                             Recipe recipe, const Lineage& lineage, Context& context) {
     Witnesses witnesses = choose_witnesses(collection, points, context.team);
     std::vector<std::uint64_t> hashes = points.hashes(context.team);
+    collection.vectors = {};
+    points.vectors = {};
+    points.words.reset();
+    std::shared_ptr<const SharedDocuments> shared;
+    if (collection.own_records) {
+        shared = std::make_shared<SharedDocuments>(std::move(*collection.own_records),
+                                                   mapping.placements, context.team);
+    }
+    std::vector<Mark> marks =
+        shared ? shared->marks() : marks_of(collection.records.ids, mapping.placements);
+    const std::optional<Agreement> of_all = shared ? shared->agreement() : std::nullopt;
     if (!context.team.leads())
-        return {.map = TopicMap({.model = std::move(mapping.model)}), .atlas = {}};
+        return {
+            .map = TopicMap({.model = std::move(mapping.model)}), .atlas = {}, .shared = shared};
     atlas.grid = mapping.model.grid();
     atlas.tree = mapping.model.tree();
     summarise(mapping, collection, std::move(witnesses), points.of_words, lineage.labels, atlas,
               context);
+    if (shared) atlas.quality.agreement = of_all;
     if (recipe.presentation.with_text) atlas.texts = std::move(collection.texts);
     atlas.documents = std::move(collection.records);
     atlas.placements = std::move(mapping.placements);
@@ -173,9 +187,9 @@ MappedCollection finish_map(Atlas atlas, Mapping mapping, Points points, Collect
                   .projection = std::move(points.projection),
                   .model = std::move(mapping.model),
                   .labels = std::move(labels)});
-    map.remember(memory_of(atlas, std::move(hashes), std::move(recipe)));
+    map.remember(memory_of(atlas, std::move(marks), std::move(hashes), std::move(recipe)));
     atlas.planes = component_planes(map);
-    MappedCollection mapped{.map = std::move(map), .atlas = std::move(atlas)};
+    MappedCollection mapped{.map = std::move(map), .atlas = std::move(atlas), .shared = shared};
     take_stock(mapped);
     return mapped;
 }

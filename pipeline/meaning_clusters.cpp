@@ -31,6 +31,30 @@ LinearRule find_rule(const Features& sample, const ClusterPlan& plan, bool words
     return {std::move(weights), words.width};
 }
 
+/// A rank's rows: those that are drawn, with their places in the sample, and the rest.
+struct OwnRows {
+    std::vector<Index> drawn;
+    std::vector<Index> places;
+    std::vector<Index> rest;
+
+    OwnRows(std::span<const Index> numbers, std::span<const Index> sample) {
+        for (Index row = 0; row < numbers.size(); ++row) {
+            const auto found = std::ranges::lower_bound(sample, numbers[row]);
+            const bool is_drawn = found != sample.end() && *found == numbers[row];
+            (is_drawn ? drawn : rest).push_back(row);
+            if (is_drawn) places.push_back(found - sample.begin());
+        }
+    }
+};
+
+/// On every rank, from the rows of each and their places.
+DenseMatrix whole_sample(DenseMatrix own, std::vector<Index> places, Team& team) {
+    if (team.alone()) return own;
+    const std::size_t width = own.width;
+    const SharedRows rows = SharedRows::of(host_rows(std::move(own)), std::move(places), team);
+    return dense_copy(rows.gather_all(sequence(rows.shape.rows), team), width);
+}
+
 }  // namespace
 
 std::vector<Index> rows_to_learn_from(std::size_t rows, std::size_t clusters) {
@@ -44,11 +68,12 @@ MeaningView MeaningView::of(const Features& features, const Projection& projecti
             .point = std::move(point)};
 }
 
-MeaningClusters cluster_by_meaning(const Rows& words, const Copies& copies, VectorSource& source,
+MeaningClusters cluster_by_meaning(const SharedRows& words, std::span<const Index> sources,
+                                   const Copies& copies, VectorSource& source,
                                    const MapOptions& options, Context& context) {
-    const std::size_t count = words->shape().rows;
+    const std::size_t count = words.shape.rows;
     const auto vectors_of = [&](std::vector<Index> rows) {
-        for (Index& row : rows) row = copies.firsts()[row];
+        for (Index& row : rows) row = sources[row];
         return source.vectors_of(rows);
     };
     const ClusterPlan plan = plan_clusters(options, copies, count, context);
@@ -62,7 +87,8 @@ MeaningClusters cluster_by_meaning(const Rows& words, const Copies& copies, Vect
             counted(drawn.size(), "document")));
     }
 
-    DenseMatrix vectors = vectors_of(drawn);
+    const OwnRows own(words.numbers, drawn);
+    DenseMatrix vectors = whole_sample(vectors_of(own.drawn), own.places, context.team);
     Meaning meaning(source, vectors);
     const Rows centred = host_rows(meaning.apply(std::move(vectors)));
     if (is_zero(centred->host().values()))
@@ -72,46 +98,55 @@ MeaningClusters cluster_by_meaning(const Rows& words, const Copies& copies, Vect
             return Projection(*centred->host().dense(), MeaningView::rule_columns, context.seed);
         });
     });
-    const MeaningView sample =
-        MeaningView::of({.sparse = select_rows(words, drawn), .dense = centred}, projection);
+    const MeaningView sample = MeaningView::of(
+        {.sparse = context.team.alone() ? select_rows(words.own, drawn)
+                                        : host_rows(words.gather_all(drawn, context.team)),
+         .dense = centred},
+        projection);
     Judged judged{.rule = ClusterRule(find_rule(sample.for_rule, plan, words_alone, context))};
+    const auto of_all = [&](const std::vector<Index>& clusters) {
+        return collect(words.numbers, clusters, count, Audience::all, context.team);
+    };
     if (words_alone) {
-        judged.clusters = judged.rule.judge({.sparse = words});
+        judged.clusters = of_all(judged.rule.judge({.sparse = words.own}));
         return {.meaning = {}, .projection = {}, .judged = std::move(judged), .points = words};
     }
 
-    judged.clusters.assign(count, no_index);
+    std::vector<Index> clusters(words.numbers.size(), no_index);
     DenseMatrix points{.width = sample.point.width};
-    points.values.resize(count * points.width);
-    const auto take = [&](std::span<const Index> rows, const MeaningView& view) {
-        const std::vector<Index> clusters = judged.rule.judge(view.for_rule);
+    points.values.resize(clusters.size() * points.width);
+    const auto take = [&](std::span<const Index> rows, std::span<const Index> places,
+                          const MeaningView& view) {
+        const std::vector<Index> verdicts = judged.rule.judge(view.for_rule);
         parallel_for(rows.size(), [&](std::size_t i) {
-            judged.clusters[rows[i]] = clusters[i];
-            std::ranges::copy(view.point.row(i), points.row(rows[i]).begin());
+            clusters[rows[i]] = verdicts[places[i]];
+            std::ranges::copy(view.point.row(places[i]), points.row(rows[i]).begin());
         });
     };
     // The encoder's own vectors are large, so the rest pass through in slices. The cores judge one
     // while the device encodes the next.
     constexpr std::size_t slice = std::size_t{1} << 17;
-    std::vector<Index> rest;
-    std::ranges::set_difference(sequence(count), drawn, std::back_inserter(rest));
-    std::function<void()> judge_last = [&] { take(drawn, sample); };
+    const std::span<const Index> rest = own.rest;
+    std::function<void()> judge_last = [&] { take(own.drawn, own.places, sample); };
     for (std::size_t first = 0; first < rest.size(); first += slice) {
-        const auto rows = std::span(rest).subspan(first, std::min(slice, rest.size() - first));
+        const auto rows = rest.subspan(first, std::min(slice, rest.size() - first));
         DenseMatrix encoded;
         in_parallel(
             {[&] { encoded = vectors_of({rows.begin(), rows.end()}); }, std::ref(judge_last)});
         judge_last = [&, rows, encoded = std::move(encoded)]() mutable {
-            take(rows, MeaningView::of({.sparse = select_rows(words, rows),
-                                        .dense = host_rows(meaning.apply(std::move(encoded)))},
-                                       projection));
+            take(rows, sequence(rows.size()),
+                 MeaningView::of({.sparse = select_rows(words.own, rows),
+                                  .dense = host_rows(meaning.apply(std::move(encoded)))},
+                                 projection));
         };
     }
     judge_last();
+    judged.clusters = of_all(clusters);
     return {.meaning = std::move(meaning),
             .projection = std::move(projection),
             .judged = std::move(judged),
-            .points = host_rows(Geometry().apply(std::move(points)))};
+            .points = SharedRows::of(host_rows(Geometry().apply(std::move(points))), words.numbers,
+                                     context.team)};
 }
 
 }  // namespace lexatlas

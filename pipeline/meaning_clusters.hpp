@@ -27,11 +27,13 @@ struct MeaningClusters {
     std::optional<Meaning> meaning;
     Projection projection;
     Judged judged;
-    Rows points;  ///< Per distinct document.
+    SharedRows points;  ///< Per distinct document.
 };
 
-/// `words` has a row for each distinct document, and `source` a vector for each document.
-MeaningClusters cluster_by_meaning(const Rows& words, const Copies& copies, VectorSource& source,
+/// `words` has a row for each distinct document. `sources` says, for each of this rank's, which of
+/// `source`'s vectors it has. Only the leader needs `copies`.
+MeaningClusters cluster_by_meaning(const SharedRows& words, std::span<const Index> sources,
+                                   const Copies& copies, VectorSource& source,
                                    const MapOptions& options, Context& context);
 
 }  // namespace lexatlas

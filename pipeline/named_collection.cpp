@@ -27,7 +27,8 @@ void recount(Index d, const Placement& before, Atlas& atlas) {
 }  // namespace
 
 void rename(MappedCollection& mapped, const NamesFile& file, Journal& journal) {
-    auto& [map, atlas] = mapped;
+    TopicMap& map = mapped.map;
+    Atlas& atlas = mapped.atlas;
     map.rename(file);
     atlas.edits = map.naming().file().edits;
     const Placements before = atlas.placements;

@@ -40,6 +40,9 @@ public:
     TableRows& kept(const Records& records, std::size_t d, std::size_t fields);
     void end();
 
+    /// The rows so far, as CSV or TSV.
+    [[nodiscard]] const std::string& delimited() const { return delimited_; }
+
 private:
     friend class TableWriter;
     void separate();

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "compute/pool/pooled_cpus.hpp"
 #include "compute/schedule/sharing.hpp"
 #include "core/random.hpp"
 #include "core/statistics.hpp"
@@ -42,7 +43,17 @@ bool counts_things(const SharedRows& vectors, Team& team) {
            sum_all(team, std::ranges::count_if(vectors.own->host().values(), negative)) == 0;
 }
 
-/// Clusters are found by the leader, on as many documents as they need.
+/// Null unless all ranks would find the topics on their CPUs.
+std::unique_ptr<Device> pool_for(const Rows& sample, const ClusterPlan& plan, Context& context) {
+    Coordinator& coordinator = context.coordinator;
+    const auto [rows, width, nonzeros] = from_leader(context.team, [&] {
+        return std::array{sample->shape().rows, sample->shape().width, sample->shape().nonzeros};
+    });
+    const Work work = topics_work({.rows = rows, .width = width, .nonzeros = nonzeros}, plan);
+    return pool_cpus(coordinator.cpu(), coordinator.choose(work).is_cpu(), context.team);
+}
+
+/// Clusters are found on as many documents as they need: by all ranks' CPUs, or else by the leader.
 ClusterRule find_rule(const SharedRows& vectors, bool topics, const ClusterPlan& plan,
                       Context& context) {
     // Choosing how many topics there are takes many more runs.
@@ -54,6 +65,14 @@ ClusterRule find_rule(const SharedRows& vectors, bool topics, const ClusterPlan&
             thinning.shift == 0 && context.team.alone()
                 ? vectors.own
                 : host_rows(vectors.gather(drawn_rows(thinning, vectors.shape.rows), context.team));
+        if (const auto pool =
+                topics && !context.team.alone() ? pool_for(sample, plan, context) : nullptr) {
+            const double start = context.journal.now();
+            FoundClusters together = find_topics(
+                host_rows(from_leader(context.team, [&] { return sample->host(); })), plan, *pool);
+            context.coordinator.record("refine", context.coordinator.roster().cpu(), 1, start);
+            return together;
+        }
         return from_leader(context.team, [&] {
             const Work work = topics ? topics_work(sample->shape(), plan)
                                      : centroids_work(sample->shape(), plan.clusters);
@@ -113,8 +132,7 @@ Placements place_all(const SharedRows& vectors, std::span<const Index> clusters,
     for (Index& row : own) row = clusters[row];
     Placements placements = model.place(vectors.own, own, context.coordinator);
     if (context.team.alone()) return placements;
-    return put_in_place(gather(context.team, std::pair(vectors.numbers, std::move(placements))),
-                        vectors.shape.rows);
+    return collect(vectors.numbers, placements, vectors.shape.rows, Audience::leader, context.team);
 }
 
 }  // namespace
@@ -147,10 +165,8 @@ Judged find_clusters(const SharedRows& vectors, const Copies& copies, bool of_te
         of_text || (options.distance == Distance::cosine && counts_things(vectors, context.team));
     Judged judged{.rule = find_rule(vectors, topics, plan, context)};
     const double start = context.journal.now();
-    judged.clusters = put_in_place(
-        gather_all(context.team,
-                   std::pair(vectors.numbers, judged.rule.judge(Features::of(vectors.own)))),
-        vectors.shape.rows);
+    judged.clusters = collect(vectors.numbers, judged.rule.judge(Features::of(vectors.own)),
+                              vectors.shape.rows, Audience::all, context.team);
     context.journal.record("judge", "cpu", start);
     return judged;
 }

@@ -4,6 +4,7 @@
 
 #include "apps/cli/terminal.hpp"
 #include "compute/schedule/device_list.hpp"
+#include "compute/schedule/gpu_seats.hpp"
 #include "pipeline/report.hpp"
 
 namespace lexatlas::cli {
@@ -27,6 +28,7 @@ Job::Job(CommandLine& command_line) : command_line_(command_line) {
 
 Job::Job(CommandLine& command_line, std::shared_ptr<Team> team) : Job(command_line) {
     team_ = std::move(team);
+    may_share_ = true;
     command_line.option("checkpoint", "FOLDER", "keep finished work there, and carry on from it",
                         [this](const Value& value) { options_.checkpoint = value.text; });
 }
@@ -48,6 +50,7 @@ Context& Job::start(Input& input, const FeatureOptions& features) {
 Context& Job::start() {
     if (team_->leads()) report_ = files_.may_write(report_path_);
     const auto terminal = std::make_shared<Terminal>(quiet());
+    seat_at_gpus(*team_, options_, load_backend);
     // Never freed: the process ends next, and need not wait for a GPU that it did not use.
     context_ = new Context(
         options_,
@@ -56,6 +59,7 @@ Context& Job::start() {
         },
         team_);
     context_->journal.watch([terminal](const Progress& progress) { terminal->show(progress); });
+    if (may_share_) warn_of_lone_tasks(context_->journal);
     return *context_;
 }
 

@@ -36,6 +36,7 @@ private:
     std::shared_ptr<Team> team_ = std::make_shared<Team>();
     ComputeOptions options_;
     bool quiet_ = false;
+    bool may_share_ = false;
     Path report_path_;
     JobFiles files_;
     OutputFile* report_ = nullptr;

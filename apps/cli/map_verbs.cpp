@@ -4,6 +4,7 @@
 #include "apps/cli/shared_options.hpp"
 #include "apps/cli/verbs.hpp"
 #include "pipeline/map_files/placement_rows.hpp"
+#include "pipeline/map_files/shared_documents.hpp"
 #include "pipeline/map_folder.hpp"
 #include "pipeline/named_collection.hpp"
 #include "pipeline/update/updating.hpp"
@@ -76,6 +77,8 @@ public:
             files.also_write(
                 {folder, extension_, input, presentation_.with_text, job.files(), context});
     }
+
+    [[nodiscard]] bool exports_tables() const { return !extension_.empty(); }
 
 private:
     Presentation& presentation_;
@@ -154,8 +157,10 @@ void run_cluster(Arguments arguments, const std::shared_ptr<Team>& team) {
     input.excluded.push_back(folder);
     Context& context = job.start(input, options.features);
     shown.prepare(folder, input, files, job, context);
+    options.records_stay = names.edits.empty() && !shown.exports_tables();
     MappedCollection mapped = cluster(input, options, context);
     job.write([&] { write_named(mapped, names, files, context.journal); });
+    if (mapped.shared && !team->leads()) mapped.shared->help_to_write();
     job.finish({{"model", mapped.map.describe()}, {"epochs", options.map.epochs}});
     tell_of(mapped.atlas, folder, job, context.journal);
 }

@@ -1,6 +1,7 @@
 #include "compute/cpu/codebook.hpp"
 
 #include "compute/cpu/simd.hpp"
+#include "compute/cpu/spreader.hpp"
 #include "compute/cpu/unit_scores.hpp"
 #include "core/parallel.hpp"
 
@@ -8,87 +9,6 @@ namespace lexatlas::cpu {
 namespace {
 
 using simd::tile_units;
-
-/// Spreads one term's weight from the units that won it to their neighbours. It first goes along
-/// the rows that were hit and then down the columns, so a rare term costs little.
-class Spreader {
-public:
-    explicit Spreader(const Neighbourhood& neighbourhood)
-        : grid_(neighbourhood),
-          phases_(grid_.staggered ? 2 : 1),
-          stride_(round_up(grid_.columns, simd::padding)),
-          sums_(grid_.units()),
-          along_(grid_.rows * phases_ * stride_),
-          row_was_hit_(grid_.rows),
-          weights_(round_up(grid_.units(), tile_units) + stride_),
-          profiles_(2 * (grid_.columns + stride_ + 1)) {
-        // profiles_[odd][columns + k] is the tap at 2k - odd half steps.
-        for (std::size_t at = 0; at < profiles_.size(); ++at) {
-            const std::size_t length = profiles_.size() / 2;
-            const auto k = static_cast<long>(at % length) - static_cast<long>(grid_.columns);
-            const std::size_t tap = std::abs(2 * k - static_cast<long>(at / length));
-            profiles_[at] = tap < grid_.horizontal.size() ? grid_.horizontal[tap] : 0;
-        }
-    }
-
-    /// The term's weight in every unit, padded with zeros to whole tiles.
-    const float* spread(const SparseRow& postings, std::span<const Index> winners) {
-        for (std::size_t i = 0; i < postings.size(); ++i) {
-            const Index unit = winners[postings.columns[i]];
-            if (unit == no_index || postings.values[i] == 0) continue;
-            if (sums_[unit] == 0) hit_.push_back(unit);
-            sums_[unit] += postings.values[i];
-        }
-        // In the order that `learn_from` would give, so that shards change no bit.
-        std::ranges::sort(hit_);
-        for (const Index unit : hit_) spread_along_row(unit, std::exchange(sums_[unit], 0.0F));
-        hit_.clear();
-        std::ranges::fill(weights_, 0.0F);
-        for (std::size_t y = 0; y < grid_.rows; ++y) {
-            if (std::exchange(row_was_hit_[y], 0) != 0) spread_down_columns(y);
-        }
-        return weights_.data();
-    }
-
-private:
-    /// Rows of either phase see this one shifted differently, so it is spread once for each.
-    void spread_along_row(Index unit, float sum) {
-        const std::size_t x = unit % grid_.columns;
-        const std::size_t y = unit / grid_.columns;
-        row_was_hit_[y] = 1;
-        for (std::size_t phase = 0; phase < phases_; ++phase) {
-            const std::size_t own_phase = y % phases_;
-            const float* profile = &profiles_[(phase != own_phase ? profiles_.size() / 2 : 0) +
-                                              grid_.columns - x + (phase > own_phase ? 1 : 0)];
-            simd::add_scaled(sum, profile, stride_, &along_[(y * phases_ + phase) * stride_]);
-        }
-    }
-
-    void spread_down_columns(std::size_t y) {
-        float* const along = &along_[y * phases_ * stride_];
-        for (std::size_t phase = 0; phase < phases_; ++phase) {
-            std::fill(along + phase * stride_ + grid_.columns, along + (phase + 1) * stride_, 0.0F);
-        }
-        const std::size_t reach = grid_.vertical.size() - 1;
-        for (std::size_t to = y - std::min(y, reach); to < std::min(y + reach + 1, grid_.rows);
-             ++to) {
-            simd::add_scaled(grid_.vertical[std::max(y, to) - std::min(y, to)],
-                             along + to % phases_ * stride_, stride_,
-                             &weights_[to * grid_.columns]);
-        }
-        std::fill_n(along, phases_ * stride_, 0.0F);
-    }
-
-    const Neighbourhood& grid_;
-    std::size_t phases_;
-    std::size_t stride_;
-    std::vector<float> sums_;
-    std::vector<Index> hit_;
-    std::vector<float> along_;
-    std::vector<char> row_was_hit_;
-    std::vector<float> weights_;
-    std::vector<float> profiles_;
-};
 
 /// The weights are bfloat16, in tiles of terms x `tile_units`, and are not normalised: the lengths
 /// of the units are applied to the finished dot products.

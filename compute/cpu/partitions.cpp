@@ -27,8 +27,9 @@ std::vector<double> row_totals(const SparseMatrix& matrix) {
 class CpuPartitions final : public Partitions {
 public:
     CpuPartitions(const Rows& shares, std::size_t clusters,
-                  std::span<const std::vector<Index>> starts)
-        : owner_(shares),
+                  std::span<const std::vector<Index>> starts, Jury jury)
+        : jury_(std::move(jury)),
+          owner_(shares),
           shares_(shares->host().sparse()),
           clusters_(clusters),
           members_(starts.begin(), starts.end()),
@@ -59,15 +60,18 @@ private:
         std::vector<Index>& members = members_[partition];
         ClusterSums& sums = sums_[partition];
         std::vector<Index> verdicts(divide_up(shares_.rows() - slice, slices));
-        parallel_ranges(verdicts.size(), [&](std::size_t first, std::size_t last) {
+        const auto own = part_for(jury_.seat, verdicts.size());
+        const Index number = jury_.numbers.empty() ? partition : jury_.numbers[partition];
+        parallel_ranges(own.second - own.first, [&](std::size_t first, std::size_t last) {
             std::vector<float> scratch;
-            for (std::size_t i = first; i < last; ++i) {
+            for (std::size_t i = own.first + first; i < own.first + last; ++i) {
                 const std::size_t d = slice + i * slices;
-                const float* own_noise = &noise.values[Noise::place(noise.salt, partition, d)];
+                const float* own_noise = &noise.values[Noise::place(noise.salt, number, d)];
                 verdicts[i] =
                     sums.best_cluster(shares_.row(d), members[d], own_noise, prior, scratch);
             }
         });
+        jury_.confer(verdicts);
         std::vector<std::pair<Index, Wish>> wishes;
         std::vector<Index> applicants(clusters_);
         for (std::size_t i = 0; const Index best : verdicts) {
@@ -84,6 +88,7 @@ private:
         }
     }
 
+    Jury jury_;
     Rows owner_;
     const SparseMatrix& shares_;
     std::size_t clusters_;
@@ -94,8 +99,8 @@ private:
 }  // namespace
 
 std::unique_ptr<Partitions> make_partitions(const Rows& shares, std::size_t clusters,
-                                            std::span<const std::vector<Index>> starts) {
-    return std::make_unique<CpuPartitions>(shares, clusters, starts);
+                                            std::span<const std::vector<Index>> starts, Jury jury) {
+    return std::make_unique<CpuPartitions>(shares, clusters, starts, std::move(jury));
 }
 
 ClusterSums::ClusterSums(std::span<const double> totals, std::size_t clusters)

@@ -1,11 +1,27 @@
 #pragma once
 
 #include "compute/ops/map_ops.hpp"
+#include "core/team.hpp"
 
 namespace lexatlas::cpu {
 
+/// The processes that refine the same partitions together. Each judges a part of every slice.
+struct Jury {
+    Team::Seat seat{};
+    /// Fills in the verdicts of the others.
+    std::function<void(std::span<Index> verdicts)> confer = [](std::span<Index>) {};
+    /// Where its partitions are only some of all: their numbers there, which choose their noise.
+    std::vector<Index> numbers{};
+};
+
+/// The part of so many items that falls to a seat.
+inline std::pair<std::size_t, std::size_t> part_for(Team::Seat seat, std::size_t count) {
+    return {count * seat.number / seat.count, count * (seat.number + 1) / seat.count};
+}
+
 std::unique_ptr<Partitions> make_partitions(const Rows& shares, std::size_t clusters,
-                                            std::span<const std::vector<Index>> starts);
+                                            std::span<const std::vector<Index>> starts,
+                                            Jury jury = {});
 
 /// The sums s_tc and masses n_c of one partition, in fixed point, which judge documents by the gain
 /// that `Partitions` describes. Its verdicts are the same on every processor.

@@ -1,8 +1,7 @@
-// The module lib/lexatlas/mpi.so: a team on Open MPI.
+// A team on MPI: the modules mpi.so for Open MPI, and mpich.so for MPICH, whose ABIs differ.
 
 #include <mpi.h>
 #include <sched.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -14,6 +13,7 @@
 #include <thread>
 #include <utility>
 
+#include "compute/mpi/binding.hpp"
 #include "core/error.hpp"
 #include "core/team.hpp"
 
@@ -36,26 +36,17 @@ void wait_until(const Test& done) {
 }
 
 void wait_for(std::span<MPI_Request> requests) {
+    std::vector<MPI_Status> statuses(requests.size());
     wait_until([&] {
         int done = 0;
-        MPI_Testall(static_cast<int>(requests.size()), requests.data(), &done, MPI_STATUSES_IGNORE);
+        MPI_Testall(static_cast<int>(requests.size()), requests.data(), &done, statuses.data());
         return done != 0;
     });
 }
 
-/// Unless it is told otherwise, mpirun binds a rank to one core or socket and leaves the rest idle.
-void undo_default_binding() {
-    cpu_set_t cores;
-    if (secure_getenv("OMPI_MCA_orte_bound_at_launch") &&
-        !secure_getenv("OMPI_MCA_hwloc_base_binding_policy") &&
-        !secure_getenv("OMPI_MCA_rmaps_base_mapping_policy") &&
-        sched_getaffinity(getppid(), sizeof cores, &cores) == 0)
-        sched_setaffinity(0, sizeof cores, &cores);
-}
-
 /// This rank's seat among those of `ranks` that give the same `key`.
 Team::Seat seat_in(MPI_Comm ranks, std::string_view key = {}) {
-    MPI_Comm alike = nullptr;
+    MPI_Comm alike = MPI_COMM_NULL;
     MPI_Comm_split(ranks, static_cast<int>(std::hash<std::string_view>{}(key) >> 33), 0, &alike);
     int number = 0;
     int count = 0;
@@ -66,24 +57,22 @@ Team::Seat seat_in(MPI_Comm ranks, std::string_view key = {}) {
 }
 
 Team::Seats start_mpi() {
-    undo_default_binding();
     // NOLINTNEXTLINE(concurrency-mt-unsafe): there is no other thread yet.
     setenv("OMPI_MCA_orte_execute_quiet", "1", 0);
     int level = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &level);
     if (level < MPI_THREAD_MULTIPLE)
-        throw Error("this MPI lacks MPI_THREAD_MULTIPLE; use Open MPI");
+        throw Error("this MPI lacks MPI_THREAD_MULTIPLE; use a build that has it");
+    undo_default_binding();
 
-    MPI_Comm host = nullptr;
+    MPI_Comm host = MPI_COMM_NULL;
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
     cpu_set_t cores;
     sched_getaffinity(0, sizeof cores, &cores);
-    // A scheduler that gives each rank its own GPUs says so here.
-    const char* gpus = secure_getenv("CUDA_VISIBLE_DEVICES");
     return {.job = seat_in(MPI_COMM_WORLD),
             .host = seat_in(host),
             .cores = seat_in(host, {reinterpret_cast<const char*>(&cores), sizeof cores}),
-            .gpus = seat_in(host, gpus ? gpus : "")};
+            .gpus = seat_in(host)};
 }
 
 /// A thread of the leader's serves the other ranks' questions and failures.
@@ -119,7 +108,9 @@ public:
             in_pieces(MPI_Irecv, received[peer].data(), sizes[peer], peer);
             in_pieces(MPI_Isend, std::to_address(parts[peer].begin()), sent[peer], peer);
         }
-        MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
+        // All ranks have arrived by now, so it pays to spin.
+        std::vector<MPI_Status> statuses(requests.size());
+        MPI_Waitall(static_cast<int>(requests.size()), requests.data(), statuses.data());
         return received;
     }
 

@@ -50,8 +50,14 @@ struct Encoding::Chunk {
 };
 
 Encoding::Encoding(std::shared_ptr<const Encoder> encoder, const StringList& texts,
-                   Context& context)
-    : encoder_(std::move(encoder)), texts_(texts), context_(context), work_(encoder_->work(texts)) {
+                   Context& context, TextsHeld held)
+    : encoder_(std::move(encoder)),
+      texts_(texts),
+      context_(context),
+      held_(held),
+      work_(encoder_->work(texts)) {
+    if (held == TextsHeld::in_shares)
+        work_.core_seconds = sum_all(context.team, work_.core_seconds);
     context.coordinator.expect(work_);
 }
 
@@ -69,7 +75,8 @@ DenseMatrix Encoding::vectors_of(std::span<const Index> documents) {
     Copies copies;
     copies.add(hashes);
 
-    Team& team = context_.team;
+    Team alone;
+    Team& team = held_ == TextsHeld::by_all ? context_.team : alone;
     const std::size_t distinct = copies.firsts().size();
     std::vector<std::string_view> own;
     for (std::size_t i = team.rank(); i < distinct; i += team.size())

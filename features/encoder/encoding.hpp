@@ -5,14 +5,19 @@
 
 namespace lexatlas {
 
+/// Whether all ranks have the same texts, or each has its own share.
+enum class TextsHeld : std::uint8_t { by_all, in_shares };
+
 /// One job's use of an encoder. However its texts are asked for, the same device encodes them all.
 /// Copies are encoded once, and what is in the cache not at all.
 class Encoding {
 public:
     /// `texts` must outlive it.
-    Encoding(std::shared_ptr<const Encoder> encoder, const StringList& texts, Context& context);
+    Encoding(std::shared_ptr<const Encoder> encoder, const StringList& texts, Context& context,
+             TextsHeld held = TextsHeld::by_all);
 
-    /// Those of some of the texts, with length 1. All ranks must ask, and each encodes a part.
+    /// Those of some of the texts, with length 1. Where all ranks hold them, all must ask, and each
+    /// encodes a part.
     DenseMatrix vectors_of(std::span<const Index> documents);
 
     [[nodiscard]] const Encoder& encoder() const { return *encoder_; }
@@ -34,7 +39,8 @@ private:
     std::shared_ptr<const Encoder> encoder_;
     const StringList& texts_;
     Context& context_;
-    Work work_;
+    TextsHeld held_;
+    Work work_;  ///< Of all ranks.
     std::size_t done_ = 0;
 };
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/collectives.hpp"
 #include "tokenize/clean/quotes.hpp"
 
 namespace lexatlas {
@@ -13,14 +14,34 @@ std::shared_ptr<const Encoder> choose_encoder(const MeaningOptions& options,
     return std::make_shared<Encoder>(name, options.prefix, journal);
 }
 
-VectorSource::VectorSource(const MeaningOptions& options, const StringList& texts, Context& context)
-    : VectorSource(choose_encoder(options, texts, context.journal), texts, context) {}
+namespace {
+
+/// All ranks must choose the same, so they look at a sample of all shares.
+std::shared_ptr<const Encoder> agree_on_encoder(const MeaningOptions& options,
+                                                const StringList& texts, TextsHeld held,
+                                                Context& context) {
+    if (held == TextsHeld::by_all || context.team.alone())
+        return choose_encoder(options, texts, context.journal);
+    constexpr std::size_t enough = 2000;
+    const std::size_t step = 1 + sum_all(context.team, texts.size()) / enough;
+    StringList own;
+    for (std::size_t t = 0; t < texts.size(); t += step) own.push_back(texts[t]);
+    StringList sample;
+    for (const StringList& theirs : gather_all(context.team, std::move(own))) sample.append(theirs);
+    return choose_encoder(options, sample, context.journal);
+}
+
+}  // namespace
+
+VectorSource::VectorSource(const MeaningOptions& options, const StringList& texts, Context& context,
+                           TextsHeld held)
+    : VectorSource(agree_on_encoder(options, texts, held, context), texts, context, held) {}
 
 VectorSource::VectorSource(std::shared_ptr<const Encoder> encoder, const StringList& texts,
-                           Context& context)
+                           Context& context, TextsHeld held)
     : texts_(&texts),
       encoder_(std::move(encoder)),
-      encoding_(std::in_place, encoder_, texts, context) {}
+      encoding_(std::in_place, encoder_, texts, context, held) {}
 
 DenseMatrix VectorSource::vectors_of(std::span<const Index> documents) {
     if (!encoding_) {

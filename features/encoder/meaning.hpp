@@ -14,8 +14,10 @@ std::shared_ptr<const Encoder> choose_encoder(const MeaningOptions& options,
 class VectorSource {
 public:
     /// `texts` must outlive these.
-    VectorSource(const MeaningOptions& options, const StringList& texts, Context& context);
-    VectorSource(std::shared_ptr<const Encoder> encoder, const StringList& texts, Context& context);
+    VectorSource(const MeaningOptions& options, const StringList& texts, Context& context,
+                 TextsHeld held = TextsHeld::by_all);
+    VectorSource(std::shared_ptr<const Encoder> encoder, const StringList& texts, Context& context,
+                 TextsHeld held = TextsHeld::by_all);
     /// With a row for each text, which zeros fill up to `width`.
     VectorSource(Rows given, std::size_t width) : given_(std::move(given)), width_(width) {}
 

@@ -2,52 +2,73 @@
 
 #include <algorithm>
 
-#include "compute/schedule/sharing.hpp"
+#include "core/collectives.hpp"
 #include "features/tfidf/numberer.hpp"
 
 namespace lexatlas {
 
-void TextShare::add(std::size_t first, Records records, TermBatch terms) {
-    pieces_.push_back({.first = first, .records = std::move(records), .hashes = {}});
-    batches_.push_back(std::move(terms));
+namespace {
+
+/// For each of this rank's documents in one round: its number among the distinct ones, or
+/// `no_index` for a copy. The leader keeps the `copies`.
+std::vector<Index> number_distinct(std::vector<std::uint64_t> hashes, Copies& copies, Team& team) {
+    std::vector<std::vector<Index>> numbers(team.size());
+    for (std::size_t rank = 0; const auto& theirs : gather(team, std::move(hashes))) {
+        Index next = copies.firsts().size();
+        for (const bool is_first : copies.add(theirs))
+            numbers[rank].push_back(is_first ? next++ : no_index);
+        ++rank;
+    }
+    return std::move(trade(team, [&](std::size_t rank) { return numbers[rank]; }).front());
 }
 
-std::vector<TermBatch> TextShare::settle(const TermDictionary& dictionary, Collection& collection) {
-    // Each rank numbers the terms in its own way, so documents are compared by the terms
-    // themselves.
+}  // namespace
+
+void TextShare::add(std::size_t first, Records records, TermBatch terms, StringList to_encode) {
+    records_.pieces.push_back({.first = first, .records = std::move(records)});
+    batches_.push_back(std::move(terms));
+    to_encode_.push_back(std::move(to_encode));
+}
+
+// Each rank numbers the terms in its own way, so documents are compared by the terms themselves.
+std::vector<std::vector<std::uint64_t>> TextShare::hashes(const TermDictionary& dictionary) const {
     const std::vector<std::string_view> terms = dictionary.terms();
     std::vector<std::uint64_t> term_hashes(terms.size());
     parallel_for(terms.size(), [&](std::size_t term) { term_hashes[term] = hash_of(terms[term]); });
-    std::vector<std::size_t> firsts(pieces_.size());
-    parallel_for(pieces_.size(), [&](std::size_t i) {
-        firsts[i] = pieces_[i].first;
+    std::vector<std::vector<std::uint64_t>> all(batches_.size());
+    parallel_for(all.size(), [&](std::size_t i) {
         std::vector<std::uint64_t> spelt;
         for (std::size_t d = 0; d < batches_[i].ends.size(); ++d) {
             spelt.clear();
             for (const Index term : terms_of(batches_[i], d)) spelt.push_back(term_hashes[term]);
-            pieces_[i].hashes.push_back(hash_of_items<std::uint64_t>(spelt));
+            if (!to_encode_[i].empty()) spelt.push_back(hash_of(to_encode_[i][d]));
+            all[i].push_back(hash_of_items<std::uint64_t>(spelt));
         }
     });
+    return all;
+}
 
-    std::vector<Piece> all = joined(gather(team_, std::move(pieces_)));
-    std::ranges::sort(all, {}, &Piece::first);
-    for (Piece& piece : all) {
-        collection.records.append(std::exchange(piece.records, {}));
-        collection.copies.add(piece.hashes);
+std::vector<TermBatch> TextShare::settle(const TermDictionary& dictionary, bool records_stay,
+                                         Collection& collection) {
+    for (std::size_t i = 0; std::vector<std::uint64_t>& piece : hashes(dictionary)) {
+        const std::vector<Index> numbers =
+            number_distinct(std::move(piece), collection.copies, team_);
+        const StringList texts = std::move(to_encode_[i]);
+        std::vector<bool> kept(numbers.size());
+        for (std::size_t d = 0; d < numbers.size(); ++d) {
+            if (numbers[d] == no_index) continue;
+            kept[d] = true;
+            collection.numbers.push_back(numbers[d]);
+            if (!texts.empty()) collection.to_encode.push_back(texts[d]);
+        }
+        keep_only(kept, batches_[i++]);
     }
+    collection.copies.seal();
     collection.texts = std::move(collection.texts).gathered(team_);
 
-    const std::vector<Index> distinct =
-        from_leader(team_, [&] { return collection.copies.firsts(); });
-    for (std::size_t i = 0; i < batches_.size(); ++i) {
-        std::vector<bool> kept(batches_[i].ends.size());
-        for (auto next = std::ranges::lower_bound(distinct, firsts[i]);
-             next != distinct.end() && *next < firsts[i] + kept.size(); ++next) {
-            kept[*next - firsts[i]] = true;
-            collection.numbers.push_back(next - distinct.begin());
-        }
-        keep_only(kept, batches_[i]);
-    }
+    RecordShare own = std::move(records_);
+    collection.records = records_stay ? own.gather_sample(team_) : own.gather(team_);
+    if (records_stay) collection.own_records = std::move(own);
     return std::move(batches_);
 }
 

@@ -15,12 +15,13 @@ public:
     explicit TextShare(Team& team) : team_(team) {}
 
     /// Documents from number `first` on.
-    void add(std::size_t first, Records records, TermBatch terms);
+    void add(std::size_t first, Records records, TermBatch terms, StringList to_encode);
 
     /// Gives the leader's `collection` the records, copies and texts of all ranks, and each rank's
     /// its `numbers`. Returns the terms of this rank's documents that are no copy of an earlier
     /// one.
-    std::vector<TermBatch> settle(const TermDictionary& dictionary, Collection& collection);
+    std::vector<TermBatch> settle(const TermDictionary& dictionary, bool records_stay,
+                                  Collection& collection);
 
     /// Adds the other ranks' terms to the dictionary, and their documents to `own` frequencies.
     std::vector<Index> frequencies(TermDictionary& dictionary, std::vector<Index> own) const;
@@ -28,17 +29,15 @@ public:
     [[nodiscard]] std::vector<double> totals(const SparseMatrix& counts) const;
 
 private:
-    struct Piece {
-        std::size_t first = 0;
-        Records records;
-        std::vector<std::uint64_t> hashes;
-
-        void serialize(auto& archive) { archive(first, records, hashes); }
-    };
+    /// Per piece and document.
+    [[nodiscard]] std::vector<std::vector<std::uint64_t>> hashes(
+        const TermDictionary& dictionary) const;
 
     Team& team_;
-    std::vector<Piece> pieces_;
-    std::vector<TermBatch> batches_;  ///< Per piece.
+    RecordShare records_;
+    // Per piece.
+    std::vector<TermBatch> batches_;
+    std::vector<StringList> to_encode_;
 };
 
 }  // namespace lexatlas

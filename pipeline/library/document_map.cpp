@@ -177,7 +177,8 @@ std::size_t DocumentMap::rows() const {
 }
 
 std::vector<std::vector<MapTopic>> DocumentMap::levels() const {
-    const auto& [map, atlas] = state_->mapped;
+    const TopicMap& map = state_->mapped.map;
+    const Atlas& atlas = state_->mapped.atlas;
     std::vector<std::vector<MapTopic>> levels(map.tree().levels());
     for (std::size_t level = 0; level < levels.size(); ++level) {
         for (Index id = 0; id < map.tree().topics(level); ++id) {

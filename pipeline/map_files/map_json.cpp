@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "pipeline/map_files/placement_rows.hpp"
+#include "pipeline/map_files/shared_documents.hpp"
 #include "pipeline/map_files/topics.hpp"
 
 namespace lexatlas {
@@ -96,10 +97,17 @@ void write_map_json(const MappedCollection& mapped, std::span<const Path> arrays
             unit.height, Json(unit.terms).dump());
     });
     const PlacementFormat format(mapped.map, {});
-    write_list(file, "documents", atlas.documents.size(), [&](std::size_t d, std::string& text) {
-        format.append_json(atlas.documents.ids[d], atlas.placements[d], text);
-        text += '}';
-    });
+    if (mapped.shared) {
+        file.write(",\n\"documents\":[");
+        mapped.shared->write_items(format, file);
+        file.write("\n]");
+    } else {
+        write_list(file, "documents", atlas.documents.size(),
+                   [&](std::size_t d, std::string& text) {
+                       format.append_json(atlas.documents.ids[d], atlas.placements[d], text);
+                       text += '}';
+                   });
+    }
     file.write("}\n");
 }
 

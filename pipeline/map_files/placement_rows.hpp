@@ -14,6 +14,7 @@ public:
         std::optional<std::size_t> level{};  ///< Adds the topic on that level, and its name.
     };
 
+    PlacementFormat() = default;
     PlacementFormat(const TopicMap& map, Extras extras);
 
     [[nodiscard]] HeldTable columns() const;
@@ -23,6 +24,10 @@ public:
     void add_cells(const Records& records, std::size_t d, const Placement& placement,
                    TableRows& row) const;
 
+    void serialize(auto& archive) {
+        archive(extras_.labels, extras_.names, extras_.level, grid_columns_, leaves_);
+    }
+
 private:
     struct LeafText {
         Index cluster = no_index;
@@ -30,6 +35,10 @@ private:
         Index topic = no_index;
         std::string topic_name{};
         std::string last_members{};
+
+        void serialize(auto& archive) {
+            archive(cluster, cluster_name, topic, topic_name, last_members);
+        }
     };
 
     [[nodiscard]] const LeafText& text_of(Index leaf) const {
@@ -37,7 +46,7 @@ private:
     }
 
     Extras extras_;
-    std::size_t grid_columns_;
+    std::size_t grid_columns_ = 0;
     std::vector<LeafText> leaves_;  ///< And last, for a document that has none.
 };
 

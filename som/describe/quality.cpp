@@ -18,13 +18,20 @@ double entropy(const Counts& counts, double total) {
 }  // namespace
 
 std::optional<Agreement> agreement(std::span<const Index> clusters, const StringList& labels) {
+    return agreement_of_groups(clusters, labels, {});
+}
+
+std::optional<Agreement> agreement_of_groups(std::span<const Index> clusters,
+                                             const StringList& labels,
+                                             std::span<const double> counts) {
     StringSet names;
     std::unordered_map<std::uint64_t, double> joint;
     double total = 0;
     for (std::size_t d = 0; d < clusters.size(); ++d) {
         if (labels[d].empty()) continue;
-        ++joint[std::uint64_t{clusters[d]} << 32 | names.insert(labels[d])];
-        ++total;
+        const double count = counts.empty() ? 1 : counts[d];
+        joint[std::uint64_t{clusters[d]} << 32 | names.insert(labels[d])] += count;
+        total += count;
     }
     if (total == 0) return std::nullopt;
 

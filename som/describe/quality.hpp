@@ -28,6 +28,10 @@ struct MapQuality {
 
 /// Over the documents that have a label. Those with no cluster count as one more cluster.
 std::optional<Agreement> agreement(std::span<const Index> clusters, const StringList& labels);
+/// The same, where each entry stands for so many documents.
+std::optional<Agreement> agreement_of_groups(std::span<const Index> clusters,
+                                             const StringList& labels,
+                                             std::span<const double> counts);
 
 MapQuality measure_quality(const Grid& grid, const Placements& placements,
                            std::span<const UnitSummary> units, const StringList& labels);

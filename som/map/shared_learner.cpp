@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "compute/pool/pooled_cpus.hpp"
 #include "core/collectives.hpp"
 
 namespace lexatlas {
@@ -10,14 +11,10 @@ namespace {
 
 /// The sum of all ranks' matrices. Each rank adds up one band of the rows for all.
 SparseMatrix add_up(const SparseMatrix& own, Team& team) {
-    std::vector<std::string> bands(team.size());
-    parallel_for(bands.size(), [&](std::size_t rank) {
+    const SparseMatrix parts = stack(trade(team, [&](std::size_t rank) {
         const std::size_t first = own.rows() * rank / team.size();
-        bands[rank] =
-            pack(select_rows(own, sequence(own.rows() * (rank + 1) / team.size() - first, first)));
-    });
-    const SparseMatrix parts = stack(exchange_packed<SparseMatrix>(
-        team, std::vector<std::string_view>(bands.begin(), bands.end())));
+        return select_rows(own, sequence(own.rows() * (rank + 1) / team.size() - first, first));
+    }));
     const std::size_t count = parts.rows() / team.size();
     std::vector<Index> targets = sequence(parts.rows());
     for (Index& row : targets) row %= count;
@@ -36,7 +33,17 @@ SharedLearner::SharedLearner(const SharedRows& documents, Neighbourhood largest,
       work_(work),
       context_(context),
       crew_(context.coordinator.crew(work)),
-      learners_(crew_.size()) {}
+      learners_(crew_.size()) {
+    if (context.team.alone()) return;
+    // The codebook of a few dense features is small enough for each rank to build.
+    Device& cpu = context.coordinator.cpu();
+    const std::size_t bytes = 24 * documents.own->shape().nonzeros +
+                              2 * documents.shape.width * largest_.units() / context.team.size();
+    pool_ = pool_cpus(cpu,
+                      crew_.size() == 1 && crew_.front()->is_cpu() &&
+                          !documents.own->host().dense() && bytes <= cpu.free_memory(),
+                      context.team);
+}
 
 SharedLearner::Drawn SharedLearner::drawn_by(Thinning thinning) const {
     Drawn drawn;
@@ -58,12 +65,13 @@ Rows SharedLearner::unit_sums(const Winners& winners) const {
         units[drawn.rows[i]] = winners.units[drawn.places[i]];
     SparseMatrix sums =
         sum_rows(documents_.own->host(), members_of(units, winners.neighbourhood.units()));
-    return host_rows(context_.team.alone() ? std::move(sums) : add_up(sums, context_.team));
+    return host_rows(pool_ || context_.team.alone() ? std::move(sums)
+                                                    : add_up(sums, context_.team));
 }
 
 bool SharedLearner::on_each(const std::function<void(std::size_t, Device&)>& step) {
-    if (context_.coordinator.run_each(crew_, [&](std::size_t i) { step(i, crew_[i]->device()); }))
-        return true;
+    const auto take_step = [&](std::size_t i) { step(i, pool_ ? *pool_ : crew_[i]->device()); };
+    if (context_.coordinator.run_each(crew_, take_step)) return true;
     crew_ = context_.coordinator.crew(work_);
     learners_ = std::vector<std::unique_ptr<Learner>>(crew_.size());
     return false;
@@ -87,18 +95,19 @@ bool SharedLearner::search_shards(const Winners& winners, const Attraction& attr
     return on_each([&](std::size_t i, Device& device) {
         const std::size_t first = start_of(i);
         const std::size_t count = start_of(i + 1) - first;
-        if (count == 0) return;
+        if (count == 0 && !pool_) return;
         std::vector<Index> groups(count);
         for (std::size_t k = 0; k < count; ++k)
             groups[k] = attraction.groups[drawn.places[first + k]];
         const auto shard = [&] {
+            if (count == documents_.numbers.size()) return documents_.own;
             return select_rows(documents_.own, std::span(drawn.rows).subspan(first, count));
         };
         const Matches found =
             learner(i, device, shard)
                 .search(winners, {.groups = groups, .bonus = attraction.bonus}, {});
-        std::ranges::copy(found.best, &own.best[first]);
-        std::ranges::copy(found.cosine, &own.cosine[first]);
+        std::ranges::copy(found.best, own.best.data() + first);
+        std::ranges::copy(found.cosine, own.cosine.data() + first);
     });
 }
 
@@ -121,10 +130,8 @@ Matches SharedLearner::search(Winners winners, const Attraction& attraction, Thi
         if (!search_shards(winners, attraction, drawn, own)) continue;
 
         const std::size_t count = thinning.count(documents_.shape.rows);
-        matches.best = put_in_place(
-            gather_all(context_.team, std::pair(drawn.places, std::move(own.best))), count);
-        matches.cosine = put_in_place(
-            gather_all(context_.team, std::pair(drawn.places, std::move(own.cosine))), count);
+        matches.best = collect(drawn.places, own.best, count, Audience::all, context_.team);
+        matches.cosine = collect(drawn.places, own.cosine, count, Audience::all, context_.team);
         return matches;
     }
 }
@@ -134,6 +141,7 @@ SparseCodebook SharedLearner::finish(Winners winners) {
         winners.sums = unit_sums(winners);
         std::ranges::fill(learners_, nullptr);
     }
+    if (pool_) return Learner(documents_.own, largest_, distance_, *pool_).finish(winners);
     return from_leader(context_.team, [&] {
         SparseCodebook codebook;
         const auto documents = [&] { return winners.sums ? winners.sums : documents_.own; };

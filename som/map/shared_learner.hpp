@@ -47,6 +47,8 @@ private:
     Work work_;
     Context& context_;
     std::vector<Worker*> crew_;
+    std::unique_ptr<Device>
+        pool_;  ///< Where all ranks learn on their CPUs, and build one codebook.
     std::vector<std::unique_ptr<Learner>> learners_;  ///< Per worker, made on first use.
     unsigned shift_ = 0;  ///< Of the thinning that the shards are cut from.
 };
