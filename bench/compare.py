@@ -22,6 +22,7 @@ import learning_cases
 import linear_cases
 import map_cases
 import meaning_cases
+import rank_cases
 import serving_cases
 import sharing_cases
 import similarity_cases
@@ -44,6 +45,7 @@ CASES = [
         solver_cases,
         similarity_cases,
         sharing_cases,
+        rank_cases,
         meaning_cases,
         learning_cases,
         topic_cases,
@@ -68,7 +70,7 @@ def prepare(corpora: Path, folder: Path, work: str) -> None:
     tools = corpora.parent / "tools"
     if not (folder / "reddit2.svm").exists():
         subprocess.run([sys.executable, tools / "make_vectors.py", folder], check=True)
-    for millions in (1, 10):
+    for millions in (1, 4, 10):
         if f"{millions}M" in work and not (folder / f"{millions}m.jsonl").exists():
             grow = [
                 tools / "grow_corpus.py",

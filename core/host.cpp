@@ -1,5 +1,6 @@
 #include "core/host.hpp"
 
+#include <malloc.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -41,6 +42,10 @@ void release_pages(std::string_view bytes) {
     void* first = const_cast<char*>(bytes.data());  // NOLINT(*-const-cast)
     std::size_t size = bytes.size();
     if (std::align(page, page, first, size)) madvise(first, size / page * page, MADV_DONTNEED);
+}
+
+void release_freed_memory() {
+    malloc_trim(0);
 }
 
 Path program_folder() {

@@ -18,6 +18,9 @@ std::size_t peak_memory();
 /// Gives the whole pages among these bytes back to the system. They must not be read again.
 void release_pages(std::string_view bytes);
 
+/// Gives back what the allocator has kept for reuse.
+void release_freed_memory();
+
 /// The folder of the running program, or of the shared library if this is its copy.
 Path program_folder();
 

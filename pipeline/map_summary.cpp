@@ -158,6 +158,7 @@ MappedCollection finish_map(Atlas atlas, Mapping mapping, Points points, Collect
     collection.vectors = {};
     points.vectors = {};
     points.words.reset();
+    if (!context.team.alone()) release_freed_memory();
     std::shared_ptr<const SharedDocuments> shared;
     if (collection.own_records) {
         shared = std::make_shared<SharedDocuments>(std::move(*collection.own_records),

@@ -132,6 +132,8 @@ Placements place_all(const SharedRows& vectors, std::span<const Index> clusters,
     for (Index& row : own) row = clusters[row];
     Placements placements = model.place(vectors.own, own, context.coordinator);
     if (context.team.alone()) return placements;
+    // What the messages of the epochs have left is in pieces too small for the arrays from here on.
+    release_freed_memory();
     return collect(vectors.numbers, placements, vectors.shape.rows, Audience::leader, context.team);
 }
 
@@ -164,6 +166,7 @@ Judged find_clusters(const SharedRows& vectors, const Copies& copies, bool of_te
     const bool topics =
         of_text || (options.distance == Distance::cosine && counts_things(vectors, context.team));
     Judged judged{.rule = find_rule(vectors, topics, plan, context)};
+    if (!context.team.alone()) release_freed_memory();
     const double start = context.journal.now();
     judged.clusters = collect(vectors.numbers, judged.rule.judge(Features::of(vectors.own)),
                               vectors.shape.rows, Audience::all, context.team);

@@ -30,8 +30,7 @@ public:
             winners[thinning.document(i)] = drawn_winners[i];
         units_ = neighbourhood.units();
         const std::size_t padded = round_up(units_, tile_units);
-        // A fixed number of bands, so that the lengths are summed in one order on any threads.
-        constexpr std::size_t bands = 128;
+        constexpr std::size_t bands = term_bands;
         std::vector<float> squares(bands * padded);
         parallel_tasks(bands, [&](std::size_t band) {
             Spreader spreader(neighbourhood);

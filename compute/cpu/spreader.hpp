@@ -9,6 +9,10 @@
 
 namespace lexatlas::cpu {
 
+/// A codebook's terms are cut into so many bands, so that the units' lengths are summed in one
+/// order on any threads and ranks.
+inline constexpr std::size_t term_bands = 128;
+
 /// Spreads one term's weight from the units that won it to their neighbours. It first goes along
 /// the rows that were hit and then down the columns, so a rare term costs little.
 class Spreader {

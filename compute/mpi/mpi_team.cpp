@@ -133,6 +133,12 @@ public:
     void leave() override {
         exchange(std::vector<std::string_view>(size()));
         server_ = {};
+#ifdef MPICH
+        // Over UCX's TCP, a rank that is still in a call can answer another's farewell too early.
+        // That one then stops listening, and this one's is never answered.
+        MPI_Barrier(MPI_COMM_WORLD);
+        std::this_thread::sleep_for(200ms);
+#endif
         MPI_Finalize();
     }
 

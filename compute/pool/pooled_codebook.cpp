@@ -9,10 +9,11 @@
 namespace lexatlas {
 namespace {
 
+using cpu::term_bands;
 using simd::tile_units;
 
-/// Term t is row t / ranks of rank t % ranks. To search, a rank borrows one tile of units at a
-/// time, and of that only the terms which its documents have.
+/// The bands of terms are dealt to the ranks in turn. To search, a rank borrows one tile of units
+/// at a time, and of that only the terms which its documents have.
 class PooledCodebook final : public Codebook {
 public:
     PooledCodebook(const Rows& documents, std::size_t units, Team& team)
@@ -24,10 +25,17 @@ public:
           borrowed_(team.size()) {
         std::vector<bool> occurs(documents_.width);
         for (const Index term : documents_.columns) occurs[term] = true;
-        for (Index term = 0; term < occurs.size(); ++term) {
-            if (occurs[term]) borrowed_[term % team.size()].push_back(term);
-        }
-        lent_ = trade(team, [&](std::size_t rank) { return borrowed_[rank]; });
+        lent_ = trade(team, [&](std::size_t rank) {
+            std::vector<Index> rows;
+            for (Index row = 0; const Index term : terms_of(rank)) {
+                if (occurs[term]) {
+                    borrowed_[rank].push_back(term);
+                    rows.push_back(row);
+                }
+                ++row;
+            }
+            return rows;
+        });
     }
 
     void learn_from(const Rows& rows) override {
@@ -41,18 +49,24 @@ public:
                  Thinning /*thinning*/) override {
         units_ = neighbourhood.units();
         const std::size_t padded = round_up(units_, tile_units);
-        // As many on any threads, so that the lengths are summed in one order.
-        constexpr std::size_t bands = 32;
-        std::vector squares(bands, std::vector<float>(padded));
-        parallel_tasks(bands, [&](std::size_t band) {
+        std::vector<std::size_t> first_rows{0};
+        for (std::size_t band = team_.rank(); band < term_bands; band += team_.size())
+            first_rows.push_back(first_rows.back() + first_term(band + 1) - first_term(band));
+        std::vector squares(first_rows.size() - 1, std::vector<float>(padded));
+        parallel_tasks(squares.size(), [&](std::size_t own) {
             cpu::Spreader spreader(neighbourhood);
             SparseMatrix joined;
-            for (std::size_t row = rows_ * band / bands; row < rows_ * (band + 1) / bands; ++row) {
+            for (std::size_t row = first_rows[own]; row < first_rows[own + 1]; ++row) {
                 simd::store_weights(spreader.spread(postings_of(row, joined), winners), padded,
-                                    weights_of(row, 0), rows_ * tile_units, squares[band].data());
+                                    weights_of(row, 0), rows_ * tile_units, squares[own].data());
             }
         });
-        scales_ = total_of(gather_all(team_, total_of(squares)));
+        const auto by_rank = gather_all(team_, std::move(squares));
+        scales_.assign(padded, 0);
+        for (std::size_t band = 0; band < term_bands; ++band) {
+            simd::add_scaled(1, by_rank[band % team_.size()][band / team_.size()].data(), padded,
+                             scales_.data());
+        }
         for (float& scale : scales_) scale = scale > 0 ? 1 / std::sqrt(scale) : 0;
     }
 
@@ -102,17 +116,17 @@ public:
     }
 
 private:
-    static std::vector<float> total_of(std::span<const std::vector<float>> parts) {
-        std::vector<float> total(parts.front().size());
-        for (const std::vector<float>& part : parts)
-            simd::add_scaled(1, part.data(), total.size(), total.data());
-        return total;
+    [[nodiscard]] Index first_term(std::size_t band) const {
+        return documents_.width * band / term_bands;
     }
 
+    /// In the order of its rows.
     [[nodiscard]] std::vector<Index> terms_of(std::size_t rank) const {
         std::vector<Index> terms;
-        for (std::size_t term = rank; term < documents_.width; term += team_.size())
-            terms.push_back(term);
+        for (std::size_t band = rank; band < term_bands; band += team_.size()) {
+            for (Index term = first_term(band); term < first_term(band + 1); ++term)
+                terms.push_back(term);
+        }
         return terms;
     }
 
@@ -139,9 +153,8 @@ private:
         std::vector<std::string_view> parts(team_.size());
         parallel_for(parts.size(), [&](std::size_t rank) {
             loans[rank].resize(lent_[rank].size() * tile_units);
-            for (std::size_t i = 0; const Index term : lent_[rank])
-                std::copy_n(weights_of(term / team_.size(), first), tile_units,
-                            &loans[rank][tile_units * i++]);
+            for (std::size_t i = 0; const Index row : lent_[rank])
+                std::copy_n(weights_of(row, first), tile_units, &loans[rank][tile_units * i++]);
             parts[rank] = bytes_of<Bfloat16>(loans[rank]);
         });
         const std::vector<std::string> received = team_.exchange(parts);
@@ -160,7 +173,7 @@ private:
     std::vector<float> scales_;
     // Per rank.
     std::vector<std::vector<Index>> borrowed_;  ///< Its terms that our documents have,
-    std::vector<std::vector<Index>> lent_;      ///< and ours that its documents have.
+    std::vector<std::vector<Index>> lent_;      ///< and our rows that its documents have.
     std::vector<SparseMatrix> postings_;        ///< Our terms x the units: its sums.
 };
 

@@ -41,6 +41,26 @@ TEST(Interruption, AKillAtAnyWriteLeavesEachOutputWhole) {
                         {"out/map.model", "out/map.json", "out/map.html", "out/documents.csv"});
 }
 
+TEST(Interruption, FilesAreSyncedBeforeTheyAreRenamedAndFoldersAfter) {
+    Workspace work;
+    if (work.run("strace true").status != 0) GTEST_SKIP() << "strace is missing or forbidden";
+    work.write("in.jsonl", topic_documents(40, 2, 1));
+    const std::string command =
+        "lexatlas cluster in.jsonl --threads 1 --device cpu --epochs 2 -o map";
+    // F: a temporary file is synced; R: one is renamed; D: a folder is synced.
+    const Outcome calls = work.ok("strace -y -o calls -e trace=fsync,/^rename " + command +
+                                  R"( --checkpoint kept >table
+        sed -nE 's/^rename.*/R/p; s/^fsync.*tmp>.*/F/p; s/^fsync.*/D/p' calls | tr -d '\n')");
+    EXPECT_THAT(calls.out, testing::MatchesRegex("D(FRD){2,}DF{7}(FRD){7}"));
+
+    // A disk that fails at the last file's sync has cost none of the earlier map.
+    work.ok("cp -r map earlier");
+    EXPECT_THAT(
+        work.refused("strace -o calls -e inject=fsync:error=EIO:when=7 " + command + " --seed 2"),
+        testing::HasSubstr("Input/output error"));
+    work.ok("diff -r map earlier");
+}
+
 TEST(Interruption, AClosedPipeEndsItQuietlyAndCostsNoFile) {
     Workspace work;
     work.write("in.jsonl", topic_documents(3000, 2, 1));

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "tests/support/samples.hpp"
+#include "tests/support/tiny_encoder.hpp"
 #include "tests/support/workspace.hpp"
 
 namespace lexatlas::test {
@@ -99,6 +100,62 @@ TEST_F(Ranks, MapVectorsAndInputsSmallerThanTheTeam) {
         EXPECT_NEAR(work.json("many/map.json")["quality"]["nmi"].number(),
                     work.json("one/map.json")["quality"]["nmi"].number(), 1e-9);
     }
+}
+
+TEST_F(Ranks, WriteTheirOwnRowsAsTheLeaderWouldWriteAll) {
+    // Each file is a chunk.
+    work.write("a.jsonl", topic_documents(300, 4, 1));
+    work.write("b.jsonl", R"({"id": "=a,\"b", "text": "", "label": "A"})"
+                          "\n" +
+                              topic_documents(200, 4, 2));
+    const std::string command = "cluster a.jsonl b.jsonl a.jsonl b.jsonl --device cpu -o";
+    work.ok(on(3, command + " shared"));
+    work.ok(on(3, command + " gathered --tables xlsx"));
+    work.ok(
+        "for f in documents.csv topics.csv map.html map.model; do cmp shared/$f gathered/$f; done");
+    const Json expected = work.json("gathered/map.json");
+    const Json found = work.json("shared/map.json");
+    EXPECT_TRUE(found["documents"].dump() == expected["documents"].dump());
+    for (const char* measure : {"nmi", "purity"})
+        EXPECT_NEAR(found["quality"][measure].number(), expected["quality"][measure].number(),
+                    1e-9);
+
+    work.ok("lexatlas " + command + " one");
+    work.ok("cmp <(cut -d, -f1-2 one/documents.csv) <(cut -d, -f1-2 shared/documents.csv)");
+}
+
+TEST_F(Ranks, EncodeTheirOwnShares) {
+    write_tiny_encoder(work / "tiny");
+    // Each file is a chunk, and the last has only copies.
+    work.write("a.jsonl", topic_documents(150, 3, 1));
+    work.write("b.jsonl", topic_documents(150, 3, 2));
+    const std::string command =
+        "cluster a.jsonl b.jsonl a.jsonl --encoder tiny --clusters 3 --device cpu -o";
+    work.ok("LEXATLAS_CACHE_SIZE=0 lexatlas " + command + " one");
+    work.ok("LEXATLAS_CACHE_SIZE=0 " + on(3, command + " many"));
+    work.ok("cmp <(cut -d, -f1-3 one/documents.csv) <(cut -d, -f1-3 many/documents.csv)");
+}
+
+TEST_F(Ranks, AreOneJobUnderMpich) {
+    if (work.run("command -v mpiexec.mpich && test -e $BIN/../lib/lexatlas/mpich.so").status != 0)
+        GTEST_SKIP() << "MPICH is not installed";
+    work.write("in.jsonl", topic_documents(200, 2, 1));
+    const std::string command = "lexatlas train in.jsonl --search --device cpu --report r.json -o";
+    const Outcome alone = work.ok(command + " one");
+    EXPECT_EQ(work.ok("timeout 120 mpiexec.mpich -n 2 " + command + " many").out, alone.out);
+    EXPECT_EQ(tasks_in("r.json").size(), 2);
+    work.ok("cmp one many");
+}
+
+TEST_F(Ranks, WarnWhereSrunStartsTasksWithNoMpi) {
+    work.write("in.jsonl", topic_documents(30, 2, 1));
+    const auto messages = [&](const std::string& variables) {
+        return work.ok(variables + " lexatlas train in.jsonl -o model").err;
+    };
+    EXPECT_THAT(messages("SLURM_STEP_NUM_TASKS=4 SLURM_PROCID=0"), HasSubstr("add --mpi=pmix"));
+    for (const char* other :
+         {"SLURM_STEP_NUM_TASKS=4 SLURM_PROCID=1", "SLURM_NTASKS=4 SLURM_PROCID=0"})
+        EXPECT_THAT(messages(other), testing::Not(HasSubstr("--mpi")));
 }
 
 TEST_F(Ranks, EndTogetherWithOneMessage) {
