@@ -67,10 +67,12 @@ __global__ void __launch_bounds__(block_threads)
 }
 
 /// One thread per row.
-__global__ void add_parts(const double* partial, std::size_t part_count, std::size_t count, double* result) {
+__global__ void add_parts(const double* partial, std::size_t part_count, std::size_t count,
+                          double* result) {
     if (thread_number() >= count) return;
     double sum = 0;
-    for (std::size_t part = 0; part < part_count; ++part) sum += partial[part * count + thread_number()];
+    for (std::size_t part = 0; part < part_count; ++part)
+        sum += partial[part * count + thread_number()];
     result[thread_number()] = sum;
 }
 

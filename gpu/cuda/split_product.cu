@@ -67,7 +67,8 @@ __global__ void __launch_bounds__(block_threads)
             uint4 column[Chunks];
 #pragma unroll
             for (unsigned k = 0; k < Chunks; ++k)
-                column[k] = columns.piece(min(k, rows.chunks - 1), min(first + quad, columns.rows - 1));
+                column[k] =
+                    columns.piece(min(k, rows.chunks - 1), min(first + quad, columns.rows - 1));
             const Term left = terms[first + 2 * (lane_number() % 4)];
             const Term right = terms[first + 2 * (lane_number() % 4) + 1];
 #pragma unroll
@@ -111,7 +112,8 @@ KernelOps::Product make_split_product(Gpu& gpu, const TableSpec& spec, double ga
             launch(gpu, prepare_terms, thread_per(terms.size()), columns->view(), g, block.at(k, 0),
                    terms.size(), terms);
             launch(gpu, kernels.at(std::countr_zero(chunks)),
-                   warp_per(divide_up(result.columns, std::size_t{8} * octets_for(chunks)), column_parts),
+                   warp_per(divide_up(result.columns, std::size_t{8} * octets_for(chunks)),
+                            column_parts),
                    rows->view(), columns->view(), g, terms, partial);
             add_up(partial, result.some_rows(k, 1));
         }

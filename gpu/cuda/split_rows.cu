@@ -85,10 +85,10 @@ __global__ void __launch_bounds__(block_threads)
             const Index column = first_column + 8 * c + 2 * (lane_number() % 4);
             if (column >= order.width) continue;
             const float4 sum = sums[r / 2][c];
-            *reinterpret_cast<float2*>(line + column) =
-                make_float2(measure_of(r % 2 == 0 ? sum.x : sum.z, size, columns.sizes[column], measure),
-                            measure_of(r % 2 == 0 ? sum.y : sum.w, size,
-                                       columns.sizes[min(column + 1, order.width - 1)], measure));
+            *reinterpret_cast<float2*>(line + column) = make_float2(
+                measure_of(r % 2 == 0 ? sum.x : sum.z, size, columns.sizes[column], measure),
+                measure_of(r % 2 == 0 ? sum.y : sum.w, size,
+                           columns.sizes[min(column + 1, order.width - 1)], measure));
         }
     }
 }
@@ -103,10 +103,11 @@ public:
 
     void measure(Runtime& gpu, const Array<Index>& rows, const Array<Index>& lines,
                  const Table& table) const override {
-        launch(gpu, measure_split,
-               {.blocks = dim3(divide_up(rows.size(), std::size_t{8} * line_octets * warps_down),
-                               divide_up(table.width, std::size_t{8} * column_octets * warps_across))},
-               rows_->view(), columns_->view(), measure_, FillOrder(rows, lines, table));
+        launch(
+            gpu, measure_split,
+            {.blocks = dim3(divide_up(rows.size(), std::size_t{8} * line_octets * warps_down),
+                            divide_up(table.width, std::size_t{8} * column_octets * warps_across))},
+            rows_->view(), columns_->view(), measure_, FillOrder(rows, lines, table));
     }
 
 private:

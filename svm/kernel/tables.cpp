@@ -103,7 +103,8 @@ TableLayout best_layout(const Kernel& kernel, const Matrix& columns) {
         static_cast<double>(columns.width()) <= scatter_cost * (mean_overlap(columns) + 2);
     const double exponent =
         kernel.type == KernelType::rbf ? kernel.gamma * largest_squared_norm(columns) : 0;
-    if (!faster) return exponent > largest_safe_exponent ? TableLayout::dense : TableLayout::postings;
+    if (!faster)
+        return exponent > largest_safe_exponent ? TableLayout::dense : TableLayout::postings;
     return exponent <= largest_exponent_for_products && columns.rows() >= fewest_rows_for_products
                ? TableLayout::products
                : TableLayout::dense;

@@ -146,7 +146,8 @@ QpResults QpSolver::solve_by_parts(std::span<const QpTask> tasks) {
         if (together && cache_->held() == rows_ && std::ranges::all_of(open, has_room)) {
             rounds = decomposition->run(open, limits_.rounds_together);
         } else {
-            rounds.push_back(decomposition->improve(open, cache_->load(decomposition->select(open))));
+            rounds.push_back(
+                decomposition->improve(open, cache_->load(decomposition->select(open))));
         }
         std::vector<Index> still_open;
         for (std::size_t i = 0; i < open.size(); ++i) {
