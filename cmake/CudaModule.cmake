@@ -52,6 +52,18 @@ file(GLOB cuda_sources CONFIGURE_DEPENDS gpu/cuda/*.cu gpu/cuda/*.cpp)
 lexatlas_unite(cuda_sources)
 lexatlas_module(cuda ${cuda_sources})
 target_link_libraries(lexatlas_cuda PRIVATE lexatlas_core CUDA::cudart_static)
+# For `devices`. Of words such as "native" nothing is known, so they are taken to serve every chip.
+foreach(kind IN ITEMS COMPILED:virtual PORTABLE:real)
+    string(REPLACE : ";" kind ${kind})
+    list(POP_BACK kind other)
+    set(chips ${CMAKE_CUDA_ARCHITECTURES})
+    list(FILTER chips EXCLUDE REGEX -${other}$)
+    list(TRANSFORM chips REPLACE "^[a-z].*" 75)
+    list(TRANSFORM chips REPLACE "[^0-9]" "")
+    list(JOIN chips , chips)
+    target_compile_definitions(lexatlas_cuda PRIVATE
+        "$<$<COMPILE_LANGUAGE:CXX>:LEXATLAS_${kind}_CHIPS=${chips}>")
+endforeach()
 target_compile_options(lexatlas_cuda PRIVATE
     "$<$<COMPILE_LANGUAGE:CUDA>:-lineinfo;--extended-lambda;--compiler-options=-Wall,-Wextra>"
     "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${LEXATLAS_WERROR}>>:--Werror=all-warnings>")

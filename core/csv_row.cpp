@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -15,12 +16,20 @@ void CsvRow::separate() {
 
 CsvRow& CsvRow::text(std::string_view text) {
     separate();
-    const bool formula = trim(text).find_first_of("=+-@") == 0 && !parse_number(text);
+    const std::string_view first = trim(text).substr(0, 1);
+    const bool formula =
+        (first == "=" || first == "+" || first == "-" || first == "@") && !parse_number(text);
     // Semicolons and tabs separate cells in some locales.
-    const bool quoted = text.find_first_of(",;\t\"\r\n") != std::string_view::npos;
+    const bool quoted = std::ranges::any_of(text, [](char c) {
+        return c == ',' || c == ';' || c == '\t' || c == '"' || c == '\r' || c == '\n';
+    });
     if (quoted) output_ += '"';
     if (formula) output_ += '\'';
-    for (const char c : text) output_.append(c == '"' ? 2 : 1, c);
+    for (std::size_t quote = 0; quoted && (quote = text.find('"')) != std::string_view::npos;) {
+        output_.append(text.substr(0, quote + 1)) += '"';
+        text.remove_prefix(quote + 1);
+    }
+    output_ += text;
     if (quoted) output_ += '"';
     return *this;
 }

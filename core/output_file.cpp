@@ -128,18 +128,18 @@ void OutputFile::write(std::string_view bytes) {
 
 void OutputFile::write_items(std::size_t count,
                              const std::function<void(std::size_t, std::string&)>& append_item) {
-    constexpr std::size_t piece_items = 256;
-    std::vector<std::string> pieces(8 * thread_count());
-    for (std::size_t done = 0; done < count; done += pieces.size() * piece_items) {
-        parallel_for(pieces.size(), [&](std::size_t piece) {
-            pieces[piece].clear();
-            const std::size_t first = done + piece * piece_items;
-            for (std::size_t i = first; i < std::min(first + piece_items, count); ++i) {
-                append_item(i, pieces[piece]);
-            }
-        });
-        for (const std::string& piece : pieces) write(piece);
-    }
+    const std::size_t piece_items = std::clamp<std::size_t>(count / 64, 16, 4096);
+    std::vector<std::string> pieces(2 * thread_count());
+    make_in_order(
+        divide_up(count, piece_items), pieces.size(),
+        [&](std::size_t piece) {
+            std::string& text = pieces[piece % pieces.size()];
+            text.clear();
+            for (std::size_t i = piece * piece_items;
+                 i < std::min((piece + 1) * piece_items, count); ++i)
+                append_item(i, text);
+        },
+        [&](std::size_t piece) { write(pieces[piece % pieces.size()]); });
 }
 
 void OutputFile::sync() {

@@ -2,6 +2,7 @@
 
 #include <tbb/global_control.h>
 #include <tbb/parallel_for.h>
+#include <tbb/parallel_pipeline.h>
 #include <tbb/task_arena.h>
 #include <tbb/task_group.h>
 
@@ -53,6 +54,39 @@ void parallel_ranges(std::size_t count, const std::function<void(std::size_t, st
 
 void in_parallel(std::initializer_list<std::function<void()>> jobs) {
     parallel_for(jobs.size(), [&](std::size_t i) { jobs.begin()[i](); });
+}
+
+void work_together(std::initializer_list<std::function<void()>> jobs) {
+    stop_if_asked();
+    tbb::parallel_for(std::size_t{0}, jobs.size(), [&](std::size_t i) { jobs.begin()[i](); });
+    stop_if_asked();
+}
+
+void make_in_order(std::size_t count, std::size_t ahead,
+                   const std::function<void(std::size_t)>& make,
+                   const std::function<void(std::size_t)>& take) {
+    if (count == 1) {
+        make(0);
+        take(0);
+        return;
+    }
+    using tbb::filter_mode;
+    std::size_t next = 0;
+    const auto number = [&](tbb::flow_control& flow) {
+        if (next >= count) flow.stop();
+        return next++;
+    };
+    const auto made = [&](std::size_t i) {
+        make(i);
+        return i;
+    };
+    tbb::this_task_arena::isolate([&] {
+        tbb::parallel_pipeline(
+            ahead, tbb::make_filter<void, std::size_t>(filter_mode::serial_in_order, number) &
+                       tbb::make_filter<std::size_t, std::size_t>(filter_mode::parallel, made) &
+                       tbb::make_filter<std::size_t, void>(filter_mode::serial_in_order, take));
+    });
+    stop_if_asked();
 }
 
 void parallel_tasks(std::size_t count, const std::function<void(std::size_t)>& task) {

@@ -38,6 +38,15 @@ void parallel_for(std::size_t count, const Body& body) {
 
 /// Runs unlike jobs side by side.
 void in_parallel(std::initializer_list<std::function<void()>> jobs);
+/// The same, but a thread whose job is done helps with the loops of the others. It would take any
+/// task, so this is not for use within a parallel loop or a stage of reading.
+void work_together(std::initializer_list<std::function<void()>> jobs);
+
+/// Calls `make(i)` on all threads, and meanwhile `take(i)` in order, for each i below `count`. No
+/// more than `ahead` are begun and not yet taken.
+void make_in_order(std::size_t count, std::size_t ahead,
+                   const std::function<void(std::size_t)>& make,
+                   const std::function<void(std::size_t)>& take);
 
 /// For few, long and unequal tasks: threads take them one at a time, in order.
 void parallel_tasks(std::size_t count, const std::function<void(std::size_t)>& task);

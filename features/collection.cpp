@@ -59,6 +59,25 @@ Collection read_rows(Reader& reader, const std::function<void(DocumentBatch&)>& 
     return collection;
 }
 
+/// Documents are added on one thread, where growing step by step would hold up the reading. The
+/// estimate is trusted once some have been seen, and only so far.
+void make_room(const InputSize& expected, std::size_t more, const CollectionPlan& plan,
+               Collection& collection) {
+    Records& records = collection.records;
+    const std::size_t seen = records.size();
+    if (seen < 50'000 || seen + more <= records.ids.ends.capacity()) return;
+    const double factor =
+        std::clamp(1.05 * expected.documents / static_cast<double>(seen), 1.5, 32.0);
+    const auto scaled = [&](std::size_t size) {
+        return static_cast<std::size_t>(factor * static_cast<double>(size));
+    };
+    for (StringList* list : {&records.ids, &records.labels, &records.kept, &records.cells}) {
+        list->ends.reserve(scaled(list->ends.size()));
+        list->bytes.reserve(scaled(list->bytes.size() + list->bytes.size() / 4));
+    }
+    if (plan.merge_copies) collection.copies.reserve(scaled(seen));
+}
+
 /// Cuts `kept` down to the `most` commonest terms, or not at all if that is 0, and counts those.
 /// The ranks are asked for the terms' `totals` only while they are empty.
 Rows count_commonest(std::size_t most, TermCounter& counter, TextShare& share,
@@ -106,6 +125,7 @@ Collection read_texts(Reader& reader, const FeatureOptions& options, const Colle
                           std::move(to_encode));
                 return;
             }
+            make_room(reader.expected_size(), batch.records.size(), plan, collection);
             collection.to_encode.append(to_encode);
             collection.records.append(batch.records);
             if (plan.merge_copies) keep_only(collection.copies.add(hashes), terms);

@@ -29,16 +29,34 @@ Index& Copies::slot_of(std::uint64_t hash) {
     }
 }
 
-std::vector<bool> Copies::add(std::span<const std::uint64_t> hashes) {
-    constexpr std::size_t ahead = 16;
-    if (const std::size_t most = hashes_.size() + hashes.size(); 4 * most >= slots_.size()) {
-        slots_.assign(std::bit_ceil(12 * most + 1), no_index);
-        for (Index kind = 0; kind < hashes_.size(); ++kind) slot_of(hashes_[kind]) = kind;
+/// The slot of a hash some way on, and then the hash in that of a nearer one.
+void Copies::fetch_ahead(std::span<const std::uint64_t> hashes, std::size_t i) const {
+    constexpr std::size_t ahead = 12;
+    if (i + 2 * ahead >= hashes.size()) return;
+    __builtin_prefetch(&slots_[hashes[i + 2 * ahead] & (slots_.size() - 1)]);
+    if (const Index kind = slots_[hashes[i + ahead] & (slots_.size() - 1)]; kind != no_index)
+        __builtin_prefetch(&hashes_[kind]);
+}
+
+void Copies::reserve(std::size_t documents) {
+    if (2 * documents < slots_.size()) return;
+    hashes_.reserve(documents);
+    kinds_.reserve(documents);
+    firsts_.reserve(documents);
+    slots_ = Buffer<Index>(std::bit_ceil(3 * documents + 1));
+    parallel_for(slots_.size(), [&](std::size_t at) { slots_[at] = no_index; });
+    for (Index kind = 0; kind < hashes_.size(); ++kind) {
+        fetch_ahead(hashes_, kind);
+        slot_of(hashes_[kind]) = kind;
     }
+}
+
+std::vector<bool> Copies::add(std::span<const std::uint64_t> hashes) {
+    if (const std::size_t most = hashes_.size() + hashes.size(); 2 * most >= slots_.size())
+        reserve(2 * most);
     std::vector<bool> is_first(hashes.size());
     for (std::size_t i = 0; i < hashes.size(); ++i) {
-        if (i + ahead < hashes.size())
-            __builtin_prefetch(&slots_[hashes[i + ahead] & (slots_.size() - 1)]);
+        fetch_ahead(hashes, i);
         Index& kind = slot_of(hashes[i]);
         if (kind == no_index) {
             is_first[i] = true;

@@ -18,6 +18,8 @@ public:
     /// So many documents, all distinct.
     static Copies none(std::size_t documents);
 
+    /// Makes room for so many documents in all.
+    void reserve(std::size_t documents);
     /// Adds the next documents. Returns, for each, whether it is the first of its kind.
     std::vector<bool> add(std::span<const std::uint64_t> hashes);
 
@@ -44,6 +46,7 @@ public:
 
 private:
     [[nodiscard]] Index& slot_of(std::uint64_t hash);
+    void fetch_ahead(std::span<const std::uint64_t> hashes, std::size_t i) const;
 
     Buffer<Index> slots_;  ///< An open hash table of the distinct documents.
     std::vector<std::uint64_t> hashes_;

@@ -83,11 +83,11 @@ void MapFolder::write(const MappedCollection& mapped) const {
             write_json();
         } else {
             const PlacementWriter writer(documents_, mapped.map, atlas.kept_fields, extras);
-            in_parallel({write_json, [&] { writer(atlas.documents, atlas.placements); }});
+            work_together({write_json, [&] { writer(atlas.documents, atlas.placements); }});
         }
     };
-    in_parallel({write_documents, write_tables, [&] { write_map_page(atlas, page_); },
-                 [&] { mapped.map.save(model_); }, [&] { picture_.write(map_picture(atlas)); }});
+    work_together({write_documents, write_tables, [&] { write_map_page(atlas, page_); },
+                   [&] { mapped.map.save(model_); }, [&] { picture_.write(map_picture(atlas)); }});
     if (exported_) std::ranges::copy(exported_->write(mapped), std::back_inserter(written));
 
     const std::vector<const OutputFile*> earlier = earlier_extras();

@@ -67,19 +67,19 @@ void summarise(const Mapping& mapping, const Collection& collection, Witnesses w
         if (collection.vectorizer)
             witnesses.wording =
                 &wording.emplace(*collection.vectorizer, collection.texts, witnesses.documents);
-        in_parallel({[&] {
-                         atlas.levels =
-                             summarise_levels(mapping.placements, atlas.tree, witnesses, labels);
-                     },
-                     [&] {
-                         if (!wording) return;
-                         terms = of_words ? unit_terms(mapping.model.codebook(), *wording)
-                                          : unit_terms(word_codebook(mapping, witnesses,
-                                                                     context.coordinator.cpu()),
-                                                       *wording);
-                     }});
+        work_together({[&] {
+                           atlas.levels =
+                               summarise_levels(mapping.placements, atlas.tree, witnesses, labels);
+                       },
+                       [&] {
+                           if (!wording) return;
+                           terms = of_words ? unit_terms(mapping.model.codebook(), *wording)
+                                            : unit_terms(word_codebook(mapping, witnesses,
+                                                                       context.coordinator.cpu()),
+                                                         *wording);
+                       }});
     };
-    in_parallel({measure, label});
+    work_together({measure, label});
     for (std::size_t unit = 0; unit < terms.size(); ++unit)
         atlas.units[unit].terms = std::move(terms[unit]);
     context.journal.record("label", "cpu", start);

@@ -87,7 +87,12 @@ TableRows& TableRows::number(double number) {
 }
 
 TableRows& TableRows::index(Index index) {
-    return text(index == no_index ? "" : fmt::format_int(index).c_str());
+    const fmt::format_int number(index);
+    const std::string_view digits(number.data(), index == no_index ? 0 : number.size());
+    if (format_ >= TableFormat::xlsx) return text(digits);
+    separate();
+    delimited_ += digits;
+    return *this;
 }
 
 TableRows& TableRows::kept(const Records& records, std::size_t d, std::size_t fields) {
@@ -117,23 +122,19 @@ TableWriter::TableWriter(OutputFile& file, HeldTable columns,
 
 void TableWriter::write(std::size_t count,
                         const std::function<void(std::size_t, TableRows&)>& add_rows) {
-    const std::size_t piece_items = std::clamp<std::size_t>(count / 64, 1, 256);
-    const std::size_t round_items = 8 * thread_count() * piece_items;
-    for (std::size_t done = 0; done < count; done += round_items) {
-        std::vector pieces(divide_up(std::min(round_items, count - done), piece_items),
-                           TableRows(format_));
-        parallel_for(pieces.size(), [&](std::size_t piece) {
-            const std::size_t first = done + piece * piece_items;
-            for (std::size_t i = first; i < std::min(first + piece_items, count); ++i)
-                add_rows(i, pieces[piece]);
-        });
-        TableRows all(format_);
-        for (const TableRows& piece : pieces) {
-            all.delimited_ += piece.delimited_;
-            all.cells_.append(piece.cells_);
-        }
-        take(all);
-    }
+    const std::size_t piece_items = std::clamp<std::size_t>(count / 64, 1, 4096);
+    std::vector pieces(2 * thread_count(), TableRows(format_));
+    make_in_order(
+        divide_up(count, piece_items), pieces.size(),
+        [&](std::size_t piece) {
+            TableRows& rows = pieces[piece % pieces.size()];
+            rows.delimited_.clear();
+            rows.cells_.clear();
+            for (std::size_t i = piece * piece_items;
+                 i < std::min((piece + 1) * piece_items, count); ++i)
+                add_rows(i, rows);
+        },
+        [&](std::size_t piece) { take(pieces[piece % pieces.size()]); });
 }
 
 void TableWriter::take(const TableRows& rows) {

@@ -7,6 +7,7 @@
 #include "core/parallel.hpp"
 #include "core/statistics.hpp"
 #include "som/map/geometry.hpp"
+#include "som/map/placing.hpp"
 #include "som/topics/levels.hpp"
 #include "som/topics/subclusters.hpp"
 
@@ -21,10 +22,9 @@ float misfit_of(float fit) {
 
 /// Where fits are low, as with words, a bad one is under a third of the usual. Where they are near
 /// 1, it is three times the usual distance away. Either way it is among the worst twentieth.
-float least_good_fit(std::vector<float> fits, float usual, Distance distance) {
+float least_good_fit(float worst_twentieth, float usual, Distance distance) {
     const float far = std::max(1 - 9 * misfit_of(usual), -0.999F);
-    return std::min(distance == Distance::cosine ? std::max(usual / 3, far) : far,
-                    quantile(std::move(fits), 0.05));
+    return std::min(distance == Distance::cosine ? std::max(usual / 3, far) : far, worst_twentieth);
 }
 
 }  // namespace
@@ -73,19 +73,9 @@ void MapModel::save(ModelWriter& model) const {
 
 Placements MapModel::place(const Rows& vectors, std::span<const Index> clusters,
                            Coordinator& coordinator) const {
-    constexpr double seconds_per_product = 4e-11;
-    const Work work{.core_seconds = seconds_per_product *
-                                    static_cast<double>(vectors->shape().nonzeros * grid_.units())};
-    Matches matches(clusters.size());
-    coordinator.run_on_shards(
-        "place", vectors, work, [&](Device& device, const Rows& shard, std::size_t first) {
-            const Matches found = device.maps().place(
-                shard, map_.codebook,
-                {.groups = clusters.subspan(first, shard->shape().rows), .bonus = map_.bonus});
-            std::ranges::copy(found.best, &matches.best[first]);
-            std::ranges::copy(found.second, &matches.second[first]);
-            std::ranges::copy(found.cosine, &matches.cosine[first]);
-        });
+    const Matches matches =
+        place_in_shards("place", vectors, map_.codebook, {.groups = clusters, .bonus = map_.bonus},
+                        false, coordinator);
     const Matrix& rows = vectors->host();
     Placements placements(clusters.size());
     parallel_for(placements.size(), [&](std::size_t d) {
@@ -146,25 +136,29 @@ std::pair<Index, Index> MapModel::part_of(Index cluster, Index unit) const {
 
 void MapModel::complete(Placements& placements, std::span<const std::size_t> repeats,
                         std::uint64_t seed, const Heritage& heritage) {
-    std::vector<Index> clusters(placements.size());
-    std::vector<Index> units(placements.size());
-    std::vector<float> fits;
-    std::vector<std::size_t> hits(subclusters_.size());
-    for (std::size_t d = 0; d < placements.size(); ++d) {
-        clusters[d] = placements[d].cluster;
-        units[d] = placements[d].unit;
-        if (!placements[d].placed()) continue;
-        fits.push_back(fit_if_new(placements[d]));
-        hits[clusters[d] * grid_.units() + units[d]] += repeats[d];
-    }
-    in_parallel(
+    work_together(
         {[&] {
-             usual_fit_ = median(fits);
-             least_fit_ = least_good_fit(std::move(fits), usual_fit_, distance_);
+             std::vector<float> fits(placements.size());
+             parallel_for(fits.size(), [&](std::size_t d) {
+                 fits[d] = placements[d].placed() ? fit_if_new(placements[d]) : INFINITY;
+             });
+             std::erase(fits, INFINITY);
+             float worst = 0;
+             in_parallel(
+                 {[&] { usual_fit_ = median(fits); }, [&] { worst = quantile(fits, 0.05); }});
+             least_fit_ = least_good_fit(worst, usual_fit_, distance_);
          },
          [&] {
-             subclusters_ =
-                 find_subclusters(grid_, codebook(), clusters, rule_.clusters(), units, seed);
+             std::vector<std::size_t> distinct_hits(subclusters_.size());
+             std::vector<std::size_t> hits(subclusters_.size());
+             for (std::size_t d = 0; d < placements.size(); ++d) {
+                 if (!placements[d].placed()) continue;
+                 const std::size_t cell =
+                     placements[d].cluster * grid_.units() + placements[d].unit;
+                 ++distinct_hits[cell];
+                 hits[cell] += repeats[d];
+             }
+             subclusters_ = find_subclusters(grid_, codebook(), distinct_hits, seed);
              if (heritage.tree.clusters() > 0)
                  std::ranges::copy(heritage.parts, subclusters_.begin());
              set_tree(with_fine_levels(tree_, codebook(), hits, subclusters_, heritage.tree));

@@ -197,8 +197,10 @@ Mapping train_and_place(SharedRows vectors, ClusterRule rule, const MapPlan& pla
                         Context& context) {
     const Work work = map_work(vectors.shape, plan);
     if (context.team.alone() && context.coordinator.crew(work).size() == 1) {
-        vectors.own = context.coordinator.run(
-            "load", work, [&](Device& device) { return device.features().hold(vectors.own); });
+        vectors.own = context.coordinator.run("load", work, [&](Device& device) {
+            return can_hold(vectors.shape, plan, device) ? device.features().hold(vectors.own)
+                                                         : vectors.own;
+        });
     }
     MapModel model(plan.grid, plan.distance, std::move(rule), plan.tree,
                    train_map(vectors, plan, context));

@@ -114,6 +114,16 @@ std::string_view Tokenizer::find_stem(std::string_view word) {
 }
 
 const StringList& Tokenizer::terms(std::string_view text, Origins* origins) {
+    const StringList& of_words = word_terms(text, origins);
+    if (options_.max_characters == 0) return of_words;
+    for (std::size_t first = 0, last = 0; first < words_.size(); first = last) {
+        last = stretch_end(first);
+        add_character_ngrams(first, last, origins);
+    }
+    return terms_;
+}
+
+const StringList& Tokenizer::word_terms(std::string_view text, Origins* origins) {
     words(text);
     const bool reduces = stemmer_ || options_.strip_numbers;
     stems_.clear();
@@ -124,7 +134,6 @@ const StringList& Tokenizer::terms(std::string_view text, Origins* origins) {
     if (options_.max_ngram == 1 && options_.max_characters == 0 && !origins) return units;
     terms_.clear();
     add_word_ngrams(units, origins);
-    if (options_.max_characters > 0) add_character_ngrams(origins);
     return terms_;
 }
 
@@ -144,36 +153,50 @@ void Tokenizer::add_word_ngrams(const StringList& words, Origins* origins) {
 
 /// A run stays within a word, except where the script has no spaces: there a dictionary's guess
 /// at the words should not limit it.
-void Tokenizer::add_character_ngrams(Origins* origins) {
-    std::string stretch;
-    std::vector<std::size_t> starts;
-    for (std::size_t w = 0; w < words_.size();) {
-        const std::size_t first_word = w++;
-        while (w < words_.size() && is_unspaced(words_[first_word]) && is_unspaced(words_[w])) ++w;
-        const std::size_t offset = words_.ends[first_word] - words_[first_word].size();
-        const std::size_t bytes = words_.ends[w - 1] - offset;
-        stretch.assign(1, '_').append(words_.bytes, offset, bytes) += '_';
-        const auto word_at = [&](std::size_t place) -> Index {
-            return std::ranges::upper_bound(words_.ends,
-                                            offset + std::clamp<std::size_t>(place, 1, bytes) - 1) -
-                   words_.ends.begin();
-        };
-        starts.clear();
-        for (std::size_t at = 0; at <= stretch.size(); ++at) {
-            if ((stretch[at] & 0xC0) != 0x80) starts.push_back(at);
-        }
-        for (std::size_t length = options_.min_characters; length <= options_.max_characters;
-             ++length) {
-            for (std::size_t first = 0; first + length < starts.size(); ++first) {
-                const std::string_view run = std::string_view(stretch).substr(
-                    starts[first], starts[first + length] - starts[first]);
-                if (run == "_") continue;
-                terms_.bytes += character_mark;
-                terms_.push_back(run);
-                if (origins)
-                    origins->emplace_back(word_at(starts[first]),
-                                          word_at(starts[first + length] - 1));
-            }
+std::size_t Tokenizer::stretch_end(std::size_t first) const {
+    std::size_t last = first + 1;
+    while (last < words_.size() && is_unspaced(words_[first]) && is_unspaced(words_[last])) ++last;
+    return last;
+}
+
+std::string_view Tokenizer::stretch(std::size_t first, std::size_t last) const {
+    const std::size_t offset = words_.ends[first] - words_[first].size();
+    return std::string_view(words_.bytes).substr(offset, words_.ends[last - 1] - offset);
+}
+
+const StringList& Tokenizer::runs_in(std::size_t first, std::size_t last) {
+    terms_.clear();
+    add_character_ngrams(first, last, nullptr);
+    return terms_;
+}
+
+void Tokenizer::add_character_ngrams(std::size_t first_word, std::size_t last_word,
+                                     Origins* origins) {
+    const std::string_view edged = scratch_.assign(1, '_').append(stretch(first_word, last_word)) +=
+        '_';
+    const std::size_t bytes = edged.size() - 2;
+    const std::size_t offset = words_.ends[last_word - 1] - bytes;
+    const auto word_at = [&](std::size_t place) -> Index {
+        return std::ranges::upper_bound(words_.ends,
+                                        offset + std::clamp<std::size_t>(place, 1, bytes) - 1) -
+               words_.ends.begin();
+    };
+    starts_.clear();
+    for (std::size_t at = 0; at < edged.size(); ++at) {
+        if ((edged[at] & 0xC0) != 0x80) starts_.push_back(at);
+    }
+    starts_.push_back(edged.size());
+    for (std::size_t length = options_.min_characters; length <= options_.max_characters;
+         ++length) {
+        for (std::size_t first = 0; first + length < starts_.size(); ++first) {
+            const std::string_view run =
+                edged.substr(starts_[first], starts_[first + length] - starts_[first]);
+            if (run == "_") continue;
+            terms_.bytes += character_mark;
+            terms_.push_back(run);
+            if (origins)
+                origins->emplace_back(word_at(starts_[first]),
+                                      word_at(starts_[first + length] - 1));
         }
     }
 }

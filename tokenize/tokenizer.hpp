@@ -44,6 +44,20 @@ public:
     /// `origins`, if given, gets the first and the last of `words` that each term is made from.
     const StringList& terms(std::string_view text, Origins* origins = nullptr);
 
+    // The same in parts, for whoever remembers the runs of a word.
+
+    /// The terms before the runs.
+    const StringList& word_terms(std::string_view text, Origins* origins = nullptr);
+    /// How many words of that text have runs.
+    [[nodiscard]] std::size_t words_with_runs() const {
+        return options_.max_characters > 0 ? words_.size() : 0;
+    }
+    /// Runs lie within a stretch of words. This is one past the last of that which starts at
+    /// `first`.
+    [[nodiscard]] std::size_t stretch_end(std::size_t first) const;
+    [[nodiscard]] std::string_view stretch(std::size_t first, std::size_t last) const;
+    const StringList& runs_in(std::size_t first, std::size_t last);
+
     /// The word itself where there is no stemmer.
     std::string_view stem(std::string_view word);
 
@@ -51,7 +65,7 @@ private:
     std::string_view plain(std::string_view text);
     std::string_view find_stem(std::string_view word);
     void add_word_ngrams(const StringList& words, Origins* origins);
-    void add_character_ngrams(Origins* origins);
+    void add_character_ngrams(std::size_t first_word, std::size_t last_word, Origins* origins);
 
     TermOptions options_;
     StemListener listener_;
@@ -65,6 +79,7 @@ private:
     StringList their_stems_;
     StringList stems_;
     StringList terms_;
+    std::vector<std::size_t> starts_;
 };
 
 }  // namespace lexatlas

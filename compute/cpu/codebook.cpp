@@ -62,7 +62,7 @@ public:
         for (std::size_t first = 0; first < units_; first += tile_units) {
             const Bfloat16* tile = &tiles_[first / tile_units * tile_size_];
             parallel_for(leaders.size(), [&](Index i) {
-                if (is_empty(documents_, thinning.document(i))) return;
+                if (!bonus.may_win(i, first) || is_empty(documents_, thinning.document(i))) return;
                 const SparseRow document = documents_.row(thinning.document(i));
                 std::array<float, tile_units> sums;  // NOLINT(*-member-init): written next.
                 simd::tile_products(document, tile, sums.data());

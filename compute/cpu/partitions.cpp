@@ -24,6 +24,14 @@ std::vector<double> row_totals(const SparseMatrix& matrix) {
     return totals;
 }
 
+/// A slice's documents lie too far apart for the processor to foresee.
+void fetch_ahead(const SparseRow& row) {
+    for (std::size_t i = 0; i < std::min<std::size_t>(row.size(), 128); i += simd::padding) {
+        __builtin_prefetch(&row.columns[i]);
+        __builtin_prefetch(&row.values[i]);
+    }
+}
+
 class CpuPartitions final : public Partitions {
 public:
     CpuPartitions(const Rows& shares, std::size_t clusters,
@@ -32,8 +40,10 @@ public:
           owner_(shares),
           shares_(shares->host().sparse()),
           clusters_(clusters),
+          masses_(shares_.rows()),
           members_(starts.begin(), starts.end()),
           sums_(starts.size(), ClusterSums(column_totals(shares_), clusters)) {
+        parallel_for(masses_.size(), [&](std::size_t d) { masses_[d] = mass_of(shares_.row(d)); });
         parallel_tasks(starts.size(), [&](std::size_t p) {
             for (std::size_t d = 0; d < shares_.rows(); ++d) {
                 if (shares_.row(d).empty()) {
@@ -66,9 +76,10 @@ private:
             std::vector<float> scratch;
             for (std::size_t i = own.first + first; i < own.first + last; ++i) {
                 const std::size_t d = slice + i * slices;
+                if (d + slices < shares_.rows()) fetch_ahead(shares_.row(d + slices));
                 const float* own_noise = &noise.values[Noise::place(noise.salt, number, d)];
-                verdicts[i] =
-                    sums.best_cluster(shares_.row(d), members[d], own_noise, prior, scratch);
+                verdicts[i] = sums.best_cluster(shares_.row(d), masses_[d], members[d], own_noise,
+                                                noise.rough, prior, scratch);
             }
         });
         jury_.confer(verdicts);
@@ -77,7 +88,7 @@ private:
         for (std::size_t i = 0; const Index best : verdicts) {
             const std::size_t d = slice + slices * i++;
             if (best == members[d]) continue;
-            wishes.emplace_back(d, Wish::of(best, sums.mass(best), mass_of(shares_.row(d))));
+            wishes.emplace_back(d, Wish::of(best, sums.mass(best), masses_[d]));
             ++applicants[best];
         }
         for (const auto& [d, wish] : wishes) {
@@ -92,6 +103,7 @@ private:
     Rows owner_;
     const SparseMatrix& shares_;
     std::size_t clusters_;
+    std::vector<float> masses_;
     std::vector<std::vector<Index>> members_;
     std::vector<ClusterSums> sums_;
 };
@@ -134,16 +146,21 @@ void ClusterSums::add(const SparseRow& shares, Index cluster, int sign) {
 
 Index ClusterSums::best_cluster(const SparseRow& shares, Index own, const float* noise, float prior,
                                 std::vector<float>& scratch) const {
+    return best_cluster(shares, mass_of(shares), own, noise, false, prior, scratch);
+}
+
+Index ClusterSums::best_cluster(const SparseRow& shares, float mass, Index own, const float* noise,
+                                bool rough, float prior, std::vector<float>& scratch) const {
     if (shares.empty()) return no_index;
     scratch.resize(stride_);
-    const float mass = mass_of(shares);
     simd::cluster_gains(shares, mass,
-                        {.stride = stride_,
+                        {.count = fixed_masses_.size(),
+                         .stride = stride_,
                          .scales = scales_.data(),
                          .sums = sums_.data(),
                          .masses = masses_.data(),
                          .prior = prior},
-                        own, scratch.data());
+                        own, rough, scratch.data());
     const auto gains = std::span(scratch).first(fixed_masses_.size());
     if (noise) {
         for (std::size_t c = 0; c < gains.size(); ++c) gains[c] += mass * noise[c];

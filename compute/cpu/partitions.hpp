@@ -38,6 +38,10 @@ public:
     /// `noise` is null, or holds a number for each cluster. `scratch` is left with their gains.
     [[nodiscard]] Index best_cluster(const SparseRow& shares, Index own, const float* noise,
                                      float prior, std::vector<float>& scratch) const;
+    /// The same for a document whose mass is known. `rough` is as for `Noise`.
+    [[nodiscard]] Index best_cluster(const SparseRow& shares, float mass, Index own,
+                                     const float* noise, bool rough, float prior,
+                                     std::vector<float>& scratch) const;
     [[nodiscard]] float mass(Index cluster) const { return masses_[cluster]; }
     [[nodiscard]] Buffer<float> sums() const;
 

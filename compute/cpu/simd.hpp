@@ -51,6 +51,7 @@ void store_weights(const float* weights, std::size_t count, Bfloat16* tiles,
                    std::size_t tile_stride, float* squares);
 
 struct ClusterArrays {
+    std::size_t count;
     std::size_t stride;        ///< The clusters, padded.
     const float* scales;       ///< Per term, for `fixed_share`.
     const std::int32_t* sums;  ///< Terms x `stride`.
@@ -59,9 +60,10 @@ struct ClusterArrays {
 };
 
 /// The gains that `Partitions` describes, without noise, of a document that is now in cluster
-/// `own`. The result is the same to the bit on every processor.
+/// `own`. The result is the same to the bit on every processor. `rough` is as for `Noise`, and adds
+/// a constant.
 void cluster_gains(const SparseRow& shares, float mass, const ClusterArrays& clusters, Index own,
-                   float* gains);
+                   bool rough, float* gains);
 
 // ---- Linear machines ----
 

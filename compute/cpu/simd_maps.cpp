@@ -19,6 +19,8 @@ constexpr hn::RebindToSigned<decltype(floats)> integers;
 constexpr hn::Rebind<std::uint16_t, decltype(floats)> halves;
 constexpr std::size_t lanes = hn::MaxLanes(floats);
 using Floats = hn::Vec<decltype(floats)>;
+/// A term's row is seldom in the nearer caches, so it is asked for early.
+constexpr std::size_t terms_ahead = 12;
 
 HWY_INLINE Floats load_bfloat16(const Bfloat16* source) {
     return hn::BitCast(floats,
@@ -46,6 +48,12 @@ const char* instruction_set() {
 void tile_products(const SparseRow& document, const Bfloat16* tile, float* sums) {
     std::array<Floats, tile_units / lanes> totals{};
     for (std::size_t i = 0; i < document.size(); ++i) {
+        if (i + terms_ahead < document.size()) {
+            const Bfloat16* later =
+                tile + std::size_t{document.columns[i + terms_ahead]} * tile_units;
+            __builtin_prefetch(later);
+            __builtin_prefetch(later + tile_units / 2);
+        }
         const Bfloat16* weights = tile + std::size_t{document.columns[i]} * tile_units;
         const Floats value = hn::Set(floats, document.values[i]);
         for (std::size_t k = 0; k < totals.size(); ++k) {
@@ -110,27 +118,65 @@ void store_weights(const float* weights, std::size_t count, Bfloat16* tiles,
     }
 }
 
-void cluster_gains(const SparseRow& shares, float mass, const ClusterArrays& clusters, Index own,
-                   float* gains) {
-    const auto& [stride, scales, sums, masses, prior] = clusters;
-    for (std::size_t at = 0; at < stride; at += lanes) {
+/// For `Count` vectors of clusters, from `first` on.
+template <std::size_t Count, bool Rough>
+HWY_INLINE void some_gains(const SparseRow& shares, float mass, const ClusterArrays& clusters,
+                           Index own, std::size_t first, float* gains) {
+    const auto& [count, stride, scales, sums, masses, prior] = clusters;
+    std::array<hn::Vec<decltype(integers)>, Count> owns;
+    std::array<Floats, Count> totals;
+    for (std::size_t k = 0; k < Count; ++k) {
+        const std::size_t at = first + k * lanes;
         const auto is_own = hn::Eq(hn::Iota(integers, static_cast<std::int32_t>(at)),
                                    hn::Set(integers, static_cast<std::int32_t>(own)));
         const Floats added = hn::IfThenElse(hn::RebindMask(floats, is_own),
                                             hn::Set(floats, -mass / 2), hn::Set(floats, mass / 2));
-        Floats gain = hn::Mul(hn::Set(floats, (prior - 1) * mass),
-                              portable_log2(hn::Add(hn::LoadU(floats, masses + at), added)));
-        for (std::size_t i = 0; i < shares.size(); ++i) {
-            const Index term = shares.columns[i];
-            const std::int32_t fixed = fixed_share(shares.values[i], scales[term]);
-            const auto others = hn::Sub(hn::LoadU(integers, sums + term * stride + at),
-                                        hn::IfThenElseZero(is_own, hn::Set(integers, fixed)));
-            const Floats sum = hn::Add(hn::ConvertTo(floats, others),
-                                       hn::Set(floats, static_cast<float>(fixed) * inverse_e));
-            gain = hn::Add(gain, hn::Mul(hn::Set(floats, shares.values[i]), portable_log2(sum)));
-        }
-        hn::StoreU(gain, floats, gains + at);
+        owns[k] = hn::VecFromMask(integers, is_own);
+        totals[k] = hn::Mul(hn::Set(floats, (prior - 1) * mass),
+                            portable_log2(hn::Add(hn::LoadU(floats, masses + at), added)));
     }
+    for (std::size_t i = 0; i < shares.size(); ++i) {
+        if (i + terms_ahead < shares.size()) {
+            const std::int32_t* later = sums + shares.columns[i + terms_ahead] * stride + first;
+            for (std::size_t at = 0; at < Count * lanes; at += padding)
+                __builtin_prefetch(later + at);
+        }
+        const Index term = shares.columns[i];
+        const std::int32_t fixed = fixed_share(shares.values[i], scales[term]);
+        const Floats part = hn::Set(floats, static_cast<float>(fixed) * inverse_e);
+        const Floats share =
+            hn::Set(floats, Rough ? shares.values[i] * 0x1p-23F : shares.values[i]);
+        for (std::size_t k = 0; k < Count; ++k) {
+            const auto others =
+                hn::Sub(hn::LoadU(integers, sums + term * stride + first + k * lanes),
+                        hn::And(owns[k], hn::Set(integers, fixed)));
+            const Floats sum = hn::Add(hn::ConvertTo(floats, others), part);
+            // A float's bits, as an integer, follow its logarithm in straight pieces.
+            const Floats logarithm =
+                Rough ? hn::ConvertTo(floats, hn::BitCast(integers, sum)) : portable_log2(sum);
+            totals[k] = hn::Add(totals[k], hn::Mul(share, logarithm));
+        }
+    }
+    for (std::size_t k = 0; k < Count; ++k)
+        hn::StoreU(totals[k], floats, gains + first + k * lanes);
+}
+
+template <bool Rough>
+void all_gains(const SparseRow& shares, float mass, const ClusterArrays& clusters, Index own,
+               float* gains) {
+    for (std::size_t first = 0; first < clusters.count; first += 4 * lanes) {
+        switch (divide_up(clusters.count - first, lanes)) {
+            case 1: some_gains<1, Rough>(shares, mass, clusters, own, first, gains); break;
+            case 2: some_gains<2, Rough>(shares, mass, clusters, own, first, gains); break;
+            case 3: some_gains<3, Rough>(shares, mass, clusters, own, first, gains); break;
+            default: some_gains<4, Rough>(shares, mass, clusters, own, first, gains);
+        }
+    }
+}
+
+void cluster_gains(const SparseRow& shares, float mass, const ClusterArrays& clusters, Index own,
+                   bool rough, float* gains) {
+    (rough ? all_gains<true> : all_gains<false>)(shares, mass, clusters, own, gains);
 }
 
 }  // namespace
@@ -174,8 +220,8 @@ void store_weights(const float* weights, std::size_t count, Bfloat16* tiles,
 
 HWY_EXPORT(cluster_gains);
 void cluster_gains(const SparseRow& shares, float mass, const ClusterArrays& clusters, Index own,
-                   float* gains) {
-    HWY_DYNAMIC_DISPATCH(cluster_gains)(shares, mass, clusters, own, gains);
+                   bool rough, float* gains) {
+    HWY_DYNAMIC_DISPATCH(cluster_gains)(shares, mass, clusters, own, rough, gains);
 }
 
 }  // namespace lexatlas::simd

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
+#include <cstring>
 #include <utility>
 #include <vector>
 
@@ -22,6 +24,7 @@ public:
           phases_(grid_.staggered ? 2 : 1),
           stride_(round_up(grid_.columns, simd::padding)),
           sums_(grid_.units()),
+          hit_(round_up(grid_.units(), sizeof(std::uint64_t))),
           along_(grid_.rows * phases_ * stride_),
           row_was_hit_(grid_.rows),
           weights_(round_up(grid_.units(), simd::tile_units) + stride_),
@@ -39,14 +42,20 @@ public:
     const float* spread(const SparseRow& postings, std::span<const Index> winners) {
         for (std::size_t i = 0; i < postings.size(); ++i) {
             const Index unit = winners[postings.columns[i]];
-            if (unit == no_index || postings.values[i] == 0) continue;
-            if (sums_[unit] == 0) hit_.push_back(unit);
+            if (unit == no_index) continue;
             sums_[unit] += postings.values[i];
+            hit_[unit] = 1;
         }
         // In the order that `learn_from` would give, so that shards change no bit.
-        std::ranges::sort(hit_);
-        for (const Index unit : hit_) spread_along_row(unit, std::exchange(sums_[unit], 0.0F));
-        hit_.clear();
+        for (std::size_t first = 0; first < hit_.size(); first += sizeof(std::uint64_t)) {
+            std::uint64_t eight = 0;
+            std::memcpy(&eight, &hit_[first], sizeof eight);
+            for (; eight != 0; eight &= eight - 1) {
+                const Index unit = first + std::countr_zero(eight) / 8;
+                hit_[unit] = 0;
+                spread_along_row(unit, std::exchange(sums_[unit], 0.0F));
+            }
+        }
         std::ranges::fill(weights_, 0.0F);
         for (std::size_t y = 0; y < grid_.rows; ++y) {
             if (std::exchange(row_was_hit_[y], 0) != 0) spread_down_columns(y);
@@ -57,11 +66,11 @@ public:
 private:
     /// Rows of either phase see this one shifted differently, so it is spread once for each.
     void spread_along_row(Index unit, float sum) {
-        const std::size_t x = unit % grid_.columns;
-        const std::size_t y = unit / grid_.columns;
+        const std::size_t y = unit / static_cast<Index>(grid_.columns);
+        const std::size_t x = unit - y * grid_.columns;
         row_was_hit_[y] = 1;
         for (std::size_t phase = 0; phase < phases_; ++phase) {
-            const std::size_t own_phase = y % phases_;
+            const std::size_t own_phase = y & (phases_ - 1);
             const float* profile = &profiles_[(phase != own_phase ? profiles_.size() / 2 : 0) +
                                               grid_.columns - x + (phase > own_phase ? 1 : 0)];
             simd::add_scaled(sum, profile, stride_, &along_[(y * phases_ + phase) * stride_]);
@@ -77,7 +86,7 @@ private:
         for (std::size_t to = y - std::min(y, reach); to < std::min(y + reach + 1, grid_.rows);
              ++to) {
             simd::add_scaled(grid_.vertical[std::max(y, to) - std::min(y, to)],
-                             along + to % phases_ * stride_, stride_,
+                             along + (to & (phases_ - 1)) * stride_, stride_,
                              &weights_[to * grid_.columns]);
         }
         std::fill_n(along, phases_ * stride_, 0.0F);
@@ -87,7 +96,7 @@ private:
     std::size_t phases_;
     std::size_t stride_;
     std::vector<float> sums_;
-    std::vector<Index> hit_;
+    std::vector<std::uint8_t> hit_;
     std::vector<float> along_;
     std::vector<char> row_was_hit_;
     std::vector<float> weights_;

@@ -19,16 +19,34 @@ public:
             bonus_[at / units * stride + at % units] =
                 attraction.bonus.empty() ? 0 : attraction.bonus[at];
         }
+        for (std::size_t group = 0; group < groups; ++group) {
+            const auto own = std::span(bonus_).subspan(group * stride, stride);
+            const float least = std::ranges::max(own) - attraction.spread;
+            for (std::size_t first = 0; first < stride; first += simd::tile_units) {
+                const auto tile = own.subspan(first, std::min(simd::tile_units, stride - first));
+                contenders_.push_back(std::ranges::max(tile) > least);
+            }
+        }
     }
 
     [[nodiscard]] const float* of(std::size_t document) const {
-        return &bonus_[groups_.empty() ? 0 : groups_[document] * stride_];
+        return &bonus_[group_of(document) * stride_];
+    }
+    /// Whether the document's best unit may be in the tile that starts at this one.
+    [[nodiscard]] bool may_win(std::size_t document, std::size_t unit) const {
+        return contenders_[group_of(document) * divide_up(stride_, simd::tile_units) +
+                           unit / simd::tile_units];
     }
 
 private:
+    [[nodiscard]] std::size_t group_of(std::size_t document) const {
+        return groups_.empty() ? 0 : groups_[document];
+    }
+
     std::span<const Index> groups_;
     std::size_t stride_;
     std::vector<float> bonus_;
+    std::vector<bool> contenders_;  ///< Groups x tiles.
 };
 
 /// A dense row of zeros is as empty as a sparse one with no entries.

@@ -17,8 +17,13 @@ struct Hardware {
     std::string description;
     /// The same through every driver: its place on the PCI bus, as "0000:3b:00". Empty if unknown.
     std::string address;
-    /// Its speed beside an H100's, roughly.
-    double strength = 1;
+    /// Its speed beside an H100's, roughly: in general, and on dense algebra in double precision.
+    struct Strength {
+        double single = 1;
+        double doubles = single;
+    } strength{};
+    /// Why it cannot be started, and the cure. Empty if it can.
+    std::string problem{};
 };
 
 /// Code of a vendor's that some of a device's roles need.

@@ -116,8 +116,8 @@ public:
     virtual QpState state() = 0;
 
     /// So many rounds, where every row r is in line r. Returns each one's progress.
-    virtual std::vector<std::vector<QpProgress>> run(std::span<const Index> tasks,
-                                                     std::size_t rounds) {
+    virtual std::vector<std::vector<QpProgress>> run_rounds(std::span<const Index> tasks,
+                                                            std::size_t rounds) {
         std::vector<std::vector<QpProgress>> progress(rounds);
         for (std::vector<QpProgress>& round : progress) round = improve(tasks, select(tasks));
         return progress;
@@ -174,6 +174,13 @@ public:
     /// The tasks must outlive the result.
     virtual std::unique_ptr<Decomposition> decompose(std::span<const QpTask> tasks,
                                                      std::size_t size) = 0;
+    /// The same for copies of one task, which is not `nu`. They work on different variables, and
+    /// every round, of all of them, ends in one point: as far along the sum of their moves as is
+    /// good. No set need hold the maximal violating pair. Null if the device does not offer it.
+    virtual std::unique_ptr<Decomposition> decompose_widely(std::span<const QpTask> /*copies*/,
+                                                            std::size_t /*size*/) {
+        return nullptr;
+    }
 
     /// Lines x pairs, in the order (0,1), (0,2), ..., (1,2), ...
     virtual Buffer<double> expand(const std::shared_ptr<const Expansion>& expansion,

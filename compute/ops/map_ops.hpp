@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <memory>
 #include <span>
 #include <vector>
@@ -29,6 +30,9 @@ struct Neighbourhood {
 struct Attraction {
     std::span<const Index> groups{};  ///< Per document. Empty: all are in group 0.
     std::span<const float> bonus{};   ///< Groups x units. Empty: none.
+    /// No two cosines differ by more. So a search may pass over units whose bonus is this far below
+    /// the largest, and `second` is then among the others.
+    float spread = INFINITY;
 };
 
 /// Per document; `no_index` and 0 for an empty one. Ties go to the lowest unit.
@@ -78,6 +82,8 @@ struct Noise {
 
     std::span<const float> values{};  ///< `places` + clusters of them.
     std::uint32_t salt = 0;
+    /// Whether it drowns an error of 0.05 in the logarithm of each term.
+    bool rough = false;
 
     LEXATLAS_SHARED static std::size_t place(std::uint32_t salt, Index partition, Index document) {
         return scramble(scramble(salt + partition) + document) % places;

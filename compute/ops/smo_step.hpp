@@ -14,28 +14,33 @@ namespace lexatlas {
 /// Stands in for a curvature that is not positive.
 inline constexpr float least_curvature = 1e-12F;
 
-struct SmoVariable {
-    double value;  ///< b
-    double lower;
-    double upper;
+template <class Number>
+struct Bounded {
+    Number value;  ///< b
+    Number lower;
+    Number upper;
 
     [[nodiscard]] LEXATLAS_SHARED bool can_rise() const { return value < upper; }
-    [[nodiscard]] LEXATLAS_SHARED bool can_fall() const { return value > lower; }
+    [[nodiscard]] LEXATLAS_SHARED bool can_fall() const { return lower < value; }
 };
 
-LEXATLAS_SHARED SmoVariable smo_variable(double value, int sign, double positive_bound,
-                                         double negative_bound) {
-    return sign > 0 ? SmoVariable{.value = value, .lower = 0, .upper = positive_bound}
-                    : SmoVariable{.value = value, .lower = -negative_bound, .upper = 0};
+using SmoVariable = Bounded<double>;
+
+template <class Number>
+LEXATLAS_SHARED Bounded<Number> smo_variable(Number value, int sign, Number positive_bound,
+                                             Number negative_bound) {
+    return sign > 0 ? Bounded<Number>{.value = value, .lower = {}, .upper = positive_bound}
+                    : Bounded<Number>{.value = value, .lower = -negative_bound, .upper = {}};
 }
 
 /// Moves both variables by `ideal`, the slope difference over the curvature K_ii + K_jj - 2 K_ij,
 /// or lands exactly on the bound that stops them. Returns the step t.
-LEXATLAS_SHARED double smo_step(SmoVariable& rising, SmoVariable& falling, double ideal) {
-    const double headroom = rising.upper - rising.value;
-    const double footroom = falling.value - falling.lower;
-    const double room = headroom < footroom ? headroom : footroom;
-    const double step = ideal < room ? ideal : room;
+template <class Number>
+LEXATLAS_SHARED Number smo_step(Bounded<Number>& rising, Bounded<Number>& falling, Number ideal) {
+    const Number headroom = rising.upper - rising.value;
+    const Number footroom = falling.value - falling.lower;
+    const Number room = headroom < footroom ? headroom : footroom;
+    const Number step = ideal < room ? ideal : room;
     rising.value = step == headroom ? rising.upper : rising.value + step;
     falling.value = step == footroom ? falling.lower : falling.value - step;
     return step;

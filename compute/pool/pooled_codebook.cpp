@@ -85,7 +85,7 @@ public:
         for (Index first = 0; first < units_; first += tile_units) {
             borrow(first, loans, tile);
             parallel_for(leaders.size(), [&](std::size_t d) {
-                if (documents_.row(d).empty()) return;
+                if (!bonus.may_win(d, first) || documents_.row(d).empty()) return;
                 std::array<float, tile_units> sums;  // NOLINT(*-member-init): written next.
                 simd::tile_products(documents_.row(d), tile.data(), sums.data());
                 simd::offer_units(sums.data(), &scales_[first], bonus.of(d) + first, tile_units,

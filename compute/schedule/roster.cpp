@@ -18,7 +18,9 @@ std::string Worker::name() const {
 }
 
 double Worker::speed(Work work) const {
-    return is_cpu() ? static_cast<double>(thread_count()) : work.gpu_cores * hardware.strength;
+    if (is_cpu()) return static_cast<double>(thread_count());
+    const auto [single, doubles] = hardware.strength;
+    return work.gpu_cores / ((1 - work.double_share) / single + work.double_share / doubles);
 }
 
 Roster::Roster(const ComputeOptions& options, const Team& team, Journal& journal, LoadBackend load)
@@ -88,6 +90,10 @@ void Roster::find(DeviceKind kind) {
     try {
         backend = load_(kind);
         offered = backend->find();
+        if (std::ranges::none_of(offered, &std::string::empty, &Hardware::problem)) {
+            throw DeviceError(fmt::format("{} cannot be used: {}", offered.front().description,
+                                          offered.front().problem));
+        }
     } catch (const DeviceError& error) {
         missing_[kind] = error.what();
         return;
@@ -95,6 +101,7 @@ void Roster::find(DeviceKind kind) {
     const bool named = !options_.devices.empty();
     std::vector<Worker*> usable;
     for (std::size_t number = 0; number < offered.size(); ++number) {
+        if (!offered[number].problem.empty()) continue;
         const std::string& address = offered[number].address;
         Worker worker{.kind = kind, .number = number, .hardware = offered[number]};
         const auto twin = std::ranges::find_if(found_, [&](const Worker& other) {
@@ -103,7 +110,7 @@ void Roster::find(DeviceKind kind) {
         const Worker* same = twin == found_.end() ? nullptr : &*twin;
         if (address == Hardware::host) same = &cpu_;
         // A kind that was named is used whatever else drives its chips.
-        worker.usable = same == nullptr || (named && number == 0);
+        worker.usable = same == nullptr || (named && usable.empty());
         worker.reason = named ? "--device names it" : "it takes the work that repays its start";
         if (!worker.usable)
             worker.reason = fmt::format("not used: it is the same chip as {}", same->name());

@@ -18,6 +18,8 @@ struct Work {
     double gpu_cores = 400;
     /// It goes only to devices that take all of these.
     Roles roles{};
+    /// The part of an H100's time that goes into double-precision arithmetic.
+    double double_share = 0;
 };
 
 /// The documents in one task of prediction.
@@ -45,6 +47,7 @@ struct Tasks {
     double setup_core_seconds = 0;       ///< and for each batch.
     double gpu_cores = Work{}.gpu_cores;
     Roles roles{};
+    double double_share = 0;
     /// On the CPU a task keeps only one thread busy.
     bool one_thread_each = false;
     /// An accelerator does this many in little more than the time of one.
@@ -55,7 +58,8 @@ struct Tasks {
         return {.stage = stage,
                 .core_seconds = std::vector(count, work.core_seconds / static_cast<double>(count)),
                 .gpu_cores = work.gpu_cores,
-                .roles = work.roles};
+                .roles = work.roles,
+                .double_share = work.double_share};
     }
 
     [[nodiscard]] std::size_t size() const { return core_seconds.size(); }
@@ -63,7 +67,8 @@ struct Tasks {
         return {.core_seconds =
                     std::accumulate(core_seconds.begin(), core_seconds.end(), setup_core_seconds),
                 .gpu_cores = gpu_cores,
-                .roles = roles};
+                .roles = roles,
+                .double_share = double_share};
     }
 };
 

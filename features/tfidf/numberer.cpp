@@ -17,12 +17,32 @@ Numberer::Numberer(TermOptions options, TermDictionary* dictionary) : cursor_(*d
 
 TermBatch Numberer::number(const StringList& texts) {
     TermBatch batch;
-    batch.terms.reserve(texts.bytes.size() / 5);
+    batch.terms.reserve(runs_.empty() ? texts.bytes.size() / 5 : texts.bytes.size());
     for (std::size_t d = 0; d < texts.size(); ++d) {
-        cursor_.append_numbers(tokenizer_->terms(texts[d]), batch.terms, stemmer_.get());
+        cursor_.append_numbers(tokenizer_->word_terms(texts[d]), batch.terms, stemmer_.get());
+        append_runs(batch.terms);
         batch.ends.push_back(batch.terms.size());
     }
     return batch;
+}
+
+void Numberer::append_runs(std::vector<Index>& numbers) {
+    constexpr std::size_t remembered = std::size_t{1} << 22;
+    for (std::size_t first = 0, last = 0; first < tokenizer_->words_with_runs(); first = last) {
+        if (runs_.size() > remembered) {
+            stretches_ = {};
+            runs_.clear();
+            run_starts_.resize(1);
+        }
+        last = tokenizer_->stretch_end(first);
+        const Index known = stretches_.insert(tokenizer_->stretch(first, last));
+        if (known + 1 == run_starts_.size()) {
+            cursor_.append_numbers(tokenizer_->runs_in(first, last), runs_);
+            run_starts_.push_back(runs_.size());
+        }
+        numbers.insert(numbers.end(), runs_.begin() + run_starts_[known],
+                       runs_.begin() + run_starts_[known + 1]);
+    }
 }
 
 std::span<const Index> terms_of(const TermBatch& batch, std::size_t document) {

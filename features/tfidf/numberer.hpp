@@ -18,9 +18,15 @@ public:
     TermBatch number(const StringList& texts);
 
 private:
+    void append_runs(std::vector<Index>& numbers);
+
     std::unique_ptr<Tokenizer> tokenizer_;
     std::unique_ptr<Tokenizer> stemmer_;
     TermDictionary::Cursor cursor_;
+    // The numbers of the runs of characters in recent words, which are most of the terms.
+    StringSet stretches_;
+    std::vector<Index> run_starts_{0};
+    std::vector<Index> runs_;
 };
 
 std::span<const Index> terms_of(const TermBatch& batch, std::size_t document);

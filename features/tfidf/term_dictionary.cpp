@@ -1,5 +1,8 @@
 #include "features/tfidf/term_dictionary.hpp"
 
+#include <mutex>
+#include <utility>
+
 #include "core/parallel.hpp"
 
 namespace lexatlas {
@@ -22,11 +25,14 @@ void TermDictionary::Cursor::append_numbers(const StringList& terms, std::vector
             hashes[i] = hash_of(terms[first + i]);
             __builtin_prefetch(&recent_[hashes[i] % pairs]);
         }
+        for (std::size_t i = 0; i < count && !stemmer; ++i) {
+            if (recent_[hashes[i] % pairs].find(hashes[i]) == no_index)
+                dictionary_.shards_[shard_of(hashes[i])].prefetch(hashes[i]);
+        }
         for (std::size_t i = 0; i < count; ++i) {
             Pair& pair = recent_[hashes[i] % pairs];
-            const std::size_t way = pair.hashes[1] == hashes[i] ? 1 : 0;
-            if (pair.hashes[way] == hashes[i] && pair.numbers[way] != no_index) {
-                numbers.push_back(pair.numbers[way]);
+            if (const Index number = pair.find(hashes[i]); number != no_index) {
+                numbers.push_back(number);
                 continue;
             }
             const std::string_view term =
@@ -38,18 +44,44 @@ void TermDictionary::Cursor::append_numbers(const StringList& terms, std::vector
     }
 }
 
+std::size_t TermDictionary::Shard::place_of(std::uint64_t hash) const {
+    std::size_t at = hash & (slots.size() - 1);
+    while (slots[at].number != no_index && slots[at].hash != hash)
+        at = (at + 1) & (slots.size() - 1);
+    return at;
+}
+
+void TermDictionary::Shard::grow() {
+    for (const Slot& slot : std::exchange(slots, std::vector<Slot>(2 * slots.size()))) {
+        if (slot.number != no_index) slots[place_of(slot.hash)] = slot;
+    }
+    first_slot = slots.data();
+    mask = slots.size() - 1;
+}
+
+void TermDictionary::Shard::prefetch(std::uint64_t hash) const {
+    const std::size_t at = hash & mask;
+    __builtin_prefetch(first_slot + at);
+    __builtin_prefetch(&mutex, 1);
+}
+
 Index TermDictionary::insert(std::string_view term, std::uint64_t hash) {
     Shard& shard = shards_[shard_of(hash)];
     const std::scoped_lock lock(shard.mutex);
-    const Index place = shard.terms.insert(term, hash);
-    if (place == shard.numbers.size()) shard.numbers.push_back(size_++);
-    return shard.numbers[place];
+    if (3 * shard.numbers.size() >= 2 * shard.slots.size()) shard.grow();
+    Shard::Slot& slot = shard.slots[shard.place_of(hash)];
+    if (slot.number == no_index) {
+        slot = {.hash = hash, .number = size_++};
+        shard.terms.push_back(term);
+        shard.numbers.push_back(slot.number);
+    }
+    return slot.number;
 }
 
 Index TermDictionary::find(std::string_view term) const {
-    const Shard& shard = shards_[shard_of(hash_of(term))];
-    const Index place = shard.terms.find(term);
-    return place == no_index ? no_index : shard.numbers[place];
+    const std::uint64_t hash = hash_of(term);
+    const Shard& shard = shards_[shard_of(hash)];
+    return shard.slots[shard.place_of(hash)].number;
 }
 
 std::vector<std::string_view> TermDictionary::terms() const {

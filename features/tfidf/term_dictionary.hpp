@@ -1,8 +1,9 @@
 #pragma once
 
+#include <tbb/spin_mutex.h>
+
 #include <array>
 #include <atomic>
-#include <mutex>
 #include <string_view>
 #include <vector>
 
@@ -30,6 +31,11 @@ public:
         struct alignas(32) Pair {
             std::array<std::uint64_t, 2> hashes{};
             std::array<Index, 2> numbers{no_index, no_index};
+
+            [[nodiscard]] Index find(std::uint64_t hash) const {
+                if (hashes[1] == hash) return numbers[1];
+                return hashes[0] == hash ? numbers[0] : no_index;
+            }
         };
         static constexpr std::size_t pairs = 1 << 16;
 
@@ -51,9 +57,24 @@ public:
     [[nodiscard]] std::vector<std::string_view> stems() const;
 
 private:
+    /// An open hash table. Terms are told apart by their 64-bit hashes alone, so that finding one
+    /// costs one cache miss.
     struct alignas(64) Shard {
-        std::mutex mutex;
-        StringSet terms;
+        struct Slot {
+            std::uint64_t hash = 0;
+            Index number = no_index;
+        };
+
+        [[nodiscard]] std::size_t place_of(std::uint64_t hash) const;
+        void grow();
+        /// Needs no lock. A stale address does no harm.
+        void prefetch(std::uint64_t hash) const;
+
+        std::vector<Slot> slots = std::vector<Slot>(16);
+        std::atomic<const Slot*> first_slot = slots.data();
+        std::atomic<std::size_t> mask = slots.size() - 1;
+        alignas(64) tbb::spin_mutex mutex;
+        StringList terms;
         std::vector<Index> numbers;
         StringSet stems;
     };

@@ -115,16 +115,20 @@ Index Vectorizer::find(std::string_view term) const {
     return found != numbers.end() && (*terms_)[*found] == term ? *found : no_index;
 }
 
+const StringSet& Vectorizer::index() const {
+    std::call_once(index_->once, [&] { index_->terms = StringSet(*terms_); });
+    return index_->terms;
+}
+
 SparseMatrix Vectorizer::count(const StringList& texts) const {
     const bool indexed = (index_->bytes_counted += texts.bytes.size()) > terms_->size() / 16;
-    if (indexed) std::call_once(index_->once, [&] { index_->terms = StringSet(*terms_); });
+    const StringSet* const known = indexed ? &index() : nullptr;
     Tokenizer tokenizer(term_options_);
     TermBatch batch;
     for (std::size_t d = 0; d < texts.size(); ++d) {
         const StringList& terms = tokenizer.terms(texts[d]);
         for (std::size_t i = 0; i < terms.size(); ++i) {
-            if (const Index term = indexed ? index_->terms.find(terms[i]) : find(terms[i]);
-                term != no_index)
+            if (const Index term = known ? known->find(terms[i]) : find(terms[i]); term != no_index)
                 batch.terms.push_back(term);
         }
         batch.ends.push_back(batch.terms.size());

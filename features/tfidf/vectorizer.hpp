@@ -25,6 +25,8 @@ public:
     [[nodiscard]] const StringList& terms() const { return *terms_; }
     /// `no_index` for a term that it does not know.
     [[nodiscard]] Index find(std::string_view term) const;
+    /// For finding many. It is made on first use.
+    [[nodiscard]] const StringSet& index() const;
     [[nodiscard]] const TermOptions& term_options() const { return term_options_; }
     [[nodiscard]] Weighting weighting() const {
         return {.sublinear = sublinear_, .idf = idf_, .norm = norm_};

@@ -6,17 +6,20 @@ namespace lexatlas::gpu {
 
 /// A variable that a round has moved. opencl/kernels/decomposition.cl has the same layout.
 struct Move {
-    double step;
+    double step;  ///< CUDA keeps its `Number` in these bytes.
     Index line;
 };
 
 /// A round of a large task: the whole chip selects a working set and gathers its kernel matrix,
 /// which then sits in the L2 cache; one block solves it; and the whole chip updates the slopes.
 /// The arrays last from round to round, since some drivers are slow to allocate.
-class GpuDecomposition final : public Decomposition {
+class GpuDecomposition : public Decomposition {
 public:
-    GpuDecomposition(Runtime& gpu, const Table& table, std::span<const QpTask> tasks, Index size)
+    /// Each task draws on one in `sharers` of its variables.
+    GpuDecomposition(Runtime& gpu, const Table& table, std::span<const QpTask> tasks, Index size,
+                     Index sharers = 1)
         : size_(size),
+          sharers_(sharers),
           rounds_(tasks.size()),
           batch_(gpu, table, tasks),
           chosen_(gpu, tasks.size()),
@@ -60,8 +63,8 @@ public:
         return progress_in(0, tasks);
     }
 
-    std::vector<std::vector<QpProgress>> run(std::span<const Index> tasks,
-                                             std::size_t rounds) override {
+    std::vector<std::vector<QpProgress>> run_rounds(std::span<const Index> tasks,
+                                                    std::size_t rounds) override {
         chosen_.upload(tasks);
         for (std::size_t round = 0; round < rounds; ++round) {
             renew(tasks);
@@ -75,8 +78,16 @@ public:
 
     QpState state() override { return batch_.finish(); }
 
+    /// Sharers deal out the variables afresh after so many rounds.
+    static constexpr Index rounds_per_deal = 4;
+
+protected:
+    [[nodiscard]] const Problems& wholes() const { return batch_.problems(); }
+    virtual void end_round() {}
+
 private:
     void renew(std::span<const Index> tasks) {
+        if (sharers_ > 1 && rounds_.front() % rounds_per_deal == 0) slots_.fill(no_index);
         std::vector<Index> turns;
         for (const Index task : tasks) turns.push_back(rounds_[task]++);
         turns_.upload(turns);
@@ -89,6 +100,7 @@ private:
         gather_working_sets(tasks.size());
         parts_.solve(chosen_, tasks.size(), size_, progress_[round]);
         commit_working_sets(tasks.size());
+        end_round();
     }
 
     [[nodiscard]] std::vector<QpProgress> progress_in(std::size_t round,
@@ -109,6 +121,7 @@ private:
     void commit_working_sets(std::size_t count);
 
     Index size_;
+    Index sharers_;
     std::size_t largest_ = 0;
     std::vector<Index> rounds_;
     TaskBatch batch_;
@@ -122,5 +135,9 @@ private:
     Array<Index> move_counts_;
     std::vector<Array<QpProgress>> progress_;  ///< For each of the rounds that run together.
 };
+
+/// The back end's, for `KernelTable::decompose_widely`.
+std::unique_ptr<Decomposition> make_wide_decomposition(Runtime& gpu, const Table& table,
+                                                       std::span<const QpTask> copies, Index size);
 
 }  // namespace lexatlas::gpu

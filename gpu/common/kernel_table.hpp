@@ -43,6 +43,10 @@ public:
                                              std::size_t size) override {
         return std::make_unique<GpuDecomposition>(gpu_, table_, tasks, size);
     }
+    std::unique_ptr<Decomposition> decompose_widely(std::span<const QpTask> copies,
+                                                    std::size_t size) override {
+        return make_wide_decomposition(gpu_, table_, copies, size);
+    }
 
     Buffer<double> expand(const std::shared_ptr<const Expansion>& expansion,
                           std::span<const Index> lines) override {

@@ -97,10 +97,14 @@ private:
 
 using SharedMatrix = std::shared_ptr<const DeviceMatrix>;
 
+inline bool is_resident(const Runtime& gpu, const Rows& rows) {
+    const auto* matrix = dynamic_cast<const DeviceMatrix*>(rows.get());
+    return matrix != nullptr && matrix->pattern()->offsets.is_on(gpu);
+}
+
 /// The rows themselves if they are on this GPU, else a copy there in the form that they have.
 inline SharedMatrix resident(Runtime& gpu, const Rows& rows) {
-    auto matrix = std::dynamic_pointer_cast<const DeviceMatrix>(rows);
-    if (matrix && matrix->pattern()->offsets.is_on(gpu)) return matrix;
+    if (is_resident(gpu, rows)) return std::static_pointer_cast<const DeviceMatrix>(rows);
     return std::make_shared<const DeviceMatrix>(gpu, rows);
 }
 

@@ -1,6 +1,7 @@
 // The module's entry point.
 #include "gpu/common/device.hpp"
 #include "gpu/cuda/dense.hpp"
+#include "gpu/cuda/dual_ascent.hpp"
 #include "gpu/cuda/encoder.hpp"
 #include "gpu/cuda/libraries.hpp"
 #include "gpu/cuda/linear_dense.hpp"
@@ -30,6 +31,7 @@ protected:
 
 private:
     LinearFit fit(const LinearTask& task) override {
+        if (suits_dual_ascent(gpu(), task)) return fit_by_dual_ascent(gpu(), task);
         return fit_linear(gpu(), task, dense_features_of(gpu(), libraries_, task).get());
     }
 

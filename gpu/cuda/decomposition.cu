@@ -1,5 +1,6 @@
 #include "gpu/common/decomposition.hpp"
 
+#include "gpu/cuda/float_pair.cuh"
 #include "gpu/cuda/launch.cuh"
 #include "gpu/cuda/smo.cuh"
 
@@ -15,6 +16,7 @@ struct Round {
     ProblemsView parts;
     const Index* chosen;
     Index size;
+    Index sharers;
     Index* all_slots;
     Move* all_moves;
     Index* move_counts;
@@ -35,13 +37,18 @@ __global__ void renew_buckets(Round round, const Index* turns, Index* rows) {
     const Index period = whole.nu ? round.size / 8 : round.size / 4;
     const int excluded_sign = !whole.nu ? 0 : 2 * static_cast<int>(bucket % 2) - 1;
 
+    const Index deal = turns[blockIdx.y] / GpuDecomposition::rounds_per_deal;
+    const Index hand =
+        (blockIdx.y + ((bucket + 1) * (deal + 1) * 0x9E3779B1U >> 16)) % round.sharers;
+
     double highest = -INFINITY;
     double lowest = -INFINITY;  // Negated.
     Index rising = no_index;
     Index falling = no_index;
 #pragma unroll 4
-    for (Index i = (whole.nu ? bucket / 2 : bucket) + lane_number() * period; i < whole.size;
-         i += warp_size * period) {
+    for (Index i =
+             (whole.nu ? bucket / 2 : bucket) + (lane_number() * round.sharers + hand) * period;
+         i < whole.size; i += warp_size * round.sharers * period) {
         const int sign = int{whole.signs[i]};
         const SmoVariable variable = whole.variable(i, whole.values[i], sign);
         const double slope = whole.slopes[i];
@@ -97,6 +104,7 @@ __global__ void gather_slots(Round round, const Index* lines) {
 }
 
 /// One block per task, one thread per slot: writes the variables back and lists those that moved.
+template <class Number>
 __global__ void commit_slots(Round round, const Index* lines) {
     __shared__ Index warp_counts[warp_size];
     const SmoProblem whole = round.wholes[round.task()];
@@ -116,15 +124,17 @@ __global__ void commit_slots(Round round, const Index* lines) {
         warp_sum(lane_number() < slot / warp_size ? warp_counts[lane_number()] : 0);
     place += earlier;
     if (step != 0)
-        round.moves()[place] = {.step = step, .line = lines[blockIdx.y * round.size + slot]};
+        round.moves()[place] = {.step = same_bits<double>(Number(step)),
+                                .line = lines[blockIdx.y * round.size + slot]};
     if (slot == blockDim.x - 1) round.move_counts[round.task()] = earlier + count;
 }
 
 /// v -= sum over the moves of step * K(moved, .). One lane per variable; the warps of a block share
 /// out the moves. Bound by memory bandwidth: it reads one line of the table per move.
+template <class Number>
 __global__ void __launch_bounds__(block_threads) update_slopes(Round round) {
     constexpr int together = 8;
-    __shared__ double sums[block_warps][warp_size];
+    __shared__ Number sums[block_warps][warp_size];
     const SmoProblem whole = round.wholes[round.task()];
     if (blockIdx.x * warp_size >= whole.size) return;
     const Index i = blockIdx.x * warp_size + lane_number();
@@ -133,7 +143,7 @@ __global__ void __launch_bounds__(block_threads) update_slopes(Round round) {
     const Index count = round.move_counts[round.task()];
     const unsigned warp = threadIdx.x / warp_size;
 
-    double sum = 0;
+    Number sum{};
     for (Index first = warp * together; first < count; first += block_warps * together) {
         float values[together];
 #pragma unroll
@@ -143,14 +153,14 @@ __global__ void __launch_bounds__(block_threads) update_slopes(Round round) {
         apply_kernel(whole.kernel, values);
 #pragma unroll
         for (int k = 0; k < together; ++k) {
-            if (first + k < count) sum += moves[first + k].step * values[k];
+            if (first + k < count) sum += same_bits<Number>(moves[first + k].step) * values[k];
         }
     }
     sums[warp][lane_number()] = sum;
     __syncthreads();
     if (warp != 0 || i >= whole.size) return;
     for (unsigned other = 1; other < block_warps; ++other) sum += sums[other][lane_number()];
-    whole.slopes[i] -= sum;
+    whole.slopes[i] -= static_cast<double>(sum);
 }
 
 }  // namespace
@@ -160,6 +170,7 @@ auto GpuDecomposition::round() const {
                  .parts = ProblemsView(parts_),
                  .chosen = chosen_.data(),
                  .size = size_,
+                 .sharers = sharers_,
                  .all_slots = slots_.data(),
                  .all_moves = moves_.data(),
                  .move_counts = move_counts_.data()};
@@ -174,11 +185,11 @@ void GpuDecomposition::gather_working_sets(std::size_t count) {
 }
 
 void GpuDecomposition::commit_working_sets(std::size_t count) {
-    launch(parts_.gpu, commit_slots,
+    launch(parts_.gpu, by_precision(parts_.gpu, commit_slots<double>, commit_slots<FloatPair>),
            {.blocks = dim3(1, count), .threads = dim3(round_up(size_, warp_size))}, round(),
            exchanged_);
-    launch(parts_.gpu, update_slopes, {.blocks = dim3(divide_up(largest_, warp_size), count)},
-           round());
+    launch(parts_.gpu, by_precision(parts_.gpu, update_slopes<double>, update_slopes<FloatPair>),
+           {.blocks = dim3(divide_up(largest_, warp_size), count)}, round());
 }
 
 }  // namespace lexatlas::gpu

@@ -1,4 +1,5 @@
 #include "gpu/cuda/dense.hpp"
+#include "gpu/cuda/float_pair.cuh"
 #include "gpu/cuda/kernel_function.cuh"
 #include "gpu/cuda/launch.cuh"
 
@@ -23,19 +24,19 @@ __device__ float add_measure(bool distance, float a, float b, float sum) {
 }
 
 /// A thread keeps two rows in registers, while its block stages one part's columns in shared
-/// memory. Distances are direct and the sums double, as in a dense table. Bound by arithmetic.
-template <int Quads, bool Distance>
+/// memory. Distances are direct and the sums wide, as in a dense table. Bound by arithmetic.
+template <class Number, int Quads, bool Distance>
 __global__ void __launch_bounds__(block_threads)
     multiply_points(Points points, KernelFunction kernel, const double* factors, double* partial) {
     __shared__ float4 columns[staged * Quads];
-    __shared__ double staged_factors[staged];
+    __shared__ Number staged_factors[staged];
     const std::size_t first_row = thread_number() * own_rows;
     float4 rows[own_rows][Quads];
 #pragma unroll
     for (int at = 0; at < own_rows * Quads; ++at)
         rows[at / Quads][at % Quads] =
             points.rows[min(first_row + at / Quads, points.row_count - 1) * Quads + at % Quads];
-    double sums[own_rows] = {};
+    Number sums[own_rows] = {};
     for (std::size_t first = std::size_t{blockIdx.y} * staged; first < points.column_count;
          first += parts * staged) {
         const auto count =
@@ -43,7 +44,7 @@ __global__ void __launch_bounds__(block_threads)
         __syncthreads();
         for (unsigned at = threadIdx.x; at < count * Quads; at += block_threads)
             columns[at] = points.columns[first * Quads + at];
-        if (threadIdx.x < count) staged_factors[threadIdx.x] = factors[first + threadIdx.x];
+        if (threadIdx.x < count) staged_factors[threadIdx.x] = Number(factors[first + threadIdx.x]);
         __syncthreads();
 #pragma unroll 2
         for (unsigned c = 0; c < count; ++c) {
@@ -58,12 +59,11 @@ __global__ void __launch_bounds__(block_threads)
             }
             apply_kernel(kernel, values);
 #pragma unroll
-            for (int r = 0; r < own_rows; ++r)
-                sums[r] = fma(double{values[r]}, staged_factors[c], sums[r]);
+            for (int r = 0; r < own_rows; ++r) sums[r] += staged_factors[c] * values[r];
         }
     }
     for (int r = 0; r < own_rows && first_row + r < points.row_count; ++r)
-        partial[blockIdx.y * points.row_count + first_row + r] = sums[r];
+        partial[blockIdx.y * points.row_count + first_row + r] = static_cast<double>(sums[r]);
 }
 
 /// One thread per row.
@@ -80,11 +80,18 @@ std::shared_ptr<Array<float>> padded(Gpu& gpu, const Rows& rows, std::size_t wid
     return std::make_shared<Array<float>>(gpu, dense_copy(rows->host(), width).values);
 }
 
-template <bool Distance>
+template <class Number, bool Distance>
 auto kernel_for(std::size_t width) {
-    const std::array kernels{multiply_points<2, Distance>, multiply_points<4, Distance>,
-                             multiply_points<6, Distance>, multiply_points<8, Distance>};
+    const std::array kernels{
+        multiply_points<Number, 2, Distance>, multiply_points<Number, 4, Distance>,
+        multiply_points<Number, 6, Distance>, multiply_points<Number, 8, Distance>};
     return kernels.at(width / 8 - 1);
+}
+
+template <bool Distance>
+auto kernel_for(Gpu& gpu, std::size_t width) {
+    return by_precision(gpu, kernel_for<double, Distance>(width),
+                        kernel_for<FloatPair, Distance>(width));
 }
 
 }  // namespace
@@ -105,7 +112,7 @@ KernelOps::Product make_fused_product(Gpu& gpu, const TableSpec& spec, const Ker
     const auto rows = padded(gpu, spec.rows, width);
     const auto columns = spec.rows == spec.columns ? rows : padded(gpu, spec.columns, width);
     const auto multiply =
-        spec.measure == Measure::dot ? kernel_for<false>(width) : kernel_for<true>(width);
+        spec.measure == Measure::dot ? kernel_for<false>(gpu, width) : kernel_for<true>(gpu, width);
     return
         [&gpu, rows, columns, multiply, kernel](const DoubleView& block, const DoubleView& result) {
             const Points points{.rows = reinterpret_cast<const float4*>(rows->data()),

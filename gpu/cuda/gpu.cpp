@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstdlib>
 
 #include "core/error.hpp"
+#include "gpu/cuda/chips.hpp"
 
 namespace lexatlas::cuda {
 namespace {
@@ -14,14 +16,41 @@ namespace {
 /// to grow, so larger ones do not.
 constexpr std::size_t pooled_bytes = std::size_t{32} << 20;
 
+int attribute(cudaDeviceAttr which, int number) {
+    int value = 0;
+    check(cudaDeviceGetAttribute(&value, which, number));
+    return value;
+}
+
+/// LEXATLAS_SLOW_DOUBLES lets the tests take any GPU for a GeForce.
+int floats_per_double(int number) {
+    if (secure_getenv("LEXATLAS_SLOW_DOUBLES") != nullptr) return 64;
+    return attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio, number);
+}
+
 Hardware describe(int number) {
     cudaDeviceProp gpu{};
     check(cudaGetDeviceProperties(&gpu, number));
-    return {.description = fmt::format("{}, compute capability {}.{}",
-                                       static_cast<const char*>(gpu.name), gpu.major, gpu.minor),
-            .address =
-                fmt::format("{:04x}:{:02x}:{:02x}", gpu.pciDomainID, gpu.pciBusID, gpu.pciDeviceID),
-            .strength = gpu.multiProcessorCount / 132.0};
+    const Chip chip{
+        .capability = 10 * gpu.major + gpu.minor,
+        .processors = gpu.multiProcessorCount,
+        .kilohertz = attribute(cudaDevAttrClockRate, number),
+        .memory_kilohertz = attribute(cudaDevAttrMemoryClockRate, number),
+        .bus_bits = gpu.memoryBusWidth,
+        .floats_per_double = floats_per_double(number),
+        .is_prohibited = attribute(cudaDevAttrComputeMode, number) == cudaComputeModeProhibited};
+    const std::vector<int> compiled{LEXATLAS_COMPILED_CHIPS};
+    const std::vector<int> portable{LEXATLAS_PORTABLE_CHIPS};
+    int driver = 0;
+    check(cudaDriverGetVersion(&driver));
+    return {
+        .description = fmt::format("{}, compute capability {}.{}",
+                                   static_cast<const char*>(gpu.name), gpu.major, gpu.minor),
+        .address =
+            fmt::format("{:04x}:{:02x}:{:02x}", gpu.pciDomainID, gpu.pciBusID, gpu.pciDeviceID),
+        .strength = strength_of(chip),
+        .problem = why_it_cannot_run(
+            chip, {.compiled = compiled, .portable = portable, .toolkit = CUDART_VERSION}, driver)};
 }
 
 }  // namespace
@@ -54,9 +83,8 @@ Gpu::Gpu(int number, std::size_t budget) : number_(number) {
     check(cudaMemGetInfo(&free, &total));
     set_budget(budget, free / 10 * 9);
 
-    int shared = 0;
-    check(cudaDeviceGetAttribute(&shared, cudaDevAttrMaxSharedMemoryPerBlockOptin, number));
-    shared_memory_ = shared;
+    shared_memory_ = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, number);
+    has_fast_doubles_ = floats_per_double(number) <= 4;
 
     cudaMemPool_t pool = nullptr;
     check(cudaDeviceGetDefaultMemPool(&pool, number));

@@ -29,6 +29,7 @@ public:
 
     /// The most shared memory that one block may ask for.
     [[nodiscard]] std::size_t shared_memory() const { return shared_memory_; }
+    [[nodiscard]] bool has_fast_doubles() const { return has_fast_doubles_; }
 
     void fill(void* memory, std::size_t bytes, std::span<const std::byte> pattern) override;
     void upload(void* memory, std::size_t offset, std::span<const std::byte> host) override;
@@ -40,6 +41,7 @@ private:
 
     int number_;
     std::size_t shared_memory_ = 0;
+    bool has_fast_doubles_ = true;
 };
 
 /// Every runtime that reaches this back end is one of its own.

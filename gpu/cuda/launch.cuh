@@ -86,6 +86,22 @@ __device__ T warp_sum(T value) {
     return value;
 }
 
+__device__ inline float4 add_scaled(float factor, float4 more, float4 sum) {
+    return make_float4(fmaf(factor, more.x, sum.x), fmaf(factor, more.y, sum.y),
+                       fmaf(factor, more.z, sum.z), fmaf(factor, more.w, sum.w));
+}
+
+/// Over the lanes that have the same place in teams of `size`, a power of two.
+__device__ inline float4 sum_over_teams(float4 sum, unsigned size) {
+    for (int step = warp_size / 2; step >= static_cast<int>(size); step /= 2) {
+        sum = make_float4(sum.x + __shfl_xor_sync(all_lanes, sum.x, step),
+                          sum.y + __shfl_xor_sync(all_lanes, sum.y, step),
+                          sum.z + __shfl_xor_sync(all_lanes, sum.z, step),
+                          sum.w + __shfl_xor_sync(all_lanes, sum.w, step));
+    }
+    return sum;
+}
+
 /// `exp2f` takes four instructions, for the sake of results that are too small to matter here.
 __device__ inline float power_of_two(float exponent) {
     float power = 0;  // NOLINT(misc-const-correctness): the instruction writes it.

@@ -1,5 +1,7 @@
 // The launches of gpu/common/linear.hpp.
 #include "gpu/common/linear.hpp"
+#include "gpu/cuda/dual_pass.hpp"
+#include "gpu/cuda/float_pair.cuh"
 #include "gpu/cuda/launch.cuh"
 
 namespace lexatlas::gpu {
@@ -15,13 +17,23 @@ struct Cell {
     std::size_t row;
 };
 
+/// A sum of floats with the digits of a double, at single precision's speed on any GPU.
+struct Tally {
+    FloatPair pair{};
+
+    __device__ void operator+=(float term) {
+        const FloatPair sum = FloatPair::sum_of(pair.head, term);
+        pair = {sum.head, pair.tail + sum.tail};
+    }
+};
+
 /// A thread keeps to one column, and a block then adds up its threads. Bound by memory.
 template <class Visit>
 __global__ void __launch_bounds__(block_threads)
     sum_cells(std::size_t cells, unsigned width, const ColumnControl* controls, Visit visit,
               double* partial) {
     __shared__ double shared[block_threads];
-    double sums[column_sum_count] = {};
+    Tally sums[column_sum_count];
     const unsigned column = threadIdx.x & (width - 1);
     const ColumnControl control = controls[column];
     const int shift = __ffs(static_cast<int>(width)) - 1;
@@ -29,13 +41,14 @@ __global__ void __launch_bounds__(block_threads)
         visit(Cell{.at = at, .row = at >> shift}, control, sums);
 #pragma unroll
     for (unsigned k = 0; k < column_sum_count; ++k) {
+        auto sum = static_cast<double>(sums[k].pair);
         __syncthreads();
-        shared[threadIdx.x] = sums[k];
+        shared[threadIdx.x] = sum;
         __syncthreads();
         if (threadIdx.x >= width) continue;
         for (unsigned other = threadIdx.x + width; other < block_threads; other += width)
-            sums[k] += shared[other];
-        partial[(std::size_t{column} * column_sum_count + k) * gridDim.x + blockIdx.x] = sums[k];
+            sum += shared[other];
+        partial[(std::size_t{column} * column_sum_count + k) * gridDim.x + blockIdx.x] = sum;
     }
 }
 
@@ -115,7 +128,7 @@ std::vector<ColumnSums> LinearBlock::sign_costs() {
     return pass(slacks_, [costs = signed_costs_.data(), classes = data_.classes.view(),
                           weights = data_.weights.data()] __device__(Cell cell,
                                                                      const ColumnControl& control,
-                                                                     double* sums) {
+                                                                     Tally* sums) {
         bool positive = false;
         for (auto at = classes.offsets[cell.row]; at < classes.offsets[cell.row + 1]; ++at)
             positive |= classes.columns[at] == control.positive_class;
@@ -129,7 +142,7 @@ std::vector<ColumnSums> LinearBlock::move_rows() {
     return pass(
         slacks_,
         [costs = signed_costs_.data(), anchors = anchors_.data(), slacks = slacks_.data(),
-         work = work_.data()] __device__(Cell cell, const ColumnControl& control, double* sums) {
+         work = work_.data()] __device__(Cell cell, const ColumnControl& control, Tally* sums) {
             const std::size_t at = cell.at;
             const float y = copysignf(1, costs[at]);
             const float cost = fabsf(costs[at]);
@@ -148,7 +161,7 @@ std::vector<ColumnSums> LinearBlock::move_weights() {
                            scaled = scaled_.data(), squares = data_.squares.data(),
                            diagonal = data_.squares.size()] __device__(Cell cell,
                                                                        const ColumnControl& control,
-                                                                       double* sums) {
+                                                                       Tally* sums) {
         const float weight = w[cell.at] + control.distance * d[cell.at];
         const float gradient = weight - g[cell.at];
         sums[0] += weight * weight;
@@ -167,7 +180,7 @@ std::vector<ColumnSums> LinearBlock::move_weights() {
 std::vector<ColumnSums> LinearBlock::turn() {
     return pass(weights_,
                 [w = weights_.data(), d = direction_.data(), scaled = scaled_.data()] __device__(
-                    Cell cell, const ColumnControl& control, double* sums) {
+                    Cell cell, const ColumnControl& control, Tally* sums) {
                     const float direction = control.momentum * d[cell.at] - scaled[cell.at];
                     sums[0] += w[cell.at] * direction;
                     sums[1] += direction * direction;
@@ -179,20 +192,29 @@ std::vector<ColumnSums> LinearBlock::probe_line() {
     return pass(
         slacks_,
         [costs = signed_costs_.data(), anchors = anchors_.data(), slacks = slacks_.data(),
-         work = work_.data()] __device__(Cell cell, const ColumnControl& control, double* sums) {
+         work = work_.data()] __device__(Cell cell, const ColumnControl& control, Tally* sums) {
             const float cost = fabsf(costs[cell.at]);
             const float change = copysignf(1, costs[cell.at]) * (work[cell.at] + control.bias);
             const float alpha =
                 multiplier(anchors, cell.at, cost, slacks[cell.at] - control.distance * change);
-            sums[0] -= alpha * change;
+            sums[0] += -alpha * change;
             if (alpha > 0 && (!anchors || alpha < cost)) sums[1] += 2 * cost * change * change;
         });
 }
 
 void LinearBlock::keep_weights(const Array<std::uint64_t>& offsets, const Array<Index>& columns,
                                const Array<float>& values) {
-    launch(gpu_, keep_large, warp_per(data_.features), weights_, data_.features, width_,
-           columns_.size(), data_.sparse_features, data_.task.negligible, offsets, columns, values);
+    keep_large_weights(gpu_, weights_, width_, columns_.size(), data_.sparse_features,
+                       data_.task.negligible, offsets, columns, values);
 }
 
 }  // namespace lexatlas::gpu
+
+void lexatlas::cuda::keep_large_weights(Runtime& gpu, const Array<float>& weights, Index width,
+                                        std::size_t count, std::size_t sparse_features,
+                                        float negligible, const Array<std::uint64_t>& offsets,
+                                        const Array<Index>& columns, const Array<float>& values) {
+    const std::size_t features = weights.size() / width;
+    launch(gpu, keep_large, warp_per(features), weights, features, width, count, sparse_features,
+           negligible, offsets, columns, values);
+}

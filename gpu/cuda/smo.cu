@@ -1,6 +1,7 @@
 // SMO in one thread block. A step is two elections across the block and two rows of the table, one
 // after another, so it is bound by latency and by the number of instructions on that path. The
 // chip is filled by running many problems at once.
+#include "gpu/cuda/float_pair.cuh"
 #include "gpu/cuda/launch.cuh"
 #include "gpu/cuda/smo.cuh"
 
@@ -27,10 +28,11 @@ __device__ Index number_in(unsigned vote) {
 
 /// What all threads need to know of any variable, in shared memory. Each array is written between
 /// other barriers than it is read, so a step needs only the two barriers of its elections.
+template <class Number>
 struct Board {
     static constexpr std::size_t variable_bytes = sizeof(double) + 4 * sizeof(float) + 1;
 
-    double* values;
+    Number* values;
     Index* rows;
     float* diagonal;
     float* heights;  ///< The slope, less the last top slope.
@@ -38,7 +40,7 @@ struct Board {
     std::int8_t* signs;
 
     __device__ Board(double* memory, std::size_t size)
-        : values(memory),
+        : values(reinterpret_cast<Number*>(memory)),
           rows(reinterpret_cast<Index*>(values + size)),
           diagonal(reinterpret_cast<float*>(rows + size)),
           heights(diagonal + size),
@@ -52,6 +54,16 @@ struct Ballots {
     uint2 falling[warp_size];  ///< The vote, and the bits of the largest gap.
 };
 
+/// A problem's, for examples of weight 1.
+template <class Number>
+struct Bounds {
+    Number positive;
+    Number negative;
+
+    /// No step is long enough to tell a larger one from this, which a float can hold.
+    __device__ static Number of(double bound) { return Number(fmin(bound, 1e37)); }
+};
+
 struct Pair {
     Index rising;
     Index falling;
@@ -61,22 +73,27 @@ struct Pair {
     float row[held];  ///< The rising variable's kernel values.
 };
 
-/// The slopes stay in registers, in double precision.
+/// The slopes stay in registers.
+template <class Number>
 class BlockSolver {
 public:
-    __device__ BlockSolver(const SmoProblem& problem, double* shared, Ballots& ballots)
-        : problem_(problem), board_(shared, std::size_t{held} * blockDim.x), ballots_(ballots) {
+    __device__ BlockSolver(const SmoProblem& problem, const Bounds<Number>& bounds, double* shared,
+                           Ballots& ballots)
+        : problem_(problem),
+          bounds_(bounds),
+          board_(shared, std::size_t{held} * blockDim.x),
+          ballots_(ballots) {
 #pragma unroll
         for (int k = 0; k < held; ++k) {
             const Index i = min(number(k), problem.size - 1);
             board_.rows[number(k)] = rows_[k] = problem.rows ? problem.rows[i] : i;
-            board_.values[number(k)] = problem.values[i];
+            board_.values[number(k)] = Number(problem.values[i]);
             board_.signs[number(k)] = problem.signs[i];
-            slopes_[k] = problem.slopes[i];
+            slopes_[k] = Number(problem.slopes[i]);
             diagonal_[k] = problem.table.line(rows_[k])[rows_[k]];
             const int sign = number(k) < problem.size ? int{problem.signs[i]} : 0;
             positive_ |= (sign > 0 ? 1U : 0U) << k;
-            if (sign != 0) note_freedom(number(k), problem.variable(i, problem.values[i], sign));
+            if (sign != 0) note_freedom(number(k), variable<true>(number(k)));
         }
         apply_kernel(problem.kernel, diagonal_);
 #pragma unroll
@@ -86,7 +103,7 @@ public:
     /// The best pair among the variables whose bits are set in `group`. Slopes are compared in a
     /// vote's 20 bits, less `top_slope`, which follows the largest of them. So the gap is exact
     /// only if that has not moved far: on a second call with no step between.
-    __device__ Pair select(unsigned group, double& top_slope) {
+    __device__ Pair select(unsigned group, Number& top_slope) {
         float heights[held];
         unsigned vote = 0;
 #pragma unroll
@@ -107,7 +124,7 @@ public:
         const float top = board_.heights[pair.rising];
         const float diagonal = board_.diagonal[pair.rising];
         const unsigned falls = vote == 0 ? 0 : can_fall_ & group;
-        if (vote != 0) top_slope += top;
+        if (vote != 0) top_slope += Number(top);
         apply_kernel(problem_.kernel, pair.row);
 
         uint2 best = make_uint2(0, 0);
@@ -136,18 +153,17 @@ public:
     __device__ void step(const Pair& pair) {
         float falling_row[held];
         load_row(pair.falling, falling_row);
-        SmoVariable rising = problem_.variable<Weighted>(pair.rising, board_.values[pair.rising],
-                                                         board_.signs[pair.rising]);
-        SmoVariable falling = problem_.variable<Weighted>(pair.falling, board_.values[pair.falling],
-                                                          board_.signs[pair.falling]);
-        const double step = smo_step(rising, falling, pair.step);
+        Bounded<Number> rising = variable<Weighted>(pair.rising);
+        Bounded<Number> falling = variable<Weighted>(pair.falling);
+        const Number step = smo_step(rising, falling, Number(pair.step));
         note_freedom(pair.rising, rising);
         note_freedom(pair.falling, falling);
         moved_ = threadIdx.x == 0 ? pair.rising : pair.falling;
         moved_value_ = threadIdx.x == 0 ? rising.value : falling.value;
         apply_kernel(problem_.kernel, falling_row);
 #pragma unroll
-        for (int k = 0; k < held; ++k) slopes_[k] -= step * (double{pair.row[k]} - falling_row[k]);
+        for (int k = 0; k < held; ++k)
+            slopes_[k] -= step * (Number(pair.row[k]) - Number(falling_row[k]));
     }
 
     /// Writes the point back, after a `select`. False if a number in the block has overflowed.
@@ -156,9 +172,9 @@ public:
 #pragma unroll
         for (int k = 0; k < held; ++k) {
             if (number(k) >= problem_.size) continue;
-            problem_.values[number(k)] = board_.values[number(k)];
-            problem_.slopes[number(k)] = slopes_[k];
-            sound = sound && isfinite(slopes_[k]) && isfinite(diagonal_[k]);
+            problem_.values[number(k)] = exact_value(number(k));
+            problem_.slopes[number(k)] = static_cast<double>(slopes_[k]);
+            sound = sound && isfinite(problem_.slopes[number(k)]) && isfinite(diagonal_[k]);
         }
         return __syncthreads_and(sound ? 1 : 0) != 0;
     }
@@ -175,8 +191,27 @@ private:
         return lane_number() * warp_size < blockDim.x;
     }
 
+    template <bool Weighted>
+    [[nodiscard]] __device__ Bounded<Number> variable(Index i) const {
+        const int sign = int{board_.signs[i]};
+        if (!Weighted || !problem_.weights)
+            return smo_variable(board_.values[i], sign, bounds_.positive, bounds_.negative);
+        const Number bound = Bounds<Number>::of(
+            problem_.weights[i] * (sign > 0 ? problem_.positive_bound : problem_.negative_bound));
+        return smo_variable(board_.values[i], sign, bound, bound);
+    }
+
+    /// A `Number` may lack the last bits of a bound, or of a value that has not moved.
+    [[nodiscard]] __device__ double exact_value(Index i) const {
+        const SmoVariable before = problem_.variable(i, problem_.values[i], board_.signs[i]);
+        const Bounded<Number> now = variable<true>(i);
+        if (!now.can_rise()) return before.upper;
+        if (!now.can_fall()) return before.lower;
+        return now.value == Number(before.value) ? before.value : static_cast<double>(now.value);
+    }
+
     /// Does nothing unless this thread holds the variable.
-    __device__ void note_freedom(Index variable, const SmoVariable& state) {
+    __device__ void note_freedom(Index variable, const Bounded<Number>& state) {
         const bool is_held = (variable & ~((held - 1) * warp_size)) == number(0);
         const unsigned bit = is_held ? 1U << (variable / warp_size % held) : 0;
         can_rise_ = state.can_rise() ? can_rise_ | bit : can_rise_ & ~bit;
@@ -195,32 +230,38 @@ private:
     }
 
     const SmoProblem& problem_;
-    Board board_;
+    const Bounds<Number>& bounds_;
+    Board<Number> board_;
     Ballots& ballots_;
     Index rows_[held] = {};
-    double slopes_[held] = {};
+    Number slopes_[held] = {};
     float diagonal_[held] = {};
     // One bit per variable held.
     unsigned positive_ = 0;
     unsigned can_rise_ = 0;
     unsigned can_fall_ = 0;
     Index moved_ = no_index;
-    double moved_value_ = 0;
+    Number moved_value_{};
 };
 
 /// One block per problem. A nu problem pairs variables of one sign only, so it selects twice.
-template <bool MayBeNu, bool Weighted>
+template <class Number, bool MayBeNu, bool Weighted>
 __global__ void __launch_bounds__(most_threads)
     solve_problems(ProblemsView problems, const Index* chosen, QpProgress* progress) {
     extern __shared__ double board[];
     __shared__ Ballots ballots;
     __shared__ SmoProblem problem;
-    if (threadIdx.x == 0) problem = problems[chosen[blockIdx.x]];
+    __shared__ Bounds<Number> bounds;
+    if (threadIdx.x == 0) {
+        problem = problems[chosen[blockIdx.x]];
+        bounds = {.positive = Bounds<Number>::of(problem.positive_bound),
+                  .negative = Bounds<Number>::of(problem.negative_bound)};
+    }
     __syncthreads();
-    BlockSolver solver(problem, &board[0], ballots);
+    BlockSolver<Number> solver(problem, bounds, &board[0], ballots);
 
-    double top_slope = 0;
-    double top_negative_slope = 0;
+    Number top_slope{};
+    Number top_negative_slope{};
     float first_gap = 0;
     float goal = INFINITY;
     // The first gap and the last are taken from a second look, which is exact.
@@ -241,7 +282,7 @@ __global__ void __launch_bounds__(most_threads)
         const bool done =
             pair.gain == 0 || !(pair.gap >= goal) || iterations >= problem.max_iterations;
         if (!done) {
-            solver.step<Weighted>(pair);
+            solver.template step<Weighted>(pair);
             ++iterations;
         } else if (second_look) {
             const bool sound = solver.store();
@@ -253,6 +294,12 @@ __global__ void __launch_bounds__(most_threads)
         }
         second_look = done;
     }
+}
+
+template <bool MayBeNu, bool Weighted>
+auto solver_for(Runtime& gpu) {
+    return by_precision(gpu, solve_problems<double, MayBeNu, Weighted>,
+                        solve_problems<FloatPair, MayBeNu, Weighted>);
 }
 
 /// One block per problem.
@@ -269,22 +316,22 @@ __global__ void switch_convention(ProblemsView problems, bool starting) {
 
 std::size_t Problems::largest_size(const Runtime& gpu) {
     constexpr std::size_t warp_variables = std::size_t{held} * warp_size;
-    const std::size_t room =
-        static_cast<const Gpu&>(gpu).shared_memory() - sizeof(Ballots) - sizeof(SmoProblem);
+    const std::size_t room = static_cast<const Gpu&>(gpu).shared_memory() - sizeof(Ballots) -
+                             sizeof(SmoProblem) - sizeof(Bounds<double>);
     return std::min(std::size_t{held} * most_threads,
-                    room / Board::variable_bytes / warp_variables * warp_variables);
+                    room / Board<double>::variable_bytes / warp_variables * warp_variables);
 }
 
 void Problems::solve(const Array<Index>& chosen, std::size_t count, std::size_t largest,
                      const Array<QpProgress>& progress) const {
     const std::size_t threads = round_up(divide_up(largest, held), warp_size);
     // Merely asking for weights would slow a step by a fifteenth.
-    auto* kernel = any_nu ? solve_problems<true, false> : solve_problems<false, false>;
-    if (weights.size() > 0) kernel = solve_problems<true, true>;
+    auto* kernel = any_nu ? solver_for<true, false>(gpu) : solver_for<false, false>(gpu);
+    if (weights.size() > 0) kernel = solver_for<true, true>(gpu);
     launch(gpu, kernel,
            {.blocks = dim3(count),
             .threads = dim3(threads),
-            .shared_bytes = threads * held * Board::variable_bytes},
+            .shared_bytes = threads * held * Board<double>::variable_bytes},
            ProblemsView(*this), chosen, progress);
 }
 

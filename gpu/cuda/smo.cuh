@@ -17,10 +17,8 @@ struct SmoArrays {
 };
 
 struct SmoProblem : Problem, SmoArrays {
-    template <bool MayBeWeighted = true>
     [[nodiscard]] __device__ SmoVariable variable(Index number, double value, int sign) const {
-        if (!MayBeWeighted || !weights)
-            return smo_variable(value, sign, positive_bound, negative_bound);
+        if (!weights) return smo_variable(value, sign, positive_bound, negative_bound);
         const double weight = weights[number];
         return smo_variable(value, sign, weight * positive_bound, weight * negative_bound);
     }

@@ -39,18 +39,9 @@ __global__ void __launch_bounds__(block_threads)
                              : float4{};
         }
 #pragma unroll
-        for (std::size_t k = 0; k < in_flight; ++k) {
-            sum = make_float4(
-                fmaf(values[k], factors[k].x, sum.x), fmaf(values[k], factors[k].y, sum.y),
-                fmaf(values[k], factors[k].z, sum.z), fmaf(values[k], factors[k].w, sum.w));
-        }
+        for (std::size_t k = 0; k < in_flight; ++k) sum = add_scaled(values[k], factors[k], sum);
     }
-    for (int step = warp_size / 2; step >= static_cast<int>(quads); step /= 2) {
-        sum = make_float4(sum.x + __shfl_xor_sync(all_lanes, sum.x, step),
-                          sum.y + __shfl_xor_sync(all_lanes, sum.y, step),
-                          sum.z + __shfl_xor_sync(all_lanes, sum.z, step),
-                          sum.w + __shfl_xor_sync(all_lanes, sum.w, step));
-    }
+    sum = sum_over_teams(sum, quads);
     if (lane_number() < quads)
         (further ? partial + piece * quads : result + row * quads)[quad] = sum;
 }

@@ -31,13 +31,13 @@ __global__ void prepare_terms(SplitView columns, float g, const double* factors,
 }
 
 constexpr unsigned octets_for(unsigned chunks) {
-    return chunks <= 2 ? 8 : 4;
+    return chunks <= 1 ? 8 : 4;
 }
 
 /// A warp keeps some octets of rows in registers, and walks one part of the columns. Bound by the
 /// exponentials up to 32 features, and then by the tensor cores.
 template <unsigned Chunks, unsigned Octets = octets_for(Chunks)>
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(block_threads, Chunks <= 2 ? 2 : 1)
     multiply_split(SplitView rows, SplitView columns, float g, const Term* terms, double* partial) {
     const unsigned quad = lane_number() / 4;
     const std::size_t first_row = warp_number() * 8 * Octets + quad;

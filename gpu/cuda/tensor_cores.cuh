@@ -22,8 +22,7 @@ __device__ inline void add_product(HalfPair a_upper, HalfPair a_lower, HalfPair 
 __device__ inline void add_product(const uint4& a, HalfPair b_left, HalfPair b_right,
                                    float4& sums) {
 #if __CUDA_ARCH__ >= 800
-    asm volatile(
-        "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
+    asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
         "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
         : "+f"(sums.x), "+f"(sums.y), "+f"(sums.z), "+f"(sums.w)
         : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b_left), "r"(b_right));

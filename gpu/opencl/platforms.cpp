@@ -102,7 +102,7 @@ Chip describe(cl_platform_id platform, cl_device_id device) {
                              text_of(clGetPlatformInfo, platform, CL_PLATFORM_NAME)),
                          .address = (type & CL_DEVICE_TYPE_CPU) != 0 ? std::string(Hardware::host)
                                                                      : pci_address(device),
-                         .strength = integrated ? 0.02 : 0.3},
+                         .strength = {.single = integrated ? 0.02 : 0.3}},
             .is_gpu = (type & CL_DEVICE_TYPE_GPU) != 0,
             .memory = property<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE).value_or(0),
             .largest_array = property<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE).value_or(0)};

@@ -45,6 +45,12 @@ void GpuDecomposition::gather_working_sets(std::size_t count) {
         arrays_of(parts_));
 }
 
+std::unique_ptr<Decomposition> make_wide_decomposition(Runtime& /*gpu*/, const Table& /*table*/,
+                                                       std::span<const QpTask> /*copies*/,
+                                                       Index /*size*/) {
+    return nullptr;
+}
+
 void GpuDecomposition::commit_working_sets(std::size_t count) {
     run(parts_.gpu, "decomposition/commit", group_per(count), round(), parts_.values, moves_,
         move_counts_);

@@ -1,24 +1,53 @@
 #include "som/describe/quality.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <unordered_map>
+
+#include "core/parallel.hpp"
 
 namespace lexatlas {
 namespace {
 
+/// The same to the bit in any order of the counts.
 template <class Counts>
 double entropy(const Counts& counts, double total) {
+    std::vector<double> sorted;
+    for (const auto& [key, count] : counts) sorted.push_back(count);
+    std::ranges::sort(sorted);
     double sum = 0;
-    for (const auto& [key, count] : counts) sum -= count / total * std::log(count / total);
+    for (const double count : sorted) sum -= count / total * std::log(count / total);
     return sum;
 }
 
 }  // namespace
 
 std::optional<Agreement> agreement(std::span<const Index> clusters, const StringList& labels) {
-    return agreement_of_groups(clusters, labels, {});
+    struct Band {
+        StringSet names;
+        std::unordered_map<std::uint64_t, double> counts;
+    };
+    std::vector<Band> bands(thread_count());
+    parallel_for(bands.size(), [&](std::size_t b) {
+        auto& [names, counts] = bands[b];
+        const std::size_t last = clusters.size() * (b + 1) / bands.size();
+        for (std::size_t d = clusters.size() * b / bands.size(); d < last; ++d)
+            ++counts[std::uint64_t{clusters[d]} << 32 | names.insert(labels[d])];
+    });
+    std::vector<Index> group_clusters;
+    StringList group_labels;
+    std::vector<double> sizes;
+    for (const Band& band : bands) {
+        for (const auto& [key, count] : band.counts) {
+            group_clusters.push_back(key >> 32);
+            group_labels.push_back(band.names[static_cast<Index>(key)]);
+            sizes.push_back(count);
+        }
+    }
+    return agreement_of_groups(group_clusters, group_labels, sizes);
 }
 
 std::optional<Agreement> agreement_of_groups(std::span<const Index> clusters,
@@ -29,7 +58,7 @@ std::optional<Agreement> agreement_of_groups(std::span<const Index> clusters,
     double total = 0;
     for (std::size_t d = 0; d < clusters.size(); ++d) {
         if (labels[d].empty()) continue;
-        const double count = counts.empty() ? 1 : counts[d];
+        const double count = counts[d];
         joint[std::uint64_t{clusters[d]} << 32 | names.insert(labels[d])] += count;
         total += count;
     }
@@ -54,16 +83,32 @@ std::optional<Agreement> agreement_of_groups(std::span<const Index> clusters,
 MapQuality measure_quality(const Grid& grid, const Placements& placements,
                            std::span<const UnitSummary> units, const StringList& labels) {
     MapQuality quality;
-    std::vector<Index> clusters;
-    double placed = 0;
-    for (const Placement& placement : placements) {
-        clusters.push_back(placement.cluster);
-        if (!placement.placed()) continue;
-        ++placed;
-        quality.quantization_error += 1 - placement.fit;
-        if (placement.second_unit != no_index && !grid.touch(placement.unit, placement.second_unit))
-            ++quality.topographic_error;
-        if (units[placement.unit].cluster == placement.cluster) ++quality.region_agreement;
+    std::vector<Index> clusters(placements.size());
+    // Fixed bands, and with them the order of the sum.
+    std::array<MapQuality, 64> sums{};
+    std::array<double, sums.size()> counts{};
+    parallel_for(sums.size(), [&](std::size_t band) {
+        MapQuality sum;
+        double count = 0;
+        const std::size_t last = placements.size() * (band + 1) / sums.size();
+        for (std::size_t d = placements.size() * band / sums.size(); d < last; ++d) {
+            const Placement& at = placements[d];
+            clusters[d] = at.cluster;
+            if (!at.placed()) continue;
+            ++count;
+            sum.quantization_error += 1 - at.fit;
+            if (at.second_unit != no_index && !grid.touch(at.unit, at.second_unit))
+                ++sum.topographic_error;
+            if (units[at.unit].cluster == at.cluster) ++sum.region_agreement;
+        }
+        sums.at(band) = sum;
+        counts.at(band) = count;
+    });
+    const double placed = std::accumulate(counts.begin(), counts.end(), 0.0);
+    for (const MapQuality& sum : sums) {
+        quality.quantization_error += sum.quantization_error;
+        quality.topographic_error += sum.topographic_error;
+        quality.region_agreement += sum.region_agreement;
     }
     quality.quantization_error /= placed;
     quality.topographic_error /= placed;

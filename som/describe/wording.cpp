@@ -48,14 +48,14 @@ std::string opening_of(std::string_view text, std::size_t most_bytes) {
 }
 
 Wording::Text read_text(Index witness, std::string_view opening, Tokenizer& tokenizer,
-                        const Vectorizer& vectorizer) {
+                        const StringSet& terms) {
     Wording::Text text{.witness = witness};
     text.folded = tokenizer.words(opening, text.spellings);
     text.words.reserve(text.folded.size());
     for (std::size_t w = 0; w < text.folded.size(); ++w) {
         const std::string_view stem = tokenizer.stem(text.folded[w]);
         const std::string_view gap = text.spellings.gaps[w];
-        const Index term = vectorizer.find(stem);
+        const Index term = terms.find(stem);
         text.words.push_back({.stem = static_cast<std::uint32_t>(hash_of(stem)),
                               .term = term,
                               .stands_alone = term != no_index && can_label(stem),
@@ -102,13 +102,14 @@ Wording::Wording(const Vectorizer& vectorizer, const TextSample& sample,
     for (const Index d : documents) bytes += std::min(sample.text_of(d).size(), limit);
     const Thinning thinning = Thinning::below(2 * enough_bytes, bytes);
 
+    const StringSet& terms = vectorizer.index();
     texts_.resize(thinning.count(documents.size()));
     parallel_tasks(thread_count(), [&](std::size_t task) {
         Tokenizer tokenizer(vectorizer.term_options());
         for (Index i = task; i < texts_.size(); i += thread_count()) {
             const Index witness = thinning.document(i);
             texts_[i] = read_text(witness, opening_of(sample.text_of(documents[witness]), limit),
-                                  tokenizer, vectorizer);
+                                  tokenizer, terms);
         }
     });
     for (const Text& text : texts_) {

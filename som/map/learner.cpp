@@ -19,31 +19,55 @@ std::size_t margin_of(const Neighbourhood& neighbourhood) {
     return round_up(neighbourhood.vertical.size() - 1, 2);
 }
 
+/// What a learner keeps on its device, besides a codebook of so many rows of the grid.
+struct Load {
+    std::size_t terms;
+    /// The postings and their making, and the search.
+    std::function<std::size_t(std::size_t rows)> bytes;
+};
+
+Load load_of(const DeviceRows::Shape& documents) {
+    return {.terms = documents.width,
+            .bytes = [=](std::size_t) { return 24 * documents.nonzeros + 32 * documents.rows; }};
+}
+
+/// The sums of the heaviest band.
+Load load_of(const SparseMatrix& sums, const Neighbourhood& grid) {
+    return {.terms = sums.width, .bytes = [&](std::size_t rows) {
+                std::uint64_t most = 0;
+                for (std::size_t y = rows; y <= grid.rows; ++y)
+                    most = std::max(most, sums.offsets[y * grid.columns] -
+                                              sums.offsets[(y - rows) * grid.columns]);
+                return 32 * most;
+            }};
+}
+
+std::size_t bytes_for(const Load& load, const Neighbourhood& grid, std::size_t rows) {
+    const std::size_t units = round_up(rows * grid.columns, 256);
+    // The sums of squares, and a term's sums where they outgrow a GPU's shared memory.
+    const std::size_t scratch =
+        units <= 4096 ? 40 << 20 : std::max<std::size_t>(136 << 20, 4096 * units);
+    return load.bytes(rows) + 2 * load.terms * units +
+           std::min(load.terms * grid.units() * 16, scratch);
+}
+
+std::size_t fewest_rows(const Neighbourhood& grid) {
+    return std::min(grid.rows, 2 + 2 * margin_of(grid));
+}
+
 /// How many units the device has room for.
-std::size_t capacity_for(const DeviceRows::Shape& documents, const Neighbourhood& grid,
-                         const Device& device) {
-    const auto bytes = [&](std::size_t rows) {
-        const std::size_t units = round_up(rows * grid.columns, 256);
-        // The sums of squares, and a term's sums where they outgrow a GPU's shared memory.
-        const std::size_t scratch =
-            units <= 4096 ? 40 << 20 : std::max<std::size_t>(136 << 20, 4096 * units);
-        // The postings and their making, the search, and the codebook.
-        return 24 * documents.nonzeros + 32 * documents.rows + 2 * documents.width * units +
-               std::min(documents.width * grid.units() * 16, scratch);
-    };
-    const std::size_t fewest_rows = std::min(grid.rows, 2 + 2 * margin_of(grid));
+std::size_t capacity_for(const Load& load, const Neighbourhood& grid, const Device& device) {
     const std::size_t free = device.free_memory();
-    for (std::size_t rows = grid.rows; rows >= fewest_rows; --rows) {
+    for (std::size_t rows = grid.rows; rows >= fewest_rows(grid); --rows) {
         // The room is counted in tiles, and the first epochs may need all of one.
-        if (bytes(rows) <= free)
+        if (bytes_for(load, grid, rows) <= free)
             return std::max(rows * grid.columns, std::min<std::size_t>(grid.units(), 256));
     }
-    throw DeviceError(
-        fmt::format("a {}x{} map of {} needs at least {} on the {}, which has {}; choose a smaller "
-                    "--map, raise "
-                    "--min-df or --memory, or set --max-features",
-                    grid.columns, grid.rows, counted(documents.width, "term"),
-                    format_bytes(bytes(fewest_rows)), device.name(), format_bytes(free)));
+    throw DeviceError(fmt::format(
+        "a {}x{} map of {} needs at least {} on the {}, which has {}; choose a smaller --map, "
+        "raise --min-df or --memory, or set --max-features",
+        grid.columns, grid.rows, counted(load.terms, "term"),
+        format_bytes(bytes_for(load, grid, fewest_rows(grid))), device.name(), format_bytes(free)));
 }
 
 /// The scales that give a pruned codebook's units length 1 again.
@@ -71,8 +95,27 @@ Learner::Learner(const Rows& documents, const Neighbourhood& largest, Distance d
                  Device& device)
     : distance_(distance),
       terms_(documents->shape().width),
-      capacity_(capacity_for(documents->shape(), largest, device)),
+      capacity_(capacity_for(load_of(documents->shape()), largest, device)),
       codebook_(device.maps().make_codebook(documents, capacity_)) {}
+
+Learner::Learner(std::size_t terms, std::size_t capacity, Distance distance, Device& device)
+    : distance_(distance),
+      terms_(terms),
+      capacity_(capacity),
+      codebook_(device.maps().make_codebook(host_rows(SparseMatrix{.width = terms}), capacity_)),
+      sums_by_band_(true) {}
+
+bool Learner::fits(const DeviceRows::Shape& documents, const Neighbourhood& largest,
+                   const Device& device) {
+    return bytes_for(load_of(documents), largest, fewest_rows(largest)) <= device.free_memory();
+}
+
+SparseCodebook Learner::from_sums(const Winners& winners, Distance distance, Device& device) {
+    const SparseMatrix& sums = winners.sums->host().sparse();
+    const std::size_t capacity =
+        capacity_for(load_of(sums, winners.neighbourhood), winners.neighbourhood, device);
+    return Learner(sums.width, capacity, distance, device).finish(winners);
+}
 
 std::vector<Learner::Band> Learner::bands_of(const Neighbourhood& neighbourhood) const {
     const auto units = static_cast<Index>(neighbourhood.units());
@@ -106,7 +149,10 @@ std::pair<std::vector<float>, std::vector<float>> Learner::rebuild(const Winners
     std::vector<Index> moved;
     if (near.rows < winners.neighbourhood.rows) moved = within_band(winners.units);
     const std::span<const Index> units = moved.empty() ? winners.units : moved;
-    if (winners.sums) {
+    if (sums_by_band_) {
+        codebook_->learn_from(some_rows(winners.sums, band.first_built, band.last_built));
+        codebook_->rebuild(sequence(band.built()), near, {});
+    } else if (winners.sums) {
         if (std::exchange(sums_, winners.sums) != winners.sums) codebook_->learn_from(sums_);
         codebook_->rebuild(within_band(sequence(winners.neighbourhood.units())), near, {});
     } else {
@@ -144,7 +190,10 @@ Matches Learner::search_band(const Winners& winners, const Band& band, const Att
         }
     }
     Matches matches =
-        codebook_->best_units({.groups = attraction.groups, .bonus = bonus}, thinning);
+        codebook_->best_units({.groups = attraction.groups,
+                               .bonus = bonus,
+                               .spread = distance_ == Distance::cosine ? 2 : INFINITY},
+                              thinning);
     scores.resize(matches.best.size());
     parallel_for(scores.size(), [&](std::size_t d) {
         scores[d] = -INFINITY;

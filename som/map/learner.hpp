@@ -22,6 +22,12 @@ public:
     /// No grid will be larger than `largest`'s, and a grid that needs bands will reach no further.
     Learner(const Rows& documents, const Neighbourhood& largest, Distance distance, Device& device);
 
+    /// Whether the device has room for such a learner.
+    static bool fits(const DeviceRows::Shape& documents, const Neighbourhood& largest,
+                     const Device& device);
+    /// As `finish`, from `winners.sums` alone, of which the device holds one band at a time.
+    static SparseCodebook from_sums(const Winners& winners, Distance distance, Device& device);
+
     /// The best units of the documents that `thinning` draws. Only `best` and `cosine` are set,
     /// and under Euclidean distance the latter is x . w - |w|^2 / 2.
     Matches search(const Winners& winners, const Attraction& attraction, Thinning thinning);
@@ -30,6 +36,8 @@ public:
 
 private:
     struct Band;
+
+    Learner(std::size_t terms, std::size_t capacity, Distance distance, Device& device);
 
     [[nodiscard]] std::vector<Band> bands_of(const Neighbourhood& neighbourhood) const;
     /// Returns the scales of its units, and their offsets.
@@ -43,6 +51,7 @@ private:
     std::size_t capacity_;  ///< In units.
     std::unique_ptr<Codebook> codebook_;
     Rows sums_;  ///< Those that the codebook last learnt from.
+    bool sums_by_band_ = false;
 };
 
 }  // namespace lexatlas

@@ -1,10 +1,13 @@
 #include "som/map/shared_learner.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 
 #include "compute/pool/pooled_cpus.hpp"
 #include "core/collectives.hpp"
+#include "som/map/geometry.hpp"
+#include "som/map/placing.hpp"
 
 namespace lexatlas {
 namespace {
@@ -23,6 +26,12 @@ SparseMatrix add_up(const SparseMatrix& own, Team& team) {
     return all;
 }
 
+std::vector<Index> groups_at(std::span<const Index> places, const Attraction& attraction) {
+    std::vector<Index> groups(places.size());
+    for (std::size_t k = 0; k < places.size(); ++k) groups[k] = attraction.groups[places[k]];
+    return groups;
+}
+
 }  // namespace
 
 SharedLearner::SharedLearner(const SharedRows& documents, Neighbourhood largest, Distance distance,
@@ -34,6 +43,7 @@ SharedLearner::SharedLearner(const SharedRows& documents, Neighbourhood largest,
       context_(context),
       crew_(context.coordinator.crew(work)),
       learners_(crew_.size()) {
+    streams_ = must_stream();
     if (context.team.alone()) return;
     // The codebook of a few dense features is small enough for each rank to build.
     Device& cpu = context.coordinator.cpu();
@@ -43,6 +53,20 @@ SharedLearner::SharedLearner(const SharedRows& documents, Neighbourhood largest,
                       crew_.size() == 1 && crew_.front()->is_cpu() &&
                           !documents.own->host().dense() && bytes <= cpu.free_memory(),
                       context.team);
+    streams_ = streams_ && !pool_;
+}
+
+bool SharedLearner::must_stream() {
+    for (;;) {
+        std::atomic<bool> lacks_room = false;
+        const auto check = [&](std::size_t i) {
+            if (!Learner::fits(documents_.own->shape(), largest_, crew_[i]->device()))
+                lacks_room = true;
+        };
+        if (context_.coordinator.run_each(crew_, check)) return lacks_room;
+        crew_ = context_.coordinator.crew(work_);
+        learners_.resize(crew_.size());
+    }
 }
 
 SharedLearner::Drawn SharedLearner::drawn_by(Thinning thinning) const {
@@ -74,6 +98,7 @@ bool SharedLearner::on_each(const std::function<void(std::size_t, Device&)>& ste
     if (context_.coordinator.run_each(crew_, take_step)) return true;
     crew_ = context_.coordinator.crew(work_);
     learners_ = std::vector<std::unique_ptr<Learner>>(crew_.size());
+    streams_ = must_stream();
     return false;
 }
 
@@ -96,19 +121,45 @@ bool SharedLearner::search_shards(const Winners& winners, const Attraction& attr
         const std::size_t first = start_of(i);
         const std::size_t count = start_of(i + 1) - first;
         if (count == 0 && !pool_) return;
-        std::vector<Index> groups(count);
-        for (std::size_t k = 0; k < count; ++k)
-            groups[k] = attraction.groups[drawn.places[first + k]];
-        const auto shard = [&] {
-            if (count == documents_.numbers.size()) return documents_.own;
-            return select_rows(documents_.own, std::span(drawn.rows).subspan(first, count));
-        };
+        const std::vector<Index> groups =
+            groups_at(std::span(drawn.places).subspan(first, count), attraction);
+        const auto shard = [&] { return rows_among(drawn, first, count); };
         const Matches found =
             learner(i, device, shard)
                 .search(winners, {.groups = groups, .bonus = attraction.bonus}, {});
         std::ranges::copy(found.best, own.best.data() + first);
         std::ranges::copy(found.cosine, own.cosine.data() + first);
     });
+}
+
+Rows SharedLearner::rows_among(const Drawn& drawn, std::size_t first, std::size_t count) const {
+    if (count == documents_.numbers.size()) return documents_.own;
+    return select_rows(documents_.own, std::span(drawn.rows).subspan(first, count));
+}
+
+SparseCodebook SharedLearner::codebook_of_sums(const Winners& winners) {
+    SparseCodebook codebook;
+    while (!on_each([&](std::size_t i, Device& device) {
+        if (i == 0) codebook = Learner::from_sums(winners, distance_, device);
+    })) {
+    }
+    return codebook;
+}
+
+Matches SharedLearner::stream(const Winners& winners, const Attraction& attraction,
+                              const Drawn& drawn) {
+    const auto codebook = std::make_shared<const SparseCodebook>(codebook_of_sums(winners));
+    const std::vector<float> offsets = unit_offsets(*codebook, distance_);
+    std::vector<float> bonus(attraction.bonus.begin(), attraction.bonus.end());
+    add_offsets(offsets, bonus);
+    Matches matches =
+        place_in_shards("stream", rows_among(drawn, 0, drawn.rows.size()), codebook,
+                        {.groups = groups_at(drawn.places, attraction), .bonus = bonus}, true,
+                        context_.coordinator);
+    for (std::size_t d = 0; d < matches.best.size(); ++d) {
+        if (matches.best[d] != no_index) matches.cosine[d] += offsets[matches.best[d]];
+    }
+    return matches;
 }
 
 Matches SharedLearner::search(Winners winners, const Attraction& attraction, Thinning thinning) {
@@ -127,7 +178,11 @@ Matches SharedLearner::search(Winners winners, const Attraction& attraction, Thi
             std::ranges::fill(learners_, nullptr);
         const Drawn drawn = drawn_by(thinning);
         Matches own(drawn.rows.size());
-        if (!search_shards(winners, attraction, drawn, own)) continue;
+        if (streams_) {
+            own = stream(winners, attraction, drawn);
+        } else if (!search_shards(winners, attraction, drawn, own)) {
+            continue;
+        }
 
         const std::size_t count = thinning.count(documents_.shape.rows);
         matches.best = collect(drawn.places, own.best, count, Audience::all, context_.team);
@@ -143,13 +198,15 @@ SparseCodebook SharedLearner::finish(Winners winners) {
     }
     if (pool_) return Learner(documents_.own, largest_, distance_, *pool_).finish(winners);
     return from_leader(context_.team, [&] {
-        SparseCodebook codebook;
-        const auto documents = [&] { return winners.sums ? winners.sums : documents_.own; };
-        while (!on_each([&](std::size_t i, Device& device) {
-            if (i == 0) codebook = learner(i, device, documents).finish(winners);
-        })) {
+        for (SparseCodebook codebook;;) {
+            if (streams_ && !winners.sums) winners.sums = unit_sums(winners);
+            if (streams_) return codebook_of_sums(winners);
+            const auto documents = [&] { return winners.sums ? winners.sums : documents_.own; };
+            if (on_each([&](std::size_t i, Device& device) {
+                    if (i == 0) codebook = learner(i, device, documents).finish(winners);
+                }))
+                return codebook;
         }
-        return codebook;
     });
 }
 

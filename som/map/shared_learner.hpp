@@ -12,6 +12,9 @@ namespace lexatlas {
 /// A `Learner` on all devices of all ranks. Each device searches its own shard of the documents, on
 /// a codebook that it builds from the sums of all. Winners and matches are those of all documents,
 /// and the same on every rank. If a device fails, the others go on from the same epoch.
+///
+/// Documents that do not fit a device stream through it: each epoch's codebook is then pruned, as
+/// the last one always is, and they are placed on that.
 class SharedLearner {
 public:
     /// `work` is that of all epochs.
@@ -32,7 +35,10 @@ private:
     };
 
     /// One device has all the documents, and needs no sums.
-    [[nodiscard]] bool is_whole() const { return context_.team.alone() && crew_.size() == 1; }
+    [[nodiscard]] bool is_whole() const {
+        return context_.team.alone() && crew_.size() == 1 && !streams_;
+    }
+    [[nodiscard]] bool must_stream();
     [[nodiscard]] Drawn drawn_by(Thinning thinning) const;
     [[nodiscard]] Rows unit_sums(const Winners& winners) const;
     /// Calls `step(i, device)` for each of the crew, and is false if that has had to change.
@@ -40,6 +46,9 @@ private:
     Learner& learner(std::size_t i, Device& device, const std::function<Rows()>& documents);
     bool search_shards(const Winners& winners, const Attraction& attraction, const Drawn& drawn,
                        Matches& own);
+    SparseCodebook codebook_of_sums(const Winners& winners);
+    Matches stream(const Winners& winners, const Attraction& attraction, const Drawn& drawn);
+    [[nodiscard]] Rows rows_among(const Drawn& drawn, std::size_t first, std::size_t count) const;
 
     const SharedRows& documents_;
     Neighbourhood largest_;
@@ -50,6 +59,7 @@ private:
     std::unique_ptr<Device>
         pool_;  ///< Where all ranks learn on their CPUs, and build one codebook.
     std::vector<std::unique_ptr<Learner>> learners_;  ///< Per worker, made on first use.
+    bool streams_ = false;
     unsigned shift_ = 0;  ///< Of the thinning that the shards are cut from.
 };
 

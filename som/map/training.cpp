@@ -205,6 +205,10 @@ TrainedMap train_map(const SharedRows& documents, const MapPlan& plan, Context& 
             .bonus = std::move(bonus)};
 }
 
+bool can_hold(const DeviceRows::Shape& documents, const MapPlan& plan, const Device& device) {
+    return Learner::fits(documents, plan.grid.neighbourhood(2 * last_radius), device);
+}
+
 Work map_work(const DeviceRows::Shape& documents, const MapPlan& plan) {
     Work work;
     for (const Epoch& epoch : schedule(plan, documents.rows))

@@ -38,6 +38,8 @@ struct TrainedMap {
 /// documents on the result.
 TrainedMap train_map(const SharedRows& documents, const MapPlan& plan, Context& context);
 
+/// Whether the device has room to keep the documents while it learns.
+bool can_hold(const DeviceRows::Shape& documents, const MapPlan& plan, const Device& device);
 Work map_work(const DeviceRows::Shape& documents, const MapPlan& plan);
 
 /// Clusters x units: the share of each cluster among the documents near each unit.

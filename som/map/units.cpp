@@ -12,6 +12,8 @@ std::vector<Index> unit_owners(const MapModel& model, const Placements& placemen
     const std::size_t units = grid.units();
     std::vector<Index> clusters;
     std::vector<Index> places;
+    clusters.reserve(placements.size());
+    places.reserve(placements.size());
     for (const Placement& placement : placements) {
         if (!placement.placed()) continue;
         clusters.push_back(placement.cluster);

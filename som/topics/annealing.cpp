@@ -45,7 +45,10 @@ double information(std::span<const float> sums, std::size_t clusters) {
 void sweep_at(std::size_t sweep, const Cooling& cooling, std::span<const Index> running,
               std::size_t clusters, Partitions& partitions, Random& random) {
     const std::vector<float> noise = gumbel_noise(cooling.temperature(sweep), clusters, random);
-    partitions.sweep(running, {.values = noise, .salt = static_cast<Index>(random.next())},
+    partitions.sweep(running,
+                     {.values = noise,
+                      .salt = static_cast<Index>(random.next()),
+                      .rough = cooling.temperature(sweep) > 0},
                      cooling.prior);
 }
 

@@ -116,18 +116,14 @@ std::vector<Index> divide(const Grid& grid, const SparseMatrix& weights,
 }  // namespace
 
 std::vector<std::uint8_t> find_subclusters(const Grid& grid, const SparseCodebook& codebook,
-                                           std::span<const Index> clusters,
-                                           std::size_t cluster_count, std::span<const Index> units,
-                                           std::uint64_t seed) {
+                                           std::span<const std::size_t> hits, std::uint64_t seed) {
     const SparseMatrix weights = transpose(codebook.weights);
-    std::vector hits(cluster_count, std::vector<std::size_t>(grid.units()));
-    for (std::size_t d = 0; d < units.size(); ++d) {
-        if (units[d] != no_index) ++hits[clusters[d]][units[d]];
-    }
+    const std::size_t cluster_count = hits.size() / grid.units();
     std::vector<std::uint8_t> parts(cluster_count * grid.units());
     parallel_tasks(cluster_count, [&](std::size_t c) {
         Random random(seed, c);
-        std::ranges::copy(divide(grid, weights, codebook.scales, hits[c], random),
+        std::ranges::copy(divide(grid, weights, codebook.scales,
+                                 hits.subspan(c * grid.units(), grid.units()), random),
                           &parts[c * grid.units()]);
     });
     return parts;

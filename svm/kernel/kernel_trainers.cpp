@@ -33,6 +33,7 @@ public:
             .core_seconds = std::vector(count, each.core_seconds),
             .gpu_cores = small ? std::min(each.gpu_cores, gpu_cores_if_small()) : each.gpu_cores,
             .roles = each.roles,
+            .double_share = each.double_share,
             .one_thread_each = small};
         const auto found = joined(share(tasks, context_, [&](Batch batch, Device& device) {
             std::vector<Scores> some(batch.size());

@@ -318,7 +318,9 @@ private:
         task.loss = options_.loss;
         task.tolerance = options_.tolerance;
         task.seed = context_.seed;
-        task.features = weighed(task.features, ground, device);
+        // Rows that will have to stream through a device are weighed on the host.
+        const bool fits = 24 * task.features.shape().nonzeros <= device.free_memory();
+        task.features = weighed(task.features, ground, fits ? device : context_.coordinator.cpu());
         if (options_.tuned_for_text) task.negligible = negligible_weight;
         LinearFit fit = device.linear().fit(task);
         check_convergence(fit, task.tolerance, context_.journal);

@@ -171,6 +171,7 @@ Work work_of(const LinearProgram& program) {
     if (program.kernel.type != KernelType::linear)
         work = table_work(program.vectors->host(), usual_products * 100 * examples);
     work.roles = {Role::dense_algebra};
+    work.double_share = 0.1;
     return work;
 }
 

@@ -86,7 +86,8 @@ Work work_of(const LeastSquares& problem) {
                                                    : Method::cg) == Method::cholesky;
     return {.core_seconds = small ? table + seconds_per_operation * size * size * size
                                   : usual_iterations * table,
-            .roles = {Role::dense_algebra}};
+            .roles = {Role::dense_algebra},
+            .double_share = small ? 0.8 : 0.1};
 }
 
 LeastSquaresFit solve(const LeastSquares& problem, Context& context) {

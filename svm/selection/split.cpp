@@ -4,6 +4,7 @@
 
 #include <limits>
 #include <map>
+#include <utility>
 
 #include "core/random.hpp"
 
@@ -11,7 +12,22 @@ namespace lexatlas {
 namespace {
 
 /// The sets of examples that copies and groups join, directly or through each other.
-std::vector<std::vector<Index>> tied_sets(const Ties& ties, std::size_t count) {
+struct TiedSets {
+    struct Set {
+        Index first;  ///< Among `rows`.
+        Index size;
+        Index class_number = no_index;
+    };
+
+    [[nodiscard]] std::span<const Index> rows_of(const Set& set) const {
+        return std::span(rows).subspan(set.first, set.size);
+    }
+
+    std::vector<Index> rows{};
+    std::vector<Set> sets{};
+};
+
+TiedSets tied_sets(const Ties& ties, std::size_t count) {
     std::vector<Index> leaders = sequence(count);
     const auto leader_of = [&](Index row) {
         while (leaders[row] != row) row = leaders[row] = leaders[leaders[row]];
@@ -28,10 +44,15 @@ std::vector<std::vector<Index>> tied_sets(const Ties& ties, std::size_t count) {
             leaders[leader_of(row)] = leader;
         }
     }
-    for (Index row = 0; row < count; ++row) leaders[row] = leader_of(row);
-    std::vector<std::vector<Index>> sets = members_of(leaders, count);
-    std::erase(sets, std::vector<Index>());
-    return sets;
+    std::vector<Index> places(count);
+    for (Index row = 0; row < count; ++row) ++places[leaders[row] = leader_of(row)];
+    TiedSets tied{.rows = std::vector<Index>(count)};
+    for (Index first = 0; Index& place : places) {
+        if (place > 0) tied.sets.push_back({.first = first, .size = place});
+        first += std::exchange(place, first);
+    }
+    for (Index row = 0; row < count; ++row) tied.rows[places[leaders[row]]++] = row;
+    return tied;
 }
 
 std::string ties_kept(const Ties& ties) {
@@ -44,25 +65,37 @@ std::string ties_kept(const Ties& ties) {
 
 Split split_at_random(const Examples& examples, const Ties& ties, std::size_t folds,
                       std::size_t enough, std::uint64_t seed) {
-    std::vector<std::vector<Index>> sets = tied_sets(ties, examples.size());
+    TiedSets tied = tied_sets(ties, examples.size());
+    std::vector<TiedSets::Set>& sets = tied.sets;
     folds = std::min(std::max(folds, examples.size() / enough), sets.size());
     if (folds < 2) return {};
+    const std::size_t classless = examples.classes.width;
+    for (TiedSets::Set& set : sets) {
+        const SparseRow classes =
+            examples.regression() ? SparseRow{} : examples.classes.row(tied.rows[set.first]);
+        set.class_number = classes.empty() ? classless : classes.columns.back();
+    }
     Random(seed).shuffle(sets);
-    std::ranges::stable_sort(sets, std::greater{}, &std::vector<Index>::size);
+    const auto lone = std::ranges::stable_partition(sets, [](auto& set) { return set.size > 1; });
+    std::ranges::stable_sort(sets.begin(), lone.begin(), std::greater{}, &TiedSets::Set::size);
 
     // Each set goes to the fold that has least of its class, and of those to the smallest.
     Split split{.folds = Folds(folds)};
-    std::map<Index, std::vector<std::size_t>> held;
-    const std::vector<Index> numbers = sequence(folds);
-    for (const std::vector<Index>& set : sets) {
-        const bool classless = examples.regression() || examples.classes.row(set.front()).empty();
-        std::vector<std::size_t>& counts =
-            held[classless ? no_index : examples.classes.row(set.front()).columns.back()];
+    std::vector<std::uint64_t> sizes(folds);
+    std::vector<std::vector<std::uint64_t>> held(classless + 1);
+    for (const TiedSets::Set& set : sets) {
+        std::vector<std::uint64_t>& counts = held[set.class_number];
         counts.resize(folds);
-        const Index fold = std::ranges::min(
-            numbers, {}, [&](Index f) { return std::pair(counts[f], split.folds[f].size()); });
-        counts[fold] += set.size();
-        split.folds[fold].insert(split.folds[fold].end(), set.begin(), set.end());
+        std::size_t fold = 0;
+        std::uint64_t least = UINT64_MAX;
+        for (std::size_t f = 0; f < folds; ++f) {
+            const std::uint64_t load = counts[f] << 32 | sizes[f];
+            fold = load < least ? f : fold;
+            least = std::min(least, load);
+        }
+        counts[fold] += set.size;
+        sizes[fold] += set.size;
+        std::ranges::copy(tied.rows_of(set), std::back_inserter(split.folds[fold]));
     }
     // The first folds have the largest sets, which say least about the others.
     std::ranges::reverse(split.folds);
@@ -79,7 +112,9 @@ Split split_by_time(const Ties& ties, std::size_t enough) {
     // A set is as late as its first example, and one with no time is never held out.
     constexpr Time never = std::numeric_limits<Time>::min();
     std::map<Time, std::vector<Index>, std::greater<>> by_time;
-    for (const std::vector<Index>& set : tied_sets(ties, ties.times.size())) {
+    const TiedSets tied = tied_sets(ties, ties.times.size());
+    for (const TiedSets::Set& each : tied.sets) {
+        const std::span<const Index> set = tied.rows_of(each);
         Time first = std::numeric_limits<Time>::max();
         for (const Index row : set) first = std::min(first, ties.times[row].value_or(never));
         std::ranges::copy(set, std::back_inserter(by_time[first]));

@@ -93,6 +93,7 @@ void QpSolver::solve(std::vector<QpTask> tasks, const Sink& sink) {
     for (QpTask& task : tasks) {
         if (!task.alpha.empty()) add_quadratic_gradient(task);
     }
+    const std::uint64_t first_steps = tasks.size() == 1 ? approach(tasks.front()) : 0;
     const auto is_whole = [&](const QpTask& task) {
         return cache_->complete() && task.size() <= limits_.whole_task;
     };
@@ -113,7 +114,8 @@ void QpSolver::solve(std::vector<QpTask> tasks, const Sink& sink) {
             batch.push_back(std::move(tasks[order[next]]));
             starts.push_back(starts.back() + batch.back().size());
         }
-        const QpResults results = whole ? solve_whole(batch) : solve_by_parts(batch);
+        QpResults results = whole ? solve_whole(batch) : solve_by_parts(batch);
+        results.progress.front().iterations += first_steps;
         parallel_for(batch.size(), [&](std::size_t i) {
             sink(order[first + i],
                  std::span(results.state.alpha).subspan(starts[i], batch[i].size()),
@@ -128,27 +130,57 @@ QpResults QpSolver::solve_whole(std::span<const QpTask> tasks) {
     return table_->solve(tasks);
 }
 
+QpSolver::Rounds QpSolver::take_rounds(Decomposition& decomposition, std::span<const Index> tasks,
+                                       bool several) {
+    stop_if_asked();
+    if (several && limits_.rounds_together > 1 && cache_->complete()) {
+        // By then most of the other rows will be wanted too.
+        if (3 * cache_->held() > rows_ && cache_->held() < rows_) cache_->load(sequence(rows_));
+        if (cache_->held() == rows_)
+            return decomposition.run_rounds(tasks, limits_.rounds_together);
+    }
+    return {decomposition.improve(tasks, cache_->load(decomposition.select(tasks)))};
+}
+
+std::size_t QpSolver::most_steps_together() const {
+    return limits_.rounds_together * Decomposition::round_steps * working_set_;
+}
+
+// Two sets take little longer than one. More would each correct the same few directions that all
+// rows share, and overshoot together.
+std::uint64_t QpSolver::approach(QpTask& task) {
+    constexpr std::size_t sets = 2;
+    constexpr std::size_t variables_per_slot = 24;
+    if (task.nu || task.size() < variables_per_slot * sets * working_set_ ||
+        cache_->lines() < 2 * sets * working_set_ || task_memory_ < sets * task_bytes(task, false))
+        return 0;
+    const std::vector copies(sets, task);
+    const auto decomposition = table_->decompose_widely(copies, working_set_);
+    if (!decomposition) return 0;
+    const std::size_t allowed = task.max_iterations;
+    for (bool busy = true; busy && task.max_iterations > sets * most_steps_together();) {
+        for (const auto& round : take_rounds(*decomposition, sequence(sets), true)) {
+            std::size_t steps = 0;
+            for (const QpProgress& set : round) steps += set.iterations;
+            task.max_iterations -= steps;
+            busy = steps > working_set_ / 16;
+        }
+    }
+    const QpState state = decomposition->state();
+    task.alpha.assign(state.alpha.data(), state.alpha.data() + task.size());
+    task.gradient.assign(state.gradient.data(), state.gradient.data() + task.size());
+    return allowed - task.max_iterations;
+}
+
 QpResults QpSolver::solve_by_parts(std::span<const QpTask> tasks) {
     const auto decomposition = table_->decompose(tasks, working_set_);
-    const bool together = limits_.rounds_together > 1 && cache_->complete();
-    const std::size_t round_steps = Decomposition::round_steps * working_set_;
     std::vector<QpProgress> totals(tasks.size());
     for (std::vector<Index> open = sequence(tasks.size()); !open.empty();) {
-        stop_if_asked();
         const auto has_room = [&](Index t) {
-            return totals[t].iterations + limits_.rounds_together * round_steps <
-                   tasks[t].max_iterations;
+            return totals[t].iterations + most_steps_together() < tasks[t].max_iterations;
         };
-        // By then most of the other rows will be wanted too.
-        if (together && 3 * cache_->held() > rows_ && cache_->held() < rows_)
-            cache_->load(sequence(rows_));
-        std::vector<std::vector<QpProgress>> rounds;
-        if (together && cache_->held() == rows_ && std::ranges::all_of(open, has_room)) {
-            rounds = decomposition->run(open, limits_.rounds_together);
-        } else {
-            rounds.push_back(
-                decomposition->improve(open, cache_->load(decomposition->select(open))));
-        }
+        const Rounds rounds =
+            take_rounds(*decomposition, open, std::ranges::all_of(open, has_room));
         std::vector<Index> still_open;
         for (std::size_t i = 0; i < open.size(); ++i) {
             QpProgress& total = totals[open[i]];

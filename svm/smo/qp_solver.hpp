@@ -30,6 +30,13 @@ private:
     void add_quadratic_gradient(QpTask& task);
     [[nodiscard]] std::size_t task_bytes(const QpTask& task, bool whole) const;
     QpResults solve_whole(std::span<const QpTask> tasks);
+    /// Per round and task.
+    using Rounds = std::vector<std::vector<QpProgress>>;
+    /// One, or `several` where that saves waiting.
+    Rounds take_rounds(Decomposition& decomposition, std::span<const Index> tasks, bool several);
+    [[nodiscard]] std::size_t most_steps_together() const;
+    /// Brings a lone task near its optimum with several working sets at once. Returns the steps.
+    std::uint64_t approach(QpTask& task);
     QpResults solve_by_parts(std::span<const QpTask> tasks);
 
     KernelLimits limits_;

@@ -153,8 +153,8 @@ TEST_P(KernelContract, MeasuresRowsIntoTheLinesAskedFor) {
     const std::array row_forms = both_forms(rows);
     const std::array column_forms = both_forms(columns);
     // Each layout, with each form of rows and of columns.
-    for (unsigned choice = 0; choice < 8; ++choice) {
-        const TableLayout layout = choice < 4 ? TableLayout::postings : TableLayout::dense;
+    for (unsigned choice = 0; choice < 12; ++choice) {
+        const auto layout = static_cast<TableLayout>(choice / 4);
         for (const Measure measure : {Measure::dot, Measure::squared_distance}) {
             const auto table =
                 device().kernels().make_table({.rows = row_forms.at(choice % 2),
@@ -286,7 +286,96 @@ TEST_P(KernelContract, DecomposesToTheOptimum) {
         expect_all_optimal(tasks, data.rows, decomposed(*table, tasks, size));
 }
 
+TEST_P(KernelContract, RoundsRunTogetherAsTheyDoOneByOne) {
+    Random random(11);
+    const LabelledRows data = random_clouds(171, 6, 2, random);
+    const std::vector tasks{task_on(data, kernels[0], 171, false),
+                            task_on(data, kernels[0], 80, true)};
+    const auto table = full_table(data.rows, kernels[0]);
+    const auto together = table->decompose(tasks, 24);
+    const auto apart = table->decompose(tasks, 24);
+    const std::vector<Index> order{1, 0};
+    for (const std::vector<QpProgress>& round : together->run_rounds(order, 5)) {
+        const std::vector<QpProgress> expected = apart->improve(order, apart->select(order));
+        for (const Index i : order) EXPECT_EQ(round[i].iterations, expected[i].iterations);
+    }
+    EXPECT_EQ(together->state().alpha, apart->state().alpha);
+}
+
 LEXATLAS_ON_EACH_BACK_END(KernelContract);
+
+using CudaKernelContract = KernelContract;
+
+TEST_P(CudaKernelContract, SeveralWorkingSetsReachTheOptimumOfOneTask) {
+    Random random(13);
+    const LabelledRows data = random_clouds(700, 6, 2, random);
+    const QpTask plain = task_on(data, kernels[0], 700, false);
+    const auto table = full_table(data.rows, kernels[0]);
+    for (const auto& [start, sets] : {std::pair(plain, 2U), {weighted(plain), 3}}) {
+        const std::vector copies(sets, start);
+        const auto decomposition = table->decompose_widely(copies, 24);
+        decomposition->run_rounds(sequence(sets), 600);
+        const QpState state = decomposition->state();
+        QpTask task = start;
+        task.tolerance = 0.01;
+        for (std::size_t first = 0; first < state.alpha.size(); first += task.size())
+            expect_optimal(task, data.rows, &state.alpha[first], &state.gradient[first]);
+    }
+}
+
+TEST_P(CudaKernelContract, PairsOfFloatsServeAsDoubles) {
+    Random random(14);
+    const LabelledRows data = random_clouds(280, 6, 2, random);
+    const auto expansion = std::make_shared<Expansion>(
+        Expansion{.kernel = kernels[0], .columns = sequence(280), .class_starts = {0, 100, 280}});
+    while (expansion->coefficients.size() < 280)
+        expansion->coefficients.push_back(1e3 * (random.uniform() - 0.5));
+    const auto expected = full_table(data.rows, kernels[0])->expand(expansion, sequence(9));
+
+    take_for_a_geforce();
+    const auto table = full_table(data.rows, kernels[0]);
+    EXPECT_THAT(table->expand(expansion, sequence(9)),
+                testing::Pointwise(testing::DoubleNear(1e-9), expected));
+    const QpTask plain = task_on(data, kernels[0], 129, false);
+    for (const QpTask& task : {plain, weighted(plain), task_on(data, kernels[0], 80, true)}) {
+        expect_all_optimal({&task, 1}, data.rows, table->solve({&task, 1}).state);
+        expect_all_optimal({&task, 1}, data.rows, decomposed(*table, {&task, 1}, 24));
+    }
+}
+
+TEST_P(CudaKernelContract, FusedProductsAgreeInEveryPrecision) {
+    take_for_a_geforce();
+    Random random(15);
+    const Kernel kernel{.gamma = 0.05};
+    for (const auto& [features, layout] : {std::pair(20U, TableLayout::dense),
+                                           {3, TableLayout::products},
+                                           {23, TableLayout::products},
+                                           {40, TableLayout::products},
+                                           {128, TableLayout::products}}) {
+        const SparseMatrix rows = random_rows(523, features, 4, random);
+        const SparseMatrix columns = random_rows(2177, features, 4, random);
+        std::vector<double> factors(2 * columns.rows());
+        for (double& factor : factors) factor = random.uniform() - 0.5;
+        DenseOps& ops = device().dense();
+        const DoubleMatrix result = ops.make(2, rows.rows(), {});
+        device().kernels().fused_product({.rows = host_rows(rows),
+                                          .columns = host_rows(columns),
+                                          .measure = Measure::squared_distance,
+                                          .layout = layout},
+                                         kernel, 2)(ops.make(2, columns.rows(), factors), result);
+        const std::vector<double> found = ops.read(result);
+        for (std::size_t at = 0; at < found.size(); at += 11) {
+            double sum = 0;
+            for (std::size_t c = 0; c < columns.rows(); ++c) {
+                sum += factors[at / rows.rows() * columns.rows() + c] *
+                       naive_kernel(kernel, rows.row(at % rows.rows()), columns.row(c));
+            }
+            ASSERT_NEAR(found[at], sum, 1e-4) << features;
+        }
+    }
+}
+
+LEXATLAS_ON_CUDA(CudaKernelContract);
 
 }  // namespace
 }  // namespace lexatlas::test

@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "compute/cpu/features.hpp"
+#include "compute/cpu/linear.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/samples.hpp"
 
@@ -47,8 +48,8 @@ struct Column {
 
 /// The commonest sparse features are in more rows than a GPU's piece holds. The dense ones share an
 /// offset, and the first is all 0, as in given vectors.
-Features random_features(std::size_t sparse_width, std::size_t dense_width, Random& random) {
-    constexpr std::size_t rows = 613;
+Features random_features(std::size_t sparse_width, std::size_t dense_width, std::size_t rows,
+                         Random& random) {
     Features features;
     if (sparse_width > 0) {
         features.sparse =
@@ -67,9 +68,9 @@ Features random_features(std::size_t sparse_width, std::size_t dense_width, Rand
 }
 
 void expect_least_objectives(Device& device, std::size_t sparse_width, std::size_t dense_width,
-                             Index most_columns = 133) {
+                             Index most_columns = 133, std::size_t rows = 613) {
     Random random(1);
-    const Features features = random_features(sparse_width, dense_width, random);
+    const Features features = random_features(sparse_width, dense_width, rows, random);
     Dense dense = dense_of(sparse_copy(features.joined()->host()));
     SparseMatrix classes{.width = 5};
     std::vector<float> weights;
@@ -133,6 +134,49 @@ TEST_P(DenseLinearContract, EveryColumnReachesItsLeastObjectiveOnRowsWiderThanAn
     expect_least_objectives(device(), 0, 1061, 7);
 }
 
+using CudaLinearContract = OnEachDevice;
+
+TEST_P(CudaLinearContract, RowsThatDoNotFitStreamToTheSameEnd) {
+    constexpr std::size_t memory = 220'000;
+    take_for_a_geforce(memory);
+    expect_least_objectives(device(), 41, 0, 7, 4000);
+    EXPECT_LE(device().peak_memory(), memory);
+}
+
+/// The rows are sorted by class. With few features they are so alike that a full batch diverges.
+TEST_P(CudaLinearContract, ManyRowsAndClassesTakeFewPassesAndRepeatTheirBits) {
+    constexpr std::size_t rows = 60'000;
+    constexpr Index count = 37;
+    for (const std::size_t width : {60, 20'000}) {
+        Random random(2);
+        const SparseMatrix noise = random_rows(rows, width, 9, random);
+        SparseMatrix counts{.width = width + count};
+        SparseMatrix classes{.width = count};
+        for (std::size_t row = 0; row < rows; ++row) {
+            classes.push(row * count / rows, 1);
+            classes.end_row();
+            for (const Index column : noise.row(row).columns) counts.push(column, 1);
+            counts.push(width + (row % 5 == 0 ? random.below(count) : classes.columns.back()), 1);
+            counts.end_row();
+        }
+        const std::vector<float> weights(rows, 1);
+        LinearTask task{.features = {.sparse = host_rows(cpu::weigh(counts, {.sublinear = false}))},
+                        .classes = &classes,
+                        .weights = weights};
+        for (Index k = 0; k < count; ++k) task.columns.push_back({.positive_class = k, .cost = 1});
+        const LinearFit expected = cpu::fit_linear(task, SIZE_MAX);
+        for (const std::size_t memory : {0, 8 << 20}) {
+            take_for_a_geforce(memory);
+            const LinearFit fit = device().linear().fit(task);
+            for (Index k = 0; k < count; ++k)
+                EXPECT_NEAR(fit.objectives[k], expected.objectives[k], 1e-3 * fit.objectives[k]);
+            EXPECT_LT(std::ranges::max(fit.iterations), 40) << width;
+            EXPECT_EQ(device().linear().fit(task).blocks[0].values, fit.blocks[0].values);
+        }
+    }
+}
+
+LEXATLAS_ON_CUDA(CudaLinearContract);
 LEXATLAS_ON_EACH_DEVICE(DenseLinearContract);
 LEXATLAS_ON_EACH_BACK_END(LinearContract);
 

@@ -79,6 +79,17 @@ TEST(Json, RecordsAreFlattenedWithNumbersAsWritten) {
     EXPECT_THAT(fields, ElementsAre("n=1.50", "a.b=x", "a.b.c=true", "a.b=y", "e=", "z="));
 }
 
+TEST(Parallel, WhatIsMadeOnAllThreadsIsTakenInOrder) {
+    for (const std::size_t count : {0, 1, 1000}) {
+        std::array<Index, 3> made{};
+        std::vector<Index> taken;
+        make_in_order(
+            count, made.size(), [&](std::size_t i) { made.at(i % made.size()) = i; },
+            [&](std::size_t i) { taken.push_back(made.at(i % made.size())); });
+        EXPECT_EQ(taken, sequence(count));
+    }
+}
+
 TEST(CsvRow, TextStaysText) {
     std::string text;
     CsvRow(text)

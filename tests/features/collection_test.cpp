@@ -1,5 +1,6 @@
 #include "features/collection.hpp"
 
+#include "features/tfidf/numberer.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/samples.hpp"
 #include "tests/support/workspace.hpp"
@@ -41,6 +42,21 @@ TEST(Vocabulary, StemsAndTheUsersOwnStopWords) {
                                  .languages = {"de"}};
     EXPECT_THAT(vocabulary("Die Häuser haben eine Katze\nein Haus\n", options, Purpose::classify),
                 ElementsAre("haus"));
+}
+
+TEST(Vocabulary, RememberedRunsAreThoseThatTheTokenizerGives) {
+    const TermOptions options{.max_ngram = 2, .min_characters = 2, .max_characters = 4};
+    StringList texts;
+    for (const char* text : {"the cat the hat", "", "héllo 東京大学 the 東京 cat", "東京大学"})
+        texts.push_back(text);
+    TermDictionary dictionary;
+    const TermBatch batch = Numberer(options, &dictionary).number(texts);
+    const std::vector<std::string_view> terms = dictionary.terms();
+    for (std::size_t d = 0; d < texts.size(); ++d) {
+        std::vector<std::string> found;
+        for (const Index term : terms_of(batch, d)) found.emplace_back(terms[term]);
+        EXPECT_EQ(found, Tokenizer(options).terms(texts[d]).items());
+    }
 }
 
 TEST(Vocabulary, CharacterRunsCrossWordsOnlyInUnspacedScripts) {

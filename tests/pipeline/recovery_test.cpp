@@ -62,7 +62,8 @@ protected:
 TEST_P(Recovery, AnotherDeviceTakesOverFromOneThatFailsAtAnyCall) {
     for_each_call([&](std::size_t call) {
         // The second is too weak to be given anything until then.
-        const Fake spare{.hardware = {.description = "a spare", .address = {}, .strength = 1e-3}};
+        const Fake spare{
+            .hardware = {.description = "a spare", .address = {}, .strength = {.single = 1e-3}}};
         Context context = context_with({.devices = {cuda}}, {{.failing_call = call}, spare});
         EXPECT_TRUE(model_from(context) == expected) << call;
         return std::ranges::count(context.journal.warnings(),

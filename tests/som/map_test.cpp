@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
+#include "core/statistics.hpp"
 #include "pipeline/clustering.hpp"
 #include "som/map/learner.hpp"
+#include "som/map/placing.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/samples.hpp"
 #include "tests/support/workspace.hpp"
@@ -120,6 +123,58 @@ TEST_P(Maps, LargerThanTheirMemoryAreBuiltInBandsToTheSameEnd) {
         EXPECT_EQ(codebook.scales.size(), grid.units());
         EXPECT_NEAR(codebook.weights.nonzeros(), whole.finish(winners).weights.nonzeros(), 20);
     }
+}
+
+/// The mean fit of 30,000 documents on their map, in three clusters, and whether they streamed.
+std::pair<double, bool> map_many(Distance distance, const ComputeOptions& options) {
+    Random random(2);
+    const Rows documents = host_rows(Geometry().apply(random_rows(30'000, 200, 30, random)));
+    std::vector<Index> clusters = sequence(documents->shape().rows);
+    for (Index& cluster : clusters) cluster %= 3;
+    const MapPlan plan{.grid = {.columns = 12, .rows = 50},
+                       .distance = distance,
+                       .epochs = 6,
+                       .cohesion = 0,
+                       .clusters = clusters,
+                       .tree = TopicTree({{no_index, no_index, no_index}}, 0)};
+    Context context(options);
+    const TrainedMap map = train_map(SharedRows::cut_from(documents, context.team), plan, context);
+    const Matches matches =
+        place_in_shards("place", documents, map.codebook, {.groups = clusters, .bonus = map.bonus},
+                        false, context.coordinator);
+    const std::vector<StageRecord> stages = context.journal.stages();
+    return {ratio(std::reduce(matches.cosine.begin(), matches.cosine.end(), 0.0), clusters.size()),
+            std::ranges::count(stages, "stream", &StageRecord::name) > 0};
+}
+
+using StreamedMaps = OnEachDevice;
+
+TEST_P(StreamedMaps, FitAsWellAsThoseWhoseDocumentsStayOnTheDevice) {
+    for (const Distance distance : {Distance::cosine, Distance::euclidean}) {
+        const auto [expected, whole_streams] = map_many(distance, {.devices = {DeviceKind::cpu}});
+        const auto [fit, streams] = map_many(distance, options(std::size_t{4} << 20));
+        EXPECT_FALSE(whole_streams);
+        EXPECT_TRUE(streams);
+        EXPECT_NEAR(fit, expected, 0.01 * expected);
+    }
+}
+
+LEXATLAS_ON_EACH_BACK_END(StreamedMaps);
+
+TEST_P(Maps, ASearchWithinFencesFindsWhatAFullOneDoes) {
+    Random random(5);
+    const Rows documents = host_rows(Geometry().apply(random_rows(300, 200, 12, random)));
+    const Grid grid{.columns = 20, .rows = 19};
+    std::vector<Index> units(300);
+    for (Index& unit : units) unit = random.below(grid.units());
+    std::vector<Index> groups = units;
+    for (Index& group : groups) group /= 100;
+    std::vector<float> bonus(4 * grid.units());
+    for (Index unit = 0; unit < grid.units(); ++unit) bonus[unit / 100 * grid.units() + unit] = 2;
+    const auto codebook = device().maps().make_codebook(documents, grid.units());
+    codebook->rebuild(units, grid.neighbourhood(1), {});
+    EXPECT_EQ(codebook->best_units({.groups = groups, .bonus = bonus, .spread = 2}, {}).best,
+              codebook->best_units({.groups = groups, .bonus = bonus}, {}).best);
 }
 
 TEST_P(Maps, UnderEuclideanDistanceTellPointsOnOneRayApart) {

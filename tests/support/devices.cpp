@@ -4,6 +4,7 @@
 
 #include "compute/cpu/cpu_device.hpp"
 #include "compute/schedule/modules.hpp"
+#include "tests/support/variables.hpp"
 
 namespace lexatlas::test {
 namespace {
@@ -28,6 +29,12 @@ void OnEachDevice::SetUp() {
             FAIL() << error.what();
         GTEST_SKIP() << error.what();
     }
+}
+
+void OnEachDevice::take_for_a_geforce(std::size_t memory) {
+    Variables variables;
+    variables.set("LEXATLAS_SLOW_DOUBLES", "1");
+    device_ = open_device(memory);
 }
 
 std::unique_ptr<Device> OnEachDevice::open_device(std::size_t memory) {

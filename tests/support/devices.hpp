@@ -18,6 +18,8 @@ protected:
     Device& device() { return *device_; }
     /// Another on the same hardware, with a budget of its own.
     std::unique_ptr<Device> open_device(std::size_t memory = 0);
+    /// From now on `device()` has this budget, and works as one with slow double precision would.
+    void take_for_a_geforce(std::size_t memory = 0);
     static ComputeOptions options(std::size_t memory = 0) {
         return {.devices = {GetParam()}, .memory = memory};
     }
@@ -30,6 +32,10 @@ private:
 
 #define LEXATLAS_ON_EACH_DEVICE(suite)                                                      \
     INSTANTIATE_TEST_SUITE_P(On, suite, testing::Values(DeviceKind::cpu, DeviceKind::cuda), \
+                             [](const auto& test) { return std::string(name_of(test.param)); })
+
+#define LEXATLAS_ON_CUDA(suite)                                            \
+    INSTANTIATE_TEST_SUITE_P(On, suite, testing::Values(DeviceKind::cuda), \
                              [](const auto& test) { return std::string(name_of(test.param)); })
 
 /// For the contract suites, which use nothing but `device()`.

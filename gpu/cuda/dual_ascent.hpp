@@ -1,0 +1,14 @@
+#pragma once
+
+#include "compute/ops/linear_ops.hpp"
+#include "gpu/cuda/gpu.hpp"
+
+namespace lexatlas::cuda {
+
+/// Whether this method beats that of gpu/common/linear.hpp on a task, or that one lacks the memory.
+bool suits_dual_ascent(Runtime& gpu, const LinearTask& task);
+
+/// For sparse rows, however many.
+LinearFit fit_by_dual_ascent(Runtime& gpu, const LinearTask& task);
+
+}  // namespace lexatlas::cuda

@@ -1,0 +1,89 @@
+#include "gpu/cuda/row_shards.hpp"
+
+namespace lexatlas::cuda {
+namespace {
+
+std::size_t matrix_bytes(const DeviceRows::Shape& shape) {
+    return 8 * (shape.nonzeros + shape.rows + 1);
+}
+
+std::size_t bytes_beside(const LinearTask& task, Index width) {
+    return task.weights.size() * (sizeof(float) * width + 12) + 8 * (task.classes->nonzeros() + 1);
+}
+
+}  // namespace
+
+RowShards::RowShards(Runtime& gpu, const LinearTask& task, Index width)
+    : gpu_(gpu), task_(task), width_(width) {
+    if (bytes_for(gpu, task, width) <= gpu.free_memory()) {
+        whole_.emplace(DualRows{.matrix = resident(gpu, task.features.sparse),
+                                .classes = {gpu, *task.classes},
+                                .weights = {gpu, task.weights},
+                                .alphas = zeros<float>(gpu, task.weights.size() * width)});
+        return;
+    }
+    // Shards have equally many rows, and some have more entries than others.
+    const std::size_t bytes =
+        matrix_bytes(task.features.sparse->shape()) + bytes_beside(task, width);
+    cut(std::min(divide_up(bytes, gpu.free_memory() / 2 + 1), task.weights.size()));
+}
+
+std::size_t RowShards::bytes_for(Runtime& gpu, const LinearTask& task, Index width) {
+    const Rows& rows = task.features.sparse;
+    return (is_resident(gpu, rows) ? 0 : matrix_bytes(rows->shape())) + bytes_beside(task, width);
+}
+
+void RowShards::cut(std::size_t count) {
+    constexpr std::size_t strips_each = 256;
+    const SparseMatrix& matrix = task_.features.sparse->host().sparse();
+    const std::size_t strips = std::min(count * strips_each, matrix.rows());
+    shards_.resize(count);
+    for (std::size_t s = 0; s < count; ++s) {
+        Shard& shard = shards_[s];
+        std::vector<Index> rows;
+        for (std::size_t strip = s; strip < strips; strip += count) {
+            const auto [first, last] = shard.strips.emplace_back(
+                matrix.rows() * strip / strips, matrix.rows() * (strip + 1) / strips);
+            for (Index row = first; row < last; ++row) {
+                rows.push_back(row);
+                shard.offsets.push_back(shard.offsets.back() + matrix.row(row).size());
+                shard.weights.push_back(task_.weights[row]);
+            }
+        }
+        shard.classes = select_rows(*task_.classes, rows);
+    }
+}
+
+DualRows RowShards::upload(const Shard& shard) const {
+    const SparseMatrix& matrix = task_.features.sparse->host().sparse();
+    Pattern pattern{.width = matrix.width,
+                    .offsets = {gpu_, shard.offsets},
+                    .columns = {gpu_, shard.offsets.back()}};
+    Array<float> values(gpu_, shard.offsets.back());
+    std::size_t place = 0;
+    for (const auto& [first, last] : shard.strips) {
+        const std::size_t count = matrix.offsets[last] - matrix.offsets[first];
+        pattern.columns.upload(std::span(matrix.columns).subspan(matrix.offsets[first], count),
+                               place);
+        values.upload(std::span(matrix.values).subspan(matrix.offsets[first], count), place);
+        place += count;
+    }
+    return {.matrix = std::make_shared<DeviceMatrix>(std::move(pattern), std::move(values)),
+            .classes = {gpu_, shard.classes},
+            .weights = {gpu_, shard.weights},
+            .alphas = shard.alphas.empty() ? zeros<float>(gpu_, shard.weights.size() * width_)
+                                           : Array<float>(gpu_, shard.alphas)};
+}
+
+void RowShards::visit(bool changes, const std::function<void(const DualRows&)>& visitor) {
+    if (whole_) visitor(*whole_);
+    for (Shard& shard : shards_) {
+        const DualRows rows = upload(shard);
+        visitor(rows);
+        if (!changes) continue;
+        shard.alphas.resize(rows.alphas.size());
+        gpu_.download(rows.alphas.data(), 0, std::as_writable_bytes(std::span(shard.alphas)));
+    }
+}
+
+}  // namespace lexatlas::cuda
