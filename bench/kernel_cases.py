@@ -1,6 +1,7 @@
 """Kernel SVMs beside ThunderSVM and LIBSVM."""
 
 import json
+from dataclasses import replace
 from functools import partial
 
 from harness import BOTH, CPU, GPU, Bench, Case, Result
@@ -21,6 +22,12 @@ def same_objective(ours: Run, peer: Run | None) -> Result:
 def thunder_train(flags: str, memory: int, bench: Bench, device: str) -> Result:
     ours = bench.ours(f"svm-train {flags} ours.model --memory {memory}M", device)
     return same_objective(ours, bench.peer(f"thundersvm-train -m {memory} {flags} peer.model"))
+
+
+def thunder_dense(bench: Bench, device: str) -> Result:
+    if not (bench.folder / "dense.svm").exists():
+        replace(bench, alone=False).peer("scipy classes dense.svm")
+    return thunder_train("-c 4 -g 0.01 dense.svm", 64000, bench, device)
 
 
 def thunder_pairs(bench: Bench, device: str) -> Result:
@@ -88,6 +95,7 @@ CASES = [
         GPU,
         partial(thunder_train, "-c 100 -g 0.5 a9a", 40000),
     ),
+    Case("200,000 x 100 dense, gamma=0.01", "ThunderSVM", GPU, thunder_dense),
     Case("20news.svm, 20 cells x 5 folds", "ThunderSVM, one cell x 20", GPU, thunder_search),
     Case("20news.svm, train", "LIBSVM", CPU, partial(libsvm_train, f"{RBF} 20news.svm")),
     Case("20news.svm, OpenCL", "LIBSVM", ("opencl",), partial(libsvm_train, f"{RBF} 20news.svm")),

@@ -66,6 +66,11 @@ def fasttext(bench: Bench, device: str) -> Result:
     return result
 
 
+def million_documents(bench: Bench, device: str) -> Result:
+    ours = bench.ours("train 1m.jsonl -o other", device)
+    return Result(ours, answers=f"{ours.peak_memory / 2**30:.1f} GiB of memory")
+
+
 def one_document(bench: Bench, device: str) -> Result:
     """With the model that the case before it has left."""
     (bench.folder / "one.txt").write_text("My first loaf of sourdough\n")
@@ -125,6 +130,7 @@ CASES = [
     Case("Reuters, default train", "", BOTH, partial(default_training, "reuters", "train")),
     Case("Reddit, default train", "fastText", BOTH, fasttext),
     Case("Reddit, default train, then one document predicted", "", CPU, one_document),
+    Case("1M documents, default train", "", GPU, million_documents),
     *(
         Case(f"A million dense rows, {name}, training alone", "", GPU, partial(dense_rows, *shape))
         for name, shape in CLOUDS.items()

@@ -1,4 +1,4 @@
-"""SciPy as peer and judge: make COUNT FILE | cholesky FILE | highs FILE | residual FILE MODEL"""
+"""SciPy as peer and judge: one of the tasks below, with its arguments."""
 
 import importlib
 import json
@@ -21,6 +21,13 @@ def make(count: str, path: str) -> None:
     table = np.c_[np.sin(x[:, 0]) + x[:, 1] * x[:, 2], x]
     np.savetxt(path, table, fmt="%.9g " + " ".join(f"{k}:%.9g" for k in range(1, 25)))
     np.save(path + ".npy", table.astype("f8"))
+
+
+def classes(path: str) -> None:
+    """200,000 rows of 100 standard normal features, on a curved boundary that takes them all."""
+    x = np.random.default_rng(0).standard_normal((200_000, 100))
+    y = np.sign(np.sin(x[:, 0]) + x[:, 1] * x[:, 2] + x[:, 3:].sum(axis=1) / np.sqrt(97))
+    np.savetxt(path, np.c_[y, x], fmt="%d " + " ".join(f"{k}:%.4f" for k in range(1, 101)))
 
 
 def cholesky(path: str) -> None:

@@ -6,7 +6,7 @@ import os
 import subprocess
 from functools import partial
 
-from harness import CPU, Bench, Case, Result
+from harness import CPU, GPU, Bench, Case, Result
 from runs import Run, run_lexatlas
 
 GRID = "train reddit40.svm -o grid --solver smo --folds 2 --device cpu"
@@ -18,6 +18,10 @@ SHARED_GRIDS = {
         "20news.svm --solver linear --grid-C 0.1,0.2,0.3,0.5,0.7,1,1.5,2 --folds 10"
     ),
     "reddit.svm, linear, 4 cells x 5 folds": "reddit.svm --solver linear --grid-C 0.25,0.5,1,2",
+}
+STREAMED_JOBS = {
+    "linear": "train 10m.jsonl -o other --solver linear -C 1",
+    "map": "cluster 10m.jsonl -o map",
 }
 MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none"]
 
@@ -57,6 +61,20 @@ def together(grid: str, bench: Bench, device: str) -> Result:
         return Result(ours, answers=f"tasks: {tasks}")
     better, both = better_alone(arguments, bench, bench.repeats)
     return Result(ours, better, f"{both}; tasks: {tasks}")
+
+
+def in_a_quarter(arguments: str, bench: Bench, device: str) -> Result:
+    """With memory for a quarter of the input's bytes, beside the same job with all of the GPU's."""
+    memory = (bench.folder / "10m.jsonl").stat().st_size // 4 >> 20
+    ours = bench.ours(f"{arguments} --memory {memory}M", device, repeats=1)
+    answers = f"in {memory} MiB"
+    if bench.alone:
+        return Result(ours, answers=answers)
+    whole = bench.ours(arguments, device, repeats=1)
+    pairs = zip(ours.objectives, whole.objectives, strict=True)
+    worst = max((abs(mine / theirs - 1) for mine, theirs in pairs), default=0)
+    answers += f"; objectives within {worst:.2%}" if ours.objectives else ""
+    return Result(ours, whole, answers, worst <= 1e-3 and "warning" not in ours.output)
 
 
 def on_ranks(cells: str, ranks: list[tuple[str, int]], bench: Bench) -> Run:
@@ -106,6 +124,10 @@ CASES = [
     *(
         Case(name, "The better", ("cpu,cuda",), partial(together, grid))
         for name, grid in SHARED_GRIDS.items()
+    ),
+    *(
+        Case(f"10M documents, {name}, streamed", "Resident", GPU, partial(in_a_quarter, arguments))
+        for name, arguments in STREAMED_JOBS.items()
     ),
     Case("40 classes of reddit.svm, RBF grid, 8 ranks", "One rank", CPU, eight_ranks),
     Case("40 classes of reddit.svm, RBF grid, unequal ranks", "", CPU, unequal_ranks),

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "compute/ops/dense_ops.hpp"
 #include "tests/compute/forms.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/samples.hpp"
