@@ -41,7 +41,9 @@ def fit(seconds: dict[Job, float]) -> list[float]:
     for _ in range(20_000):
         for k in range(len(weights)):
             slopes = {job: terms_of(job)[k] / taken for job, taken in seconds.items()}
-            step = sum(s * (1 - seconds_by(weights, job) / seconds[job]) for job, s in slopes.items())
+            step = sum(
+                s * (1 - seconds_by(weights, job) / seconds[job]) for job, s in slopes.items()
+            )
             weights[k] = max(weights[k] + step / sum(s * s for s in slopes.values()), 0)
     return weights
 

@@ -200,7 +200,8 @@ void Reader::stream_sources(const Step& work, double bytes, std::size_t chunks) 
     // TBB does not destroy what waits between stages when one throws, so the tickets are kept here.
     // They end in order, so a slot is free again by the time its turn comes.
     using Slot = std::unique_ptr<Ticket>;
-    std::vector<Slot> slots(thread_count() == 1 ? 1 : 3 * thread_count());
+    // There are enough for the other threads to go on while the last stage has a shard counted.
+    std::vector<Slot> slots(thread_count() == 1 ? 1 : 6 * (thread_count() - 1));
     std::size_t turn = 0;
     constexpr auto in_order = tbb::filter_mode::serial_in_order;
     constexpr auto any_order = tbb::filter_mode::parallel;

@@ -39,8 +39,9 @@ public:
     }
 
 private:
+    /// An empty document is in no group.
     [[nodiscard]] std::size_t group_of(std::size_t document) const {
-        return groups_.empty() ? 0 : groups_[document];
+        return groups_.empty() || groups_[document] == no_index ? 0 : groups_[document];
     }
 
     std::span<const Index> groups_;

@@ -45,9 +45,9 @@ struct LinearFit {
     // Per column, before anything was dropped.
     std::vector<double> objectives{};
     std::vector<double> gaps{};             ///< Over the objective.
-    std::vector<std::size_t> iterations{};  ///< Those of its block.
+    std::vector<std::size_t> iterations{};  ///< Those of its block. No checkpoint has them.
 
-    void serialize(auto& archive) { archive(blocks, objectives, gaps, iterations); }
+    void serialize(auto& archive) { archive(blocks, objectives, gaps); }
 };
 
 /// The method is the device's own choice: what suits a few cores does not suit a GPU.

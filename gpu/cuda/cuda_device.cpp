@@ -31,7 +31,9 @@ protected:
 
 private:
     LinearFit fit(const LinearTask& task) override {
-        if (suits_dual_ascent(gpu(), task)) return fit_by_dual_ascent(gpu(), task);
+        if (suits_dual_ascent(gpu(), task)) {
+            if (auto fit = fit_by_dual_ascent(gpu(), task)) return std::move(*fit);
+        }
         return fit_linear(gpu(), task, dense_features_of(gpu(), libraries_, task).get());
     }
 

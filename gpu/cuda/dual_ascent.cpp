@@ -5,6 +5,7 @@
 // The exception is the bias, which all rows share. So a pass holds it near where the last one left
 // it: b = (1 - r) b_last + r sum of y a, for a small share r (the proximal point method). A pass
 // that gains far less than its steps promised halves the batch, and one that diverges starts again.
+// Rows that are too much alike for any batch to pay are left to another method.
 #include "gpu/cuda/dual_ascent.hpp"
 
 #include <bit>
@@ -18,6 +19,9 @@
 
 namespace lexatlas::cuda {
 namespace {
+
+/// With fewer rows for each launch, a GPU is slower than the CPU.
+constexpr Index least_batch = 16;
 
 /// Of the rows' lengths, from some runs of the entries.
 double mean_square(Runtime& gpu, const Rows& rows) {
@@ -116,14 +120,15 @@ public:
             biases_.push_back(static_cast<float>(survey.balance(column)));
     }
 
-    /// Appends to `fit`, unless it diverges. As on the CPU, a pass sums the gap as it goes, and one
-    /// that changes nothing measures it once that looks small enough.
-    bool solve(LinearFit& fit) {
-        Random random(task_.seed);
+    /// Appends to `fit`, unless it diverges, or gives up with too small a batch. As on the CPU, a
+    /// pass sums the gap as it goes, and one that changes nothing measures it once that looks small
+    /// enough.
+    bool solve(double patience, LinearFit& fit) {
         double trust = 1;
         std::size_t passes = 1;
         for (;; ++passes) {
-            if (!improve(random) && batch_ > 1) return false;
+            if (static_cast<double>(passes) > patience) batch_ = 0;
+            if (batch_ < least_batch || !improve()) return false;
             const double estimate = largest_gap();
             const bool last = passes >= task_.max_iterations;
             if (!last && estimate > trust * 3 * task_.tolerance) continue;
@@ -136,14 +141,9 @@ public:
             fit.gaps.push_back(totals_[k].relative_gap(biases_[k]));
             fit.iterations.push_back(passes);
         }
-        const std::size_t features = task_.features.sparse->shape().width;
-        const auto keep = [&](const auto&... kept) {
-            keep_large_weights(pass_.gpu, pass_.weights, pass_.width, totals_.size(), features,
-                               task_.negligible, kept...);
-        };
         shards_.reset();
         fit.blocks.push_back(
-            collect_rows(pass_.gpu, features + 1, totals_.size(), keep).download());
+            large_entries(pass_.gpu, pass_.weights, pass_.width, totals_.size(), task_.negligible));
         return true;
     }
 
@@ -161,7 +161,7 @@ private:
     std::vector<Totals> tally(bool changes, const std::function<void(const DualRows&)>& visitor) {
         stop_if_asked();
         pass_.tallies.fill<std::byte>({});
-        shards_->visit(changes, visitor);
+        shards_->visit(changes, random_, visitor);
         pass_.tally_squares();
         std::vector<Totals> totals(totals_.size());
         for (std::size_t at = 0; const DualTally& part : pass_.tallies.download()) {
@@ -171,7 +171,7 @@ private:
     }
 
     /// One pass. False if it has diverged.
-    bool improve(Random& random) {
+    bool improve() {
         const std::vector<float> centres = biases_;
         const float share = pass_.bias_share;
         const std::size_t bias_row = pass_.weights.size() - pass_.width;
@@ -183,9 +183,9 @@ private:
         const std::vector<Totals> before =
             std::exchange(totals_, tally(true, [&](const DualRows& rows) {
                               const std::size_t count = rows.matrix->rows();
-                              std::size_t stride = 1 + random.below(count);
+                              std::size_t stride = 1 + random_.below(count);
                               while (std::gcd(stride, count) != 1) --stride;
-                              pass_.improve(rows, batch_, stride, random.below(count));
+                              pass_.improve(rows, batch_, stride, random_.below(count));
                           }));
         biases_ = pass_.weights.download<std::vector<float>>(bias_row, biases_.size());
 
@@ -209,6 +209,7 @@ private:
     }
 
     const LinearTask& task_;
+    Random random_{task_.seed};
     Index batch_;
     DualPass pass_;
     std::optional<RowShards> shards_;
@@ -235,26 +236,32 @@ Index width_for(Runtime& gpu, const LinearTask& task) {
     return width;
 }
 
+/// Conjugate gradients make a transpose, and want 16 columns at a time.
+bool has_room_for_gradients(Runtime& gpu, const LinearTask& task) {
+    const DeviceRows::Shape shape = task.features.sparse->shape();
+    const std::size_t columns = std::clamp<std::size_t>(task.columns.size(), 4, 16);
+    return 32 * shape.nonzeros + 4 * columns * (5 * shape.rows + 7 * shape.width + 20'000) <=
+           gpu.free_memory();
+}
+
 }  // namespace
 
 bool suits_dual_ascent(Runtime& gpu, const LinearTask& task) {
     if (task.features.dense || task.columns.empty() || task.weights.empty()) return false;
-    const DeviceRows::Shape shape = task.features.sparse->shape();
-    // Conjugate gradients make a transpose, and want 16 columns at a time.
-    const std::size_t columns = std::clamp<std::size_t>(task.columns.size(), 4, 16);
-    if (32 * shape.nonzeros + 4 * columns * (5 * shape.rows + 7 * shape.width + 20'000) >
-        gpu.free_memory())
-        return true;
+    if (!has_room_for_gradients(gpu, task)) return true;
     // Its passes grow in number as C |x|^2, and their iterations as its root.
     const float cost = std::ranges::max(task.columns, {}, &LinearColumn::cost).cost;
-    return task.loss == Loss::squared_hinge && task.columns.size() > 16 && shape.rows >= 50'000 &&
-           cost * mean_square(gpu, task.features.sparse) < 5;
+    return task.loss == Loss::squared_hinge && task.columns.size() > 16 &&
+           task.weights.size() >= 50'000 && cost * mean_square(gpu, task.features.sparse) < 5;
 }
 
-LinearFit fit_by_dual_ascent(Runtime& gpu, const LinearTask& task) {
+std::optional<LinearFit> fit_by_dual_ascent(Runtime& gpu, const LinearTask& task) {
     constexpr double moving_together = 256;
     const Survey survey(gpu, task);
     const Index widest = width_for(gpu, task);
+    // Texts take a third of these passes.
+    const double patience =
+        has_room_for_gradients(gpu, task) ? 5 - 6 * std::log(task.tolerance) : INFINITY;
     LinearFit fit;
     for (std::span rest = task.columns; !rest.empty();) {
         const auto columns = rest.first(std::min<std::size_t>(widest, rest.size()));
@@ -264,9 +271,10 @@ LinearFit fit_by_dual_ascent(Runtime& gpu, const LinearTask& task) {
             double{DualPass::largest_batch}));
         const auto bias_share = static_cast<float>(std::min(1 / (moving * batch), 1.0));
         for (bool solved = false; !solved;) {
+            if (batch < least_batch) return std::nullopt;
             DualBlock block(gpu, task, survey, columns,
                             std::max<Index>(std::bit_ceil(columns.size()), 4), batch, bias_share);
-            solved = block.solve(fit);
+            solved = block.solve(patience, fit);
             batch = divide_up(block.batch(), 4);
         }
         rest = rest.subspan(columns.size());

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "compute/ops/linear_ops.hpp"
 #include "gpu/cuda/gpu.hpp"
 
@@ -8,7 +10,7 @@ namespace lexatlas::cuda {
 /// Whether this method beats that of gpu/common/linear.hpp on a task, or that one lacks the memory.
 bool suits_dual_ascent(Runtime& gpu, const LinearTask& task);
 
-/// For sparse rows, however many.
-LinearFit fit_by_dual_ascent(Runtime& gpu, const LinearTask& task);
+/// For sparse rows, however many. Nothing, if they are too few or too much alike.
+std::optional<LinearFit> fit_by_dual_ascent(Runtime& gpu, const LinearTask& task);
 
 }  // namespace lexatlas::cuda

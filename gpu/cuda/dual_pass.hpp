@@ -50,10 +50,9 @@ struct DualPass {
     void tally_squares() const;
 };
 
-/// For `collect_rows`: the first `count` columns, less the sparse features' negligible weights.
-void keep_large_weights(Runtime& gpu, const Array<float>& weights, Index width, std::size_t count,
-                        std::size_t sparse_features, float negligible,
-                        const Array<std::uint64_t>& offsets, const Array<Index>& columns,
-                        const Array<float>& values);
+/// The first `count` columns of rows x `width`, less the entries of no greater magnitude than
+/// `negligible`. The last row loses only its zeros.
+SparseMatrix large_entries(Runtime& gpu, const Array<float>& dense, Index width, std::size_t count,
+                           float negligible);
 
 }  // namespace lexatlas::cuda

@@ -127,17 +127,31 @@ void Gpu::fill(void* memory, std::size_t bytes, std::span<const std::byte> patte
     }
 }
 
+const Staging& Gpu::staging() {
+    return staging_ ? *staging_ : staging_.emplace();
+}
+
 /// A copy from pageable memory is staged before it returns.
 void Gpu::upload(void* memory, std::size_t offset, std::span<const std::byte> host) {
     select();
-    check(cudaMemcpyAsync(static_cast<char*>(memory) + offset, host.data(), host.size(),
-                          cudaMemcpyHostToDevice));
+    std::byte* const device = static_cast<std::byte*>(memory) + offset;
+    if (host.size() < Staging::least_bytes) {
+        check(cudaMemcpyAsync(device, host.data(), host.size(), cudaMemcpyHostToDevice));
+        return;
+    }
+    const std::scoped_lock lock(staging_mutex_);
+    staging().upload(device, host);
 }
 
 void Gpu::download(void* memory, std::size_t offset, std::span<std::byte> host) {
     select();
-    check(cudaMemcpy(host.data(), static_cast<char*>(memory) + offset, host.size(),
-                     cudaMemcpyDeviceToHost));
+    const std::byte* const device = static_cast<std::byte*>(memory) + offset;
+    if (host.size() < Staging::least_bytes) {
+        check(cudaMemcpy(host.data(), device, host.size(), cudaMemcpyDeviceToHost));
+        return;
+    }
+    const std::scoped_lock lock(staging_mutex_);
+    staging().download(device, host);
 }
 
 }  // namespace lexatlas::cuda

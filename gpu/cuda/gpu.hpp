@@ -2,10 +2,13 @@
 
 #include <cuda_runtime.h>
 
+#include <mutex>
+#include <optional>
 #include <vector>
 
 #include "compute/ops/backend.hpp"
 #include "gpu/common/matrix.hpp"
+#include "gpu/cuda/staging.hpp"
 
 namespace lexatlas::cuda {
 
@@ -38,10 +41,14 @@ public:
 private:
     void* acquire(std::size_t bytes) override;
     void give_back(void* memory, std::size_t bytes) noexcept override;
+    /// Under `staging_mutex_`.
+    const Staging& staging();
 
     int number_;
     std::size_t shared_memory_ = 0;
     bool has_fast_doubles_ = true;
+    std::mutex staging_mutex_;
+    std::optional<Staging> staging_;
 };
 
 /// Every runtime that reaches this back end is one of its own.

@@ -204,17 +204,29 @@ std::vector<ColumnSums> LinearBlock::probe_line() {
 
 void LinearBlock::keep_weights(const Array<std::uint64_t>& offsets, const Array<Index>& columns,
                                const Array<float>& values) {
-    keep_large_weights(gpu_, weights_, width_, columns_.size(), data_.sparse_features,
-                       data_.task.negligible, offsets, columns, values);
+    const std::size_t features = weights_.size() / width_;
+    launch(gpu_, keep_large, warp_per(features), weights_, features, width_, columns_.size(),
+           data_.sparse_features, data_.task.negligible, offsets, columns, values);
 }
 
 }  // namespace lexatlas::gpu
 
-void lexatlas::cuda::keep_large_weights(Runtime& gpu, const Array<float>& weights, Index width,
-                                        std::size_t count, std::size_t sparse_features,
-                                        float negligible, const Array<std::uint64_t>& offsets,
-                                        const Array<Index>& columns, const Array<float>& values) {
-    const std::size_t features = weights.size() / width;
-    launch(gpu, keep_large, warp_per(features), weights, features, width, count, sparse_features,
-           negligible, offsets, columns, values);
+namespace lexatlas::cuda {
+
+SparseMatrix large_entries(Runtime& gpu, const Array<float>& dense, Index width, std::size_t count,
+                           float negligible) {
+    const std::size_t rows = dense.size() / width;
+    const std::size_t step = std::max<std::size_t>(gpu.free_memory() / (8 * count + 32), 1);
+    std::vector<SparseMatrix> parts;
+    for (std::size_t first = 0; first < rows; first += step) {
+        const std::size_t some = std::min(step, rows - first);
+        const auto keep = [&](const auto&... kept) {
+            launch(gpu, keep_large, warp_per(some), dense.data() + first * width, some, width,
+                   count, rows - 1 - first, negligible, kept...);
+        };
+        parts.push_back(collect_rows(gpu, some, count, keep).download());
+    }
+    return parts.size() == 1 ? std::move(parts.front()) : stack(parts);
 }
+
+}  // namespace lexatlas::cuda

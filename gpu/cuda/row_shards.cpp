@@ -1,5 +1,8 @@
 #include "gpu/cuda/row_shards.hpp"
 
+#include "core/parallel.hpp"
+#include "gpu/common/layouts.hpp"
+
 namespace lexatlas::cuda {
 namespace {
 
@@ -22,10 +25,11 @@ RowShards::RowShards(Runtime& gpu, const LinearTask& task, Index width)
                                 .alphas = zeros<float>(gpu, task.weights.size() * width)});
         return;
     }
-    // Shards have equally many rows, and some have more entries than others.
+    // Shards have equally many rows, and some have more entries than others. The alphas come
+    // first, in a sparse form that may be twice their size.
     const std::size_t bytes =
         matrix_bytes(task.features.sparse->shape()) + bytes_beside(task, width);
-    cut(std::min(divide_up(bytes, gpu.free_memory() / 2 + 1), task.weights.size()));
+    cut(std::min(divide_up(bytes, gpu.free_memory() / 3 + 1), task.weights.size()));
 }
 
 std::size_t RowShards::bytes_for(Runtime& gpu, const LinearTask& task, Index width) {
@@ -38,7 +42,7 @@ void RowShards::cut(std::size_t count) {
     const SparseMatrix& matrix = task_.features.sparse->host().sparse();
     const std::size_t strips = std::min(count * strips_each, matrix.rows());
     shards_.resize(count);
-    for (std::size_t s = 0; s < count; ++s) {
+    parallel_for(count, [&](std::size_t s) {
         Shard& shard = shards_[s];
         std::vector<Index> rows;
         for (std::size_t strip = s; strip < strips; strip += count) {
@@ -51,11 +55,14 @@ void RowShards::cut(std::size_t count) {
             }
         }
         shard.classes = select_rows(*task_.classes, rows);
-    }
+    });
 }
 
 DualRows RowShards::upload(const Shard& shard) const {
     const SparseMatrix& matrix = task_.features.sparse->host().sparse();
+    Array<float> alphas = shard.alphas.rows() == 0
+                              ? zeros<float>(gpu_, shard.weights.size() * width_)
+                              : scattered(gpu_, {gpu_, shard.alphas}, width_, 1);
     Pattern pattern{.width = matrix.width,
                     .offsets = {gpu_, shard.offsets},
                     .columns = {gpu_, shard.offsets.back()}};
@@ -71,18 +78,18 @@ DualRows RowShards::upload(const Shard& shard) const {
     return {.matrix = std::make_shared<DeviceMatrix>(std::move(pattern), std::move(values)),
             .classes = {gpu_, shard.classes},
             .weights = {gpu_, shard.weights},
-            .alphas = shard.alphas.empty() ? zeros<float>(gpu_, shard.weights.size() * width_)
-                                           : Array<float>(gpu_, shard.alphas)};
+            .alphas = std::move(alphas)};
 }
 
-void RowShards::visit(bool changes, const std::function<void(const DualRows&)>& visitor) {
+void RowShards::visit(bool changes, Random& random,
+                      const std::function<void(const DualRows&)>& visitor) {
     if (whole_) visitor(*whole_);
+    random.shuffle(shards_);
     for (Shard& shard : shards_) {
+        stop_if_asked();
         const DualRows rows = upload(shard);
         visitor(rows);
-        if (!changes) continue;
-        shard.alphas.resize(rows.alphas.size());
-        gpu_.download(rows.alphas.data(), 0, std::as_writable_bytes(std::span(shard.alphas)));
+        if (changes) shard.alphas = large_entries(gpu_, rows.alphas, width_, width_, 0);
     }
 }
 

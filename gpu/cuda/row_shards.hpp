@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "compute/ops/linear_ops.hpp"
+#include "core/random.hpp"
 #include "gpu/cuda/dual_pass.hpp"
 
 namespace lexatlas::cuda {
@@ -18,8 +19,8 @@ public:
     /// What all rows take on the device, besides what is there already.
     static std::size_t bytes_for(Runtime& gpu, const LinearTask& task, Index width);
 
-    /// Visits all, and keeps the alphas if the visitor `changes` them.
-    void visit(bool changes, const std::function<void(const DualRows&)>& visitor);
+    /// Visits all in a random order, and keeps the alphas if the visitor `changes` them.
+    void visit(bool changes, Random& random, const std::function<void(const DualRows&)>& visitor);
 
 private:
     struct Shard {
@@ -27,7 +28,7 @@ private:
         Buffer<std::uint64_t> offsets{0};
         SparseMatrix classes{};
         std::vector<float> weights{};
-        Buffer<float> alphas{};  ///< Empty while all are 0.
+        SparseMatrix alphas{};  ///< Few are not 0. It has no rows before the first visit.
     };
 
     void cut(std::size_t count);

@@ -124,6 +124,22 @@ TEST_P(FeatureContract, AnAcceleratorKeepsToItsBudgetAndOutlivesARefusal) {
     EXPECT_LE(small->peak_memory(), budget);
 }
 
+using CudaFeatureContract = FeatureContract;
+
+TEST_P(CudaFeatureContract, RowsOfHundredsOfMegabytesGoThereAndBack) {
+    SparseMatrix counts{.width = 1009};
+    for (Index at = 0; at < 25'001 * counts.width; ++at) {
+        counts.push(at % counts.width, static_cast<float>(1 + at % 251));
+        if ((at + 1) % counts.width == 0) counts.end_row();
+    }
+    const Rows rows = host_rows(std::move(counts));
+    const Rows found = device().features().weigh(rows, {});
+    const Rows expected = host_rows(cpu::weigh(rows->host().sparse(), {}));
+    EXPECT_TRUE(found->host().sparse().columns == expected->host().sparse().columns);
+    EXPECT_TRUE(found->host().sparse().values == expected->host().sparse().values);
+}
+
+LEXATLAS_ON_CUDA(CudaFeatureContract);
 LEXATLAS_ON_EACH_BACK_END(FeatureContract);
 
 }  // namespace

@@ -48,8 +48,8 @@ struct Column {
 
 /// The commonest sparse features are in more rows than a GPU's piece holds. The dense ones share an
 /// offset, and the first is all 0, as in given vectors.
-Features random_features(std::size_t sparse_width, std::size_t dense_width, std::size_t rows,
-                         Random& random) {
+Features random_features(std::size_t sparse_width, std::size_t dense_width, Random& random) {
+    constexpr std::size_t rows = 613;
     Features features;
     if (sparse_width > 0) {
         features.sparse =
@@ -68,9 +68,9 @@ Features random_features(std::size_t sparse_width, std::size_t dense_width, std:
 }
 
 void expect_least_objectives(Device& device, std::size_t sparse_width, std::size_t dense_width,
-                             Index most_columns = 133, std::size_t rows = 613) {
+                             Index most_columns = 133) {
     Random random(1);
-    const Features features = random_features(sparse_width, dense_width, rows, random);
+    const Features features = random_features(sparse_width, dense_width, random);
     Dense dense = dense_of(sparse_copy(features.joined()->host()));
     SparseMatrix classes{.width = 5};
     std::vector<float> weights;
@@ -134,46 +134,83 @@ TEST_P(DenseLinearContract, EveryColumnReachesItsLeastObjectiveOnRowsWiderThanAn
     expect_least_objectives(device(), 0, 1061, 7);
 }
 
-using CudaLinearContract = OnEachDevice;
+/// Texts that are sorted by class, of which one in five has another class's word, and some weigh 0.
+struct SortedTexts {
+    static constexpr Index count = 37;
 
-TEST_P(CudaLinearContract, RowsThatDoNotFitStreamToTheSameEnd) {
-    constexpr std::size_t memory = 220'000;
-    take_for_a_geforce(memory);
-    expect_least_objectives(device(), 41, 0, 7, 4000);
-    EXPECT_LE(device().peak_memory(), memory);
-}
-
-/// The rows are sorted by class. With few features they are so alike that a full batch diverges.
-TEST_P(CudaLinearContract, ManyRowsAndClassesTakeFewPassesAndRepeatTheirBits) {
-    constexpr std::size_t rows = 60'000;
-    constexpr Index count = 37;
-    for (const std::size_t width : {60, 20'000}) {
+    SortedTexts(std::size_t rows, std::size_t width) {
         Random random(2);
-        const SparseMatrix noise = random_rows(rows, width, 9, random);
         SparseMatrix counts{.width = width + count};
-        SparseMatrix classes{.width = count};
         for (std::size_t row = 0; row < rows; ++row) {
             classes.push(row * count / rows, 1);
             classes.end_row();
-            for (const Index column : noise.row(row).columns) counts.push(column, 1);
+            for (std::size_t part = 0; part < 20; ++part)
+                counts.push(part * (width / 20) + random.below(width / 20), 1);
             counts.push(width + (row % 5 == 0 ? random.below(count) : classes.columns.back()), 1);
             counts.end_row();
+            weights.push_back(row % 7 == 0 ? 0 : 1);
         }
-        const std::vector<float> weights(rows, 1);
-        LinearTask task{.features = {.sparse = host_rows(cpu::weigh(counts, {.sublinear = false}))},
-                        .classes = &classes,
-                        .weights = weights};
+        task = {.features = {.sparse = host_rows(cpu::weigh(counts, {.sublinear = false}))},
+                .classes = &classes,
+                .weights = weights};
         for (Index k = 0; k < count; ++k) task.columns.push_back({.positive_class = k, .cost = 1});
+    }
+
+    void expect_the_cpus_objectives(const LinearFit& fit) const {
         const LinearFit expected = cpu::fit_linear(task, SIZE_MAX);
-        for (const std::size_t memory : {0, 8 << 20}) {
-            take_for_a_geforce(memory);
-            const LinearFit fit = device().linear().fit(task);
-            for (Index k = 0; k < count; ++k)
-                EXPECT_NEAR(fit.objectives[k], expected.objectives[k], 1e-3 * fit.objectives[k]);
-            EXPECT_LT(std::ranges::max(fit.iterations), 40) << width;
-            EXPECT_EQ(device().linear().fit(task).blocks[0].values, fit.blocks[0].values);
+        const SparseMatrix found = transpose(join_columns(fit.blocks));
+        for (std::size_t k = 0; k < task.columns.size(); ++k) {
+            EXPECT_NEAR(fit.objectives[k], expected.objectives[k], 1e-3 * fit.objectives[k]);
+            EXPECT_NEAR(objective_of(found.row(k), k), fit.objectives[k], 1e-4 * fit.objectives[k]);
         }
     }
+
+    [[nodiscard]] double objective_of(const SparseRow& machine, Index positive) const {
+        const Matrix& rows = task.features.sparse->host();
+        std::vector<double> w(rows.width() + 1);
+        for (std::size_t i = 0; i < machine.size(); ++i) w[machine.columns[i]] = machine.values[i];
+        double sum = squared_norm(machine) / 2;
+        for (std::size_t r = 0; r < rows.rows(); ++r) {
+            const SparseRow row = rows.row(r);
+            double score = w.back();
+            for (std::size_t i = 0; i < row.size(); ++i) score += w[row.columns[i]] * row.values[i];
+            const double slack = 1 - (classes.columns[r] == positive ? score : -score);
+            sum += weights[r] * std::pow(std::max(slack, 0.0), task.loss == Loss::hinge ? 1 : 2);
+        }
+        return sum;
+    }
+
+    SparseMatrix classes{.width = count};
+    std::vector<float> weights;
+    LinearTask task;
+};
+
+using CudaLinearContract = OnEachDevice;
+
+TEST_P(CudaLinearContract, ManyRowsAndClassesTakeFewPassesAndRepeatTheirBits) {
+    const SortedTexts texts(60'000, 20'000);
+    for (const std::size_t memory : {0, 8 << 20}) {
+        take_for_a_geforce(memory);
+        const LinearFit fit = device().linear().fit(texts.task);
+        texts.expect_the_cpus_objectives(fit);
+        EXPECT_LT(std::ranges::max(fit.iterations), 40);
+        EXPECT_EQ(device().linear().fit(texts.task).blocks[0].values, fit.blocks[0].values);
+    }
+}
+
+TEST_P(CudaLinearContract, RowsThatDoNotFitStreamWithTheHingeToo) {
+    constexpr std::size_t memory = 2 << 20;
+    SortedTexts texts(20'000, 20'000);
+    texts.task.loss = Loss::hinge;
+    texts.task.columns.resize(3);
+    take_for_a_geforce(memory);
+    texts.expect_the_cpus_objectives(device().linear().fit(texts.task));
+    EXPECT_LE(device().peak_memory(), memory);
+}
+
+TEST_P(CudaLinearContract, RowsThatAreTooMuchAlikeForBatchesAreSolvedAllTheSame) {
+    const SortedTexts texts(60'000, 20);
+    texts.expect_the_cpus_objectives(device().linear().fit(texts.task));
 }
 
 LEXATLAS_ON_CUDA(CudaLinearContract);

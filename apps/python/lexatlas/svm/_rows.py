@@ -23,7 +23,7 @@ def variance(rows: Any) -> float:
 
 
 def far_centre(rows: Any) -> Array | None:
-    """The mean of well-filled rows, if its square is over twice their variance, which costs digits."""
+    """The mean of well-filled rows, if it is far enough from 0 to cost digits."""
     filled = rows.count_nonzero() if sparse.issparse(rows) else np.count_nonzero(rows)
     if 2 * filled < rows.shape[0] * rows.shape[1]:
         return None
