@@ -127,31 +127,39 @@ void Gpu::fill(void* memory, std::size_t bytes, std::span<const std::byte> patte
     }
 }
 
-const Staging& Gpu::staging() {
-    return staging_ ? *staging_ : staging_.emplace();
+bool Gpu::is_staged(std::size_t bytes) {
+    if (!staging_ && bytes >= Staging::bytes_to_start) staging_.emplace();
+    return staging_ && bytes >= Staging::least_bytes;
 }
 
 /// A copy from pageable memory is staged before it returns.
 void Gpu::upload(void* memory, std::size_t offset, std::span<const std::byte> host) {
     select();
     std::byte* const device = static_cast<std::byte*>(memory) + offset;
-    if (host.size() < Staging::least_bytes) {
-        check(cudaMemcpyAsync(device, host.data(), host.size(), cudaMemcpyHostToDevice));
-        return;
-    }
     const std::scoped_lock lock(staging_mutex_);
-    staging().upload(device, host);
+    if (is_staged(host.size())) {
+        staging_->upload(device, {&host, 1});
+    } else {
+        check(cudaMemcpyAsync(device, host.data(), host.size(), cudaMemcpyHostToDevice));
+    }
+}
+
+void Gpu::gather(void* memory, Staging::Pieces host) {
+    select();
+    const std::scoped_lock lock(staging_mutex_);
+    if (!staging_) staging_.emplace();
+    staging_->upload(static_cast<std::byte*>(memory), host);
 }
 
 void Gpu::download(void* memory, std::size_t offset, std::span<std::byte> host) {
     select();
     const std::byte* const device = static_cast<std::byte*>(memory) + offset;
-    if (host.size() < Staging::least_bytes) {
-        check(cudaMemcpy(host.data(), device, host.size(), cudaMemcpyDeviceToHost));
-        return;
-    }
     const std::scoped_lock lock(staging_mutex_);
-    staging().download(device, host);
+    if (is_staged(host.size())) {
+        staging_->download(device, host);
+    } else {
+        check(cudaMemcpy(host.data(), device, host.size(), cudaMemcpyDeviceToHost));
+    }
 }
 
 }  // namespace lexatlas::cuda

@@ -37,12 +37,14 @@ public:
     void fill(void* memory, std::size_t bytes, std::span<const std::byte> pattern) override;
     void upload(void* memory, std::size_t offset, std::span<const std::byte> host) override;
     void download(void* memory, std::size_t offset, std::span<std::byte> host) override;
+    /// Uploads many pieces as one.
+    void gather(void* memory, Staging::Pieces host);
 
 private:
     void* acquire(std::size_t bytes) override;
     void give_back(void* memory, std::size_t bytes) noexcept override;
     /// Under `staging_mutex_`.
-    const Staging& staging();
+    bool is_staged(std::size_t bytes);
 
     int number_;
     std::size_t shared_memory_ = 0;

@@ -63,19 +63,21 @@ DualRows RowShards::upload(const Shard& shard) const {
     Array<float> alphas = shard.alphas.rows() == 0
                               ? zeros<float>(gpu_, shard.weights.size() * width_)
                               : scattered(gpu_, {gpu_, shard.alphas}, width_, 1);
+    const auto gathered = [&]<class T>(const Buffer<T>& entries) {
+        std::vector<std::span<const std::byte>> pieces;
+        pieces.reserve(shard.strips.size());
+        for (const auto& [first, last] : shard.strips) {
+            pieces.push_back(std::as_bytes(std::span(entries.data() + matrix.offsets[first],
+                                                     entries.data() + matrix.offsets[last])));
+        }
+        Array<T> array(gpu_, shard.offsets.back());
+        as_cuda(gpu_).gather(array.data(), pieces);
+        return array;
+    };
     Pattern pattern{.width = matrix.width,
                     .offsets = {gpu_, shard.offsets},
-                    .columns = {gpu_, shard.offsets.back()}};
-    Array<float> values(gpu_, shard.offsets.back());
-    std::size_t place = 0;
-    for (const auto& [first, last] : shard.strips) {
-        const std::size_t count = matrix.offsets[last] - matrix.offsets[first];
-        pattern.columns.upload(std::span(matrix.columns).subspan(matrix.offsets[first], count),
-                               place);
-        values.upload(std::span(matrix.values).subspan(matrix.offsets[first], count), place);
-        place += count;
-    }
-    return {.matrix = std::make_shared<DeviceMatrix>(std::move(pattern), std::move(values)),
+                    .columns = gathered(matrix.columns)};
+    return {.matrix = std::make_shared<DeviceMatrix>(std::move(pattern), gathered(matrix.values)),
             .classes = {gpu_, shard.classes},
             .weights = {gpu_, shard.weights},
             .alphas = std::move(alphas)};

@@ -12,11 +12,16 @@ namespace {
 constexpr unsigned run_columns = 128;
 constexpr std::size_t column_parts = 16;
 
-/// K(x, y) = 2 ^ (2 g x . y - g |x|^2 - g |y|^2), where g = gamma / ln 2.
-struct alignas(16) Term {
+/// K(x, y) = 2 ^ (2 g x . y - g |x|^2) 2 ^ (-g |y|^2), where g = gamma / ln 2. The layout is chosen
+/// only where g |y|^2 is small, so neither part leaves a float's range.
+struct alignas(8) Term {
     float scale;
-    float exponent;  ///< -g |y|^2
-    float factor;
+    float factor;  ///< Times the second part.
+};
+
+struct alignas(16) TermPair {
+    Term left;
+    Term right;
 };
 
 /// One thread per column. Those that fill up the last run add nothing.
@@ -24,10 +29,11 @@ __global__ void prepare_terms(SplitView columns, float g, const double* factors,
                               Term* terms) {
     const std::size_t c = thread_number();
     if (c >= count) return;
-    terms[c] = c >= columns.rows ? Term{}
-                                 : Term{.scale = columns.sizes[c].scale,
-                                        .exponent = -g * columns.sizes[c].square,
-                                        .factor = static_cast<float>(factors[c])};
+    terms[c] =
+        c >= columns.rows
+            ? Term{}
+            : Term{.scale = columns.sizes[c].scale,
+                   .factor = static_cast<float>(factors[c]) * exp2f(-g * columns.sizes[c].square)};
 }
 
 constexpr unsigned octets_for(unsigned chunks) {
@@ -54,23 +60,26 @@ __global__ void __launch_bounds__(block_threads, Chunks <= 2 ? 2 : 1)
             pieces[r][k] = k < rows.chunks ? rows.piece(k, row) : uint4{};
     }
     const auto value = [&](unsigned r, float product, const Term& term) {
-        return power_of_two(fmaf(product * term.scale, scales[r], exponents[r] + term.exponent));
+        return power_of_two(fmaf(product * term.scale, scales[r], exponents[r]));
     };
+    const auto last_column = static_cast<Index>(columns.rows - 1);
+    const uint4* starts[Chunks];
+#pragma unroll
+    for (unsigned k = 0; k < Chunks; ++k) starts[k] = columns.place(min(k, rows.chunks - 1), 0);
 
     double totals[Octets] = {};
-    for (std::size_t run = std::size_t{blockIdx.y} * run_columns; run < columns.rows;
+    for (Index run = blockIdx.y * run_columns; run <= last_column;
          run += column_parts * run_columns) {
         float sums[Octets] = {};
-#pragma unroll 2
+        const TermPair* const pairs =
+            reinterpret_cast<const TermPair*>(terms + run) + lane_number() % 4;
+#pragma unroll 4
         for (unsigned offset = 0; offset < run_columns; offset += 8) {
-            const std::size_t first = run + offset;
+            const std::size_t own = min(run + offset + quad, last_column);
             uint4 column[Chunks];
 #pragma unroll
-            for (unsigned k = 0; k < Chunks; ++k)
-                column[k] =
-                    columns.piece(min(k, rows.chunks - 1), min(first + quad, columns.rows - 1));
-            const Term left = terms[first + 2 * (lane_number() % 4)];
-            const Term right = terms[first + 2 * (lane_number() % 4) + 1];
+            for (unsigned k = 0; k < Chunks; ++k) column[k] = __ldg(starts[k] + 4 * own);
+            const auto [left, right] = pairs[offset / 2];
 #pragma unroll
             for (unsigned r = 0; r < Octets; r += 2) {
                 float4 dots = chunk_product(pieces[r][0], pieces[r + 1][0], column[0]);

@@ -24,8 +24,11 @@ struct SplitView {
     unsigned chunks;
 
     /// This lane's part of a row that its quad has.
+    [[nodiscard]] __device__ const uint4* place(unsigned chunk, std::size_t row) const {
+        return pieces + (chunk * rows + row) * 4 + lane_number() % 4;
+    }
     [[nodiscard]] __device__ uint4 piece(unsigned chunk, std::size_t row) const {
-        return __ldg(pieces + (chunk * rows + row) * 4 + lane_number() % 4);
+        return __ldg(place(chunk, row));
     }
 };
 

@@ -12,13 +12,16 @@ namespace lexatlas::cuda {
 /// work on one half of a pinned buffer while the GPU works on the other.
 class Staging {
 public:
-    /// Smaller copies would not repay pinning the buffer.
-    static constexpr std::size_t least_bytes = std::size_t{64} << 20;
+    /// Smaller copies would not repay pinning the buffer,
+    static constexpr std::size_t bytes_to_start = std::size_t{64} << 20;
+    /// or waking the threads.
+    static constexpr std::size_t least_bytes = std::size_t{2} << 20;
+    using Pieces = std::span<const std::span<const std::byte>>;
 
     Staging();
 
-    /// Both have ended when they return.
-    void upload(std::byte* device, std::span<const std::byte> host) const;
+    /// Both have ended when they return. The pieces follow each other on the device.
+    void upload(std::byte* device, Pieces host) const;
     void download(const std::byte* device, std::span<std::byte> host) const;
 
 private:
