@@ -10,8 +10,9 @@
 namespace lexatlas::cuda {
 
 /// A task's sparse rows and their alphas, which start at 0. They stay on the device if they fit,
-/// and else pass through it in shards. A shard is strips of rows from all over the input, which may
-/// be sorted by class.
+/// and else pass through it in shards. A shard is strips of rows from all over the input, drawn
+/// anew for each pass. Rows that stayed together would make up for each other's errors, and so keep
+/// them.
 class RowShards {
 public:
     RowShards(Runtime& gpu, const LinearTask& task, Index width);
@@ -23,22 +24,24 @@ public:
     void visit(bool changes, Random& random, const std::function<void(const DualRows&)>& visitor);
 
 private:
-    struct Shard {
-        std::vector<std::pair<Index, Index>> strips{};
-        Buffer<std::uint64_t> offsets{0};
-        SparseMatrix classes{};
-        std::vector<float> weights{};
-        SparseMatrix alphas{};  ///< Few are not 0. It has no rows before the first visit.
+    struct Strip {
+        std::size_t first = 0;
+        std::size_t count = 0;
+        /// Those of the shard that it was last in, from `first_alphas` on. Few are not 0.
+        std::shared_ptr<const SparseMatrix> alphas{};
+        std::size_t first_alphas = 0;
     };
 
-    void cut(std::size_t count);
-    [[nodiscard]] DualRows upload(const Shard& shard) const;
+    void cut();
+    [[nodiscard]] DualRows upload(std::span<const Strip> shard) const;
+    void keep(const Array<float>& alphas, std::span<Strip> shard) const;
 
     Runtime& gpu_;
     const LinearTask& task_;
     Index width_;
     std::optional<DualRows> whole_;
-    std::vector<Shard> shards_;
+    std::size_t shards_ = 0;
+    std::vector<Strip> strips_;
 };
 
 }  // namespace lexatlas::cuda
