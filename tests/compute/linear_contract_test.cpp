@@ -138,14 +138,20 @@ TEST_P(DenseLinearContract, EveryColumnReachesItsLeastObjectiveOnRowsWiderThanAn
 struct SortedTexts {
     static constexpr Index count = 37;
 
-    SortedTexts(std::size_t rows, std::size_t width) {
+    /// With `halves`, each half of a text is one of so many that its class has.
+    SortedTexts(std::size_t rows, std::size_t width, std::size_t halves = 0) {
         Random random(2);
+        Random choice(3);
         SparseMatrix counts{.width = width + count};
         for (std::size_t row = 0; row < rows; ++row) {
             classes.push(row * count / rows, 1);
             classes.end_row();
-            for (std::size_t part = 0; part < 20; ++part)
+            for (std::size_t part = 0; part < 20; ++part) {
+                if (halves > 0 && part % 10 == 0)
+                    random = Random(2 * (classes.columns.back() * halves + choice.below(halves)) +
+                                    part / 10);
                 counts.push(part * (width / 20) + random.below(width / 20), 1);
+            }
             counts.push(width + (row % 5 == 0 ? random.below(count) : classes.columns.back()), 1);
             counts.end_row();
             weights.push_back(row % 7 == 0 ? 0 : 1);
@@ -196,6 +202,18 @@ TEST_P(CudaLinearContract, ManyRowsAndClassesTakeFewPassesAndRepeatTheirBits) {
         EXPECT_LT(std::ranges::max(fit.iterations), 40);
         EXPECT_EQ(device().linear().fit(texts.task).blocks[0].values, fit.blocks[0].values);
     }
+}
+
+TEST_P(CudaLinearContract, StreamingTakesNoMorePassesWhereTextsRepeatEachOther) {
+    const SortedTexts texts(200'000, 20'000, 100);
+    const auto passes = [&](std::size_t memory) {
+        take_for_a_geforce(memory);
+        const LinearFit fit = device().linear().fit(texts.task);
+        EXPECT_LE(std::ranges::max(fit.gaps), texts.task.tolerance);
+        return std::ranges::max(fit.iterations);
+    };
+    const std::size_t resident = passes(0);
+    EXPECT_LE(passes(16 << 20), resident * 3 / 2);
 }
 
 TEST_P(CudaLinearContract, RowsThatDoNotFitStreamWithTheHingeToo) {
