@@ -15,9 +15,9 @@ namespace {
 
 /// Version 4 passes the user's wishes on in the environment.
 bool open_mpi_4_chose() {
-    return secure_getenv("OMPI_MCA_orte_bound_at_launch") &&
-           !secure_getenv("OMPI_MCA_hwloc_base_binding_policy") &&
-           !secure_getenv("OMPI_MCA_rmaps_base_mapping_policy");
+    return secure_getenv("OMPI_MCA_orte_bound_at_launch") != nullptr &&
+           secure_getenv("OMPI_MCA_hwloc_base_binding_policy") == nullptr &&
+           secure_getenv("OMPI_MCA_rmaps_base_mapping_policy") == nullptr;
 }
 
 #ifdef LEXATLAS_PMIX

@@ -29,23 +29,24 @@ int next_header(archive* reader, archive_entry*& entry) {
 
 RawBytes RawBytes::of_file(const Path& path) {
     const auto file = std::make_shared<Descriptor>(open_for_reading(path));
-    return {.name = path == "-" ? "standard input" : path.string(),
-            .read =
-                [file, path, block = Buffer<char>(std::size_t{1} << 16)]() mutable {
-                    const ssize_t count = ::read(file->get(), block.data(), block.size());
-                    if (count < 0) throw_system_error(path, "read it");
-                    return std::string_view(block.data(), count);
-                },
-            .would_wait =
-                [file] {
-                    pollfd request{.fd = file->get(), .events = POLLIN, .revents = 0};
-                    return poll(&request, 1, 0) == 0;
-                },
-            .seek = path == "-" || lseek(file->get(), 0, SEEK_CUR) < 0
-                        ? decltype(seek)()
-                        : [file](std::int64_t offset, int whence) -> std::int64_t {
-                return lseek(file->get(), offset, whence);
-            }};
+    RawBytes bytes{.name = path == "-" ? "standard input" : path.string(),
+                   .read =
+                       [file, path, block = Buffer<char>(std::size_t{1} << 16)]() mutable {
+                           const ssize_t count = ::read(file->get(), block.data(), block.size());
+                           if (count < 0) throw_system_error(path, "read it");
+                           return std::string_view(block.data(), count);
+                       },
+                   .would_wait =
+                       [file] {
+                           pollfd request{.fd = file->get(), .events = POLLIN, .revents = 0};
+                           return poll(&request, 1, 0) == 0;
+                       }};
+    if (path != "-" && lseek(file->get(), 0, SEEK_CUR) >= 0) {
+        bytes.seek = [file](std::int64_t offset, int whence) -> std::int64_t {
+            return lseek(file->get(), offset, whence);
+        };
+    }
+    return bytes;
 }
 
 RawBytes RawBytes::of_memory(std::string name, std::string_view bytes) {

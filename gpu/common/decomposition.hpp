@@ -70,9 +70,9 @@ public:
             renew(tasks);
             advance(tasks, round);
         }
-        std::vector<std::vector<QpProgress>> progress;
+        std::vector<std::vector<QpProgress>> progress(rounds);
         for (std::size_t round = 0; round < rounds; ++round)
-            progress.push_back(progress_in(round, tasks));
+            progress[round] = progress_in(round, tasks);
         return progress;
     }
 

@@ -114,7 +114,7 @@ public:
                 .grain = std::ldexp(1.0F, -18 - std::ilogb(std::max(survey.square, 0.01) * 2) / 2),
                 .columns = {gpu, controls_of(columns, width)},
                 .weights = zeros<float>(gpu, (task.features.sparse->shape().width + 1) * width)},
-          shards_(std::in_place, gpu, task, width),
+          shards_(std::make_unique<RowShards>(gpu, task, width)),
           totals_(columns.size()) {
         for (const LinearColumn& column : columns)
             biases_.push_back(static_cast<float>(survey.balance(column)));
@@ -212,7 +212,7 @@ private:
     Random random_{task_.seed};
     Index batch_;
     DualPass pass_;
-    std::optional<RowShards> shards_;
+    std::unique_ptr<RowShards> shards_;
     std::vector<Totals> totals_;
     std::vector<float> biases_;
 };

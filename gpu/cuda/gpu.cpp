@@ -127,9 +127,9 @@ void Gpu::fill(void* memory, std::size_t bytes, std::span<const std::byte> patte
     }
 }
 
-bool Gpu::is_staged(std::size_t bytes) {
+const Staging* Gpu::staging_for(std::size_t bytes) {
     if (!staging_ && bytes >= Staging::bytes_to_start) staging_.emplace();
-    return staging_ && bytes >= Staging::least_bytes;
+    return staging_ && bytes >= Staging::least_bytes ? &*staging_ : nullptr;
 }
 
 /// A copy from pageable memory is staged before it returns.
@@ -137,8 +137,8 @@ void Gpu::upload(void* memory, std::size_t offset, std::span<const std::byte> ho
     select();
     std::byte* const device = static_cast<std::byte*>(memory) + offset;
     const std::scoped_lock lock(staging_mutex_);
-    if (is_staged(host.size())) {
-        staging_->upload(device, {&host, 1});
+    if (const Staging* staging = staging_for(host.size())) {
+        staging->upload(device, {&host, 1});
     } else {
         check(cudaMemcpyAsync(device, host.data(), host.size(), cudaMemcpyHostToDevice));
     }
@@ -155,8 +155,8 @@ void Gpu::download(void* memory, std::size_t offset, std::span<std::byte> host) 
     select();
     const std::byte* const device = static_cast<std::byte*>(memory) + offset;
     const std::scoped_lock lock(staging_mutex_);
-    if (is_staged(host.size())) {
-        staging_->download(device, host);
+    if (const Staging* staging = staging_for(host.size())) {
+        staging->download(device, host);
     } else {
         check(cudaMemcpy(host.data(), device, host.size(), cudaMemcpyDeviceToHost));
     }

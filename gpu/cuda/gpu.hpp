@@ -43,8 +43,8 @@ public:
 private:
     void* acquire(std::size_t bytes) override;
     void give_back(void* memory, std::size_t bytes) noexcept override;
-    /// Under `staging_mutex_`.
-    bool is_staged(std::size_t bytes);
+    /// Null if so few bytes are better copied directly. Under `staging_mutex_`.
+    const Staging* staging_for(std::size_t bytes);
 
     int number_;
     std::size_t shared_memory_ = 0;

@@ -39,8 +39,8 @@ struct Board {
     float* steps;    ///< The unbounded step with the rising variable.
     std::int8_t* signs;
 
-    __device__ Board(double* memory, std::size_t size)
-        : values(reinterpret_cast<Number*>(memory)),
+    __device__ Board(void* memory, std::size_t size)
+        : values(static_cast<Number*>(memory)),
           rows(reinterpret_cast<Index*>(values + size)),
           diagonal(reinterpret_cast<float*>(rows + size)),
           heights(diagonal + size),
@@ -77,7 +77,7 @@ struct Pair {
 template <class Number>
 class BlockSolver {
 public:
-    __device__ BlockSolver(const SmoProblem& problem, const Bounds<Number>& bounds, double* shared,
+    __device__ BlockSolver(const SmoProblem& problem, const Bounds<Number>& bounds, void* shared,
                            Ballots& ballots)
         : problem_(problem),
           bounds_(bounds),

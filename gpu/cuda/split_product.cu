@@ -52,7 +52,7 @@ __global__ void __launch_bounds__(block_threads, Chunks <= 2 ? 2 : 1)
     float exponents[Octets];
 #pragma unroll
     for (unsigned r = 0; r < Octets; ++r) {
-        const std::size_t row = min(first_row + 8 * r, rows.rows - 1);
+        const std::size_t row = min(first_row + 8UL * r, rows.rows - 1);
         scales[r] = 2 * g * rows.sizes[row].scale;
         exponents[r] = -g * rows.sizes[row].square;
 #pragma unroll
@@ -99,8 +99,8 @@ __global__ void __launch_bounds__(block_threads, Chunks <= 2 ? 2 : 1)
     for (unsigned r = 0; r < Octets; ++r) {
         totals[r] += __shfl_xor_sync(all_lanes, totals[r], 1);
         totals[r] += __shfl_xor_sync(all_lanes, totals[r], 2);
-        if (lane_number() % 4 == 0 && first_row + 8 * r < rows.rows)
-            partial[blockIdx.y * rows.rows + first_row + 8 * r] = totals[r];
+        if (lane_number() % 4 == 0 && first_row + 8UL * r < rows.rows)
+            partial[blockIdx.y * rows.rows + first_row + 8UL * r] = totals[r];
     }
 }
 

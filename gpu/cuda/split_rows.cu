@@ -25,7 +25,7 @@ __global__ void split_values(MatrixView matrix, SplitView split) {
         split.sizes[row] = {.scale = scale, .square = static_cast<float>(square)};
     for (auto at = first + lane_number(); at < last; at += warp_size) {
         const Index feature = matrix.column(first, at);
-        __half* const piece = reinterpret_cast<__half*>(
+        auto* const piece = reinterpret_cast<__half*>(
             split.pieces + (feature / chunk_features * split.rows + row) * 4 + feature / 4 % 4);
         const float value = matrix.values[at] / scale;
         const __half leading = __float2half(value);
@@ -57,7 +57,7 @@ __global__ void __launch_bounds__(block_threads)
     Index own_rows[line_octets];
 #pragma unroll
     for (unsigned r = 0; r < line_octets; ++r)
-        own_rows[r] = order.rows[min(first_line + 8 * r + quad, order.count - 1)];
+        own_rows[r] = order.rows[min(first_line + 8UL * r + quad, order.count - 1)];
 
     float4 sums[line_octets / 2][column_octets] = {};
     for (unsigned chunk = 0; chunk < rows.chunks; ++chunk) {
@@ -76,8 +76,8 @@ __global__ void __launch_bounds__(block_threads)
 
 #pragma unroll
     for (unsigned r = 0; r < line_octets; ++r) {
-        if (first_line + 8 * r + quad >= order.count) return;
-        float* const line = order.table.line(order.lines[first_line + 8 * r + quad]);
+        if (first_line + 8UL * r + quad >= order.count) return;
+        float* const line = order.table.line(order.lines[first_line + 8UL * r + quad]);
         const RowSize size = rows.sizes[own_rows[r]];
 #pragma unroll
         for (unsigned c = 0; c < column_octets; ++c) {

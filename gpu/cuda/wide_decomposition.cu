@@ -40,7 +40,8 @@ struct Copies {
 __global__ void measure_line(Copies points, double2* parts) {
     __shared__ double2 sums[block_warps];
     double2 sum{};
-    for (std::size_t i = thread_number(); i < points.size; i += line_blocks * block_threads) {
+    constexpr std::size_t threads = std::size_t{line_blocks} * block_threads;
+    for (std::size_t i = thread_number(); i < points.size; i += threads) {
         const double move = points.moved_value(i) - points.values[i];
         if (move == 0) continue;
         sum = make_double2(sum.x + move * points.slopes[i], sum.y - move * points.slope_change(i));
@@ -86,7 +87,7 @@ public:
           line_(gpu, line_blocks),
           length_(gpu, 1) {}
 
-private:
+protected:
     void end_round() override {
         Runtime& gpu = wholes().gpu;
         const Copies points{.values = values_.data(),
@@ -100,6 +101,7 @@ private:
         launch(gpu, follow_line, thread_per(points.size), points, length_);
     }
 
+private:
     Array<double> values_;
     Array<double> slopes_;
     Array<double2> line_;

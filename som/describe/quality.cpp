@@ -16,6 +16,7 @@ namespace {
 template <class Counts>
 double entropy(const Counts& counts, double total) {
     std::vector<double> sorted;
+    sorted.reserve(counts.size());
     for (const auto& [key, count] : counts) sorted.push_back(count);
     std::ranges::sort(sorted);
     double sum = 0;

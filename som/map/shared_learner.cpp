@@ -51,7 +51,7 @@ SharedLearner::SharedLearner(const SharedRows& documents, Neighbourhood largest,
                               2 * documents.shape.width * largest_.units() / context.team.size();
     pool_ = pool_cpus(cpu,
                       crew_.size() == 1 && crew_.front()->is_cpu() &&
-                          !documents.own->host().dense() && bytes <= cpu.free_memory(),
+                          !documents.own->shape().dense && bytes <= cpu.free_memory(),
                       context.team);
     streams_ = streams_ && !pool_;
 }

@@ -30,8 +30,10 @@ std::vector<float> likenesses(SparseMatrix sums, std::span<const std::size_t> si
         scales[t] = length > 0 ? static_cast<float>(1 / length) : 0;
     }
     std::vector<float> cosines = centred_cosines(sums, scales, std::vector<double>(count, 1));
-    for (std::size_t at = 0; at < cosines.size(); ++at) {
-        if (sizes[at / count] == 0 || sizes[at % count] == 0) cosines[at] = 1;
+    for (std::size_t a = 0; a < count; ++a) {
+        for (std::size_t b = 0; b < count; ++b) {
+            if (sizes[a] == 0 || sizes[b] == 0) cosines[a * count + b] = 1;
+        }
     }
     return cosines;
 }
@@ -101,11 +103,12 @@ std::vector<float> centred_cosines(const SparseMatrix& rows, std::span<const flo
     std::vector<double> lengths(count);
     for (std::size_t a = 0; a < count; ++a)
         lengths[a] = std::sqrt(std::max(cosines[a * count + a] - 2 * to_mean[a] + mean, 1e-12));
-    for (std::size_t at = 0; at < cosines.size(); ++at) {
-        const std::size_t a = at / count;
-        const std::size_t b = at % count;
-        cosines[at] = static_cast<float>((cosines[at] - to_mean[a] - to_mean[b] + mean) /
-                                         lengths[a] / lengths[b]);
+    for (std::size_t a = 0; a < count; ++a) {
+        for (std::size_t b = 0; b < count; ++b) {
+            float& cosine = cosines[a * count + b];
+            cosine = static_cast<float>((cosine - to_mean[a] - to_mean[b] + mean) / lengths[a] /
+                                        lengths[b]);
+        }
     }
     return cosines;
 }
