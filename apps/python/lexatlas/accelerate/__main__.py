@@ -1,6 +1,7 @@
 """Runs a script or a module with lexatlas's estimators under scikit-learn's names."""
 
 import argparse
+import gc
 import os
 import runpy
 import sys
@@ -24,6 +25,8 @@ def main() -> None:
         parser.error(f"{name}: no such file")
 
     install()
+    # What the imports have made stays for good, and each full collection would walk it again.
+    gc.freeze()
     sys.argv = chosen.command
     if chosen.as_module:
         runpy.run_module(name, run_name="__main__", alter_sys=True)
