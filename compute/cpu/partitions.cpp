@@ -93,9 +93,8 @@ private:
         }
         for (const auto& [d, wish] : wishes) {
             if (!wish.is_granted(d, applicants[wish.cluster], noise.salt)) continue;
-            sums.add(shares_.row(d), members[d], -1);
-            sums.add(shares_.row(d), wish.cluster, 1);
-            members[d] = wish.cluster;
+            sums.move(shares_.row(d), masses_[d], std::exchange(members[d], wish.cluster),
+                      wish.cluster);
         }
     }
 
@@ -140,7 +139,22 @@ void ClusterSums::add(const SparseRow& shares, Index cluster, int sign) {
         const Index term = shares.columns[i];
         sums_[term * stride_ + cluster] += sign * fixed_share(shares.values[i], scales_[term]);
     }
-    fixed_masses_[cluster] += sign * fixed_mass(mass_of(shares));
+    add_mass(cluster, sign * fixed_mass(mass_of(shares)));
+}
+
+void ClusterSums::move(const SparseRow& shares, float mass, Index from, Index to) {
+    for (std::size_t i = 0; i < shares.size(); ++i) {
+        const Index term = shares.columns[i];
+        const std::int32_t share = fixed_share(shares.values[i], scales_[term]);
+        sums_[term * stride_ + from] -= share;
+        sums_[term * stride_ + to] += share;
+    }
+    add_mass(from, -fixed_mass(mass));
+    add_mass(to, fixed_mass(mass));
+}
+
+void ClusterSums::add_mass(Index cluster, std::int64_t fixed) {
+    fixed_masses_[cluster] += fixed;
     masses_[cluster] = static_cast<float>(fixed_masses_[cluster]) / mass_one;
 }
 

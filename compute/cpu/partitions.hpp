@@ -34,6 +34,7 @@ public:
 
     /// Adds a document to a cluster, or with `sign` -1 takes it out.
     void add(const SparseRow& shares, Index cluster, int sign);
+    void move(const SparseRow& shares, float mass, Index from, Index to);
     /// The best cluster for a document that is now in `own`, which may be `no_index`.
     /// `noise` is null, or holds a number for each cluster. `scratch` is left with their gains.
     [[nodiscard]] Index best_cluster(const SparseRow& shares, Index own, const float* noise,
@@ -46,6 +47,8 @@ public:
     [[nodiscard]] Buffer<float> sums() const;
 
 private:
+    void add_mass(Index cluster, std::int64_t fixed);
+
     std::size_t stride_;
     std::vector<float> scales_;
     Buffer<std::int32_t> sums_;

@@ -44,6 +44,9 @@ void offer_units(const float* sums, const float* scales, const float* bonus, std
 /// sums += factor * row. Padded.
 void add_scaled(float factor, const float* row, std::size_t count, float* sums);
 void add_scaled_bfloat16(float factor, const Bfloat16* row, std::size_t count, float* sums);
+/// The same for every other one of `factors`, and of rows of sums that begin `step` apart.
+void add_to_alternate_rows(std::span<const float> factors, const float* row, std::size_t count,
+                           float* sums, std::size_t step);
 
 /// Rounds a term's weights into its place in each tile, `tile_stride` apart, and adds their
 /// squares to `squares`. `count` is a multiple of `tile_units`.

@@ -96,6 +96,12 @@ void add_scaled(float factor, const float* row, std::size_t count, float* sums) 
     }
 }
 
+void add_to_alternate_rows(std::span<const float> factors, const float* row, std::size_t count,
+                           float* sums, std::size_t step) {
+    for (std::size_t k = 0; k < factors.size(); k += 2)
+        add_scaled(factors[k], row, count, sums + k * step);
+}
+
 void add_scaled_bfloat16(float factor, const Bfloat16* row, std::size_t count, float* sums) {
     const Floats factors = hn::Set(floats, factor);
     for (std::size_t at = 0; at < count; at += lanes) {
@@ -205,6 +211,12 @@ void offer_units(const float* sums, const float* scales, const float* bonus, std
 HWY_EXPORT(add_scaled);
 void add_scaled(float factor, const float* row, std::size_t count, float* sums) {
     HWY_DYNAMIC_DISPATCH(add_scaled)(factor, row, count, sums);
+}
+
+HWY_EXPORT(add_to_alternate_rows);
+void add_to_alternate_rows(std::span<const float> factors, const float* row, std::size_t count,
+                           float* sums, std::size_t step) {
+    HWY_DYNAMIC_DISPATCH(add_to_alternate_rows)(factors, row, count, sums, step);
 }
 
 HWY_EXPORT(add_scaled_bfloat16);

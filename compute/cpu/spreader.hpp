@@ -28,7 +28,9 @@ public:
           along_(grid_.rows * phases_ * stride_),
           row_was_hit_(grid_.rows),
           weights_(round_up(grid_.units(), simd::tile_units) + stride_),
-          profiles_(2 * (grid_.columns + stride_ + 1)) {
+          profiles_(2 * (grid_.columns + stride_ + 1)),
+          column_(grid_.vertical.rbegin(), grid_.vertical.rend()) {
+        column_.insert(column_.end(), grid_.vertical.begin() + 1, grid_.vertical.end());
         // profiles_[odd][columns + k] is the tap at 2k - odd half steps.
         for (std::size_t at = 0; at < profiles_.size(); ++at) {
             const std::size_t length = profiles_.size() / 2;
@@ -83,11 +85,13 @@ private:
             std::fill(along + phase * stride_ + grid_.columns, along + (phase + 1) * stride_, 0.0F);
         }
         const std::size_t reach = grid_.vertical.size() - 1;
-        for (std::size_t to = y - std::min(y, reach); to < std::min(y + reach + 1, grid_.rows);
-             ++to) {
-            simd::add_scaled(grid_.vertical[std::max(y, to) - std::min(y, to)],
-                             along + (to & (phases_ - 1)) * stride_, stride_,
-                             &weights_[to * grid_.columns]);
+        const std::size_t first = y - std::min(y, reach);
+        const std::size_t last = std::min(y + reach + 1, grid_.rows);
+        // A row's padding lies over the next row, whose loads would wait for those stores.
+        for (std::size_t to = first; to < std::min(first + 2, last); ++to) {
+            simd::add_to_alternate_rows(std::span(column_).subspan(reach + to - y, last - to),
+                                        along + (to & (phases_ - 1)) * stride_, stride_,
+                                        &weights_[to * grid_.columns], grid_.columns);
         }
         std::fill_n(along, phases_ * stride_, 0.0F);
     }
@@ -101,6 +105,7 @@ private:
     std::vector<char> row_was_hit_;
     std::vector<float> weights_;
     std::vector<float> profiles_;
+    std::vector<float> column_;  ///< The vertical taps, on both sides.
 };
 
 }  // namespace lexatlas::cpu
