@@ -189,7 +189,10 @@ void parse_in_place(std::string& text, Handler& handler) {
 void replace_lone_surrogates(std::string& text) {
     const auto is_half = [&](std::size_t at, std::string_view digits) {
         return at + 6 <= text.size() && text[at] == '\\' && text[at + 1] == 'u' &&
-               (text[at + 2] | 0x20) == 'd' && digits.find(text[at + 3]) != std::string_view::npos;
+               (text[at + 2] | 0x20) == 'd' &&
+               digits.find(text[at + 3]) != std::string_view::npos &&
+               text.substr(at + 4, 2).find_first_not_of("0123456789abcdefABCDEF") ==
+                   std::string::npos;
     };
     for (std::size_t at = text.find('\\'); at != std::string::npos; at = text.find('\\', at + 2)) {
         if (is_half(at, "89abAB") && is_half(at + 6, "cdefCDEF")) {

@@ -28,18 +28,18 @@ struct Relation {
 };
 
 /// By their ids. The package's own are those of "".
-std::map<std::string, Relation> relations_of(const std::string& part, Package& package) {
+std::map<std::string, Relation> relations_of(const std::string& part, DocumentParts& package) {
     const Path path = part;
     const std::string list = path.parent_path() / "_rels" / (path.filename().string() + ".rels");
     std::map<std::string, Relation> relations;
     for (XmlAttributes& element : xml_elements(package.take(list), "Relationship")) {
         relations[element["Id"]] = {.type = Path(element["Type"]).filename(),
-                                    .part = Package::resolve(part, element["Target"])};
+                                    .part = DocumentParts::resolve(part, element["Target"])};
     }
     return relations;
 }
 
-std::string main_part(Package& package, std::string usual) {
+std::string main_part(DocumentParts& package, std::string usual) {
     for (const auto& [id, relation] : relations_of("", package)) {
         if (relation.type == "officeDocument") return relation.part;
     }
@@ -47,7 +47,7 @@ std::string main_part(Package& package, std::string usual) {
 }
 
 /// A part of Word's or PowerPoint's, and then its notes.
-bool append_with_notes(const std::string& part, Package& package, std::string& text) {
+bool append_with_notes(const std::string& part, DocumentParts& package, std::string& text) {
     if (!append_xml_text(package.take(part), open_xml, text)) return false;
     for (const auto& [id, relation] : relations_of(part, package)) {
         const auto& [type, target] = relation;
@@ -58,7 +58,7 @@ bool append_with_notes(const std::string& part, Package& package, std::string& t
     return true;
 }
 
-bool append_slides(Package& package, std::string& text) {
+bool append_slides(DocumentParts& package, std::string& text) {
     const std::string deck = main_part(package, "ppt/presentation.xml");
     const std::string xml = package.take(deck);
     std::map<std::string, Relation> relations = relations_of(deck, package);
@@ -71,7 +71,7 @@ bool append_slides(Package& package, std::string& text) {
     return !xml_elements(xml, "presentation").empty();
 }
 
-bool append_chapters(Package& package, std::string& text) {
+bool append_chapters(DocumentParts& package, std::string& text) {
     auto books = xml_elements(package.take("META-INF/container.xml"), "rootfile");
     if (books.empty()) return false;
     const std::string& book = books.front()["full-path"];
@@ -79,7 +79,7 @@ bool append_chapters(Package& package, std::string& text) {
     std::map<std::string, std::string> chapters;
     for (XmlAttributes& item : xml_elements(xml, "item")) {
         if (item["media-type"].ends_with("html") || item["media-type"].ends_with("html+xml"))
-            chapters[item["id"]] = Package::resolve(book, item["href"]);
+            chapters[item["id"]] = DocumentParts::resolve(book, item["href"]);
     }
     for (XmlAttributes& entry : xml_elements(xml, "itemref")) {
         const auto chapter = chapters.extract(entry["idref"]);
@@ -91,7 +91,7 @@ bool append_chapters(Package& package, std::string& text) {
 }  // namespace
 
 std::string text_of_package(std::string_view bytes, InputFormat format) {
-    Package package(bytes);
+    DocumentParts package(bytes);
     std::string text;
     const auto require = [](bool sound, const std::string& kind) {
         if (!sound) throw Error("not a sound " + kind + "; it may be damaged or locked");

@@ -44,7 +44,7 @@ private:
 
 }  // namespace
 
-Package::Package(std::string_view bytes) {
+DocumentParts::DocumentParts(std::string_view bytes) {
     const Utf8Names names;
     const std::unique_ptr<archive, int (*)(archive*)> zip(archive_read_new(), archive_read_free);
     archive_read_support_format_zip_seekable(zip.get());
@@ -70,12 +70,12 @@ Package::Package(std::string_view bytes) {
     }
 }
 
-std::string Package::take(const std::string& name) {
+std::string DocumentParts::take(const std::string& name) {
     const auto part = parts_.extract(ascii_lower(name));
     return part ? std::move(part.mapped()) : "";
 }
 
-std::string Package::resolve(const std::string& from, const std::string& link) {
+std::string DocumentParts::resolve(const std::string& from, const std::string& link) {
     std::string target = link.substr(0, link.find('#'));
     xmlURIUnescapeString(std::string(target).c_str(), 0, target.data());
     return (Path(from).parent_path() / target.c_str()).lexically_normal().relative_path();

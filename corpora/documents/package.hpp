@@ -7,10 +7,10 @@
 namespace lexatlas {
 
 /// The parts of a document that is a zip archive, but for its pictures, fonts and the like.
-class Package {
+class DocumentParts {
 public:
     /// What is no archive has no parts. Throws an `Error` if they are past the limit together.
-    explicit Package(std::string_view bytes);
+    explicit DocumentParts(std::string_view bytes);
 
     /// Each part is given once, however often it is listed. Empty if there is none of that name.
     std::string take(const std::string& name);

@@ -63,11 +63,21 @@ std::optional<RawBytes> open_sheet(const WholeFile& file, const Input& input, Jo
     return RawBytes{.name = file.name, .read = Sheet::as_csv(sheet)};
 }
 
+/// Null if it starts as none of the formats does.
+std::unique_ptr<Source> open_by_start(const WholeFile& file, Reading& reading) {
+    if (starts_as_arrow(file.bytes) || file.bytes.starts_with("PAR1") ||
+        file.bytes.starts_with("PARE"))
+        return open_arrow(file, reading);
+    if (std::optional<RawBytes> sheet = open_sheet(file, reading.input, reading.journal))
+        return open_sheet_records(std::make_shared<ByteStream>(std::move(*sheet)), reading);
+    return nullptr;
+}
+
 }  // namespace
 
 bool starts_as_binary_table(std::string_view start) {
-    const bool ods =
-        start.starts_with("PK") && start.substr(0, 100).find("opendocument.spreadsheet") != npos;
+    const bool ods = start.starts_with("PK\3\4") &&
+                     start.substr(0, 100).find("opendocument.spreadsheet") != npos;
     return ods || starts_as_arrow(start) || start.starts_with(compound_file);
 }
 
@@ -82,25 +92,21 @@ std::string read_table_text(const Path& path, const Input& input, Journal& journ
 }
 
 std::unique_ptr<Source> open_binary_table(const WholeFile& file, Reading& reading) {
-    if (starts_as_arrow(file.bytes) || file.bytes.starts_with("PAR"))
-        return open_arrow(file, reading);
-    if (std::optional<RawBytes> sheet = open_sheet(file, reading.input, reading.journal))
-        return open_sheet_records(std::make_shared<ByteStream>(std::move(*sheet)), reading);
+    if (auto table = open_by_start(file, reading)) return table;
+    const WholeFile unpacked =
+        WholeFile::of_memory(file.name, ByteStream(file.raw()).read_all(max_sheet_bytes));
+    if (auto table = open_by_start(unpacked, reading)) return table;
 
-    std::string plain = ByteStream(file.raw()).read_all(max_sheet_bytes);
-    if (starts_as_binary_table(plain) || plain.starts_with("PK\3\4"))
-        return open_binary_table(WholeFile::of_memory(file.name, std::move(plain)), reading);
+    const std::string_view plain = unpacked.bytes;
     // Web applications often export CSV, a page or Excel 2003's XML under a spreadsheet's name.
-    if (trim(decode(std::string_view(plain).substr(0, 1024), {})).starts_with('<')) {
+    if (trim(decode(plain.substr(0, 1024), {})).starts_with('<')) {
         throw FileError(file.name, "is HTML or XML under a table's name",
                         "open it in a spreadsheet, and save it as .xlsx");
     }
-    if (trim(plain).size() < 4 || is_binary(decode(std::string_view(plain).substr(0, 4096), {})))
+    if (trim(plain).size() < 4 || is_binary(decode(plain.substr(0, 4096), {})))
         throw FileError(file.name, "is no spreadsheet, Parquet or Arrow file",
                         "fetch or save the file again");
-    return open_records(
-        std::make_shared<ByteStream>(WholeFile::of_memory(file.name, std::move(plain)).raw()),
-        "table.csv", {}, reading);
+    return open_records(std::make_shared<ByteStream>(unpacked.raw()), "table.csv", {}, reading);
 }
 
 }  // namespace lexatlas

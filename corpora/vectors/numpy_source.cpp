@@ -39,7 +39,8 @@ public:
             throw Error("not a NumPy array");
         first_ = bytes_[6] == 1 ? 10 + load<std::uint16_t>(&bytes_[8])
                                 : 12 + std::size_t{load<std::uint32_t>(&bytes_[8])};
-        read_up_to(std::min<std::size_t>(first_, 1 << 20), stream);
+        if (first_ > 1 << 20) throw Error("an array's header is longer than 1 MiB");
+        read_up_to(first_, stream);
         const std::string_view header = std::string_view(bytes_).substr(0, first_);
         const auto between = [&](std::string_view key, char end) {
             const std::size_t at = header.find(key);
@@ -68,8 +69,10 @@ public:
             size_ = length > 0 && size_ > room / length ? room + 1 : size_ * length;
         }
         if (size_ > room) throw Error("an array is cut short, or larger than the memory");
-        bytes_.reserve(first_ + size_ * item_bytes_);
-        if (!read_up_to(first_ + size_ * item_bytes_, stream)) throw Error("an array is cut short");
+        // The header is believed once some of the array has come.
+        const std::size_t end = first_ + size_ * item_bytes_;
+        if (read_up_to(end / 64, stream)) bytes_.reserve(end);
+        if (!read_up_to(end, stream)) throw Error("an array is cut short");
         while (!stream.read().empty()) continue;  // A checksum comes last.
     }
 

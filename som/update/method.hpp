@@ -26,9 +26,9 @@ struct Settlement {
     Members admitted{};  ///< What those give.
 };
 
-class Method {
+class UpdateMethod {
 public:
-    virtual ~Method() = default;
+    virtual ~UpdateMethod() = default;
 
     /// On which clusters are compared.
     [[nodiscard]] virtual const Matrix& vectors() const = 0;
@@ -44,11 +44,12 @@ public:
 };
 
 /// The information bottleneck. Unless a `prior` is given, the clusters' own information sets it.
-std::unique_ptr<Method> word_method(Rows vectors, std::optional<float> prior, Context& context);
+std::unique_ptr<UpdateMethod> word_method(Rows vectors, std::optional<float> prior,
+                                          Context& context);
 /// k-means.
-std::unique_ptr<Method> point_method(Rows vectors, Distance distance, Context& context);
+std::unique_ptr<UpdateMethod> point_method(Rows vectors, Distance distance, Context& context);
 /// Both, as `find_meaning_topics` joins them for so many clusters.
-std::unique_ptr<Method> meaning_method(Features documents, std::size_t clusters,
-                                       std::optional<float> prior, Context& context);
+std::unique_ptr<UpdateMethod> meaning_method(Features documents, std::size_t clusters,
+                                             std::optional<float> prior, Context& context);
 
 }  // namespace lexatlas

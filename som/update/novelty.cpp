@@ -161,7 +161,7 @@ void join_groups(const Matrix& vectors, double enough, std::vector<Group>& group
 }  // namespace
 
 std::vector<Group> find_new_topics(const Partition& known, const std::vector<bool>& is_old,
-                                   Method& method, std::uint64_t seed) {
+                                   UpdateMethod& method, std::uint64_t seed) {
     constexpr std::ptrdiff_t fewest = 8;
     if (std::ranges::count(is_old, false) < fewest) return {};
     const std::vector<Index> documents = draw_both_ages(is_old, seed);

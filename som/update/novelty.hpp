@@ -8,7 +8,7 @@ namespace lexatlas {
 /// clusters, with no regard to age. One with clearly fewer old documents than its size predicts
 /// holds new matter, and such clusters are joined until they differ as much as the `known` ones do.
 std::vector<std::vector<Index>> find_new_topics(const Partition& known,
-                                                const std::vector<bool>& is_old, Method& method,
-                                                std::uint64_t seed);
+                                                const std::vector<bool>& is_old,
+                                                UpdateMethod& method, std::uint64_t seed);
 
 }  // namespace lexatlas

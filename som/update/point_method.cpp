@@ -9,7 +9,7 @@
 namespace lexatlas {
 namespace {
 
-class PointMethod final : public Method {
+class PointMethod final : public UpdateMethod {
 public:
     PointMethod(Rows vectors, Distance distance, Context& context)
         : vectors_(std::move(vectors)), distance_(distance), context_(context) {}
@@ -85,7 +85,7 @@ private:
     Context& context_;
 };
 
-class MeaningMethod final : public Method {
+class MeaningMethod final : public UpdateMethod {
 public:
     MeaningMethod(Features documents, std::size_t clusters, std::optional<float> prior,
                   Context& context)
@@ -143,7 +143,7 @@ private:
 
     Features documents_;
     SmoothedMeaning smoothed_;
-    std::unique_ptr<Method> words_;
+    std::unique_ptr<UpdateMethod> words_;
     PointMethod points_;
     Context& context_;
     Members by_words_;  ///< From the last `refine`.
@@ -152,12 +152,12 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Method> point_method(Rows vectors, Distance distance, Context& context) {
+std::unique_ptr<UpdateMethod> point_method(Rows vectors, Distance distance, Context& context) {
     return std::make_unique<PointMethod>(std::move(vectors), distance, context);
 }
 
-std::unique_ptr<Method> meaning_method(Features documents, std::size_t clusters,
-                                       std::optional<float> prior, Context& context) {
+std::unique_ptr<UpdateMethod> meaning_method(Features documents, std::size_t clusters,
+                                             std::optional<float> prior, Context& context) {
     return std::make_unique<MeaningMethod>(std::move(documents), clusters, prior, context);
 }
 

@@ -24,7 +24,7 @@ std::vector<std::vector<Index>> bidders_of(std::span<const Bid> bids, std::size_
 /// Works on the clusters that go on, numbered from 0, and on the new ones after those.
 class Reviser {
 public:
-    Reviser(Partition known, const std::vector<bool>& is_old, Method& method)
+    Reviser(Partition known, const std::vector<bool>& is_old, UpdateMethod& method)
         : known_(std::move(known)), is_old_(is_old), method_(method) {}
 
     /// The share of the old documents that are where they were.
@@ -152,13 +152,13 @@ private:
 
     Partition known_;
     const std::vector<bool>& is_old_;
-    Method& method_;
+    UpdateMethod& method_;
 };
 
 }  // namespace
 
-ClusterRule revise_clusters(const Features& documents, const Succession& succession, Method& method,
-                            std::uint64_t seed) {
+ClusterRule revise_clusters(const Features& documents, const Succession& succession,
+                            UpdateMethod& method, std::uint64_t seed) {
     std::vector<Index> ids = sequence(succession.lives.size());
     std::erase_if(ids, [&](Index id) { return !succession.lives[id]; });
     Partition known{.clusters = ids.size(), .members = succession.verdicts};

@@ -17,7 +17,7 @@ struct Succession {
 /// The rule for the collection as it is now. Clusters keep their numbers, and new ones come after
 /// them, largest first. They improve as far as they can while nine in ten old documents stay.
 /// `documents` are those of `method`, as a rule sees them.
-ClusterRule revise_clusters(const Features& documents, const Succession& succession, Method& method,
-                            std::uint64_t seed);
+ClusterRule revise_clusters(const Features& documents, const Succession& succession,
+                            UpdateMethod& method, std::uint64_t seed);
 
 }  // namespace lexatlas

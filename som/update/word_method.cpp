@@ -35,7 +35,7 @@ void number_like(const Partition& like, Members& members) {
     for (Index& cluster : members) cluster = cluster == no_index ? cluster : numbers[cluster];
 }
 
-class WordMethod final : public Method {
+class WordMethod final : public UpdateMethod {
 public:
     WordMethod(Rows vectors, std::optional<float> prior, Context& context)
         : vectors_(std::move(vectors)), prior_(prior), context_(context), random_(context.seed) {}
@@ -165,7 +165,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Method> word_method(Rows vectors, std::optional<float> prior, Context& context) {
+std::unique_ptr<UpdateMethod> word_method(Rows vectors, std::optional<float> prior,
+                                          Context& context) {
     return std::make_unique<WordMethod>(std::move(vectors), prior, context);
 }
 

@@ -92,6 +92,7 @@ TEST_F(Tables, JsonAsPythonWritesIt) {
             "a.jsonl",
             R"({"text": "cut \ud83d here \ud835\udc00 \\ud83d", "label": NaN, "x": -Infinity})"),
         ElementsAre("1|cut here a ud83d|"));
+    EXPECT_THAT(refusal("b.jsonl", R"({"text": "\ude0é"})"), HasSubstr("broken JSON"));
 }
 
 TEST_F(Tables, BytesThatAnotherEncodingForbidsAreCounted) {
@@ -213,6 +214,10 @@ TEST_F(Tables, WhereAndSampleSelectRows) {
 
 TEST_F(Tables, WhatCannotBeReadIsRefusedWithAWayOn) {
     EXPECT_THAT(refusal("a.xlsx", "PK"), HasSubstr("a.xlsx: is no spreadsheet"));
+    EXPECT_THAT(refusal("a.ods", std::string("PK\0\0opendocument.spreadsheet", 28)),
+                HasSubstr("a.ods: is no spreadsheet"));
+    EXPECT_THAT(refusal("a.npy", "\x93NUMPY\2\1\xFF\xFF\xFF\xFF{'descr': '<f4'"),
+                HasSubstr("header is longer"));
     EXPECT_THAT(refusal("a.parquet", "PAR1"), HasSubstr("a.parquet: "));
     EXPECT_THAT(refusal("a.jsonl", "{\"text\":" + std::string(200, '[')),
                 HasSubstr("nested more than 128"));
