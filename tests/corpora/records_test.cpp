@@ -215,7 +215,7 @@ TEST_F(Tables, WhereAndSampleSelectRows) {
 TEST_F(Tables, WhatCannotBeReadIsRefusedWithAWayOn) {
     EXPECT_THAT(refusal("a.xlsx", "PK"), HasSubstr("a.xlsx: is no spreadsheet"));
     EXPECT_THAT(refusal("a.ods", std::string("PK\0\0opendocument.spreadsheet", 28)),
-                HasSubstr("a.ods: is no spreadsheet"));
+                HasSubstr("a.ods: no text field"));
     EXPECT_THAT(refusal("a.npy", "\x93NUMPY\2\1\xFF\xFF\xFF\xFF{'descr': '<f4'"),
                 HasSubstr("header is longer"));
     EXPECT_THAT(refusal("a.parquet", "PAR1"), HasSubstr("a.parquet: "));
