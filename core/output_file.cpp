@@ -11,7 +11,7 @@
 #include "core/buffer.hpp"
 #include "core/error.hpp"
 #include "core/escaping.hpp"
-#include "core/parallel.hpp"
+#include "core/pieces.hpp"
 #include "core/strings.hpp"
 
 namespace lexatlas {
@@ -128,18 +128,8 @@ void OutputFile::write(std::string_view bytes) {
 
 void OutputFile::write_items(std::size_t count,
                              const std::function<void(std::size_t, std::string&)>& append_item) {
-    const std::size_t piece_items = std::clamp<std::size_t>(count / 64, 16, 4096);
-    std::vector<std::string> pieces(2 * thread_count());
-    make_in_order(
-        divide_up(count, piece_items), pieces.size(),
-        [&](std::size_t piece) {
-            std::string& text = pieces[piece % pieces.size()];
-            text.clear();
-            for (std::size_t i = piece * piece_items;
-                 i < std::min((piece + 1) * piece_items, count); ++i)
-                append_item(i, text);
-        },
-        [&](std::size_t piece) { write(pieces[piece % pieces.size()]); });
+    make_in_pieces(count, 16, std::string(), append_item,
+                   [&](const std::string& text) { write(text); });
 }
 
 void OutputFile::sync() {

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "core/csv_row.hpp"
-#include "core/parallel.hpp"
+#include "core/pieces.hpp"
 #include "corpora/arrow/arrow_module.hpp"
 #include "corpora/source.hpp"
 #include "pipeline/workbook_file.hpp"
@@ -122,19 +122,8 @@ TableWriter::TableWriter(OutputFile& file, HeldTable columns,
 
 void TableWriter::write(std::size_t count,
                         const std::function<void(std::size_t, TableRows&)>& add_rows) {
-    const std::size_t piece_items = std::clamp<std::size_t>(count / 64, 1, 4096);
-    std::vector pieces(2 * thread_count(), TableRows(format_));
-    make_in_order(
-        divide_up(count, piece_items), pieces.size(),
-        [&](std::size_t piece) {
-            TableRows& rows = pieces[piece % pieces.size()];
-            rows.delimited_.clear();
-            rows.cells_.clear();
-            for (std::size_t i = piece * piece_items;
-                 i < std::min((piece + 1) * piece_items, count); ++i)
-                add_rows(i, rows);
-        },
-        [&](std::size_t piece) { take(pieces[piece % pieces.size()]); });
+    make_in_pieces(count, 1, TableRows(format_), add_rows,
+                   [&](const TableRows& rows) { take(rows); });
 }
 
 void TableWriter::take(const TableRows& rows) {
