@@ -49,7 +49,7 @@ public:
                 if (shares_.row(d).empty()) {
                     members_[p][d] = no_index;
                 } else {
-                    sums_[p].add(shares_.row(d), members_[p][d], 1);
+                    sums_[p].add(shares_.row(d), members_[p][d]);
                 }
             }
         });
@@ -134,12 +134,12 @@ ClusterSums::ClusterSums(const SparseMatrix& sums) : ClusterSums(row_totals(sums
     std::ranges::replace_copy(column_totals(sums), masses_.begin(), 0.0, 1e30);
 }
 
-void ClusterSums::add(const SparseRow& shares, Index cluster, int sign) {
+void ClusterSums::add(const SparseRow& shares, Index cluster) {
     for (std::size_t i = 0; i < shares.size(); ++i) {
         const Index term = shares.columns[i];
-        sums_[term * stride_ + cluster] += sign * fixed_share(shares.values[i], scales_[term]);
+        sums_[term * stride_ + cluster] += fixed_share(shares.values[i], scales_[term]);
     }
-    add_mass(cluster, sign * fixed_mass(mass_of(shares)));
+    add_mass(cluster, fixed_mass(mass_of(shares)));
 }
 
 void ClusterSums::move(const SparseRow& shares, float mass, Index from, Index to) {

@@ -32,8 +32,7 @@ public:
     /// From finished sums, terms x clusters.
     explicit ClusterSums(const SparseMatrix& sums);
 
-    /// Adds a document to a cluster, or with `sign` -1 takes it out.
-    void add(const SparseRow& shares, Index cluster, int sign);
+    void add(const SparseRow& shares, Index cluster);
     void move(const SparseRow& shares, float mass, Index from, Index to);
     /// The best cluster for a document that is now in `own`, which may be `no_index`.
     /// `noise` is null, or holds a number for each cluster. `scratch` is left with their gains.

@@ -101,7 +101,7 @@ public:
         const Members& members = partition.members;
         cpu::ClusterSums sums(column_totals(shares), partition.clusters);
         for (std::size_t d = 0; d < members.size(); ++d) {
-            if (members[d] != no_index) sums.add(shares.row(d), members[d], 1);
+            if (members[d] != no_index) sums.add(shares.row(d), members[d]);
         }
         std::vector<Bid> bids(members.size());
         parallel_ranges(bids.size(), [&](std::size_t first, std::size_t last) {
